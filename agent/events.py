@@ -1,0 +1,183 @@
+"""The vocabulary. A conversation is a header and a list of these events; all else is computed from them."""
+
+import json
+import secrets
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from .splice import Splice
+
+Json = dict[str, Any]
+Status = Literal["ok", "error", "denied", "cancelled", "interrupted"]
+Reason = Literal["answered", "approval", "cancelled", "steps", "tokens", "time", "stuck", "error"]
+# A step belongs to the conversation. The other two are side requests that the model does not see again.
+Purpose = Literal["step", "summary", "wrap_up"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Limits(Record):
+    """What one run may spend, its specialists included."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    steps: PositiveInt = 20
+    tokens: PositiveInt | None = None
+    seconds: PositiveFloat = 600
+    tool_seconds: PositiveFloat = 60
+    stall_seconds: PositiveFloat = 60  # silence from the model before a request is sent again
+    context_tokens: PositiveInt = 64_000  # past this, older turns are summarised
+    result_chars: PositiveInt = 6_000  # how much of one result the model sees at a time
+
+
+class Usage(Record):
+    """Token counts. `cached` is a part of `input`, and `thinking` a part of `output`."""
+
+    input: NonNegativeInt = 0
+    output: NonNegativeInt = 0
+    thinking: NonNegativeInt = 0
+    cached: NonNegativeInt = 0
+
+
+class Call(Record):
+    id: str = Field(default_factory=lambda: f"call_{secrets.token_hex(4)}")
+    name: str
+    arguments: Json = {}
+    vendor_id: str | None = None
+    problem: str | None = None  # why the arguments could not be read; such a call is never run
+    edited: bool = False
+
+    @cached_property
+    def inputs(self) -> Json:
+        """The arguments without the model's `reasoning`."""
+        return {name: value for name, value in self.arguments.items() if name != "reasoning"}
+
+
+class Pending(Record):
+    """A call that waits for a person."""
+
+    call_id: str
+    why: str
+    preview: str = ""
+
+
+class Origin(Record):
+    """Where a fork left its parent: the two logs agree on every event before `seq`."""
+
+    id: str
+    seq: NonNegativeInt
+
+
+class Header(Record):
+    type: Literal["conversation"] = "conversation"
+    format: Literal[1] = 1
+    id: str = Field(default_factory=lambda: secrets.token_hex(8))
+    created: AwareDatetime = Field(default_factory=now)
+    parent: Origin | None = None
+
+
+class BaseEvent(Record):
+    type: str
+    seq: int = 0
+    at: AwareDatetime = Field(default_factory=now)
+    scope: str | None = None  # the id of the `delegate` call that owns the event
+
+
+class UserMessage(BaseEvent):
+    type: Literal["user_message"] = "user_message"
+    text: str
+    edited: bool = False
+
+
+class Started(BaseEvent):
+    type: Literal["started"] = "started"
+    model: str
+    limits: Limits = Limits()
+
+
+class Request(BaseEvent):
+    type: Literal["request"] = "request"
+    model: str
+    purpose: Purpose = "step"
+    resent: bool = False  # the step before, in another form or to another model
+    splice: Splice
+
+
+class Retry(BaseEvent):
+    type: Literal["retry"] = "retry"
+    attempt: int
+    status: int | None
+    message: str
+    wait_s: float
+    raw: str = ""
+    next_model: str | None = None
+    drop_native: bool = False  # the vendor refused its own earlier parts, so they are not sent again
+
+
+class Reply(BaseEvent):
+    type: Literal["reply"] = "reply"
+    text: str = ""
+    thinking: str = ""
+    calls: tuple[Call, ...] = ()
+    finish: Literal["stop", "length"] = "stop"
+    usage: Usage = Usage()
+    model: str = ""
+    native: Any = None  # the vendor's own parts; they go back only to the model that made them
+    purpose: Purpose = "step"
+    first_token_s: float | None = None
+
+
+class Approval(BaseEvent):
+    type: Literal["approval"] = "approval"
+    call_id: str
+    granted: bool
+    note: str = ""
+
+
+class ToolStarted(BaseEvent):
+    type: Literal["tool_started"] = "tool_started"
+    call_id: str
+    private: bool = False  # the tool reads the user's own data
+
+
+class ToolResult(BaseEvent):
+    type: Literal["tool_result"] = "tool_result"
+    call_id: str
+    status: Status
+    output: Any
+    display: Json | None = None  # for people only, such as a plot's picture
+    edited: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        """The output as a model reads it."""
+        return self.output if isinstance(self.output, str) else json.dumps(self.output, ensure_ascii=False)
+
+
+class Summary(BaseEvent):
+    type: Literal["summary"] = "summary"
+    text: str
+    keep_from: int
+
+
+class Stopped(BaseEvent):
+    type: Literal["stopped"] = "stopped"
+    reason: Reason
+    detail: str = ""
+    raw: str = ""  # the service's own words, when it refused
+    pending: tuple[Pending, ...] = ()
+
+
+Event = Annotated[
+    UserMessage | Started | Request | Retry | Reply | Approval | ToolStarted | ToolResult | Summary | Stopped,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,53 @@
+"""Each request repeats the one before, so the log stores only the difference."""
+
+from typing import Any
+
+from pydantic import NonNegativeInt
+from typing_extensions import TypedDict
+
+
+class Extend(TypedDict):
+    """Keep the first items of a list, and add these."""
+
+    keep: NonNegativeInt
+    add: list[Any]
+
+
+class Replace(TypedDict):
+    value: Any
+
+
+# One change for each top-level field that differs. None removes the field.
+Splice = dict[str, Extend | Replace | None]
+
+
+def difference(old: dict[str, Any], new: dict[str, Any]) -> Splice:
+    splice: Splice = {field: None for field in old if field not in new}
+    for field, value in new.items():
+        if field in old and old[field] == value:
+            continue
+        if isinstance(value, list) and isinstance(old.get(field), list):
+            keep = shared_length(old[field], value)
+            splice[field] = Extend(keep=keep, add=value[keep:])
+        else:
+            splice[field] = Replace(value=value)
+    return splice
+
+
+def apply(old: dict[str, Any], splice: Splice) -> dict[str, Any]:
+    new = dict(old)
+    for field, change in splice.items():
+        match change:
+            case {"keep": int(keep), "add": list(added)}:
+                new[field] = new[field][:keep] + added
+            case {"value": value}:
+                new[field] = value
+            case None:
+                del new[field]
+    return new
+
+
+def shared_length(old: list[Any], new: list[Any]) -> int:
+    if new[: len(old)] == old:
+        return len(old)
+    return next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))
