@@ -1,0 +1,9 @@
+"""A model in a loop with tools. Start reading at loop.py."""
+
+from .agent import Agent, Run
+from .delegate import Specialist
+from .events import Limits
+from .log import Log
+from .tool import Tool
+
+__all__ = ["Agent", "Limits", "Log", "Run", "Specialist", "Tool"]

@@ -1,0 +1,141 @@
+"""The library's front door: a model, some tools, and `ask`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import history, loop
+from .calling import close_open_calls
+from .context import read_more_tool
+from .delegate import Specialist, delegate_tool
+from .events import Approval, Limits, Pending, Reason, UserMessage
+from .job import Job
+from .log import Log, Unsaved
+from .model import Provider
+from .prompt import SMALL_SYSTEM, SYSTEM
+from .providers import default_spec, provider_for
+from .redact import known_keys
+from .threads import run_sync
+from .tool import Tool
+
+LONGEST_QUESTION = 100_000
+# A small model has a small window, and on a CPU it pays for every token that it reads.
+SMALL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a run ended. `text` is the answer or, at a limit, the best answer so far."""
+
+    text: str
+    reason: Reason
+    detail: str
+    pending: tuple[Pending, ...]
+    log: Log
+
+
+class Agent:
+    def __init__(
+        self,
+        model: str | Provider | None = None,
+        tools: Iterable[Tool | Callable[..., Any]] = (),
+        *,
+        limits: Limits | None = None,
+        system: str = SYSTEM,
+        fallbacks: Iterable[str | Provider] = (),
+        specialists: Sequence[Specialist] = (),
+        gated: Iterable[str] = (),
+        approve_all: bool = False,
+        folder: Path | str | None = None,
+    ) -> None:
+        """`gated` names tools whose calls wait for a person. Without a `folder`, logs stay in memory."""
+        models = [model or default_spec(), *fallbacks]
+        providers = [provider_for(m) if isinstance(m, str) else m for m in models]
+        self.providers = [p for i, p in enumerate(providers) if p.spec not in [q.spec for q in providers[:i]]]
+        self.tools = gather_tools(tools, specialists, set(gated))
+        self.limits = limits or Limits()
+        if self.providers[0].small:
+            capped = {name: min(most, getattr(self.limits, name)) for name, most in SMALL_LIMITS.items()}
+            self.limits = self.limits.model_copy(update=capped)
+            system = SMALL_SYSTEM if system == SYSTEM else system
+        self.system = system
+        self.approve_all = approve_all
+        self.folder = Path(folder) if folder else None
+
+    async def ask(self, question: str, log: Log | None = None) -> Run:
+        """Start a conversation, or follow up on the one in `log`."""
+        check_question(question)
+        log = log or Log.create(self.folder)
+
+        def add_question() -> None:
+            close_open_calls(log, "The user moved on before this call ran.", started="interrupted")
+            log.append(UserMessage(text=question))
+
+        return await self._run(log, add_question)
+
+    async def resume(self, log: Log) -> Run:
+        """Go on after a limit, a stop, a crash or a fork."""
+
+        def check() -> None:
+            if not history.of_kind(UserMessage, log.events):
+                raise ValueError("This conversation has no question yet. Ask one.")
+
+        return await self._run(log, check)
+
+    async def decide(self, log: Log, call_id: str, granted: bool, note: str = "") -> Run:
+        """Approve or deny a waiting call, and go on. The model receives the note of a denial."""
+
+        def add_approval() -> None:
+            if call_id not in [pending.call_id for pending in history.awaiting_approval(log.events)]:
+                raise ValueError("That call is not waiting for approval.")
+            reply, _ = history.find_call(log.events, call_id)
+            log.append(Approval(call_id=call_id, granted=granted, note=note), reply.scope)
+
+        return await self._run(log, add_approval)
+
+    def ask_sync(self, question: str, log: Log | None = None) -> Run:
+        return run_sync(self.ask(question, log))
+
+    def resume_sync(self, log: Log) -> Run:
+        return run_sync(self.resume(log))
+
+    def decide_sync(self, log: Log, call_id: str, granted: bool, note: str = "") -> Run:
+        return run_sync(self.decide(log, call_id, granted, note))
+
+    async def _run(self, log: Log, begin: Callable[[], None]) -> Run:
+        with log.writing():
+            log.keys = known_keys(provider.key for provider in self.providers)
+            with suppress(Unsaved):  # the loop meets the same full disk, and reports it
+                begin()
+            job = Job(log, self.providers, self.tools, self.system, self.limits, self.approve_all)
+            try:
+                ending = await loop.run(job)
+            finally:
+                log.keys = set()
+        answer = history.best_answer(job.events)
+        return Run(answer.text if answer else "", ending.reason, ending.detail, ending.pending, log)
+
+
+def gather_tools(
+    functions: Iterable[Tool | Callable[..., Any]], specialists: Sequence[Specialist], gated: set[str]
+) -> dict[str, Tool]:
+    """The tools by name. A later one replaces an earlier one of the same name."""
+    tools = {tool.name: tool for tool in map(Tool.of, functions)}
+    gated = gated | {name for name, tool in tools.items() if tool.gated}
+    if specialists:
+        tools["delegate"] = delegate_tool(specialists, gated)
+    known = {*tools, *(Tool.of(tool).name for specialist in specialists for tool in specialist.tools)}
+    if unknown := gated - known:
+        raise ValueError(f"There is no tool named {', '.join(sorted(unknown))} to gate.")
+    if tools:
+        tools.setdefault("read_more", read_more_tool())
+    return {name: Tool.of(tool, gated=True) if name in gated else tool for name, tool in tools.items()}
+
+
+def check_question(question: str, longest: int = LONGEST_QUESTION) -> None:
+    if not question.strip():
+        raise ValueError("The question is empty. Type one first.")
+    if len(question) > longest:
+        raise ValueError(f"The question has {len(question):,} characters, and the limit is {longest:,}.")

@@ -1,0 +1,93 @@
+"""Answering the model's calls: who may run, running them together, and closing what is left open."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from . import history
+from .events import Approval, Call, Event, Pending, Status, Stopped, ToolResult, ToolStarted
+from .gate import why_ask
+from .job import Job, current_call
+from .log import Log, Unsaved
+from .results import execute, explain, failure
+from .threads import call_anywhere
+
+INTERRUPTED = (
+    "The program ended while this call was running, so it may or may not have taken effect. "
+    "It was not run again."
+)
+
+
+async def answer_calls(job: Job, calls: Sequence[Call]) -> list[Pending]:
+    """Run the permitted calls together, and return those that wait for a person."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(answer_call(job, call)) for call in calls]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [pending for task in tasks for pending in task.result()]
+
+
+async def answer_call(job: Job, call: Call) -> Sequence[Pending]:
+    outcome = await obstacle(job, call)
+    if not outcome:
+        tool = job.tools[call.name]
+        # Written before the effect, so that after a crash we know which calls may have had one.
+        job.append(ToolStarted(call_id=call.id, private=tool.private))
+        current_call.set((job, call))
+        outcome = await execute(tool, call, job.limits.tool_seconds)
+    match outcome:
+        case Pending():
+            return [outcome]
+        case Stopped():
+            return outcome.pending
+        case ToolResult():
+            job.append(outcome)
+            return []
+
+
+async def obstacle(job: Job, call: Call) -> ToolResult | Pending | Stopped | None:
+    """Why a call cannot run now, if anything stands in its way."""
+    batch = history.since(job.events, history.is_step)
+    tool = job.tools.get(call.name)
+    if was_started(batch, call) and not (tool and tool.repeatable):
+        return ToolResult(call_id=call.id, status="interrupted", output=INTERRUPTED)
+    decision = next((a for a in history.of_kind(Approval, batch) if a.call_id == call.id), None)
+    if decision and not decision.granted:
+        note = f" Their note: {decision.note}" if decision.note else ""
+        return ToolResult(call_id=call.id, status="denied", output=f"The user denied this call.{note}")
+    if not tool:
+        return failure(call, f"There is no tool named {call.name}. The tools are: {', '.join(job.tools)}.")
+    if call.problem:
+        return failure(call, call.problem)
+    # A call that has been held stays held, even if the run resumes with other settings.
+    held = {pending.call_id: pending.why for stop in history.of_kind(Stopped, batch) for pending in stop.pending}
+    if decision or not (why := why_ask(job.log.events, tool, call) or held.get(call.id)):
+        return None
+    try:  # nobody is asked to approve a call that could only fail
+        arguments = tool.validate(call.arguments)
+        preview = await call_anywhere(tool.preview, **arguments) if tool.preview else ""
+    except Exception as error:
+        return failure(call, explain(error))
+    if job.approve_all:
+        job.append(Approval(call_id=call.id, granted=True, note="Approved in advance."))
+        return None
+    return Pending(call_id=call.id, why=why, preview=preview)
+
+
+def was_started(events: Sequence[Event], call: Call) -> bool:
+    return any(started.call_id == call.id for started in history.of_kind(ToolStarted, events))
+
+
+def close_open_calls(log: Log, why: str, started: Status = "cancelled") -> None:
+    """Give every open call a result: no vendor accepts a history with an unanswered call."""
+
+    def close(scope: str | None) -> None:
+        for call in history.open_calls(log.scoped(scope)):
+            close(call.id)
+            status = started if was_started(log.scoped(scope), call) else "cancelled"
+            output = INTERRUPTED if status == "interrupted" else why
+            with suppress(Unsaved):
+                log.append(ToolResult(call_id=call.id, status=status, output=output), scope)
+
+    close(None)

@@ -1,0 +1,111 @@
+"""Forks: a copy of a log up to some point, with one change. Running the loop on the copy does the rest."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from . import history
+from .events import (
+    Approval,
+    Call,
+    Event,
+    Header,
+    Json,
+    Origin,
+    Reply,
+    Request,
+    Stopped,
+    Summary,
+    ToolResult,
+    ToolStarted,
+    UserMessage,
+)
+from .log import Log
+
+
+def with_result(log: Log, call_id: str, output: Any, folder: Path | None = None) -> Log:
+    """As if the call had returned `output`."""
+    reply, _ = history.find_call(log.events, call_id)
+    events = through_batch(log.events, reply)
+    edited = ToolResult(call_id=call_id, status="ok", output=output, edited=True, scope=reply.scope, seq=-1)
+    # The start is kept: an edited result may still hold the private data that it marks.
+    started = [event for event in history.of_kind(ToolStarted, events) if event.call_id == call_id]
+    return copy(log, [*without_outcome(events, call_id), *started[-1:], edited], folder)
+
+
+def with_arguments(log: Log, call_id: str, arguments: Json, folder: Path | None = None) -> Log:
+    """As if the model had passed `arguments`. The call is open again, so the loop will run it."""
+    reply, call = history.find_call(log.events, call_id)
+    reasoning = {name: value for name, value in call.arguments.items() if name == "reasoning"}
+    edited = Call(id=call.id, name=call.name, arguments=reasoning | arguments, edited=True)
+    calls = tuple(edited if other is call else other for other in reply.calls)
+    # The vendor signed the old arguments, so its own parts cannot go back.
+    changed = reply.model_copy(update={"calls": calls, "native": None})
+    events = [changed if event is reply else event for event in through_batch(log.events, reply)]
+    return copy(log, without_outcome(events, call_id), folder)
+
+
+def with_question(log: Log, seq: int, text: str, folder: Path | None = None) -> Log:
+    if not isinstance(question := event_at(log, seq), UserMessage) or question.scope:
+        raise ValueError("Only a question of yours can be edited.")
+    return copy(log, [*log.events[:seq], UserMessage(text=text, edited=True, seq=-1)], folder)
+
+
+def before_step(log: Log, seq: int, folder: Path | None = None) -> Log:
+    """Up to a request, so that another model can take that step."""
+    if not isinstance(request := event_at(log, seq), Request):
+        raise ValueError("Only a request to the model can be retried.")
+    return copy(log, cut(log.events, request.scope, seq), folder)
+
+
+def event_at(log: Log, seq: int) -> Event | None:
+    return log.events[seq] if 0 <= seq < len(log.events) else None
+
+
+def through_batch(events: Sequence[Event], reply: Reply) -> list[Event]:
+    """The events to the end of a reply's batch of calls."""
+    later = [event for event in events[reply.seq + 1 :] if event.scope == reply.scope]
+    next_move = (event.seq for event in later if isinstance(event, Request | UserMessage | Summary))
+    return cut(events, reply.scope, next(next_move, len(events)))
+
+
+def cut(events: Sequence[Event], scope: str | None, end: int) -> list[Event]:
+    """End one scope before `end`. A specialist's siblings keep their work, and its own call opens again."""
+    if scope is None:
+        kept = list(events[:end])
+        while kept and isinstance(kept[-1], Stopped):
+            kept.pop()
+        return kept
+    delegation, _ = history.find_call(events, scope)
+    return [
+        event
+        for event in through_batch(events, delegation)
+        if not (event.scope == scope and event.seq >= end)
+        and not (isinstance(event, ToolResult) and event.call_id == scope)
+    ]
+
+
+def without_outcome(events: Sequence[Event], call_id: str) -> list[Event]:
+    """Forget that a call ran, and all that its specialist did."""
+
+    def is_outcome(event: Event) -> bool:
+        return isinstance(event, Approval | ToolStarted | ToolResult) and event.call_id == call_id
+
+    return [event for event in events if event.scope != call_id and not is_outcome(event)]
+
+
+def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
+    # An approval was given for the parent's run. In the fork, a call that has yet to run asks again.
+    answered = {result.call_id for result in history.of_kind(ToolResult, events)}
+    events = [event for event in events if not isinstance(event, Approval) or event.call_id in answered]
+    shared = 0
+    while shared < min(len(events), len(parent.events)) and events[shared] is parent.events[shared]:
+        shared += 1
+    renumbered = {event.seq: seq for seq, event in enumerate(events)}
+
+    def renumber(seq: int, event: Event) -> Event:
+        moved = {"keep_from": renumbered.get(event.keep_from, 0)} if isinstance(event, Summary) else {}
+        return event.model_copy(update={"seq": seq, **moved})
+
+    header = Header(parent=Origin(id=parent.id, seq=shared))
+    return Log.create(folder, header, [renumber(seq, event) for seq, event in enumerate(events)])

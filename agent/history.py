@@ -1,0 +1,140 @@
+"""Where a conversation stands. Each answer is a pure function of the events, so none can go stale."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from .events import (
+    Approval,
+    Call,
+    Event,
+    Limits,
+    Pending,
+    Reply,
+    Request,
+    Retry,
+    Started,
+    Stopped,
+    ToolResult,
+    UserMessage,
+)
+
+Kind = TypeVar("Kind", bound=Event)
+STUCK_AFTER = 3
+
+
+def of_kind(kind: type[Kind], events: Sequence[Event]) -> list[Kind]:
+    return [event for event in events if type(event) is kind]
+
+
+def since(events: Sequence[Event], is_start: Callable[[Event], bool]) -> Sequence[Event]:
+    """The events from the last one that `is_start` accepts, or all of them."""
+    for index in reversed(range(len(events))):
+        if is_start(events[index]):
+            return events[index:]
+    return events
+
+
+def this_turn(events: Sequence[Event]) -> Sequence[Event]:
+    return since(events, lambda event: type(event) is UserMessage and event.scope is None)
+
+
+def this_run(events: Sequence[Event]) -> Sequence[Event]:
+    return since(events, lambda event: type(event) is Started and event.scope is None)
+
+
+def is_step(event: Event) -> bool:
+    return type(event) is Reply and event.purpose == "step"
+
+
+def last_step(events: Sequence[Event]) -> Reply | None:
+    """The model's latest reply in one scope, unless a question has come since."""
+    for event in reversed(events):
+        if type(event) is UserMessage:
+            break
+        if type(event) is Reply and is_step(event):
+            return event
+    return None
+
+
+def open_calls(events: Sequence[Event]) -> list[Call]:
+    """The calls of one scope that have no result yet, in the order the model asked for them."""
+    if not (reply := last_step(events)):
+        return []
+    answered = {result.call_id for result in of_kind(ToolResult, since(events, is_step))}
+    return [call for call in reply.calls if call.id not in answered]
+
+
+def has_answer(events: Sequence[Event]) -> Reply | None:
+    reply = last_step(events)
+    return reply if reply and not reply.calls else None
+
+
+def best_answer(events: Sequence[Event]) -> Reply | None:
+    """The answer to one scope's last question or, if a limit came first, the best attempt at one."""
+    replies = of_kind(Reply, since(events, lambda event: type(event) is UserMessage or is_step(event)))
+    answers = [reply for reply in replies if reply.purpose != "summary" and not reply.calls]
+    return answers[-1] if answers else None
+
+
+def find_call(events: Sequence[Event], call_id: str) -> tuple[Reply, Call]:
+    for reply in reversed(of_kind(Reply, events)):
+        for call in reply.calls:
+            if call.id == call_id:
+                return reply, call
+    raise ValueError(f"This conversation has no call with the id {call_id!r}.")
+
+
+def awaiting_approval(events: Sequence[Event]) -> list[Pending]:
+    """The calls, in any scope, that the last run stopped for and that nobody has decided on."""
+    tail = since(events, lambda event: type(event) is Stopped and event.scope is None)
+    if not tail or not isinstance(stop := tail[0], Stopped):
+        return []
+    decided = {event.call_id for event in tail if isinstance(event, Approval | ToolResult)}
+    return [pending for pending in stop.pending if pending.call_id not in decided]
+
+
+def over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
+    """Steps are counted as they are requested, so that parallel specialists cannot overdraw."""
+    steps = sum(request.purpose == "step" and not request.resent for request in of_kind(Request, run))
+    if steps >= limits.steps:
+        return Stopped(reason="steps", detail=f"The run reached its limit of {limits.steps:,} steps.")
+    if limits.tokens and tokens_spent(run) >= limits.tokens:
+        return Stopped(reason="tokens", detail=f"The run reached its limit of {limits.tokens:,} tokens.")
+    return None
+
+
+def tokens_spent(events: Sequence[Event]) -> int:
+    return sum(reply.usage.input + reply.usage.output for reply in of_kind(Reply, events))
+
+
+def stuck(events: Sequence[Event]) -> Stopped | None:
+    """Whether one of the latest calls has had the same result in three steps since a person last spoke."""
+    if not (reply := last_step(events)):
+        return None
+    stretch = since(events, is_fresh_start)
+    results = {result.call_id: result for result in of_kind(ToolResult, stretch)}
+    for call in reply.calls:
+        if call.id not in results:
+            continue
+        alike = {key for key, result in results.items() if result.output == results[call.id].output}
+        if len(alike) < STUCK_AFTER:
+            continue
+        repeats = sum(
+            any(c.id in alike and (c.name, c.inputs) == (call.name, call.inputs) for c in step.calls)
+            for step in of_kind(Reply, stretch)
+        )
+        if repeats >= STUCK_AFTER:
+            detail = (
+                f"The model is stuck: it made the same {call.name} call three times, with the same result. "
+                "Reword the question, or pick another model."
+            )
+            return Stopped(reason="stuck", detail=detail)
+    return None
+
+
+def is_fresh_start(event: Event) -> bool:
+    return type(event) is UserMessage or (type(event) is Stopped and event.reason != "approval")
+
+
+def fallbacks_taken(run: Sequence[Event]) -> list[str]:
+    return [retry.next_model for retry in of_kind(Retry, run) if retry.next_model]

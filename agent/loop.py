@@ -1,0 +1,104 @@
+"""The agent loop. It keeps no state: each pass asks the log what comes next, and appends what happened.
+
+That is why a follow-up, an approval, a resume after a crash and a fork all work the same way:
+append something to the log, then run the loop.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+from . import context, history
+from .asking import ask, prepare
+from .calling import answer_calls, close_open_calls
+from .events import Started, Stopped, now
+from .job import Job
+from .log import Unsaved
+from .model import Fault, Prompt
+from .prompt import with_note
+
+CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
+WRAP_UP = "The budget is spent, so call no more tools. Give your best answer so far, and say what is missing."
+WRAP_UP_SECONDS = 20
+
+
+async def loop(job: Job) -> Stopped:
+    """Work until there is a reason to stop, and return it."""
+    while True:
+        if calls := history.open_calls(job.events):
+            if waiting := await answer_calls(job, calls):
+                return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
+        elif answer := history.has_answer(job.events):
+            return Stopped(reason="answered", detail=CUT_OFF if answer.finish == "length" else "")
+        elif limit := history.stuck(job.events) or history.over_budget(job.run, job.limits):
+            return limit
+        elif context.is_too_large(job):
+            await context.summarise(job)
+        else:
+            await take_step(job)
+
+
+async def take_step(job: Job) -> None:
+    try:
+        await ask(job, job.prompt)
+    except Fault as fault:
+        # The model's window is smaller than the configured one.
+        if fault.remedy != "summarise" or not context.can_summarise(job):
+            raise
+        await context.summarise(job)
+
+
+async def run(job: Job) -> Stopped:
+    """One run of the loop, from `started` to `stopped`. However it ends, no call is left unanswered."""
+    try:
+        job.append(Started(model=job.providers[0].spec, limits=job.limits))
+        await prepare(job, job.providers[0])
+        ending = await within_time(job)
+        if ending.reason in ("steps", "tokens", "time"):
+            await wrap_up(job)
+    except Fault as fault:
+        ending = stopped_by(fault)
+    except Unsaved as error:
+        ending = Stopped(reason="error", detail=str(error))
+    except asyncio.CancelledError:
+        finish(job, Stopped(reason="cancelled", detail="You stopped the run."))
+        raise
+    except Exception as bug:
+        finish(job, Stopped(reason="error", detail="glassloop hit a bug of its own.", raw=repr(bug)))
+        raise
+    return finish(job, ending)
+
+
+async def within_time(job: Job) -> Stopped:
+    try:
+        async with asyncio.timeout(job.limits.seconds):
+            return await loop(job)
+    except TimeoutError:
+        return Stopped(reason="time", detail=f"The run reached its limit of {job.limits.seconds:g} seconds.")
+
+
+async def wrap_up(job: Job) -> None:
+    """Ask once more, with tools off, for the best answer so far. The run ends the same way without one."""
+    close_open_calls(job.log, "The run reached a limit before this call finished.")
+
+    def last_prompt() -> Prompt:
+        usual = job.prompt()
+        return replace(usual, messages=with_note(usual.messages, WRAP_UP), allow_calls=False)
+
+    if history.last_step(job.events):
+        with suppress(Fault, TimeoutError):
+            async with asyncio.timeout(min(WRAP_UP_SECONDS, job.limits.seconds)):
+                await ask(job, last_prompt, "wrap_up")
+
+
+def stopped_by(fault: Fault) -> Stopped:
+    detail = f"{fault.message} {fault.advice}".strip()
+    return Stopped(reason="error", detail=detail, raw=fault.raw, outage=fault.outage)
+
+
+def finish(job: Job, ending: Stopped) -> Stopped:
+    if ending.reason != "approval":
+        close_open_calls(job.log, "The run stopped before this call finished.")
+    with suppress(Unsaved):
+        job.append(ending.model_copy(update={"at": now()}))
+    return history.of_kind(Stopped, job.events[-1:])[0]

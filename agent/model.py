@@ -1,0 +1,91 @@
+"""What the loop needs from a model. Each vendor's side of this lives in providers/."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .events import Call, Json, Reply, ToolResult
+from .tool import Tool
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    call: Call
+    result: ToolResult
+    text: str  # the part of the result that the model sees
+
+    @property
+    def ok(self) -> bool:
+        return self.result.status == "ok"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A reply and the results of its calls, in the order they were asked for."""
+
+    reply: Reply
+    outcomes: tuple[Outcome, ...] = ()
+
+
+Message = Question | Step
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    messages: Sequence[Message]
+    tools: Sequence[Tool] = ()
+    allow_calls: bool = True
+    grammar: str | None = None  # in Lark's syntax, for a model whose output can be constrained
+
+
+@dataclass(frozen=True)
+class Delta:
+    """A piece of a streaming reply. An empty one only shows that the model is alive."""
+
+    text: str = ""
+    thinking: str = ""
+
+
+@dataclass
+class Fault(Exception):
+    """A request failed. `message` is a sentence for a person, and `raw` is what the service said."""
+
+    message: str
+    remedy: Literal[
+        "wait",  # the service is busy: try again, and in the end try another model
+        "repeat",  # the model's reply was unusable: try again at once
+        "switch",  # this model has nothing left today: try another
+        "drop_native",  # the vendor refuses its own earlier parts: send the history without them
+        "summarise",  # the history does not fit the model
+        "none",
+    ] = "none"
+    advice: str = ""  # the way out, told if the run ends here
+    status: int | None = None
+    wait_s: float | None = None
+    raw: str = ""
+    outage: bool = True  # False when this conversation is the cause
+
+
+class Provider(ABC):
+    """Turns a prompt into wire JSON, and sends wire JSON. The log records what passes between the two."""
+
+    spec: str
+    key = ""
+    small = False  # a small model gets few tools, short descriptions and short results
+
+    @abstractmethod
+    def encode(self, prompt: Prompt) -> Json: ...
+
+    @abstractmethod
+    def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
+        """Yield deltas and then one reply, or raise a `Fault`."""
+
+    async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
+        """Do slow set-up, such as a download, which no budget should pay for."""

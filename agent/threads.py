@@ -1,0 +1,63 @@
+"""Bridges between blocking code and the event loop. Every thread is a daemon, so none can delay an exit."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from functools import cache
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+
+
+def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+    """A thread for each call: a pool would make parallel calls queue, and a hung call would hold its place."""
+    future: Future[Result] = Future()
+    future.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            future.set_result(function(*args, **kwargs))
+        except StopIteration as error:  # an asyncio future cannot carry one
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    return future
+
+
+async def call_anywhere(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call an async or a blocking function without holding up the event loop."""
+    if inspect.iscoroutinefunction(function):
+        return await function(*args, **kwargs)
+    result = await asyncio.wrap_future(start_thread(function, *args, **kwargs))
+    return await result if inspect.isawaitable(result) else result
+
+
+@cache
+def background_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def run_sync(coroutine: Coroutine[Any, Any, Result]) -> Result:
+    """Wait for a coroutine from a script, or from a notebook whose own loop is already running."""
+    finished = threading.Event()
+
+    async def run() -> Result:
+        try:
+            return await coroutine
+        finally:
+            finished.set()
+
+    future = asyncio.run_coroutine_threadsafe(run(), background_loop())
+    try:
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        finished.wait(2)  # the run records that it was stopped
+        raise

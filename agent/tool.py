@@ -1,0 +1,107 @@
+"""A tool: the schema that a model reads and the validator that checks it, both from one typed function."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Annotated, Any, Self, get_type_hints
+
+import docstring_parser
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from .events import Json
+from .threads import call_anywhere
+
+REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Json
+    function: Callable[..., Any]
+    validator: type[BaseModel] | None = None  # None where the other side validates, as an MCP server does
+    gated: bool = False  # each call waits for a person
+    preview: Callable[..., str] | None = None  # what that person is shown, from the call's arguments
+    repeatable: bool = False  # safe to run again after a crash
+    private: bool = False  # reads the user's own data
+    link_argument: str | None = None  # an address that such data could leave by
+    timed: bool = True
+
+    @classmethod
+    def of(cls, function: "Callable[..., Any] | Self", **options: Any) -> Self:
+        """Make a tool of a function with type hints and a docstring, or change the options of a tool."""
+        if isinstance(function, cls):
+            return replace(function, **options) if options else function
+        assert callable(function)
+        plain = getattr(function, "__func__", function)
+        description, parameters, validator = describe(plain, bound=plain is not function)
+        made = cls(plain.__name__, description, parameters, function, validator)
+        return replace(made, **getattr(function, "traits", {}) | options)
+
+    @cached_property
+    def schema(self) -> Json:
+        """The parameters as a model sees them. `reasoning` comes first, so it is written before the rest."""
+        required = self.parameters.get("required", [])
+        return self.parameters | {
+            "type": "object",
+            "properties": {"reasoning": REASONING} | self.parameters.get("properties", {}),
+            "required": list(dict.fromkeys(["reasoning", *required])),
+        }
+
+    def validate(self, arguments: Json) -> Json:
+        """The keyword arguments for the function, or a ValueError that tells the model how to do better."""
+        expected = self.parameters.get("properties", {})
+        required = self.parameters.get("required", [])
+        given = {
+            name: value
+            for name, value in arguments.items()
+            # Models write null for "leave it out".
+            if (name != "reasoning" or name in expected) and (value is not None or name in required)
+        }
+        if not self.validator:
+            return given
+        try:
+            valid = self.validator.model_validate(given)
+        except ValidationError as error:
+            flaws = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+            takes = ", ".join(name + ("" if name in required else " (optional)") for name in expected)
+            raise ValueError(
+                f"Wrong arguments for {self.name}. {flaws}. It takes: {takes or 'no arguments'}."
+            ) from None
+        return {str(field.alias): getattr(valid, name) for name, field in self.validator.model_fields.items()}
+
+    async def run(self, arguments: Json) -> Any:
+        return await call_anywhere(self.function, **self.validate(arguments))
+
+
+class WithoutTitles(GenerateJsonSchema):
+    """Titles repeat the names, and every token of a schema is paid for at every step."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@cache
+def describe(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[BaseModel]]:
+    doc = docstring_parser.parse(inspect.getdoc(function) or "")
+    explained = {param.arg_name: " ".join((param.description or "").split()) for param in doc.params}
+    hints = get_type_hints(function, include_extras=True)
+    fields: Json = {}
+    for index, param in enumerate(list(inspect.signature(function).parameters.values())[bound:]):
+        if param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD):
+            continue
+        # Aliases let a parameter have a name that pydantic keeps for itself, such as `schema` or `_id`.
+        about: Json = {"description": explained[param.name]} if param.name in explained else {}
+        hint = Annotated[hints.get(param.name, Any), Field(alias=param.name, **about)]  # type: ignore[valid-type]
+        fields[f"field_{index}"] = (hint, ... if param.default is param.empty else param.default)
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    validator = create_model(function.__name__, __config__=config, **fields)
+    parameters = validator.model_json_schema(schema_generator=WithoutTitles)
+    del parameters["title"]
+    description = "\n\n".join(filter(None, [doc.short_description, doc.long_description]))
+    if not doc.blank_after_short_description:
+        description = description.replace("\n\n", " ", 1)
+    return description or function.__name__.replace("_", " "), parameters, validator
