@@ -1,0 +1,91 @@
+"""What can go wrong with any vendor, in words for a person. Each provider says which case it has met."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from ..events import Reply
+from ..model import Fault
+
+LATER = "Try again later, or pick another model."
+LONGEST_RAW = 4_000
+
+
+def from_status(model: str, status: int, said: str, raw: str, wait_s: float | None = None) -> Fault:
+    """The meaning that the vendors agree on. `said` is the service's own message."""
+    match status:
+        case 401 | 403:
+            fault = Fault(f"The API key for {model} was refused.", advice="Check the key, or enter another.")
+        case 402:
+            fault = Fault(f"The credit for {model} is used up.", advice="Add credit, or use another key.")
+        case 404:
+            fault = Fault(f"The model {model} is unknown or retired.", advice="Pick another model.")
+        case 429:
+            delay = f" It asks for a wait of {wait_s:g} s." if wait_s else ""
+            fault = Fault(f"{model} is over its rate limit.{delay}", "wait", LATER, wait_s=wait_s)
+        case _ if status >= 500 or status in (408, 409, 499):
+            fault = Fault(f"{model} is overloaded or unavailable ({status}).", "wait", LATER, wait_s=wait_s)
+        case _:
+            said = " ".join(said.split())[:300].rstrip(".")
+            fault = Fault(
+                f"{model} refused the request: {said}.", advice="Start a new chat, or pick another model.", outage=False
+            )
+    return with_cause(fault, status, raw)
+
+
+def with_cause(fault: Fault, status: int | None, raw: str) -> Fault:
+    fault.status, fault.raw = status, raw[:LONGEST_RAW]
+    return fault
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0, float(headers["retry-after"]))
+    with suppress(KeyError, ValueError, TypeError):
+        return max(0, (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds())
+    return None
+
+
+def no_key(model: str, variable: str) -> Fault:
+    return Fault(
+        f"{model} needs an API key.", advice=f"Set {variable}, or enter a key in the page's settings."
+    )
+
+
+def connection_lost(model: str, error: Exception) -> Fault:
+    advice = "Check the network and the base URL, then continue."
+    return with_cause(Fault(f"The connection to {model} failed.", "wait", advice), None, repr(error))
+
+
+def ended_early(model: str) -> Fault:
+    return Fault(f"The reply from {model} ended before it was complete.", "wait", LATER)
+
+
+def too_long(model: str) -> Fault:
+    advice = "Ask something shorter, start a new chat, or pick a larger model."
+    return Fault(f"The conversation is too long for {model}.", "summarise", advice, outage=False)
+
+
+def stale_signature(model: str) -> Fault:
+    return Fault(f"{model} no longer accepts its earlier thinking.", "drop_native", "Start a new chat.")
+
+
+def blocked(model: str, reason: str) -> Fault:
+    return Fault(f"{model} blocked this under its content rules ({reason}).", advice="Reword the question.", outage=False)
+
+
+def unusable(model: str, what: str) -> Fault:
+    return Fault(f"{model} sent {what}.", "repeat", "Reword the question, or pick another model.", outage=False)
+
+
+def checked(reply: Reply, model: str) -> Reply:
+    """A reply with neither text nor calls is no reply, and must stay out of the history."""
+    if reply.text.strip() or reply.calls:
+        return reply
+    if reply.finish == "length":
+        advice = "Ask for something shorter, or pick another model."
+        raise Fault(f"{model} was cut off at its output limit before it wrote anything.", advice=advice, outage=False)
+    raise unusable(model, "an empty reply")

@@ -1,0 +1,182 @@
+"""Tool calling by text, for a model that has none of its own: Thought, Action, Observation, Final Answer."""
+
+import ast
+import json
+import re
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing, suppress
+from typing import Any
+
+from ..events import Call, Json, Reply
+from ..model import Delta, Message, Outcome, Prompt, Provider, Question, Step
+from ..tool import Tool
+from . import faults, small
+
+FORMAT = """\
+To use a tool, write exactly this and stop. The result comes back as an Observation; never write one yourself.
+Thought: why
+Action: the tool's name
+Action Input: its arguments, as one JSON object
+
+To answer, write:
+Thought: why
+Final Answer: the answer"""
+
+
+def label(names: str) -> re.Pattern[str]:
+    """A label at the start of a line, with or without Markdown emphasis."""
+    return re.compile(rf"^[ \t*#]*(?:{names})\**:\** ?", re.MULTILINE | re.IGNORECASE)
+
+
+THOUGHT, ACTION, ANSWER = label("Thought"), label("Action"), label("Final Answer")
+OBSERVATION = re.compile(rf"{label('Observation').pattern}|<tool_response>", re.MULTILINE | re.IGNORECASE)
+NATIVE_CALLS = re.compile(r"<tool_call>\s*")
+
+
+class ReAct(Provider):
+    def __init__(self, inner: Provider, spec: str | None = None) -> None:
+        self.inner, self.key, self.small = inner, inner.key, inner.small
+        self.spec = spec or f"react:{inner.spec}"
+
+    async def prepare(self, report: Callable[[str], None]) -> None:
+        await self.inner.prepare(report)
+
+    def encode(self, prompt: Prompt) -> Json:
+        if not prompt.tools:
+            turns = [turn for message in prompt.messages for turn in plain_turns(message)]
+            return self.inner.encode(Prompt(prompt.system, turns))
+        if self.small:
+            system = f"{small.tool_list(prompt.tools)}\n{prompt.system}"
+            messages = [*small.examples(prompt.tools), *prompt.messages]
+            grammar = small.grammar(prompt.tools if prompt.allow_calls else ())
+        else:
+            system = f"{prompt.system}\n\n{tool_list(prompt.tools)}\n\n{FORMAT}"
+            messages, grammar = list(prompt.messages), None
+        turns = [turn for message in messages for turn in self.turns(message)]
+        return self.inner.encode(Prompt(system, turns, grammar=grammar))
+
+    def turns(self, message: Message) -> list[Message]:
+        if isinstance(message, Question):
+            return [Question(f"Question: {message.text}")]
+        reply = message.reply
+        if not reply.calls:
+            return [
+                said(
+                    f"Thought: {one_line(reply.thinking) or 'I have the answer.'}\nFinal Answer: {reply.text}"
+                )
+            ]
+        return [turn for outcome in message.outcomes for turn in self.action(outcome)]
+
+    def action(self, outcome: Outcome) -> list[Message]:
+        call = outcome.call
+        thought = one_line(str(call.arguments.get("reasoning") or "I need a tool."))
+        arguments = json.dumps(call.inputs, ensure_ascii=False)
+        seen = small.observation(outcome) if self.small else outcome.text
+        return [
+            said(f"Thought: {thought}\nAction: {call.name}\nAction Input: {arguments}"),
+            Question(f"Observation: {'' if outcome.ok else 'Error: '}{seen}"),
+        ]
+
+    async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
+        written, shown = "", ""
+        async with aclosing(self.inner.send(body)) as pieces:
+            async for piece in pieces:
+                if isinstance(piece, Reply):
+                    yield faults.checked(parse(piece, self.spec), self.spec)
+                    return
+                written += piece.text
+                # Only what follows "Final Answer:" streams as the answer; the rest streams as thinking.
+                answer = answer_in(written) or ""
+                yield Delta(answer[len(shown) :], piece.thinking + ("" if answer else piece.text))
+                shown = answer
+
+
+def said(text: str) -> Step:
+    return Step(Reply(text=text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())[:200]
+
+
+def plain_turns(message: Message) -> list[Message]:
+    """With no tools on offer there is no format to keep, but earlier results may still matter."""
+    if isinstance(message, Question):
+        return [message]
+    results = [f"{outcome.call.name} returned: {outcome.text}" for outcome in message.outcomes]
+    return [Question("\n".join(results)) if results else said(message.reply.text)]
+
+
+def tool_list(tools: Sequence[Tool]) -> str:
+    entries = [f"{tool.name}: {tool.description}\nArguments: {json.dumps(tool.parameters)}" for tool in tools]
+    return "You have these tools.\n\n" + "\n\n".join(entries)
+
+
+def answer_in(text: str) -> str | None:
+    """The final answer, unless an action or an observation comes before it."""
+    answer = ANSWER.search(text)
+    before = text[: answer.start()] if answer else ""
+    if not answer or ACTION.search(before) or OBSERVATION.search(before) or NATIVE_CALLS.search(before):
+        return None
+    return text[answer.end() :].lstrip()
+
+
+def parse(raw: Reply, model: str) -> Reply:
+    """Take the first action, or the answer. What follows an action was written without its result."""
+    text = raw.text
+    labels = [found.start() for p in (ACTION, ANSWER, NATIVE_CALLS, OBSERVATION) if (found := p.search(text))]
+    start = min(labels, default=len(text))
+    thought, rest = THOUGHT.sub("", text[:start]).strip(), text[start:]
+    update: Json = {"text": "", "native": None}
+    if OBSERVATION.match(rest):
+        raise faults.unusable(model, "an observation that it made up")
+    if opening := ACTION.match(rest):
+        update["calls"] = (read_action(OBSERVATION.split(rest[opening.end() :])[0], thought),)
+    elif opening := NATIVE_CALLS.match(rest):
+        update["calls"] = read_tagged_calls(rest[opening.end() :], thought, model)
+    elif rest:
+        update |= {"text": (answer_in(rest) or "").strip(), "thinking": f"{raw.thinking}\n{thought}".strip()}
+    elif THOUGHT.match(text.lstrip()) and raw.finish != "length":
+        raise faults.unusable(model, "a thought with neither an action nor an answer")
+    else:
+        update["text"] = text.strip()
+    return raw.model_copy(update=update)
+
+
+def read_action(text: str, thought: str) -> Call:
+    found = re.search(r"[\w.-]+", text)
+    name = found[0] if found else ""
+    reasoning = {"reasoning": thought} if thought else {}
+    arguments = first_value(text[text.find("{") :]) if "{" in text else None
+    if isinstance(arguments, dict):
+        return Call(name=name, arguments=reasoning | arguments)
+    if not re.search(r"Input\W*\w", text):
+        return Call(name=name, arguments=reasoning)
+    return Call(
+        name=name,
+        arguments=reasoning,
+        problem='Action Input must be one JSON object, like {"name": "value"}.',
+    )
+
+
+def read_tagged_calls(text: str, thought: str, model: str) -> tuple[Call, ...]:
+    """Many models were trained on <tool_call> tags, and fall back to them whatever the prompt says."""
+    value = first_value(text)
+    reasoning = {"reasoning": thought} if thought else {}
+    try:
+        asked = value if isinstance(value, list) else [value]
+        return tuple(
+            Call(name=call["name"], arguments=reasoning | call.get("arguments", {})) for call in asked
+        )
+    except (TypeError, KeyError, ValueError):
+        raise faults.unusable(model, "a tool call that cannot be read") from None
+
+
+def first_value(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.JSONDecoder(strict=False).raw_decode(text)[0]
+    with suppress(
+        ValueError, SyntaxError, TypeError, RecursionError, MemoryError
+    ):  # Python's quotes, True and None
+        return json.loads(json.dumps(ast.literal_eval(text[: text.rfind("}") + 1])))
+    return None

@@ -1,0 +1,81 @@
+import os
+import socket
+from ipaddress import ip_address
+from pathlib import Path
+
+import pytest
+
+from fakes.anthropic import FakeAnthropic
+from fakes.gemini import FakeGemini
+from fakes.openai import FakeOpenAI
+from glassloop.agent import asking
+
+OWN_VARIABLES = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "GLASSLOOP_", "OTEL_", "SPACE_")
+FOR_TESTS = ("GLASSLOOP_DATA", "GLASSLOOP_TEST_")
+
+
+@pytest.fixture(autouse=True)
+def home(request, tmp_path_factory, monkeypatch):
+    """Each test has its own data folder and none of the developer's keys, and cannot leave loopback."""
+    for name in list(os.environ):
+        if name.startswith(OWN_VARIABLES) and not name.startswith(FOR_TESTS):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("GLASSLOOP_HOME", str(folder))
+    monkeypatch.setenv("PYTHON_DOTENV_DISABLED", "1")
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setattr(asking, "FIRST_WAIT_S", 0.005)
+    if not request.node.get_closest_marker("model"):
+        monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+        monkeypatch.setattr(socket.socket, "connect", only_loopback(socket.socket.connect))
+    return folder
+
+
+def only_loopback(connect):
+    def guarded(self, address):
+        if self.family in (socket.AF_INET, socket.AF_INET6):
+            assert address[0] == "localhost" or ip_address(address[0]).is_loopback, (
+                f"{address} is not loopback"
+            )
+        return connect(self, address)
+
+    return guarded
+
+
+def serve(fake, monkeypatch):
+    with fake:
+        for name, value in fake.environment().items():
+            monkeypatch.setenv(name, value)
+        yield fake
+    assert not fake.problems, "The service refused a request."
+    assert not fake.turns, "Part of the script was never asked for."
+
+
+@pytest.fixture
+def gemini(monkeypatch):
+    yield from serve(FakeGemini(), monkeypatch)
+
+
+@pytest.fixture
+def openai(monkeypatch):
+    yield from serve(FakeOpenAI(), monkeypatch)
+
+
+@pytest.fixture
+def anthropic(monkeypatch):
+    yield from serve(FakeAnthropic(), monkeypatch)
+
+
+@pytest.fixture(params=["gemini", "openai", "anthropic"])
+def service(request):
+    """Each vendor in turn."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def shared_data():
+    """Other people's data, which the project reads but does not hold."""
+    folder = os.environ.get("GLASSLOOP_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("GLASSLOOP_DATA does not name the folder of recorded replies and corpora.")
+    return Path(folder)

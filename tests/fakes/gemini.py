@@ -1,0 +1,179 @@
+"""Gemini's wire format and history rules. The error bodies are synthetic, built from the documented shapes."""
+
+import base64
+import json
+import re
+import secrets
+
+from .service import Raw, Service, halves, require
+
+RPC = "type.googleapis.com/google.rpc."
+STATUS = {
+    400: "INVALID_ARGUMENT",
+    402: "RESOURCE_EXHAUSTED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    503: "UNAVAILABLE",
+}
+FINISH = {"stop": "STOP", "length": "MAX_TOKENS", "blocked": "SAFETY"}
+SKIP = b"skip_thought_signature_validator"
+PER_MINUTE = "GenerateRequestsPerMinutePerProjectPerModel-FreeTier"
+PER_DAY = "GenerateRequestsPerDayPerProjectPerModel-FreeTier"
+
+
+def sse(*chunks):
+    return Raw(200, "".join(map(event, chunks)), "text/event-stream")
+
+
+def event(chunk):
+    return f"data: {json.dumps(chunk)}\r\n\r\n"
+
+
+def candidate(*parts, finish=None):
+    content = {"content": {"role": "model", "parts": list(parts)}} if parts else {}
+    return {"candidates": [content | ({"finishReason": finish} if finish else {})]}
+
+
+def decode(signature):
+    return base64.urlsafe_b64decode(signature.replace("+", "-").replace("/", "_"))
+
+
+def model_in(path):
+    return re.fullmatch(r"/v1beta/models/([^:]+):streamGenerateContent\?alt=sse", path)[1]
+
+
+class FakeGemini(Service):
+    spec = "gemini:gemini-3.5-flash-lite"
+
+    def __init__(self):
+        super().__init__()
+        self.signed = {}  # signature -> the model and the part that it was issued for
+        self.accept_any_signature = False
+
+    def environment(self):
+        return {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": "test-gemini-key-0123456789"}
+
+    def error(self, code, message="Something went wrong.", *details, status=None):
+        body = {"code": code, "message": message, "status": status or STATUS.get(code, "INTERNAL")}
+        return Raw(code, {"error": body | ({"details": list(details)} if details else {})})
+
+    def rate_limit(self, wait_s, quota=PER_MINUTE, limit=15):
+        return self.error(
+            429,
+            f"You exceeded your current quota. limit: {limit}, model: m. Please retry in {wait_s}s.",
+            {"@type": RPC + "RetryInfo", "retryDelay": f"{wait_s}s"},
+            {"@type": RPC + "QuotaFailure", "violations": [{"quotaId": quota}]},
+        )
+
+    def daily_quota(self):
+        return self.rate_limit(54, PER_DAY)
+
+    def bad_key(self):
+        return self.error(
+            400, "API key not valid.", {"@type": RPC + "ErrorInfo", "reason": "API_KEY_INVALID"}
+        )
+
+    def no_credit(self):
+        return self.error(402, "Your prepayment credits are depleted.")
+
+    def too_long(self):
+        return self.error(400, "The input token count exceeds the maximum number of tokens allowed.")
+
+    def error_event(self):
+        return json.dumps(self.error(503).body, indent=2) + "\n"
+
+    def results(self, index=-1):
+        """What the model was told of each call in a request, oldest first."""
+        parts = [part for content in self.requests[index]["contents"] for part in content["parts"]]
+        responses = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
+        return [response.get("output", response.get("error")) for response in responses]
+
+    def offered(self, index=-1):
+        return [
+            d["name"] for tool in self.requests[index].get("tools", []) for d in tool["functionDeclarations"]
+        ]
+
+    def sign(self, part, path):
+        signature = b"\xfb\xff" + secrets.token_bytes(
+            16
+        )  # starts "+/", which URL-safe base64 spells otherwise
+        if self.remember:
+            self.signed[signature] = (model_in(path), part)
+        return part | {"thoughtSignature": base64.b64encode(signature).decode()}
+
+    def events(self, turn, input_tokens, path):
+        parts = [{"text": turn.thinking, "thought": True}] if turn.thinking else []
+        parts += [{"text": piece} for piece in halves(turn.text)]
+        for index, (name, arguments) in enumerate(turn.calls):
+            part = {"functionCall": {"name": name, "args": arguments, "id": secrets.token_hex(4)}}
+            parts.append(part if index else self.sign(part, path))
+        last = self.sign({"text": ""}, path) if turn.text and not turn.calls else {"text": ""}
+        usage = {"promptTokenCount": input_tokens, "candidatesTokenCount": 10, "thoughtsTokenCount": 5}
+        closing = candidate(last, finish=FINISH.get(turn.finish, turn.finish)) | {"usageMetadata": usage}
+        return [*(event(candidate(part)) for part in parts), event(closing)]
+
+    def check(self, path, headers, body):
+        require(headers["x-goog-api-key"], "Method doesn't allow unregistered callers.")
+        require(
+            not {"temperature", "topP", "topK"} & set(body.get("generationConfig", {})),
+            "No sampling settings.",
+        )
+        declarations = [each for tool in body.get("tools", []) for each in tool["functionDeclarations"]]
+        require(
+            len({each["name"] for each in declarations}) == len(declarations),
+            "Duplicate function declaration.",
+        )
+        for declaration in declarations:
+            require(
+                re.fullmatch(r"[A-Za-z_][\w.:-]{0,127}", declaration["name"], re.ASCII),
+                "Invalid function name.",
+            )
+            require("parameters" not in declaration, "Invalid JSON payload received. Unknown name.")
+            require(
+                declaration["parametersJsonSchema"].get("type") == "object", "The root must be an object."
+            )
+        self.check_history(body["contents"], model_in(path))
+
+    def check_history(self, contents, model):
+        def having(kind, content):
+            return [part[kind] for part in content["parts"] if kind in part]
+
+        require(
+            contents and contents[-1]["role"] == "user",
+            "Requests ending with a model turn are not supported.",
+        )
+        turn_start = max(
+            i for i, each in enumerate(contents) if each["role"] == "user" and having("text", each)
+        )
+        asked = []
+        for position, content in enumerate(contents):
+            require(content["role"] in ("user", "model"), f"Role '{content['role']}' is not supported.")
+            require(content["parts"], "contents.parts must not be empty.")
+            responses = having("functionResponse", content)
+            require(
+                [(r["name"], r.get("id")) for r in responses] == [(c["name"], c.get("id")) for c in asked],
+                "Please ensure that the number of function response parts is equal to the number of function call parts.",
+            )
+            require(
+                not responses or len(responses) == len(content["parts"]),
+                "No text may follow function responses.",
+            )
+            for response in responses:
+                require(
+                    isinstance(response["response"], dict), "function_response.response must be an object."
+                )
+                require(
+                    '"$ref":' not in json.dumps(response),
+                    "The referenced name does not match a display_name.",
+                )
+            calls = [part for part in content["parts"] if "functionCall" in part]
+            if calls and position > turn_start:
+                require("thoughtSignature" in calls[0], "Function call is missing a thought_signature.")
+            for part in content["parts"]:
+                self.check_signature(dict(part), model)
+            asked = having("functionCall", content)
+
+    def check_signature(self, part, model):
+        signature = decode(part.pop("thoughtSignature", ""))
+        if signature not in (b"", SKIP) and self.remember and not self.accept_any_signature:
+            require(self.signed.get(signature) == (model, part), "Corrupted thought signature.")

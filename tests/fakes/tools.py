@@ -1,0 +1,30 @@
+"""Small tools for tests of the loop, and ways to look at a log."""
+
+from glassloop.agent.events import ToolResult
+
+
+def add(a: int, b: int) -> int:
+    """Add two numbers.
+
+    Args:
+        a: The first.
+        b: The second.
+    """
+    return a + b
+
+
+def types(log):
+    return [event.type for event in log.events]
+
+
+def of_type(log, kind):
+    return [event for event in log.events if event.type == kind]
+
+
+def statuses(log):
+    return [event.status for event in log.events if isinstance(event, ToolResult)]
+
+
+async def until(log, condition):
+    while not condition():
+        await log.changed(timeout_s=0.05)
