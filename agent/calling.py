@@ -61,7 +61,9 @@ async def obstacle(job: Job, call: Call) -> ToolResult | Pending | Stopped | Non
     if call.problem:
         return failure(call, call.problem)
     # A call that has been held stays held, even if the run resumes with other settings.
-    held = {pending.call_id: pending.why for stop in history.of_kind(Stopped, batch) for pending in stop.pending}
+    held = {
+        pending.call_id: pending.why for stop in history.of_kind(Stopped, batch) for pending in stop.pending
+    }
     if decision or not (why := why_ask(job.log.events, tool, call) or held.get(call.id)):
         return None
     try:  # nobody is asked to approve a call that could only fail

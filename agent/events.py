@@ -174,7 +174,9 @@ class Stopped(BaseEvent):
     reason: Reason
     detail: str = ""
     raw: str = ""  # the service's own words, when it refused
-    outage: bool = False  # the error lay with the service or the key, and any other question would meet it too
+    outage: bool = (
+        False  # the error lay with the service or the key, and any other question would meet it too
+    )
     pending: tuple[Pending, ...] = ()
 
 

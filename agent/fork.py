@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from . import history
 from .events import (
     Approval,
@@ -109,3 +111,11 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
 
     header = Header(parent=Origin(id=parent.id, seq=shared))
     return Log.create(folder, header, [renumber(seq, event) for seq, event in enumerate(events)])
+
+
+def read_arguments(text: str) -> Json:
+    """Arguments as a person typed them."""
+    try:
+        return TypeAdapter(Json).validate_json(text)
+    except ValidationError as error:
+        raise ValueError(f"The arguments must be one JSON object. {error.errors()[0]['msg']}.") from None

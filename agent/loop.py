@@ -59,7 +59,7 @@ async def run(job: Job) -> Stopped:
     except Fault as fault:
         ending = stopped_by(fault)
     except Unsaved as error:
-        ending = Stopped(reason="error", detail=str(error))
+        ending = Stopped(reason="error", detail=str(error), outage=True)
     except asyncio.CancelledError:
         finish(job, Stopped(reason="cancelled", detail="You stopped the run."))
         raise

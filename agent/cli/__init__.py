@@ -1,0 +1,41 @@
+"""The terminal."""
+
+import atexit
+import io
+import os
+import sys
+import threading
+from pathlib import Path
+
+from dotenv import load_dotenv
+
+from ..log import Busy, Unsaved
+from ..setup import Kit
+from .commands import app
+from .trace import note
+
+
+def main(kit: Kit) -> None:
+    load_dotenv(Path.cwd() / ".env", encoding="utf-8-sig")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(obj=kit, prog_name="glassloop")
+    except (Busy, Unsaved, OSError) as error:
+        note(str(error), "red")
+        leave(1)
+    except ValueError as error:
+        note(str(error), "red")
+        leave(2)
+    except SystemExit as ending:
+        leave(ending.code if isinstance(ending.code, int) else 0)
+
+
+def leave(code: int) -> None:
+    """Exit, even if a tool left a blocked thread of its own that Python would wait for."""
+    if any(not thread.daemon and thread is not threading.main_thread() for thread in threading.enumerate()):
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(code)
+    sys.exit(code)

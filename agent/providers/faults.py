@@ -29,7 +29,9 @@ def from_status(model: str, status: int, said: str, raw: str, wait_s: float | No
         case _:
             said = " ".join(said.split())[:300].rstrip(".")
             fault = Fault(
-                f"{model} refused the request: {said}.", advice="Start a new chat, or pick another model.", outage=False
+                f"{model} refused the request: {said}.",
+                advice="Start a new chat, or pick another model.",
+                outage=False,
             )
     return with_cause(fault, status, raw)
 
@@ -74,11 +76,17 @@ def stale_signature(model: str) -> Fault:
 
 
 def blocked(model: str, reason: str) -> Fault:
-    return Fault(f"{model} blocked this under its content rules ({reason}).", advice="Reword the question.", outage=False)
+    return Fault(
+        f"{model} blocked this under its content rules ({reason}).",
+        advice="Reword the question.",
+        outage=False,
+    )
 
 
 def unusable(model: str, what: str) -> Fault:
-    return Fault(f"{model} sent {what}.", "repeat", "Reword the question, or pick another model.", outage=False)
+    return Fault(
+        f"{model} sent {what}.", "repeat", "Reword the question, or pick another model.", outage=False
+    )
 
 
 def checked(reply: Reply, model: str) -> Reply:
@@ -87,5 +95,7 @@ def checked(reply: Reply, model: str) -> Reply:
         return reply
     if reply.finish == "length":
         advice = "Ask for something shorter, or pick another model."
-        raise Fault(f"{model} was cut off at its output limit before it wrote anything.", advice=advice, outage=False)
+        raise Fault(
+            f"{model} was cut off at its output limit before it wrote anything.", advice=advice, outage=False
+        )
     raise unusable(model, "an empty reply")

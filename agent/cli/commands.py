@@ -1,0 +1,194 @@
+"""The commands. Exit 0: answered. 1: not answered. 2: wrong usage."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option, Typer
+
+from .. import fork as forks
+from .. import history
+from ..agent import check_question
+from ..events import Started
+from ..log import Log
+from ..setup import Choices, Setup
+from .converse import converse
+from .options import (
+    AsJson,
+    Folder,
+    MaxSteps,
+    Mcp,
+    Model,
+    ToolFiles,
+    ToolTimeout,
+    Yes,
+    make_setup,
+    open_log,
+    workspace,
+)
+from .run_tool import run_lines
+from .trace import Trace, note
+
+app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+Conversation = Annotated[str, Argument(metavar="ID_OR_FILE")]
+
+
+@app.callback(invoke_without_command=True)
+def serve(
+    context: Context,
+    host: Annotated[
+        str | None, Option(help="The address to listen on. By default, this machine only.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="By default, the first free one from 7860.")
+    ] = None,
+    share: Annotated[bool, Option("--share", help="Make a public link. Implies --public.")] = False,
+    public: Annotated[bool, Option("--public", help="Keep visitors apart, and ration your key.")] = False,
+    model: Model = None,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    mcp: Mcp = None,
+    yes: Yes = False,
+    max_steps: MaxSteps = None,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """glassloop, the agent that shows its work. With no command, it serves the page."""
+    if context.invoked_subcommand is None:
+        setup = make_setup(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+        from ..ui import launch
+
+        launch(setup, host, port, share, public)
+    elif any(context.params.values()):
+        raise ValueError(f"Options go after the command: glassloop {context.invoked_subcommand} --option.")
+
+
+@app.command()
+def ask(
+    context: Context,
+    question: Annotated[str | None, Argument(metavar="QUESTION")] = None,
+    conversation: Annotated[
+        str | None, Option("--continue", metavar="ID", help="Follow up or, with no question, resume.")
+    ] = None,
+    as_json: AsJson = False,
+    model: Model = None,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    mcp: Mcp = None,
+    yes: Yes = False,
+    max_steps: MaxSteps = None,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """Answer on stdout, with the live trace on stderr."""
+    if question is not None or not conversation:
+        check_question(question or "")
+    log = open_log(conversation) if conversation else Log.create(workspace().conversations)
+    setup = make_setup(context.obj, model or last_model(log), tools, files, mcp, yes, max_steps, tool_timeout)
+    if log.path != workspace().path_of(log.id):  # an exported file is continued in a copy
+        log = Log.create(workspace().conversations, events=log.events)
+    answer(setup, log, question, as_json)
+
+
+@app.command()
+def fork(
+    context: Context,
+    conversation: Conversation,
+    call: Annotated[str, Option(metavar="CALL_ID", help="The call to change.")],
+    result: Annotated[str | None, Option(metavar="TEXT", help="What the call returns instead.")] = None,
+    arguments: Annotated[str | None, Option(metavar="JSON", help="What the call is given instead.")] = None,
+    as_json: AsJson = False,
+    model: Model = None,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    mcp: Mcp = None,
+    yes: Yes = False,
+    max_steps: MaxSteps = None,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """Run a copy of a conversation again from a changed call."""
+    parent, folder = open_log(conversation), workspace().conversations
+    if result is not None and arguments is None:
+        log = forks.with_result(parent, call, result, folder)
+    elif arguments is not None and result is None:
+        log = forks.with_arguments(parent, call, forks.read_arguments(arguments), folder)
+    else:
+        raise ValueError("Give either --result or --arguments.")
+    setup = make_setup(
+        context.obj, model or last_model(parent), tools, files, mcp, yes, max_steps, tool_timeout
+    )
+    note("This is a fork. The original is unchanged, and what its tools did is not undone.")
+    answer(setup, log, None, as_json)
+
+
+def last_model(log: Log) -> str | None:
+    """A stored conversation keeps its model. A file from elsewhere has no say in what runs here."""
+    runs = [started for started in history.of_kind(Started, log.events) if started.scope is None]
+    is_ours = log.path and log.path.parent == workspace().conversations
+    return runs[-1].model if runs and is_ours and not os.environ.get("GLASSLOOP_MODEL") else None
+
+
+def answer(setup: Setup, log: Log, question: str | None, as_json: bool) -> None:
+    answered = converse(setup.agent(workspace(), Choices()), log, question, as_json)
+    raise Exit(0 if answered else 1)
+
+
+@app.command()
+def show(
+    conversation: Conversation,
+    request: Annotated[int | None, Option(metavar="N", min=1, help="Print the Nth request's body.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Export a page.")] = None,
+) -> None:
+    """Print a conversation's trace."""
+    log = open_log(conversation)
+    if request:
+        bodies = list(log.bodies())
+        if request > len(bodies):
+            raise ValueError(f"There is no request {request}: the conversation has {len(bodies)}.")
+        print(json.dumps(bodies[request - 1], indent=2))
+    elif html:
+        from ..view.export import export_page
+
+        html.write_text(export_page(log), encoding="utf-8")
+        note(f"Wrote {html}.")
+    else:
+        Trace(log, sys.stdout, whole=True).catch_up()
+
+
+@app.command()
+def tool(
+    context: Context,
+    name: str,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    mcp: Mcp = None,
+    yes: Annotated[bool, Option("--yes", help="Not needed: a call that you type is approved.")] = False,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """Run a tool with no model: one JSON object of arguments a line in, one result a line out."""
+    setup = make_setup(context.obj, tool_files=tools, folder=files, mcp=mcp, tool_timeout=tool_timeout)
+    known = setup.all_tools(workspace())
+    if name not in known:
+        raise ValueError(f"There is no tool named {name}. The tools are: {', '.join(known)}.")
+    run_lines(known[name], setup.limits.tool_seconds)
+
+
+@app.command("eval")
+def evaluate(
+    context: Context,
+    file: Annotated[Path, Argument(exists=True, dir_okay=False)],
+    no_tools: Annotated[bool, Option("--no-tools", help="Score the model alone, as a baseline.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    model: Model = None,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    mcp: Mcp = None,
+    yes: Yes = False,
+    max_steps: MaxSteps = None,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """Score a model on a file of questions. After a quota stop, the same command resumes."""
+    from .evaluate import run_file
+
+    setup = make_setup(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+    raise Exit(0 if run_file(setup, file, no_tools, as_json) else 1)

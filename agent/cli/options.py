@@ -1,0 +1,102 @@
+"""The options that several commands share, and what they load."""
+
+import atexit
+import importlib.util
+import inspect
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ..log import Log
+from ..setup import Kit, Setup, read_limits
+from ..tool import Tool
+from ..workspace import ID, Workspace, data_home
+from .trace import note
+
+Model = Annotated[
+    str | None,
+    Option(metavar="SPEC", help="gemini:ID, openai:ID, anthropic:ID, local:REPO_OR_FOLDER or react:SPEC."),
+]
+ToolFiles = Annotated[
+    list[Path] | None,
+    Option(
+        "--tools", metavar="FILE.py", exists=True, dir_okay=False, help="Its public functions become tools."
+    ),
+]
+Folder = Annotated[
+    Path | None,
+    Option(
+        "--files", metavar="DIR", exists=True, file_okay=False, resolve_path=True, help="A folder to work in."
+    ),
+]
+Mcp = Annotated[
+    Path | None, Option("--mcp", metavar="FILE.json", exists=True, dir_okay=False, help="An mcpServers file.")
+]
+Yes = Annotated[bool, Option("--yes", help="Approve every call.")]
+MaxSteps = Annotated[int | None, Option(metavar="N", min=1, help="Requests to the model in one run.")]
+ToolTimeout = Annotated[
+    float | None, Option(metavar="SECONDS", min=0.001, help="The time limit of one call.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print the log's lines instead of the answer.")]
+
+
+def workspace() -> Workspace:
+    return Workspace(data_home())
+
+
+def make_setup(
+    kit: Kit,
+    model: str | None = None,
+    tool_files: Sequence[Path] | None = None,
+    folder: Path | None = None,
+    mcp: Path | None = None,
+    yes: bool = False,
+    max_steps: int | None = None,
+    tool_timeout: float | None = None,
+) -> Setup:
+    limits = read_limits(steps=max_steps, tool_seconds=tool_timeout)
+    own = [tool for path in tool_files or () for tool in load_tools(path)]
+    if mcp:
+        from ..mcp import connect
+
+        taken = [tool.name for tool in [*kit.tools(workspace(), folder), *own]]
+        servers = connect(mcp, taken=[*taken, "delegate", "read_more"])
+        atexit.register(servers.close)
+        for problem in servers.problems:
+            note(problem, "yellow")
+        own += servers.tools
+    return Setup(kit, model, folder, own, limits, yes)
+
+
+def load_tools(path: Path) -> list[Tool]:
+    """The public functions that a file defines, and the `Tool`s that it holds."""
+    spec = importlib.util.spec_from_file_location(f"glassloop_tools_{path.stem}", path)
+    if not spec or not spec.loader:
+        raise ValueError(f"{path} is not a Python file.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.resolve().parent))  # so that it can import its neighbours
+    try:
+        with redirect_stdout(sys.stderr):
+            spec.loader.exec_module(module)
+        public = [value for name, value in vars(module).items() if not name.startswith("_")]
+        functions = [f for f in public if inspect.isfunction(inspect.unwrap(f)) and f.__module__ == spec.name]
+        tools = [*map(Tool.of, functions), *(value for value in public if isinstance(value, Tool))]
+    except Exception as error:
+        raise ValueError(
+            f"The tools in {path} could not be loaded. {type(error).__name__}: {error}"
+        ) from None
+    if not tools:
+        raise ValueError(f"{path} defines no public function to use as a tool.")
+    return tools
+
+
+def open_log(id_or_file: str) -> Log:
+    if ID.fullmatch(id_or_file) and workspace().path_of(id_or_file).is_file():
+        return Log.load(workspace().path_of(id_or_file))
+    if Path(id_or_file).is_file():
+        return Log.load(id_or_file)
+    raise ValueError(f"There is no conversation or file named {id_or_file}.")

@@ -1,0 +1,32 @@
+"""`glassloop tool`: a tool on its own, between two pipes."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+
+from ..events import Call, ToolResult
+from ..fork import read_arguments
+from ..redact import known_keys, redact
+from ..results import execute
+from ..threads import run_sync
+from ..tool import Tool
+
+
+def run_lines(tool: Tool, seconds: float) -> None:
+    out = sys.stdout
+    with redirect_stdout(sys.stderr):  # what a tool prints must not pass for a result
+        for line in sys.stdin.buffer:
+            if text := line.decode("utf-8-sig", errors="replace").strip():
+                print(redact(json.dumps(run_line(tool, text, seconds)), known_keys()), file=out, flush=True)
+
+
+def run_line(tool: Tool, text: str, seconds: float) -> dict[str, object]:
+    try:
+        call = Call(name=tool.name, arguments=read_arguments(text))
+    except ValueError as error:
+        return {"status": "error", "output": str(error)}
+    result = run_sync(execute(tool, call, seconds))
+    assert isinstance(result, ToolResult)
+    return {"status": result.status, "output": result.output} | (
+        {"display": result.display} if result.display else {}
+    )

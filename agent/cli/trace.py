@@ -1,0 +1,163 @@
+"""A log as lines of text in a terminal."""
+
+import json
+import re
+import sys
+import time
+from typing import TextIO, assert_never
+
+from rich.console import Console
+
+from .. import history
+from ..events import (
+    Approval,
+    Event,
+    Reply,
+    Request,
+    Retry,
+    Started,
+    Stopped,
+    Summary,
+    ToolResult,
+    ToolStarted,
+    UserMessage,
+)
+from ..log import Log
+
+# Control and direction characters would let a page or a model rewrite what is already on the screen.
+UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+LONGEST_LIVE_TEXT = 400
+STATUS_EVERY_S = 3
+
+
+def inert(text: str) -> str:
+    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def console(file: TextIO) -> Console:
+    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def note(text: str, style: str = "dim") -> None:
+    console(sys.stderr).print(inert(text), style=style)
+
+
+class Trace:
+    """Prints what is new in a log. A `whole` trace shortens nothing, and has the answers in it."""
+
+    def __init__(self, log: Log, file: TextIO, start: int = 0, whole: bool = False) -> None:
+        self.log, self.console, self.printed, self.whole = log, console(file), start, whole
+        self.requests = len(history.of_kind(Request, log.events[:start]))
+        self.status, self.status_at = "", -float(STATUS_EVERY_S)
+
+    def catch_up(self) -> None:
+        for event in self.log.events[self.printed :]:
+            self.printed += 1
+            self.show(event)
+        status = draft.status if (draft := self.log.drafts.get(None)) else ""
+        if status and status != self.status and time.monotonic() - self.status_at > STATUS_EVERY_S:
+            self.status, self.status_at = status, time.monotonic()
+            self.line("model", status, "dim")
+
+    def line(self, label: str, text: str, style: str = "", scope: str | None = None) -> None:
+        margin = f"  │ {scope} " if scope else ""
+        # Later lines are indented, so that none can pass for an event of its own.
+        text = inert(text).replace("\n", "\n" + " " * (len(margin) + 10))
+        self.console.print(f"{inert(margin)}{label:<9} {text}", style=style)
+
+    def brief(self, text: str) -> str:
+        if self.whole or len(text) <= LONGEST_LIVE_TEXT:
+            return text
+        return f"{text[:LONGEST_LIVE_TEXT]}… ({len(text):,} characters)"
+
+    def show(self, event: Event) -> None:
+        def line(label: str, text: str, style: str = "") -> None:
+            self.line(label, text, style, event.scope)
+
+        match event:
+            case UserMessage():
+                line(
+                    "task" if event.scope else "question",
+                    self.brief(event.text) + edited(event.edited),
+                    "bold",
+                )
+            case Started():
+                line(
+                    "model",
+                    event.model + (" (a small local model)" if event.model.startswith("local:") else ""),
+                    "dim",
+                )
+            case Request():
+                self.requests += 1
+                line(
+                    "request", f"{self.requests} to {event.model} ({event.purpose.replace('_', '-')})", "dim"
+                )
+            case Retry():
+                plan = (
+                    f"Moving to {event.next_model}."
+                    if event.next_model
+                    else f"Trying again in {event.wait_s:.3g} s."
+                )
+                line(
+                    "retry", f"{f'{event.status}: ' if event.status else ''}{event.message} {plan}", "yellow"
+                )
+            case Reply():
+                self.show_reply(event)
+            case Approval():
+                line("approved" if event.granted else "denied", f"{event.call_id} {event.note}", "yellow")
+            case ToolStarted():
+                pass
+            case ToolResult():
+                label, style = ("result", "green") if event.status == "ok" else (event.status[:9], "red")
+                line(label, f"{event.call_id}{edited(event.edited)} {self.brief(event.text)}", style)
+            case Summary():
+                line("summary", self.brief(event.text), "dim")
+            case Stopped():
+                line("stopped", f"{event.reason}. {event.detail}", "dim" if not event.detail else "yellow")
+                for pending in event.pending if event.scope is None else ():
+                    line("waiting", f"{pending.call_id}\n{pending.preview}".strip(), "yellow")
+                if event.raw and self.whole:
+                    line("service", event.raw, "dim")
+            case _:
+                assert_never(event)
+
+    def show_reply(self, reply: Reply) -> None:
+        self.line("reply", f"{reply.usage.input:,} tokens in, {reply.usage.output:,} out", "dim", reply.scope)
+        if reply.thinking:
+            self.line("thinking", self.brief(reply.thinking.strip()), "italic", reply.scope)
+        is_answer = not reply.calls and reply.scope is None and reply.purpose != "summary"
+        if reply.purpose == "wrap_up":
+            self.line("note", "The answer is incomplete: a limit came first.", "yellow")
+        if is_answer and self.whole:
+            self.line("answer", reply.text, "bold")
+            self.receipts(reply)
+        elif reply.text and not is_answer and reply.purpose == "step":
+            self.line("says", self.brief(reply.text), "", reply.scope)
+        for call in reply.calls:
+            if reasoning := call.arguments.get("reasoning"):
+                self.line("why", str(reasoning), "italic", reply.scope)
+            arguments = json.dumps(call.inputs, ensure_ascii=False)
+            self.line("call", f"{call.id}{edited(call.edited)} {call.name} {arguments}", "cyan", reply.scope)
+
+    def receipts(self, answer: Reply | None = None) -> None:
+        from ..receipts import evidence
+
+        if not (answer := answer or history.best_answer(self.log.scoped(None))):
+            return
+        found = evidence(self.log.events, answer)
+        for mark in found.marks:
+            style = {"matched": "dim", "unsourced": "yellow", "near_miss": "bold red"}[mark.verdict]
+            source = f" ({mark.call_id})" if mark.call_id else ""
+            self.line(
+                "MISMATCH" if mark.verdict == "near_miss" else "receipt",
+                f"{mark.text}: {mark.label}{source}",
+                style,
+            )
+        for page in found.pages:
+            self.line("page", f"{page.title} {page.link}", "dim")
+        for sum_ in found.maths:
+            self.line("maths", f"{sum_.read_as} → {sum_.result} ({sum_.check}){edited(sum_.edited)}", "dim")
+
+
+def edited(flag: bool) -> str:
+    return " (edited)" if flag else ""

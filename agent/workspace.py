@@ -1,0 +1,40 @@
+"""One person's data on disk: their conversations, files and memory."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+ID = re.compile(r"[0-9A-Za-z_-]{1,64}")
+
+
+def data_home() -> Path:
+    return Path(os.environ.get("GLASSLOOP_HOME") or user_data_path("glassloop")).expanduser()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @property
+    def conversations(self) -> Path:
+        return self.root / "conversations"
+
+    @property
+    def files(self) -> Path:
+        return self.root / "files"
+
+    @property
+    def memory(self) -> Path:
+        return self.root / "memory.json"
+
+    def path_of(self, conversation_id: str) -> Path:
+        # The pattern keeps an id from being read as a path.
+        if not ID.fullmatch(conversation_id):
+            raise ValueError("There is no such conversation.")
+        return self.conversations / f"{conversation_id}.jsonl"
+
+    def stored_files(self) -> list[Path]:
+        return sorted(path for path in self.files.rglob("*") if path.is_file())

@@ -1,0 +1,71 @@
+"""glassloop, the agent that shows its work. This file joins agent/ to tools/, and `main` is the command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+# Installed, both packages are nested under glassloop. In a checkout or on a Space they lie beside this file.
+if __package__ and not TYPE_CHECKING:
+    from . import tools
+    from .agent import Specialist, Tool, cli
+    from .agent.setup import Kit
+    from .agent.workspace import Workspace
+else:
+    import tools
+    from agent import Specialist, Tool, cli
+    from agent.setup import Kit
+    from agent.workspace import Workspace
+
+RESEARCH = Specialist(
+    "research",
+    "searches the web and reads pages",
+    "Research the task on the web. Report what you found briefly, with exact figures and the link for each.",
+)
+MATHS = Specialist(
+    "maths",
+    "works through calculations and draws plots",
+    "Work the task out with your tools, never in your head. Report each exact result and its check label.",
+)
+FILES = Specialist(
+    "files",
+    "searches, reads and writes the user's files",
+    "Do the task with the user's files. Report what you found or wrote briefly, with paths and exact figures.",
+)
+
+
+def built_in_tools(workspace: Workspace, folder: Path | None) -> list[Tool]:
+    files = tools.Files(folder, workspace.files) if folder else tools.Files(workspace.files)
+    memory = tools.Memory(workspace.memory)
+    return [
+        Tool.of(tools.math_solver),
+        Tool.of(tools.plot),
+        Tool.of(tools.web_search),
+        Tool.of(tools.fetch_page),
+        Tool.of(files.search_files),
+        Tool.of(files.read_file),
+        Tool.of(files.write_file, preview=files.diff),
+        Tool.of(memory.remember),
+        Tool.of(memory.recall),
+        Tool.of(memory.forget),
+    ]
+
+
+KIT = Kit(
+    tools=built_in_tools,
+    file_readers=["search_files", "read_file"],
+    not_for_small_models=["plot", "fetch_page", "write_file", "remember", "recall", "forget", "delegate"],
+    specialists=[
+        (RESEARCH, ["web_search", "fetch_page"]),
+        (MATHS, ["math_solver", "plot"]),
+        (FILES, ["read_file", "search_files", "write_file"]),
+    ],
+    memory=tools.Memory,
+    warm_up=tools.warm_up,
+)
+
+
+def main() -> None:
+    cli.main(KIT)
+
+
+if __name__ == "__main__":
+    main()
