@@ -28,3 +28,13 @@ def statuses(log):
 async def until(log, condition):
     while not condition():
         await log.changed(timeout_s=0.05)
+
+
+def unanswered(log):
+    """The ids of the calls, in any scope, that do not have exactly one result."""
+    answered = [result.call_id for result in of_type(log, "tool_result")]
+    return [call.id for call in calls(log) if answered.count(call.id) != 1]
+
+
+def calls(log):
+    return [call for reply in of_type(log, "reply") for call in reply.calls]
