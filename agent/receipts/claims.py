@@ -1,0 +1,118 @@
+"""Which numbers in an answer state something, and which are only its furniture."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .figures import Figure, figures, pieces
+from .links import Link, links
+
+MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"
+    r"|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b"
+)
+CODE = re.compile(r"(`{3,}|~{3,})(?s:.*?)(?:\1|\Z)|`[^`\n]+`")
+ONLY_A_NUMBER = re.compile(r"(?:[`~]{3,}\w*\n|`)[-−$€£₹\s]*\d[-+\d.,e%\s]*[`~]+")
+FURNITURE = re.compile(
+    rf"""
+      ^[ \t>#*_]*+(?:\d{{1,3}}[.)]|\(\d{{1,2}}\))(?=[*_]*[ \t]+\S)     # a list's numbers
+    | ^\#+[ ]\d+(?:\.\d+)+                                           # a heading's
+    | \[\^?\d{{1,2}}(?:[,–-][ ]?\d{{1,2}})*\] | 【[^】\n]{{0,40}}】      # citations
+    | \b(?i:step|section|chapter|figure|table|option|part|version|equation|page)[ ]\d{{1,3}}(?:\.\d+)*\b(?!,\d)
+    | \b\d{{4}}-\d\d-\d\d(?:T[\d:.]+)? | \b\d\d?/\d\d?/\d{{2,4}}\b | \b\d\d?-\d\d?-\d{{4}}\b
+    | \b\d\d?(?:st|nd|rd|th)?(?:[–-]\d\d?)?[ ](?:of[ ])?{MONTH}
+    | \b{MONTH}\.?[ ]\d\d?(?:[–-]\d\d?)?(?![.,]?\d|%)
+    | (?<=\b[12]\d{{3}})[–/-]\d\d\b(?![.,]\d) | \b\d*0s\b             # 2023-24, the 1990s
+    | \b\d\d?:\d\d(?::\d\d)?\b | \b\d\d?(?:\.\d\d)?[ ]?(?i:[ap]\.?m)\b
+    | (?<![\d.])(?!\d{{1,3}}(?:\.\d{{3}})+(?!\.?\d))\d+(?:\.\d+){{2,}}  # versions and addresses
+    | \b(?:24/7|per[ ]10*(?:,000)*\b)
+    | &\#\d+; | \]\([^)\s]{{0,500}}\)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+CURRENCY = r"(?:\\?[$€£₹¥]|Rs\.?|USD|EUR|GBP|INR)"
+# Each of these looks at the few characters before a number.
+IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z]{2}-|[A-Za-z\d}]_\{?|(?:\^|[\w)]\*\*)[{(]?[-−]?)\Z")
+NOT_A_NAME = re.compile(rf"(?:{CURRENCY}|\\[a-z]+|\dx)\Z")
+MINUS = re.compile(rf"(?<![\w)}}%])(?:[-−–]|minus |negative ){CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
+EITHER_SIGN = re.compile(rf"(?:[-−–±]|\\pm|\+/-) ?{CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
+HEDGE = re.compile(
+    r"(?:\b(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|some|circa|close to|least|above|below"
+    r"|estimated|rounded|rounds|up to|etwa|rund|environ|unos)\b|[~≈<>]|\\sim)[^\d\n]{0,14}\Z",
+    re.IGNORECASE,
+)
+STRESS = re.compile(r"(?:\*\*|= ?|\\boxed\{)[-−]?\Z")
+DOWNWARD = re.compile(
+    r"\b(?:f[ae]ll|drop|down|declin|decreas|lo(?:ss|st|se|wer)|less|fewer|below|deficit|short|shr[aiu]nk|reduc"
+    r"|cut|owe|negative|minus|absolute|magnitude|smaller|cheaper|behind|contract|overdra|south|west)|° ?[SW]\b",
+    re.IGNORECASE,
+)
+YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
+RANGE_DASH = re.compile(r" ?(?:[–-]|to|and) ?[$€£₹]?")
+
+
+@dataclass(frozen=True)
+class Claim:
+    figure: Figure
+    negative: bool | None  # None where the words around it may carry the sign
+    hedged: bool  # "about", "over"
+    year: bool
+    slight: bool  # a bare count up to ten, which a writer needs no source for
+    stressed: bool  # in bold, or after an equals sign
+
+
+def claims(answer: str) -> tuple[list[Claim], list[Link]]:
+    text = CODE.sub(lambda code: code[0] if ONLY_A_NUMBER.fullmatch(code[0]) else blank(code[0]), answer)
+    cited = list(links(text))
+    for link in cited:
+        text = text[: link.start] + blank(link.text) + text[link.end :]
+    text = FURNITURE.sub(lambda match: blank(match[0]), text)
+    return [claim(figure, text) for figure in share_scales(list(stated(text)), text)], cited
+
+
+def blank(text: str) -> str:
+    """Offsets must stay true, and spaces could join two numbers into one."""
+    return "\0" * len(text)
+
+
+def stated(text: str) -> Iterator[Figure]:
+    for figure in figures(text):
+        lead, tail = before(text, figure), text[figure.end : figure.end + 8]
+        in_bold = lead.endswith("**") and "**" in tail
+        if IN_A_NAME.search(lead) and not NOT_A_NAME.search(lead) and not in_bold:
+            continue  # H2O, COVID-19, x^12, a_{10}
+        if re.match(r"[A-Za-z]+\d|\.[a-z]{2,4}\b", tail) and not re.match(r"x\d", tail):
+            continue  # 3f9a, 2024.csv
+        if re.fullmatch(r"[(\[]\d+,(?!\d{3}\b)\d+[)\]]", text[figure.start - 1 : figure.end + 1]):
+            yield from pieces(text, figure.start, figure.end)  # a point or an interval
+        else:
+            yield figure
+
+
+def share_scales(found: list[Figure], text: str) -> Iterator[Figure]:
+    """In "3 to 4 million", the first number may be millions too."""
+    for figure, following in zip(found, [*found[1:], None], strict=False):
+        if following and not figure.scaled and RANGE_DASH.fullmatch(text, figure.end, following.start):
+            suffix = following.text.lstrip("0123456789.,")
+            whole = next(figures(figure.text + suffix))
+            figure = figure._replace(values=(*figure.values, *whole.values), percent=whole.percent)
+        yield figure
+
+
+def claim(figure: Figure, text: str) -> Claim:
+    lead = before(text, figure)
+    unsure = EITHER_SIGN.search(lead) or DOWNWARD.search(text, max(figure.start - 60, 0), figure.end + 30)
+    priced = bool(re.search(rf"{CURRENCY} ?\Z", lead)) and not text.startswith("$", figure.end)
+    bare = figure.text.isdecimal() and len(figure.values) == 1
+    return Claim(
+        figure,
+        negative=True if MINUS.search(lead) else None if unsure else False,
+        hedged=bool(HEDGE.search(lead)) or text.startswith("+", figure.end),
+        year=bool(YEAR.fullmatch(figure.text)) and not priced,
+        slight=bare and figure.values[0] <= 10,
+        stressed=bool(STRESS.search(lead)),
+    )
+
+
+def before(text: str, figure: Figure) -> str:
+    return text[max(figure.start - 30, 0) : figure.start]

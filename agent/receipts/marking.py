@@ -1,0 +1,198 @@
+"""Giving each figure and link of an answer its verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from difflib import get_close_matches
+
+from .. import history
+from ..events import Event, Reply, ToolResult
+from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before, claims
+from .figures import Figure
+from .ledger import Ledger, Reading, Sighting, ledger_of, sightings
+from .likeness import EXACT, meanings, rounds_from, shifted, slips
+from .links import Link, address, site
+from .records import Evidence, Mark, Page, Verdict
+from .sources import Source
+
+LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    source: Source | None = None
+    found: str = ""
+    rounded: bool = False
+
+
+@dataclass(frozen=True)
+class Turn:
+    ledger: Ledger
+    readings: list[Reading]
+    start: int
+    end: int
+    year: int  # the model is told today's date
+
+
+def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
+    """The receipts for one answer, from the events before it."""
+    earlier = events[: answer.seq]
+    this_turn = history.this_turn(earlier)
+    start = len(earlier) - len(this_turn)
+    stated, cited = claims(answer.text)
+    findings: list[tuple[Figure | Link, Finding | None]] = []
+    with ledger_of(earlier) as ledger:
+        turn = Turn(ledger, ledger.during(start, len(earlier)), start, len(earlier), answer.at.year)
+        findings += [(claim.figure, trace_figure(claim, turn)) for claim in stated]
+        findings += [(link, trace_link(link, turn)) for link in cited]
+    # Without tools the model speaks from memory, and every figure would be marked.
+    used_tools = bool(history.of_kind(ToolResult, this_turn))
+    kept = [(span, f) for span, f in findings if f and (used_tools or f.verdict == "matched")]
+    sources = list(dict.fromkeys(reading.source for reading in turn.readings))
+    return Evidence(
+        marks=tuple(sorted((mark(*pair) for pair in kept), key=lambda mark: mark.start)),
+        pages=pages_used(sources, [finding.source for _, finding in kept if finding.source]),
+        maths=tuple(source.maths for source in sources if source.maths),
+    )
+
+
+def trace_figure(claim: Claim, turn: Turn) -> Finding | None:
+    if matches := list(matching(claim, turn)):
+        seen = max(matches, key=lambda seen: rank(seen, claim, turn))
+        if sign_differs(seen, claim):
+            return Finding("near_miss", seen.source, signed(seen))
+        return Finding("matched", seen.source, seen.figure.text, rounded=not is_exact(seen, claim))
+    if (claim.slight and not claim.stressed) or (claim.year and claim.figure.values[0] == turn.year):
+        return None
+    if misses := list(miscopied(claim, turn)):
+        _, seen = min(misses, key=lambda miss: (miss[0], not miss[1].source.terse, -miss[1].seq))
+        return Finding("near_miss", seen.source, signed(seen))
+    return Finding("unsourced")
+
+
+def matching(claim: Claim, turn: Turn) -> Iterator[Sighting]:
+    nearby = [seen for reading in turn.readings for seen in unread(reading, claim)]
+    if claim.slight:  # any page has a 3 in it somewhere
+        nearby = [s for r in turn.readings if r.source.terse or not r.source.call_id for s in r.sightings]
+    for value in meanings(claim):
+        low, high = rounds_from(value, claim)
+        yield from (seen for seen in nearby if low <= seen.value <= high)
+        if claim.slight:
+            continue
+        for seen in turn.ledger.between(low, high, turn.end):
+            if seen.value == value or not YEAR.fullmatch(seen.figure.text) or seen.source.terse:
+                yield seen
+        if value < 1 and not claim.figure.percent:
+            percentages = turn.ledger.between(low.scaleb(2, EXACT), high.scaleb(2, EXACT), turn.end)
+            yield from (seen for seen in percentages if seen.figure.percent)
+
+
+def unread(reading: Reading, claim: Claim) -> list[Sighting]:
+    """The figure, word for word, in the part of a long result that the model was not shown."""
+    source, text = reading.source, claim.figure.text
+    if len(text) < 4 or (index := source.text.find(text, reading.end)) < 0:
+        return []
+    around = sightings(source, reading.seq, max(index - 40, 0), index + len(text) + 40)
+    return [seen for seen in around if seen.figure.text == text]
+
+
+def is_exact(seen: Sighting, claim: Claim) -> bool:
+    return seen.value in meanings(claim) or seen.value.scaleb(-2, EXACT) in claim.figure.values
+
+
+def rank(seen: Sighting, claim: Claim, turn: Turn) -> tuple[bool | int, ...]:
+    return (
+        not sign_differs(seen, claim),
+        is_exact(seen, claim),
+        seen.seq >= turn.start,
+        seen.figure.percent == claim.figure.percent,
+        seen.source.terse,
+        not seen.source.call_id,
+        seen.seq,
+    )
+
+
+def sign_differs(seen: Sighting, claim: Claim) -> bool:
+    """Prose says "fell by 3%" for -3%, so only a tool's direct answer is held to its sign."""
+    if claim.negative is None or not seen.source.terse or not seen.value:
+        return False
+    if claim.slight and not claim.stressed:
+        return False
+    lead = before(seen.source.text, seen.figure)
+    return not claim.negative if MINUS.search(lead) else claim.negative and not EITHER_SIGN.search(lead)
+
+
+def signed(seen: Sighting) -> str:
+    sign = MINUS.search(before(seen.source.text, seen.figure))
+    return (sign[0] if sign else "") + seen.figure.text
+
+
+def miscopied(claim: Claim, turn: Turn) -> Iterator[tuple[float, Sighting]]:
+    recent = [seen for reading in turn.readings for seen in reading.sightings]
+    for value in meanings(claim):
+        # Of earlier turns, only what lies within a hundredth is considered: there is too much else.
+        older = turn.ledger.between(value * Decimal("0.99"), value * Decimal("1.01"), turn.start)
+        for seen in recent + older:
+            if (claim.year or YEAR.fullmatch(seen.figure.text)) and not seen.source.terse:
+                continue  # years are all alike
+            shortest = 5 if seen.seq < turn.start else 3 if seen.source.terse else 4
+            if (share := slips(value, seen.value, shortest)) is not None:
+                yield share, seen
+            elif places := shifted(value, seen.value):
+                # Metres become kilometres by three places, but millions do not become billions.
+                scaled = claim.figure.scaled or seen.figure.scaled
+                if scaled if places % 3 == 0 else seen.source.terse or (scaled and abs(places) < 3):
+                    yield 0.3, seen
+
+
+def trace_link(link: Link, turn: Turn) -> Finding:
+    wanted = address(link.text)
+    if mentions := [mention for mention in turn.ledger.mentions.get(wanted, []) if mention.seq < turn.end]:
+        mention = max(mentions, key=lambda mention: (mention.source.opened, mention.seq))
+        return Finding("matched", mention.source, mention.link)
+    for reading in turn.readings:
+        if link.text in reading.source.text[reading.end :].split():
+            return Finding("matched", reading.source, link.text)
+    known = {address(m.link): m for r in turn.readings for m in r.mentions if site(m.link) == site(link.text)}
+    paths = {name.partition("/")[2][:300]: mention for name, mention in known.items()}
+    for path in get_close_matches(wanted.partition("/")[2][:300], paths, n=1, cutoff=0.85):
+        return Finding("near_miss", paths[path].source, paths[path].link)
+    return Finding("unsourced")
+
+
+def mark(span: Figure | Link, finding: Finding) -> Mark:
+    source = finding.source
+    return Mark(
+        start=span.start,
+        end=span.end,
+        text=span.text,
+        kind="link" if isinstance(span, Link) else "figure",
+        verdict=finding.verdict,
+        call_id=source.call_id if source else None,
+        found=finding.found,
+        edited=bool(source and source.edited),
+        label=label(finding),
+    )
+
+
+def label(finding: Finding) -> str:
+    if not finding.source:
+        return "Not found in any result or in your messages"
+    name = finding.source.name + (" (edited)" if finding.source.edited else "")
+    found = finding.found
+    if finding.verdict == "near_miss":
+        return f"Differs from {name}, which has {found}"
+    if finding.rounded:
+        return f"Rounded from {found[:LONGEST_QUOTE]}{'…' * (len(found) > LONGEST_QUOTE)} in {name}"
+    return f"From {name}"
+
+
+def pages_used(sources: list[Source], cited: list[Source]) -> tuple[Page, ...]:
+    """Those opened or drawn on. If the answer points to none, all that the searches showed."""
+    used = [source for source in sources if source.opened] + [source for source in cited if source.page]
+    pages: dict[str, Page] = {}
+    for source in used or sources:
+        if source.page:
+            pages.setdefault(address(source.page.link), source.page)
+    return tuple(pages.values())

@@ -1,0 +1,104 @@
+"""What counts as evidence: what a person typed or a tool found, and nothing that a model wrote."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ..events import Call, ToolResult, UserMessage
+from .figures import figures
+from .links import site
+from .records import Maths, Page
+
+TERSE_CHARS = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    text: str
+    name: str  # finishes the phrase "From ..."
+    call_id: str | None = None
+    edited: bool = False
+    page: Page | None = None
+    opened: bool = False  # the page itself was read, and not only a snippet of it
+    maths: Maths | None = None
+
+    @property
+    def terse(self) -> bool:
+        """A tool's direct answer, where a likeness is seldom chance, as it may be in a page of prose."""
+        return bool(self.maths or (self.call_id and not self.page and len(self.text) <= TERSE_CHARS))
+
+
+def from_user(message: UserMessage) -> list[Source]:
+    # A specialist's task is written by the model.
+    return [] if message.scope else [Source(message.text, "your message", edited=message.edited)]
+
+
+def from_result(call: Call, result: ToolResult, written: set[str]) -> list[Source]:
+    """`written` holds the model's earlier arguments, which a tool may have stored and now hands back."""
+    if result.status != "ok" or (call.name == "delegate" and not result.edited):
+        return []
+    edited = call.edited or result.edited
+
+    def web(text: str, title: Any, link: str, opened: bool) -> Source:
+        page = Page(title=str(title or link), link=link, call_id=call.id)
+        name = site(link) if opened else f"a search result on {site(link)}"
+        return Source(f"{link}\n{text}", name, call.id, edited, page, opened)
+
+    own = set() if edited else {squeeze(text) for _, text in leaves(call.inputs)}
+    match result.output:
+        case {"engine": _, "results": list(hits)}:
+            return [
+                web("\n".join(text for _, text in leaves(hit)), hit.get("title"), hit["link"], opened=False)
+                for hit in hits
+                if isinstance(hit, dict) and isinstance(hit.get("link"), str)
+            ]
+        case {"link": str(link), "title": title, "text": str(text)}:
+            # The link that was asked for did lead here, if only by a redirect.
+            asked = [text for _, text in leaves(call.inputs) if text.startswith("http")]
+            return [web("\n".join([*asked, str(title), text]), title, link, opened=True)]
+        case {"result": value, "read_as": read_as}:
+            check = str(result.output.get("check") or "")
+            maths = Maths(
+                call_id=call.id, read_as=str(read_as), result=str(value), check=check, edited=edited
+            )
+            found = [text for _, text in leaves([value, result.output.get("decimal")])]
+            # Evaluating a bare number only hands it back.
+            text = "" if squeeze(str(value)) in own else "\n".join(found)
+            return [Source(text, "the maths result", call.id, edited, maths=maths)]
+    found = list(without_echoes(result.output, own, set() if edited else written))
+    return [Source("\n".join(found), f"the {call.name} result", call.id, edited)]
+
+
+def without_echoes(output: Any, own: set[str], written: set[str]) -> Iterator[str]:
+    given = {figure.values[0] for text in own for figure in figures(text)}
+    for key, text in leaves(output):
+        if (plain := squeeze(text)) in own or plain in written:
+            continue
+        # One line at the top, such as "17 * 23 = 391", may quote the call. Anything deeper or longer is data.
+        at_top = text is output or (
+            isinstance(output, dict) and not isinstance(output.get(key, []), list | dict)
+        )
+        if given and at_top and "\n" not in text and len(text) <= TERSE_CHARS and "://" not in text:
+            for figure in reversed(list(figures(text))):
+                if figure.values[0] in given:
+                    text = f"{text[: figure.start]}…{text[figure.end :]}"
+        # A key may be data, as a year is, or give the unit, as revenue_millions does.
+        yield f"{key}: {text}" if re.search(r"^\d|illion|thousand", key) else text
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """Each string and number in some JSON, with the key that it stands under."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from leaves(item, str(name))
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item, key)
+    elif value is not None and not isinstance(value, bool):
+        yield key, str(value)
+
+
+def squeeze(text: str) -> str:
+    """Tools tidy what they echo."""
+    return " ".join(text.casefold().split()).replace(",", "") if len(text) < 100_000 else text.strip()
