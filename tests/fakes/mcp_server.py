@@ -1,0 +1,73 @@
+"""A real MCP server, made with the official SDK. Run it with `stdio`, `noisy`, `http PORT` or `sse PORT`."""
+
+import asyncio
+import os
+import sys
+
+from mcp.server.mcpserver import Image, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+
+TOKEN = "server-token-0123456789"
+server = MCPServer("test", log_level="CRITICAL")
+
+
+@server.tool()
+def add(a: int, b: int) -> int:
+    """Add two numbers."""
+    return a + b
+
+
+@server.tool()
+def variable(name: str) -> str:
+    return os.environ.get(name, "unset")
+
+
+@server.tool()
+def process_id() -> int:
+    return os.getpid()
+
+
+@server.tool()
+def picture() -> Image:
+    return Image(data=b"\x89PNG", format="png")
+
+
+@server.tool()
+def refuse() -> str:
+    raise ToolError(f"The token {os.environ.get('TOKEN')} has expired.")
+
+
+@server.tool()
+async def hang() -> str:
+    await asyncio.Event().wait()
+
+
+@server.tool()
+def die() -> str:
+    os._exit(1)
+
+
+def needing_token(app):
+    async def guarded(scope, receive, send):
+        if scope["type"] == "http" and (b"authorization", f"Bearer {TOKEN}".encode()) not in scope["headers"]:
+            await send({"type": "http.response.start", "status": 401, "headers": []})
+            return await send({"type": "http.response.body"})
+        return await app(scope, receive, send)
+
+    return guarded
+
+
+if __name__ == "__main__":
+    if sys.argv[1] in ("http", "sse"):
+        import socket
+
+        import uvicorn
+
+        app = server.sse_app() if sys.argv[1] == "sse" else server.streamable_http_app()
+        listener = socket.create_server(("127.0.0.1", int(sys.argv[2])))
+        print(listener.getsockname()[1], flush=True)
+        uvicorn.Server(uvicorn.Config(needing_token(app), log_level="critical")).run([listener])
+    else:
+        if sys.argv[1] == "noisy":
+            print("Welcome to the server!", flush=True)
+        server.run()
