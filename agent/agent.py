@@ -17,6 +17,7 @@ from .model import Provider
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
 from .redact import known_keys
+from .telemetry import export_run
 from .threads import run_sync
 from .tool import Tool
 
@@ -114,6 +115,7 @@ class Agent:
                 ending = await loop.run(job)
             finally:
                 log.keys = set()
+                export_run(log)
         answer = history.best_answer(job.events)
         return Run(answer.text if answer else "", ending.reason, ending.detail, ending.pending, log)
 
