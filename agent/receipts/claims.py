@@ -18,7 +18,7 @@ FURNITURE = re.compile(
       ^[ \t>#*_]*+(?:\d{{1,3}}[.)]|\(\d{{1,2}}\))(?=[*_]*[ \t]+\S)     # a list's numbers
     | ^\#+[ ]\d+(?:\.\d+)+                                           # a heading's
     | \[\^?\d{{1,2}}(?:[,–-][ ]?\d{{1,2}})*\] | 【[^】\n]{{0,40}}】      # citations
-    | \b(?i:step|section|chapter|figure|table|option|part|version|equation|page)[ ]\d{{1,3}}(?:\.\d+)*\b(?!,\d)
+    | \b(?i:step|section|chapter|figure|table|option|part|version|page)[ ]\d{{1,3}}(?:\.\d+)*\b(?!,\d)
     | \b\d{{4}}-\d\d-\d\d(?:T[\d:.]+)? | \b\d\d?/\d\d?/\d{{2,4}}\b | \b\d\d?-\d\d?-\d{{4}}\b
     | \b\d\d?(?:st|nd|rd|th)?(?:[–-]\d\d?)?[ ](?:of[ ])?{MONTH}
     | \b{MONTH}\.?[ ]\d\d?(?:[–-]\d\d?)?(?![.,]?\d|%)
@@ -37,16 +37,22 @@ NOT_A_NAME = re.compile(rf"(?:{CURRENCY}|\\[a-z]+|\dx)\Z")
 MINUS = re.compile(rf"(?<![\w)}}%])(?:[-−–]|minus |negative ){CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
 EITHER_SIGN = re.compile(rf"(?:[-−–±]|\\pm|\+/-) ?{CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
 HEDGE = re.compile(
-    r"(?:\b(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|some|circa|close to|least|above|below"
-    r"|estimated|rounded|rounds|up to|etwa|rund|environ|unos)\b|[~≈<>]|\\sim)[^\d\n]{0,14}\Z",
+    r"(?:\b(?:about|around|roughly|approx\w*|nearly|almost|over|under|than|some|circa|close to|least"
+    r"|above|below|estimated|rounded|rounds|up to|etwa|rund|environ|unos|cerca)\b|[~≈<>]|\\sim)"
+    r"[^\d\n]{0,14}\Z",
     re.IGNORECASE,
 )
+PRICE = re.compile(rf"{CURRENCY} ?\Z")
+FORMULA_GOES_ON = re.compile(r"[$a-z]| ?[-+=^<>\\]")  # then the dollar sign opened LaTeX
 STRESS = re.compile(r"(?:\*\*|= ?|\\boxed\{)[-−]?\Z")
 DOWNWARD = re.compile(
-    r"\b(?:f[ae]ll|drop|down|declin|decreas|lo(?:ss|st|se|wer)|less|fewer|below|deficit|short|shr[aiu]nk|reduc"
-    r"|cut|owe|negative|minus|absolute|magnitude|smaller|cheaper|behind|contract|overdra|south|west)|° ?[SW]\b",
+    r"\b(?:f[ae]ll|drop|down|declin|decreas|lo(?:ss|st|se|wer)|less|fewer|below|deficit|short|shr[aiu]nk"
+    r"|reduc|cut|owe|negative|minus|absolute|magnitude|smaller|cheaper|behind|contract|overdra|south|west)"
+    r"|° ?[SW]\b",
     re.IGNORECASE,
 )
+OPERATOR = re.compile(r" ?[-−+*/×·^(\\a-z]")
+UNIT = re.compile(r" ?(?:°|(?:[ckm]?m|k?g|[kMG]B|mph)\b)")
 YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 RANGE_DASH = re.compile(r" ?(?:[–-]|to|and) ?[$€£₹]?")
 
@@ -58,7 +64,7 @@ class Claim:
     hedged: bool  # "about", "over"
     year: bool
     slight: bool  # a bare count up to ten, which a writer needs no source for
-    stressed: bool  # in bold, or after an equals sign
+    stressed: bool  # in bold, after an equals sign, or with a unit
 
 
 def claims(answer: str) -> tuple[list[Claim], list[Link]]:
@@ -102,15 +108,16 @@ def share_scales(found: list[Figure], text: str) -> Iterator[Figure]:
 def claim(figure: Figure, text: str) -> Claim:
     lead = before(text, figure)
     unsure = EITHER_SIGN.search(lead) or DOWNWARD.search(text, max(figure.start - 60, 0), figure.end + 30)
-    priced = bool(re.search(rf"{CURRENCY} ?\Z", lead)) and not text.startswith("$", figure.end)
+    priced = PRICE.search(lead) and not FORMULA_GOES_ON.match(text, figure.end)
     bare = figure.text.isdecimal() and len(figure.values) == 1
+    stressed = STRESS.search(lead) and (lead.endswith("*") or not OPERATOR.match(text, figure.end))
     return Claim(
         figure,
         negative=True if MINUS.search(lead) else None if unsure else False,
         hedged=bool(HEDGE.search(lead)) or text.startswith("+", figure.end),
         year=bool(YEAR.fullmatch(figure.text)) and not priced,
         slight=bare and figure.values[0] <= 10,
-        stressed=bool(STRESS.search(lead)),
+        stressed=bool(stressed or priced or UNIT.match(text, figure.end)),
     )
 
 

@@ -5,39 +5,51 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-WORDS = {
-    "hundred": 2, "thousand": 3, "lakh": 5, "lac": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12,
-    "quadrillion": 15, "millionen": 6, "millones": 6, "mio": 6, "milliard": 9, "milliarde": 9, "milliarden": 9,
-    "mrd": 9, "mn": 6, "mln": 6, "cr": 7, "bn": 9, "bln": 9, "tn": 12, "trn": 12, "lakh crore": 12,
-    "thousand crore": 10, "thousand million": 9, "万": 4, "萬": 4, "亿": 8, "億": 8,
-}  # fmt: skip
+SCALES = {
+    2: "hundred",
+    3: "thousand|tausend",
+    4: "万|萬",
+    5: "lakh|lac",
+    6: "million|millionen|millones|milhões|milioni|mio|mln|mn",
+    7: "crore|cr",
+    8: "亿|億",
+    9: "billion|thousand million|milliard|milliarde|milliarden|mil millones|mrd|bln|bn",
+    10: "thousand crore",
+    12: "trillion|lakh crore|trn|tn",
+    15: "quadrillion",
+    18: "quintillion",
+}
+WORDS = {word: power for power, words in SCALES.items() for word in words.split("|")}
+ANY_WORD = "|".join(sorted(map(re.escape, WORDS), key=len, reverse=True))
+INITIALS = "".join({word[0] + word[0].upper() for word in WORDS})  # lets the pattern give up early
 # A letter may be a unit instead: 5m is five million or five metres. Both readings are kept.
-LETTERS = {"k": 3, "K": 3, "L": 5, "m": 6, "M": 6, "b": 9, "B": 9, "T": 12}
+LETTERS = {"k": 3, "K": 3, "L": 5, "m": 6, "M": 6, "b": 9, "B": 9, "G": 9, "T": 12}
 PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--", "{}() ")
 
 GAP = r"(?:[ \u00a0\u2009\u202f~]|\\[,;! ])"
 GROUPER = rf"(?:{GAP}|['’_]|,\\!)"
 FIGURE = re.compile(
     rf"""
-    (?=[\d.])
     (?P<digits>
         (?: [1-9]\d{{0,2}} (?:{GROUPER}\d{{3}}(?!\d))+ | \d+ | (?<![\w.)\]])(?=\.\d) )
-        (?: (?:[.,]|\{{[.,]\}}) \d+ (?:(?:\\,|[\u2009\u202f])\d+)* )*
+        (?: (?:[.,]|\{{[.,]\}}) (?: \d{{3}}(?:{GAP}\d{{3}}\b)+(?:{GAP}\d{{1,4}}\b)?(?![.,]\d) | \d+ ) )*
     )
     (?: [eE](?P<e>[-+−]?\d{{1,4}})(?!\w)
       | {GAP}*(?:[×x*·⋅]|\\times|\\cdot){GAP}*10
         (?P<power> (?:\^|\*\*)(?:[{{(][-+−–]?\d{{1,4}}[}})]|[-+−–]?\d{{1,4}}) | [⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,4}} )
     )?
     (?: {GAP}?(?P<percent>\\?%|(?i:per\ ?cent\b))
-      | (?:{GAP}|-)?(?P<word>(?i:{"|".join(sorted(map(re.escape, WORDS), key=len, reverse=True))}))s?(?![A-Za-z])
+      | (?:{GAP}|-)?(?=[{INITIALS}])(?P<word>(?i:{ANY_WORD}))s?(?![A-Za-z])
       | (?P<letter>[{"".join(LETTERS)}]|\ [kMB])(?![\w/^])
       # A word that markup parts from its number, as in **68.4** million, scales it from outside the mark.
       | (?=(?:\*\*|\$|\\\)|{GAP}*\\(?:text|mathrm)\{{)\ ?
             (?P<outside>%|(?:thousand|lakh|crore|[mb]illion|trillion)))
+      | (?=\*{{0,2}}{GAP}?(?P<prefix>[kKMGT])(?:B|m|g|Wh?|Hz|J|Pa)\b)
     )?
     """,
     re.VERBOSE,
 )
+DIGIT = re.compile(r"[0-9]")
 SEPARATOR = re.compile(rf"{GROUPER}|[{{}}]")
 POINT_STYLE = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?")
 COMMA_STYLE = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
@@ -55,7 +67,12 @@ class Figure(NamedTuple):
 
 
 def figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
-    for match in FIGURE.finditer(text, start, len(text) if end is None else end):
+    end = len(text) if end is None else end
+    # Skipping to a digit with a plain pattern is many times quicker than trying the whole one everywhere.
+    while digit := DIGIT.search(text, start, end):
+        match = FIGURE.search(text, max(digit.start() - 1, start), end)
+        assert match
+        start = match.end()
         if figure := read(match):
             yield figure
         else:  # a list such as 1,2,3, a row of a CSV file, or a version
@@ -69,23 +86,29 @@ def pieces(text: str, start: int, end: int) -> list[Figure]:
 
 
 def read(match: re.Match[str]) -> Figure | None:
-    if match[0].isdecimal() and not match["outside"]:
-        return Figure(*match.span(), match[0], (Decimal(match[0]),))
-    if not (numbers := spellings(SEPARATOR.sub("", match["digits"]))):
+    if not (numbers := spellings(match["digits"])):
         return None
+    if match.lastgroup == "digits":  # nothing follows it, as with most
+        return Figure(match.start(), match.end(), match[0], tuple(map(Decimal, numbers)))
     power = int((match["e"] or match["power"] or "0").lstrip("^*").translate(PLAIN))
+    if power:  # 9.109e-31 holds no thousands
+        numbers = [min(numbers, key=Decimal)]
     power += WORDS.get((match["word"] or match["outside"] or "").casefold(), 0)
     powers = [power + LETTERS[match["letter"].strip()], power] if match["letter"] else [power]
     values = tuple(Decimal(f"{number}e{power}") for power in powers for number in numbers)
+    if not power and (prefix := LETTERS.get(match["prefix"])):  # 251 kB may be 251377 bytes
+        values += (Decimal(f"{numbers[0]}e{prefix}"),)
     percent = bool(match["percent"]) or match["outside"] == "%"
     return Figure(*match.span(), match[0], values, percent, scaled=any(powers))
 
 
 def spellings(digits: str) -> list[str]:
     """1,234 is a thousand and more in London, and a little over one in Berlin."""
+    if digits.isdecimal() or (digits := SEPARATOR.sub("", digits)).isdecimal():
+        return [digits]
     found = []
-    if digits and POINT_STYLE.fullmatch(digits):
+    if POINT_STYLE.fullmatch(digits):
         found.append(digits.replace(",", ""))
-    if not digits.isdecimal() and COMMA_STYLE.fullmatch(digits):
+    if COMMA_STYLE.fullmatch(digits):
         found.append(digits.replace(".", "").replace(",", "."))
     return found

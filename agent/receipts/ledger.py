@@ -7,16 +7,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 from operator import attrgetter
 from threading import Lock
 from typing import NamedTuple
 
 from ..events import Call, Event, Limits, Reply, Started, ToolResult, UserMessage
 from .figures import WORDS, Figure, figures, pieces
+from .likeness import EXACT
 from .links import address, links
 from .sources import Source, from_result, from_user, leaves, squeeze
 
-STATED_UNIT = re.compile(r"(?:\bin |[(_]|[$€£₹] ?)(thousand|million|billion|lakh|crore)", re.IGNORECASE)
+STATED_UNIT = re.compile(r"(?:in |[(_$€£₹] ?)(thousand|million|billion|lakh|crore)")
+AFTER_THE_YEAR = re.compile(r"-\d\d-\d\d(?:[T ]\d\d:[\d:.+]+)?")
+NEXT_CELL = re.compile(r",\S")
+SPACED = re.compile(r"\d \d")
 BY_VALUE = attrgetter("value")
 BY_SEQ = attrgetter("seq")
 
@@ -59,12 +64,13 @@ class Ledger:
         self._written: set[str] = set()
         self._part = Limits().result_chars
 
-    def between(self, low: Decimal, high: Decimal, before: int) -> list[Sighting]:
-        start, end = (
-            bisect_left(self._sorted, low, key=BY_VALUE),
-            bisect_right(self._sorted, high, key=BY_VALUE),
-        )
-        return [sighting for sighting in self._sorted[start:end] if sighting.seq < before]
+    def nearest(self, value: Decimal, low: Decimal, high: Decimal, before: int) -> Iterator[Sighting]:
+        """A few on each side of `value`, since a loose "about 4 million" may have thousands."""
+        start = bisect_left(self._sorted, low, key=BY_VALUE)
+        middle = bisect_right(self._sorted, value, key=BY_VALUE)
+        end = bisect_right(self._sorted, high, key=BY_VALUE)
+        for side in (reversed(range(start, middle)), range(middle, end)):
+            yield from islice((self._sorted[i] for i in side if self._sorted[i].seq < before), 3)
 
     def during(self, first: int, before: int) -> list[Reading]:
         start, end = (bisect_left(self.readings, seq, key=BY_SEQ) for seq in (first, before))
@@ -119,22 +125,22 @@ class Ledger:
 def sightings(source: Source, seq: int, start: int, end: int) -> list[Sighting]:
     """Each value in part of a source, where it first appears."""
     text = source.text
-    unit = STATED_UNIT.search(text, 0, min(end, 6_000))  # a table "in millions"
+    unit = STATED_UNIT.search(text[:6_000].lower())  # a table "in millions"
+    clock = {index for stamp in AFTER_THE_YEAR.finditer(text, start, end) for index in range(*stamp.span())}
     found: dict[tuple[Decimal, bool], Sighting] = {}
     for whole in figures(text, start, end):
-        # In a row of cells, 120,450 may be two numbers.
-        in_row = "," in (
-            text[whole.start - 1 : whole.start],
-            text[whole.end : whole.end + 2].rstrip("0123456789"),
-        )
-        parts = pieces(text, whole.start, whole.end) if in_row or " " in whole.text[:4] else []
-        for figure in [whole, *parts] if len(parts) > 1 else [whole]:
+        if whole.start in clock:
+            continue
+        lead = text[whole.start - 1 : whole.start]
+        # In a row of a table, 120,450 and 120 450 may each be two numbers.
+        in_row = lead in (",", "[") or SPACED.search(whole.text) or NEXT_CELL.match(text, whole.end)
+        cells = pieces(text, whole.start, whole.end) if in_row else []
+        for figure in (whole, *cells) if len(cells) > 1 else (whole,):
             values = figure.values
             if unit and not figure.scaled and not figure.percent:
-                values += (values[0].scaleb(WORDS[unit[1].casefold()]),)
+                values += (values[0].scaleb(WORDS[unit[1]], EXACT),)
             for value in values:
-                key = value, text[figure.start - 1 : figure.start] == "-"
-                if key not in found:
+                if (key := (value, lead == "-")) not in found:
                     found[key] = Sighting(value, figure, source, seq)
     return list(found.values())
 

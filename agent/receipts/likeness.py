@@ -1,7 +1,6 @@
 """When one number is another rounded, and when it is another miscopied."""
 
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
-from os.path import commonprefix
 
 from .claims import Claim
 
@@ -16,7 +15,7 @@ def meanings(claim: Claim) -> list[Decimal]:
 
 
 def digits(value: Decimal) -> str:
-    return "".join(map(str, value.as_tuple().digits))
+    return f"{value:e}".partition("e")[0].replace(".", "")
 
 
 def significant(value: Decimal) -> str:
@@ -27,42 +26,51 @@ def last_place(value: Decimal) -> Decimal:
     return Decimal((0, (1,), int(value.as_tuple().exponent)))
 
 
+def filler(value: Decimal) -> int:
+    """How many zeros a whole number ends in. Those of 564,000,000 only fill places."""
+    return len(digits(value)) - len(significant(value)) if last_place(value) >= 1 else 0
+
+
 def rounds_from(value: Decimal, claim: Claim) -> tuple[Decimal, Decimal]:
     """The least and the greatest number that a careful writer might give as `value`."""
     if not value or claim.year or (claim.slight and not claim.hedged):
         return value, value
-    kept, zeros = len(significant(value)), len(digits(value)) - len(significant(value))
-    whole = not any(mark in claim.figure.text[-zeros - 1 :] for mark in ".") and last_place(value) >= 1
-    # The zeros of 564,000,000 only fill places. One zero, or those of a bare 500, may well be meant.
-    padded = whole and zeros > 0 and (claim.hedged or (zeros > 1 and kept > 1))
+    kept = len(significant(value))
+    # Without a word such as "about", a single zero, or those of a bare 500, may well be meant.
+    padded = filler(value) > 0 if claim.hedged else filler(value) > 1 and kept > 1
     step = last_place(value.normalize(EXACT) if padded else value)
-    if claim.hedged and kept == 1 and padded:
-        step = EXACT.divide(step, 2)
-    half = EXACT.divide(step, 2)
-    almost = EXACT.multiply(step, Decimal("0.999999"))
-    # Digits after a point are often cut off instead of rounded, and "nearly" or "over" may go either way.
-    cut_off = claim.hedged or (step < 1 and kept > 2) or (claim.figure.scaled and kept > 2)
-    return EXACT.subtract(value, almost if claim.hedged and kept < 4 else half), EXACT.add(
+    half, almost = (EXACT.multiply(step, Decimal(share)) for share in ("0.5", "0.999999"))
+    if claim.hedged and kept == 1:
+        almost = half
+    # Long figures are often cut off instead of rounded, and "nearly 3 million" may be rounded up.
+    cut_off = claim.hedged or (kept > 2 and (step < 1 or claim.figure.scaled))
+    rounded_up = claim.hedged and kept < 3
+    return EXACT.subtract(value, almost if rounded_up else half), EXACT.add(
         value, almost if cut_off else half
     )
 
 
+def begin_alike(ours: str, theirs: str) -> bool:
+    """A quick test that spares most of a page's figures a closer look."""
+    return ours[0] == theirs[0] or ours[1:4] in theirs[:5] or ours[:2] == theirs[1::-1]
+
+
 def slips(written: Decimal, true: Decimal, shortest: int) -> float | None:
-    """The share of its digits that went wrong if `written` is a miscopy of `true`, and otherwise None."""
-    if (
-        min(len(significant(written)), len(significant(true))) < 2
-        or abs(written.adjusted() - true.adjusted()) > 3
-    ):
+    """The share of its digits that went wrong if `written` is a miscopy of `true`, and otherwise None.
+
+    Short numbers are alike by chance, so one must have `shortest` digits, or one fewer if two changed places.
+    """
+    longer_by = abs(written.adjusted() - true.adjusted())
+    if longer_by * 3 > len(digits(written)) or len(significant(true)) < 2:
         return None
-    padded = len(digits(written)) - len(significant(written)) > 2
-    place = last_place(written.normalize(EXACT) if padded else written)
-    ours, theirs = digits(written.quantize(place, context=EXACT)), digits(true.quantize(place, context=EXACT))
-    if min(len(ours), len(theirs)) < shortest:
-        return None
+    place = written.normalize(EXACT) if filler(written) > 2 else written
+    ours, theirs = digits(place), digits(true.quantize(place, context=EXACT))
     if len(ours) != len(theirs):
         return 1.5 / len(ours) if one_run_apart(ours, theirs) else None
     wrong = [index for index in range(len(ours)) if ours[index] != theirs[index]]
     swapped = len(wrong) == 2 and wrong[1] - wrong[0] == 1 and sorted(ours) == sorted(theirs)
+    if len(ours) + swapped < shortest:
+        return None
     count = 1 if swapped else len(wrong)
     # A model that works a sum in its head gets the first digits right and invents the rest.
     close = len(ours) > 4 and EXACT.subtract(written, true).copy_abs().scaleb(3, EXACT) < true
@@ -72,12 +80,14 @@ def slips(written: Decimal, true: Decimal, shortest: int) -> float | None:
 def one_run_apart(one: str, other: str) -> bool:
     """Whether a digit, or a group of them in a long number, was dropped or added."""
     short, long = sorted((one, other), key=len)
-    same = len(commonprefix([short, long]))
-    return len(short) >= 3 * (len(long) - len(short)) + 1 and long.endswith(short[same:])
+    same = next((index for index, digit in enumerate(short) if digit != long[index]), len(short))
+    return len(short) > 3 * (len(long) - len(short)) and long.endswith(short[same:])
 
 
 def shifted(written: Decimal, true: Decimal) -> int:
     """By how many places the point has moved, if three or more digits are otherwise the same."""
+    if len(significant(written)) < 3:
+        return 0
     places = written.adjusted() - true.adjusted()
     moved = true.scaleb(places, EXACT).quantize(written.normalize(EXACT), context=EXACT)
-    return places if len(significant(written)) > 2 and moved == written else 0
+    return places if moved == written else 0

@@ -6,9 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 # Brackets belong to a link only in pairs, as in /wiki/Mercury_(planet).
-LINK = re.compile(
-    r"""(?:https?://|www\.)(?:[^\s<>"`|()\[\]{}“”。，、）]|\([^\s()]{0,200}\))+""", re.IGNORECASE
-)
+LINK = re.compile(r"""(?:https?://|www\.)(?:[^\0\s<>"`|()\[\]{}“”。，、）]|\([^\0\s()]{0,200}\))+""")
 TRACKER = re.compile(r"[?&]utm_\w+=[^&]*")
 
 

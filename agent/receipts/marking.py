@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
+from functools import cached_property
 
 from .. import history
 from ..events import Event, Reply, ToolResult
 from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before, claims
 from .figures import Figure
 from .ledger import Ledger, Reading, Sighting, ledger_of, sightings
-from .likeness import EXACT, meanings, rounds_from, shifted, slips
+from .likeness import EXACT, begin_alike, digits, meanings, rounds_from, shifted, significant, slips
 from .links import Link, address, site
 from .records import Evidence, Mark, Page, Verdict
 from .sources import Source
@@ -30,9 +31,15 @@ class Finding:
 class Turn:
     ledger: Ledger
     readings: list[Reading]
+    sightings: list[Sighting]
     start: int
     end: int
     year: int  # the model is told today's date
+
+    @cached_property
+    def digits(self) -> list[tuple[str, Sighting]]:
+        """What may have been miscopied. Years are left out, being all alike."""
+        return [(digits(seen.value), seen) for seen in self.sightings if not is_year(seen)]
 
 
 def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
@@ -43,7 +50,9 @@ def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
     stated, cited = claims(answer.text)
     findings: list[tuple[Figure | Link, Finding | None]] = []
     with ledger_of(earlier) as ledger:
-        turn = Turn(ledger, ledger.during(start, len(earlier)), start, len(earlier), answer.at.year)
+        readings = ledger.during(start, len(earlier))
+        seen = [sighting for reading in readings for sighting in reading.sightings]
+        turn = Turn(ledger, readings, seen, start, len(earlier), answer.at.year)
         findings += [(claim.figure, trace_figure(claim, turn)) for claim in stated]
         findings += [(link, trace_link(link, turn)) for link in cited]
     # Without tools the model speaks from memory, and every figure would be marked.
@@ -72,20 +81,24 @@ def trace_figure(claim: Claim, turn: Turn) -> Finding | None:
 
 
 def matching(claim: Claim, turn: Turn) -> Iterator[Sighting]:
-    nearby = [seen for reading in turn.readings for seen in unread(reading, claim)]
     if claim.slight:  # any page has a 3 in it somewhere
-        nearby = [s for r in turn.readings if r.source.terse or not r.source.call_id for s in r.sightings]
+        recent = [seen for seen in turn.sightings if seen.source.terse or not seen.source.call_id]
+    else:
+        recent = turn.sightings + [seen for reading in turn.readings for seen in unread(reading, claim)]
+
+    def around(value: Decimal, low: Decimal, high: Decimal) -> list[Sighting]:
+        older = [] if claim.slight else turn.ledger.nearest(value, low, high, turn.start)
+        return [*older, *(seen for seen in recent if low <= seen.value <= high)]
+
     for value in meanings(claim):
-        low, high = rounds_from(value, claim)
-        yield from (seen for seen in nearby if low <= seen.value <= high)
-        if claim.slight:
-            continue
-        for seen in turn.ledger.between(low, high, turn.end):
-            if seen.value == value or not YEAR.fullmatch(seen.figure.text) or seen.source.terse:
-                yield seen
+        bounds = value, *rounds_from(value, claim)
+        yield from (seen for seen in around(*bounds) if seen.value == value or not is_year(seen))
         if value < 1 and not claim.figure.percent:
-            percentages = turn.ledger.between(low.scaleb(2, EXACT), high.scaleb(2, EXACT), turn.end)
-            yield from (seen for seen in percentages if seen.figure.percent)
+            yield from (seen for seen in around(*(b.scaleb(2, EXACT) for b in bounds)) if seen.figure.percent)
+
+
+def is_year(seen: Sighting) -> bool:
+    return bool(YEAR.fullmatch(seen.figure.text)) and not seen.source.terse
 
 
 def unread(reading: Reading, claim: Claim) -> list[Sighting]:
@@ -129,13 +142,15 @@ def signed(seen: Sighting) -> str:
 
 
 def miscopied(claim: Claim, turn: Turn) -> Iterator[tuple[float, Sighting]]:
-    recent = [seen for reading in turn.readings for seen in reading.sightings]
     for value in meanings(claim):
-        # Of earlier turns, only what lies within a hundredth is considered: there is too much else.
-        older = turn.ledger.between(value * Decimal("0.99"), value * Decimal("1.01"), turn.start)
-        for seen in recent + older:
-            if (claim.year or YEAR.fullmatch(seen.figure.text)) and not seen.source.terse:
-                continue  # years are all alike
+        if len(ours := significant(value)) < 2:
+            continue
+        alike = [seen for theirs, seen in turn.digits if begin_alike(ours, theirs)]
+        # Earlier turns hold so many figures that only a tool's direct answer, and a close one, counts.
+        close = turn.ledger.nearest(value, value * Decimal("0.99"), value * Decimal("1.01"), turn.start)
+        for seen in alike + [seen for seen in close if seen.source.terse]:
+            if abs(value.adjusted() - seen.value.adjusted()) > 9 or (claim.year and not seen.source.terse):
+                continue
             shortest = 5 if seen.seq < turn.start else 3 if seen.source.terse else 4
             if (share := slips(value, seen.value, shortest)) is not None:
                 yield share, seen

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..events import Call, ToolResult, UserMessage
@@ -23,7 +24,7 @@ class Source:
     opened: bool = False  # the page itself was read, and not only a snippet of it
     maths: Maths | None = None
 
-    @property
+    @cached_property
     def terse(self) -> bool:
         """A tool's direct answer, where a likeness is seldom chance, as it may be in a page of prose."""
         return bool(self.maths or (self.call_id and not self.page and len(self.text) <= TERSE_CHARS))
