@@ -23,6 +23,10 @@ def multiply(a: int, b: int):
     return {"result": str(a * b), "read_as": f"{a}*{b}", "check": "checked", "note": "To 15 digits."}
 
 
+def divide(expression: str):
+    return {"result": expression, "decimal": "3.14159292", "read_as": expression}
+
+
 def search(query: str):
     return {"engine": "fake", "results": HITS}
 
@@ -39,7 +43,7 @@ def refuse(text: str):
     raise ValueError("The limit is 55,123.")
 
 
-TOOLS = [multiply, search, fetch, echo, refuse]
+TOOLS = [multiply, divide, search, fetch, echo, refuse]
 
 
 @pytest.fixture
@@ -77,6 +81,11 @@ async def test_the_models_own_arguments_are_not_evidence_even_when_a_tool_repeat
     calls = together(call("multiply", a=7319, b=62), call("echo", text="90,817"), call("refuse", text="x"))
     log = await ask(calls, say("7319, 15, 90,817, 55,123 and 4471"))
     assert [text for text, verdict in verdicts(log).items() if verdict != "unsourced"] == ["4471"]
+
+
+async def test_a_maths_result_that_repeats_its_input_still_vouches_for_its_decimal(ask):
+    log = await ask(call("divide", expression="355/113"), say("355 gives 3.1416"))
+    assert verdicts(log) == {"355": "unsourced", "3.1416": "matched"}
 
 
 async def test_an_earlier_answer_is_not_evidence_but_an_earlier_result_is(ask):

@@ -55,6 +55,10 @@ def test_a_figure_matches_however_it_is_grouped_scaled_or_rounded(written):
         ("North,412,108,7", "412"),
         ("Python 3.13.1", "Python 3.13"),
         ("2024-03-15", "March 15, 2024"),
+        ("Discount (521.28)", "-521.28"),
+        ({"wait_ms": 1284}, "1.28 s"),
+        ("a 25bp cut", "0.25 points"),
+        (1.9885e30, "1.99 x 10<sup>30</sup>"),
         (4, "It is 4."),
         (0, "It is 0."),
         ({"2019": 5.5}, "2019"),
@@ -93,6 +97,10 @@ def test_a_miscopy_is_a_near_miss_that_gives_the_tools_value(output, answer):
 )
 def test_a_figure_unlike_any_result_is_unsourced(output, answer):
     assert verdicts(output, answer) == ["unsourced"]
+
+
+def test_a_small_count_is_checked_when_a_result_counts_the_same_thing():
+    assert verdicts({"total_files": 4}, "There are 5 Python files, in 2 folders.") == ["unsourced"]
 
 
 def test_neighbouring_years_in_a_page_are_not_called_miscopies():

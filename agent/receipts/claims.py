@@ -32,7 +32,7 @@ FURNITURE = re.compile(
 )
 CURRENCY = r"(?:\\?[$€£₹¥]|Rs\.?|USD|EUR|GBP|INR)"
 # Each of these looks at the few characters before a number.
-IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z]{2}-|[A-Za-z\d}]_\{?|(?:\^|[\w)]\*\*)[{(]?[-−]?)\Z")
+IN_A_NAME = re.compile(r"(?:[A-Za-z]|[A-Z]{2}-|<su[bp]>-?|[A-Za-z\d}]_\{?|(?:\^|[\w)]\*\*)[{(]?[-−]?)\Z")
 NOT_A_NAME = re.compile(rf"(?:{CURRENCY}|\\[a-z]+|\dx)\Z")
 MINUS = re.compile(rf"(?<![\w)}}%])(?:[-−–]|minus |negative ){CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
 EITHER_SIGN = re.compile(rf"(?:[-−–±]|\\pm|\+/-) ?{CURRENCY}?(?:\\[dt]?frac\{{)?\Z")
@@ -64,6 +64,7 @@ class Claim:
     hedged: bool  # "about", "over"
     year: bool
     slight: bool  # a bare count up to ten, which a writer needs no source for
+    nouns: list[str]  # the next words, which may name what is counted
     stressed: bool  # in bold, after an equals sign, or with a unit
 
 
@@ -117,6 +118,7 @@ def claim(figure: Figure, text: str) -> Claim:
         hedged=bool(HEDGE.search(lead)) or text.startswith("+", figure.end),
         year=bool(YEAR.fullmatch(figure.text)) and not priced,
         slight=bare and figure.values[0] <= 10,
+        nouns=re.findall(r"[a-z]+", text[figure.end : figure.end + 30].lower())[:2],
         stressed=bool(stressed or priced or UNIT.match(text, figure.end)),
     )
 

@@ -24,7 +24,12 @@ ANY_WORD = "|".join(sorted(map(re.escape, WORDS), key=len, reverse=True))
 INITIALS = "".join({word[0] + word[0].upper() for word in WORDS})  # lets the pattern give up early
 # A letter may be a unit instead: 5m is five million or five metres. Both readings are kept.
 LETTERS = {"k": 3, "K": 3, "L": 5, "m": 6, "M": 6, "b": 9, "B": 9, "G": 9, "T": 12}
-PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--", "{}() ")
+# A figure in one of these units is also read in the plain unit: 251 kB may stand in a result as 251377 bytes.
+UNITS = {
+    f"{prefix}{unit}": LETTERS[prefix] for prefix in "kKMGT" for unit in ("B", "W", "Wh", "Hz", "J", "Pa")
+}
+UNITS |= {"km": 3, "kg": 3, "cm": -2, "mm": -3, "mg": -3, "ml": -3, "ms": -3, "bp": -2, "basis": -2}
+PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--", "{}() ^*<sup/>")
 
 GAP = r"(?:[ \u00a0\u2009\u202f~]|\\[,;! ])"
 GROUPER = rf"(?:{GAP}|['’_]|,\\!)"
@@ -36,7 +41,8 @@ FIGURE = re.compile(
     )
     (?: [eE](?P<e>[-+−]?\d{{1,4}})(?!\w)
       | {GAP}*(?:[×x*·⋅]|\\times|\\cdot){GAP}*10
-        (?P<power> (?:\^|\*\*)(?:[{{(][-+−–]?\d{{1,4}}[}})]|[-+−–]?\d{{1,4}}) | [⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,4}} )
+        (?P<power> (?:\^|\*\*)(?:[{{(][-+−–]?\d{{1,4}}[}})]|[-+−–]?\d{{1,4}})
+                 | [⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,4}} | <sup>[-+−–]?\d{{1,4}}</sup> )
     )?
     (?: {GAP}?(?P<percent>\\?%|(?i:per\ ?cent\b))
       | (?:{GAP}|-)?(?=[{INITIALS}])(?P<word>(?i:{ANY_WORD}))s?(?![A-Za-z])
@@ -44,7 +50,7 @@ FIGURE = re.compile(
       # A word that markup parts from its number, as in **68.4** million, scales it from outside the mark.
       | (?=(?:\*\*|\$|\\\)|{GAP}*\\(?:text|mathrm)\{{)\ ?
             (?P<outside>%|(?:thousand|lakh|crore|[mb]illion|trillion)))
-      | (?=\*{{0,2}}{GAP}?(?P<prefix>[kKMGT])(?:B|m|g|Wh?|Hz|J|Pa)\b)
+      | (?=\*{{0,2}}{GAP}?(?P<unit>{"|".join(UNITS)})s?\b)
     )?
     """,
     re.VERBOSE,
@@ -90,13 +96,13 @@ def read(match: re.Match[str]) -> Figure | None:
         return None
     if match.lastgroup == "digits":  # nothing follows it, as with most
         return Figure(match.start(), match.end(), match[0], tuple(map(Decimal, numbers)))
-    power = int((match["e"] or match["power"] or "0").lstrip("^*").translate(PLAIN))
+    power = int((match["e"] or match["power"] or "0").translate(PLAIN))
     if power:  # 9.109e-31 holds no thousands
         numbers = [min(numbers, key=Decimal)]
     power += WORDS.get((match["word"] or match["outside"] or "").casefold(), 0)
     powers = [power + LETTERS[match["letter"].strip()], power] if match["letter"] else [power]
     values = tuple(Decimal(f"{number}e{power}") for power in powers for number in numbers)
-    if not power and (prefix := LETTERS.get(match["prefix"])):  # 251 kB may be 251377 bytes
+    if not power and (prefix := UNITS.get(match["unit"])):
         values += (Decimal(f"{numbers[0]}e{prefix}"),)
     percent = bool(match["percent"]) or match["outside"] == "%"
     return Figure(*match.span(), match[0], values, percent, scaled=any(powers))

@@ -72,7 +72,10 @@ def trace_figure(claim: Claim, turn: Turn) -> Finding | None:
         if sign_differs(seen, claim):
             return Finding("near_miss", seen.source, signed(seen))
         return Finding("matched", seen.source, seen.figure.text, rounded=not is_exact(seen, claim))
-    if (claim.slight and not claim.stressed) or (claim.year and claim.figure.values[0] == turn.year):
+    counted = any(reading.source.counts.intersection(claim.nouns) for reading in turn.readings)
+    if claim.slight and not (claim.stressed or counted):
+        return None
+    if claim.year and claim.figure.values[0] == turn.year:
         return None
     if misses := list(miscopied(claim, turn)):
         _, seen = min(misses, key=lambda miss: (miss[0], not miss[1].source.terse, -miss[1].seq))
@@ -133,7 +136,11 @@ def sign_differs(seen: Sighting, claim: Claim) -> bool:
     if claim.slight and not claim.stressed:
         return False
     lead = before(seen.source.text, seen.figure)
-    return not claim.negative if MINUS.search(lead) else claim.negative and not EITHER_SIGN.search(lead)
+    if MINUS.search(lead):
+        return not claim.negative
+    # Words or brackets before a number may stand for a minus, as in "Discount (52.10)".
+    alone = seen.source.maths or not lead.rpartition("\n")[2]
+    return claim.negative and bool(alone) and not EITHER_SIGN.search(lead)
 
 
 def signed(seen: Sighting) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..events import Call, ToolResult, UserMessage
-from .figures import figures
+from .figures import UNITS, figures
 from .links import site
 from .records import Maths, Page
 
@@ -23,6 +23,7 @@ class Source:
     page: Page | None = None
     opened: bool = False  # the page itself was read, and not only a snippet of it
     maths: Maths | None = None
+    counts: frozenset[str] = frozenset()  # what its numbers are called, such as the "files" of total_files
 
     @cached_property
     def terse(self) -> bool:
@@ -65,10 +66,12 @@ def from_result(call: Call, result: ToolResult, written: set[str]) -> list[Sourc
             )
             found = [text for _, text in leaves([value, result.output.get("decimal")])]
             # Evaluating a bare number only hands it back.
-            text = "" if squeeze(str(value)) in own else "\n".join(found)
+            text = "\n".join(text for text in found if squeeze(text) not in own)
             return [Source(text, "the maths result", call.id, edited, maths=maths)]
     found = list(without_echoes(result.output, own, set() if edited else written))
-    return [Source("\n".join(found), f"the {call.name} result", call.id, edited)]
+    fields = result.output.items() if isinstance(result.output, dict) else ()
+    counts = frozenset(name.rpartition("_")[2] for name, value in fields if type(value) is int)
+    return [Source("\n".join(found), f"the {call.name} result", call.id, edited, counts=counts)]
 
 
 def without_echoes(output: Any, own: set[str], written: set[str]) -> Iterator[str]:
@@ -84,7 +87,9 @@ def without_echoes(output: Any, own: set[str], written: set[str]) -> Iterator[st
             for figure in reversed(list(figures(text))):
                 if figure.values[0] in given:
                     text = f"{text[: figure.start]}…{text[figure.end :]}"
-        # A key may be data, as a year is, or give the unit, as revenue_millions does.
+        # A key may give the unit, as wait_ms and sales_millions do, or be data, as a year is.
+        if (unit := key.rpartition("_")[2]) in UNITS:
+            text = f"{text} {unit}"
         yield f"{key}: {text}" if re.search(r"^\d|illion|thousand", key) else text
 
 
