@@ -93,7 +93,7 @@ def test_a_miscopy_is_a_near_miss_that_gives_the_tools_value(output, answer):
 
 
 @pytest.mark.parametrize(
-    ("output", "answer"), [(563894910, "71,226"), (149, "100"), (7, "**8**"), (1889, "77%")]
+    ("output", "answer"), [(563894910, "71,226"), (149, "100"), (10, "10,000"), (7, "**8**"), (1889, "77%")]
 )
 def test_a_figure_unlike_any_result_is_unsourced(output, answer):
     assert verdicts(output, answer) == ["unsourced"]
@@ -117,7 +117,8 @@ def test_a_range_shares_its_scale_word():
     [
         "11. First\n12) Second\n  **13.** Third\n## 2.14 Fourth",
         "As reported [12], [13, 14] and [^15].",
-        "On 25 December, Jan 31st, 2024-03-15 or 15/03/2024, at 14:30 or 11 pm, as in the 1990s.",
+        "On 25 December, Jan 31st, 2024-03-15 or 15/03/2024, at 14:30 or 11 pm.",
+        "As in the 1990s, and all of the 20th century.",
         "Use v2.15, Python 3.11.7 or 192.168.10.12.",
         "Step 12 is in `range(365)`:\n```python\nx = 86400\n```",
         "$x^{12} + a_{31} + y^-24$, z**15, CO2, COVID-19, B52 and 2023.csv",

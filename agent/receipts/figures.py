@@ -117,4 +117,5 @@ def spellings(digits: str) -> list[str]:
         found.append(digits.replace(",", ""))
     if COMMA_STYLE.fullmatch(digits):
         found.append(digits.replace(".", "").replace(",", "."))
-    return found
+    # Nobody writes ten as 10,000, though ten thousand may be 10.000.
+    return found[:1] if digits.endswith(",000") else found
