@@ -1,0 +1,84 @@
+"""Maths that is read as typed, and checked before it is believed.
+
+The work happens in another process (`pool`, `processes`, `worker`), and only that one loads SymPy. There,
+`read_*` and `parser` turn text into a tree, `do_*` are the operations, and `check_*` test their results
+with mpmath. `solver` joins them.
+"""
+
+import threading
+from typing import Any, Literal, get_args
+
+from ..traits import traits
+from .limits import LONGEST_INPUT
+from .pool import shared_pool
+
+Operation = Literal[
+    "evaluate",
+    "differentiate",
+    "integrate",
+    "solve",
+    "simplify",
+    "expand",
+    "factor",
+    "limit",
+    "series",
+    "sum",
+    "ode",
+    "determinant",
+    "inverse",
+    "eigenvalues",
+]
+
+
+@traits(repeatable=True)
+def math_solver(
+    operation: Operation,
+    expression: str,
+    variable: str = "",
+    lower: str = "",
+    upper: str = "",
+    point: str = "",
+    order: int = 0,
+) -> dict[str, Any]:
+    """Calculate exactly: any arithmetic (evaluate), algebra, equations or calculus.
+
+    Make sure `read_as` is what you meant, and tell the user if `check` is not verified.
+
+    Args:
+        expression: Such as 15% of 80; x^2 sin(x); x+y=3, x-y=1; x^2<4; y'=2y, y(0)=3; [[1,2],[3,4]].
+        variable: Such as x, or x,y for a system.
+        lower: Bound of an integral, a sum or the solutions.
+        upper: The other bound; oo is infinity.
+        point: Of a limit (0+ is one-sided) or series, or where to take a value.
+        order: Of a derivative, or the first power that a series omits.
+    """
+    if operation not in get_args(Operation):
+        raise ValueError(f"The operation must be one of: {', '.join(get_args(Operation))}.")
+    texts = as_texts(expression=expression, variable=variable, lower=lower, upper=upper, point=point)
+    return shared_pool().ask({"tool": "solve", "operation": operation, "order": int(order or 0)} | texts)
+
+
+@traits(repeatable=True)
+def plot(expressions: str, variable: str = "", lower: str = "-10", upper: str = "10") -> dict[str, Any]:
+    """Draw a graph of functions of one variable, for the user to see.
+
+    Args:
+        expressions: One or more, such as sin(x), x^2/10.
+    """
+    texts = as_texts(expressions=expressions, variable=variable, lower=lower, upper=upper)
+    return shared_pool().ask({"tool": "plot"} | texts)
+
+
+def warm_up() -> None:
+    """Start a worker in the background, so that the first problem does not wait for SymPy to load."""
+    threading.Thread(target=shared_pool().keep_a_spare, name="maths", daemon=True).start()
+
+
+def as_texts(**arguments: object) -> dict[str, str]:
+    texts = {name: "" if value is None else str(value) for name, value in arguments.items()}
+    for name, text in texts.items():
+        if len(text) > LONGEST_INPUT:
+            raise ValueError(
+                f"The {name} is over the limit of {LONGEST_INPUT:,} characters. Send it in parts."
+            )
+    return texts

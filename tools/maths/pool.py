@@ -1,0 +1,108 @@
+"""Shares a bounded number of workers among any number of threads.
+
+Every problem starts in the quick lane. One that is still running after a second moves to the slow lane, or
+waits its turn there, so slow problems can never take the workers that quick ones need.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from .limits import SECONDS, TOO_SLOW
+from .processes import Json, Nursery, Worker, spawn
+
+LANE_WIDTH = 8
+QUICK_SECONDS = 1.0
+KILL_SECONDS = SECONDS - 0.3
+QUEUE_SECONDS = 20
+START_SECONDS = 60
+
+BUSY = "The maths tool is busy with other problems. Try again in a few seconds."
+DIED = "The calculation stopped at its limit of memory or time. Try a smaller problem."
+
+
+class Pool:
+    def __init__(self, start: Callable[[], Worker], width: int = LANE_WIDTH) -> None:
+        self.start = start
+        self.width = width
+        self.quick, self.slow = threading.Semaphore(width), threading.Semaphore(width)
+        self.idle: list[Worker] = []
+        self.lock = threading.RLock()
+
+    def ask(self, request: Json) -> Json:
+        reply = self.ask_quickly(request)
+        if reply is None:
+            with seat(self.slow), self.worker() as worker:
+                worker.send(request)
+                reply = self.wait(worker, KILL_SECONDS) or {"refusal": TOO_SLOW}
+        if "answer" not in reply:
+            raise ValueError(reply.get("refusal", DIED))
+        return dict(reply["answer"])
+
+    def ask_quickly(self, request: Json) -> Json | None:
+        """The reply, or None for a slow problem that found the slow lane full."""
+        with ExitStack() as lane:
+            lane.enter_context(seat(self.quick))
+            with self.worker() as worker:
+                worker.send(request)
+                if reply := self.wait(worker, QUICK_SECONDS):
+                    return reply
+                if not self.slow.acquire(blocking=False):
+                    return None
+                lane.close()
+                lane.callback(self.slow.release)
+                return self.wait(worker, KILL_SECONDS - QUICK_SECONDS) or {"refusal": TOO_SLOW}
+
+    def wait(self, worker: Worker, seconds: float) -> Json | None:
+        reply = worker.receive(seconds)
+        worker.reusable = bool(reply and reply.get("reusable"))
+        return reply
+
+    @contextmanager
+    def worker(self) -> Iterator[Worker]:
+        worker = self.take()
+        worker.reusable = False
+        try:
+            yield worker
+        finally:
+            with self.lock:
+                if worker.reusable and len(self.idle) < self.width:
+                    self.idle.append(worker)
+                else:
+                    worker.kill()
+
+    def take(self) -> Worker:
+        for _ in range(2):
+            with self.lock:
+                self.keep_a_spare()
+                worker = self.idle.pop()
+                self.keep_a_spare()
+            if worker.is_ready(START_SECONDS):
+                return worker
+        raise ValueError("The maths worker did not start. Check that sympy, mpmath and lark are installed.")
+
+    def keep_a_spare(self) -> None:
+        """So that the call after a kill does not wait for a start."""
+        with self.lock:
+            self.idle = [worker for worker in self.idle if worker.alive] or [self.start()]
+
+
+@contextmanager
+def seat(lane: threading.Semaphore) -> Iterator[None]:
+    if not lane.acquire(timeout=QUEUE_SECONDS):
+        raise ValueError(BUSY)
+    try:
+        yield
+    finally:
+        lane.release()
+
+
+POOLS: dict[int, Pool] = {}
+
+
+def shared_pool() -> Pool:
+    """One a process: a forked copy of the application must not talk to its parent's workers."""
+    return POOLS.get(os.getpid()) or POOLS.setdefault(
+        os.getpid(), Pool(Nursery().fork) if hasattr(os, "fork") else Pool(spawn, width=2)
+    )

@@ -1,0 +1,122 @@
+"""Worker processes, seen from the parent. `worker.py` is the other end.
+
+multiprocessing is no help here: it imports the caller's main script again, and hands down every API key.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+Json = dict[str, Any]
+
+# The folder is loaded as a package of its own, so the worker imports no other tool, however this one was found.
+BOOT = """
+import sys, types
+sys.path += sys.argv[3:]
+sys.modules["maths"] = types.ModuleType("maths")
+sys.modules["maths"].__path__ = [sys.argv[2]]
+from maths import worker
+getattr(worker, sys.argv[1])()
+"""
+INHERITED = (
+    *("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "MPLCONFIGDIR"),
+    *("XDG_CACHE_HOME", "SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA", "TEMP"),
+)
+# SymPy's route depends on the order of sets, and each BLAS thread would count against the memory limit.
+SETTINGS = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class Worker:
+    """One line of JSON goes in, one comes out. The first line out says that the worker is ready."""
+
+    def __init__(self, reader: IO[bytes], writer: IO[bytes], reap: Callable[[], object] = lambda: None):
+        self.writer = writer
+        self.pid: int | None = None
+        self.alive = True
+        self.reusable = False  # true only between a clean reply and the next request
+        self.replies: SimpleQueue[Json] = SimpleQueue()
+        # A thread, because Windows cannot wait on a pipe with a timeout.
+        threading.Thread(target=self.listen, args=(reader, reap), name="maths", daemon=True).start()
+
+    def listen(self, reader: IO[bytes], reap: Callable[[], object]) -> None:
+        with suppress(OSError, ValueError), reader:
+            for line in reader:
+                self.replies.put(json.loads(line))
+        self.alive = False
+        self.replies.put({"died": True})
+        with suppress(OSError):
+            self.writer.close()
+        reap()
+
+    def is_ready(self, seconds: float) -> bool:
+        self.pid = self.pid or (self.receive(seconds) or {}).get("pid")
+        return self.alive and self.pid is not None
+
+    def send(self, request: Json) -> None:
+        with suppress(OSError, ValueError):  # `receive` reports the death
+            self.writer.write(json.dumps(request).encode() + b"\n")
+            self.writer.flush()
+
+    def receive(self, seconds: float) -> Json | None:
+        try:
+            return self.replies.get(timeout=seconds)
+        except Empty:
+            return None
+
+    def kill(self) -> None:
+        if self.alive and self.pid:
+            with suppress(OSError):
+                os.kill(self.pid, signal.SIGTERM)  # no handler is set, so it ends even a long C call
+
+
+def launch(role: str, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
+    paths = [path for path in sys.path if Path(path).is_absolute()]
+    return subprocess.Popen(
+        [sys.executable, "-P", "-W", "ignore", "-c", BOOT, role, str(Path(__file__).parent), *paths],
+        stdin=stdin,
+        stdout=stdout,
+        env={name: os.environ[name] for name in INHERITED if name in os.environ} | SETTINGS,
+        start_new_session=True,  # Ctrl-C is for the parent
+    )
+
+
+def spawn() -> Worker:
+    """A worker from scratch, for Windows. It takes seconds to load SymPy."""
+    process = launch("serve_pipes", subprocess.PIPE, subprocess.PIPE)
+    assert process.stdin and process.stdout
+    return Worker(process.stdout, process.stdin, process.wait)
+
+
+class Nursery:
+    """A process that loads SymPy once, then forks a warm worker in milliseconds for each socket it is sent."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.lock = threading.Lock()
+
+    def fork(self) -> Worker:
+        ours, theirs = socket.socketpair()
+        with self.lock, ours, theirs:
+            ours.settimeout(None)  # whatever default the application has set
+            if not self.process or self.process.poll() is not None:
+                self.start()
+            with suppress(OSError):  # a nursery that has just died gives a worker that is never ready
+                socket.send_fds(self.control, [b"+"], [theirs.fileno()])
+            return Worker(ours.makefile("rb"), ours.makefile("wb"))
+
+    def start(self) -> None:
+        if self.process:
+            self.control.close()
+        control, theirs = socket.socketpair()
+        with theirs:
+            self.process = launch("run_nursery", theirs, subprocess.DEVNULL)
+        self.control: socket.socket = control

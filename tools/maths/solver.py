@@ -1,0 +1,150 @@
+"""From a tool call's arguments to its result: read the problem, hand it to its operation, print the answer."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from . import do_algebra, do_calculus, do_equations, do_integrals, do_matrices, do_odes, do_sums, statement
+from .answers import Answer, is_finished, tidy
+from .building import Builder, Expr
+from .limits import Refusal
+from .printing import as_fields
+from .problem import Problem, from_call, read, settled
+from .tree import Node
+from .vocabulary import OPERATIONS
+
+TAKES_MATRICES = ("evaluate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
+FORMAL = ("differentiate", "series", "simplify", "expand", "factor")
+
+
+def solve(
+    operation: str,
+    expression: str,
+    variable: str = "",
+    lower: str = "",
+    upper: str = "",
+    point: str = "",
+    order: int = 0,
+) -> dict[str, Any]:
+    problem = read(operation, expression, variable, lower, upper, point, order)
+    answer = answer_to(problem)
+    if problem.operation == "evaluate" and answer.value.free_symbols:
+        if match := re.search(r"\d(?:\.\d+)? ?([kKMB]|m(?![\w^]))\b", expression):
+            raise Refusal(f"The {match[1]} is ambiguous. Write the number in full, and leave out units.")
+        answer = answer.noting(
+            f"No value was given for {', '.join(sorted(map(str, answer.value.free_symbols)))}."
+        )
+    fields = as_fields(answer)
+    return {
+        "result": fields.pop("result"),
+        "decimal": fields.pop("decimal"),
+        "read_as": statement.in_text(problem),
+        **fields,
+        "_display": {"latex": statement.in_latex(problem)},
+    }
+
+
+def answer_to(problem: Problem) -> Answer:
+    inner: dict[Node, Answer] = {}
+
+    def operate(call: Node) -> Expr:
+        if call not in inner:
+            inner[call] = answer_to(settled(from_call(call)))
+        if isinstance(inner[call].value, list):
+            raise Refusal(f"{call.text}(...) gives a list. Work it out first, then use one of its values.")
+        return at(inner[call], given).value
+
+    given: dict[str, Expr] = {}
+    is_formal = problem.operation in FORMAL or (problem.operation == "integrate" and not problem.lower)
+    builder = Builder(given, operate, real_roots=not is_formal)
+    later = {}  # the operation's own variable gets its value afterwards
+    for name, value in (equation.args for equation in statement.values(problem)):
+        is_own = name.text in problem.variables and problem.operation != "evaluate"
+        (later if is_own else given)[name.text] = builder.build(value)
+    answer = perform(problem, builder)
+    answer = answer if problem.operation == "ode" else at(answer, later)
+    for part in inner.values():
+        answer = answer.noting(*part.notes)
+        answer = answer if part.verdict.check == "verified" else replace(answer, verdict=part.verdict)
+    return answer
+
+
+def at(answer: Answer, values: dict[str, Expr]) -> Answer:
+    if not values:
+        return answer
+    point = {sp.Symbol(name): value for name, value in values.items()}
+    value = answer.value.subs(point)
+    has_corner = any(part.args[0].subs(point) == 0 for part in answer.value.atoms(sp.sign, sp.Heaviside))
+    if has_corner or not is_finished(value):
+        raise Refusal(f"The result, {answer.value}, is undefined at that point. Ask for a one-sided limit.")
+    return replace(answer, value=tidy(value), text="", latex="")
+
+
+def perform(problem: Problem, builder: Builder) -> Answer:
+    symbols = [sp.Symbol(name) for name in problem.variables]
+    lower, upper, point = (
+        builder.build(part) if part else None for part in (problem.lower, problem.upper, problem.point)
+    )
+    if problem.operation == "solve":
+        return do_equations.solve(problem.items, builder, symbols, lower, upper)
+    if problem.operation == "ode":
+        return do_odes.solve(problem.items, problem.unknowns, symbols[0], point)
+    node = problem.items[0]
+    if node.kind == "relation" and problem.operation != "evaluate":
+        if node.args[1].text != "0":
+            raise Refusal(
+                f"{problem.operation} takes an expression, not an equation. Use solve, or one side."
+            )
+        node = node.args[0]
+    f = builder.build(node)
+    is_scalar = isinstance(f, sp.Expr) and not f.is_Matrix
+    if (
+        not is_scalar
+        and problem.operation != "evaluate"
+        and not (f.is_Matrix and problem.operation in TAKES_MATRICES)
+    ):
+        raise Refusal(f"{problem.operation} takes one expression. Write decimals with a point, such as 1.5.")
+    match problem.operation:
+        case "evaluate":
+            known = (
+                part for part in outermost(node) if part.is_call(*OPERATIONS) or part.text in builder.values
+            )
+            return do_algebra.evaluate(f, node, {part: builder.build(part) for part in known})
+        case "differentiate":
+            answer = do_calculus.differentiate(f, symbols[0], problem.order)
+            for symbol in symbols[1:]:
+                answer = do_calculus.differentiate(answer.value, symbol, problem.order)
+            return answer
+        case "integrate":
+            return do_integrals.integrate(f, symbols[0], lower, upper)
+        case "limit":
+            return do_calculus.limit(f, symbols[0], point, problem.side)
+        case "series":
+            return do_calculus.series(f, symbols[0], point, problem.order)
+        case "sum":
+            return do_sums.total(f, symbols[0], lower, upper)
+        case "product":
+            return do_sums.product(f, symbols[0], lower, upper)
+        case "simplify":
+            return do_algebra.simplify(f)
+        case "expand":
+            return do_algebra.expand(f)
+        case "factor":
+            return do_algebra.factor(f)
+        case "determinant":
+            return do_matrices.determinant(do_matrices.square(f))
+        case "inverse":
+            return do_matrices.inverse(do_matrices.square(f))
+    return do_matrices.eigenvalues(do_matrices.square(f))
+
+
+def outermost(node: Node) -> Iterator[Node]:
+    """The names and inner operations of a tree, without looking inside the operations."""
+    if node.kind == "name" or node.is_call(*OPERATIONS):
+        yield node
+    else:
+        for arg in node.args:
+            yield from outermost(arg)

@@ -1,0 +1,78 @@
+"""Every word that the parser knows."""
+
+MANY = 10_000
+
+GREEK = frozenset(
+    """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
+    chi psi omega""".split()
+)
+CONSTANTS = {"pi": "pi", "e": "E", "E": "E", "i": "I", "I": "I", "EulerGamma": "EulerGamma"}
+CONSTANTS |= {"GoldenRatio": "GoldenRatio", "Catalan": "Catalan", "True": "true", "Pi": "pi", "PI": "pi"}
+INFINITIES = ("oo", "inf", "infty", "infinity")
+
+CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+TRIGONOMETRIC = (*CIRCULAR, *(name + "h" for name in CIRCULAR))
+
+# An operation may be written as a call, such as integrate(x**2, (x, 0, 1)).
+OPERATIONS = """differentiate integrate solve simplify expand factor limit series sum product ode determinant
+    inverse eigenvalues""".split()
+
+# The fewest and the most arguments of each function.
+FUNCTIONS = {
+    **dict.fromkeys(OPERATIONS, (1, MANY)),
+    **dict.fromkeys((*TRIGONOMETRIC, *("a" + name for name in TRIGONOMETRIC)), (1, 1)),
+    **dict.fromkeys(
+        """exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma loggamma erf erfc
+        erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc Heaviside re im arg conjugate
+        fibonacci lucas harmonic totient isprime nextprime prime primepi radians degrees Matrix transpose
+        trace rank norm elliptic_k digamma""".split(),
+        (1, 1),
+    ),
+    **dict.fromkeys(
+        """root atan2 binomial perm Mod besselj bessely besseli besselk beta polylog polygamma uppergamma
+        lowergamma expint Rational dot cross Eq Ne Lt Le Gt Ge""".split(),
+        (2, 2),
+    ),
+    **dict.fromkeys(("log", "round", "LambertW", "N"), (1, 2)),
+    **dict.fromkeys("Max Min gcd lcm mean median stdev pstdev hypot Piecewise And Or".split(), (1, MANY)),
+    "pow": (2, 3),
+}
+ALIASES = {
+    **{name.lower(): name for name in FUNCTIONS},
+    **{prefix + name: "a" + name for name in TRIGONOMETRIC for prefix in ("arc", "ar")},
+    **dict.fromkeys(("diff", "derivative"), "differentiate"),
+    **dict.fromkeys(("comb", "choose", "ncr", "binom", "combinations"), "binomial"),
+    **dict.fromkeys(("eigenvals", "eigvals", "eig"), "eigenvalues"),
+    **dict.fromkeys(("avg", "average"), "mean"),
+    **{"integral": "integrate", "summation": "sum", "prod": "product", "dsolve": "ode", "det": "determinant"},
+    **{"inv": "inverse", "factorint": "factor", "trigsimp": "simplify", "cosec": "csc", "tg": "tan"},
+    **{"fabs": "Abs", "sgn": "sign", "ceil": "ceiling", "int": "trunc", "fact": "factorial", "npr": "perm"},
+    **{"fib": "fibonacci", "conj": "conjugate", "rad": "radians", "deg": "degrees", "array": "Matrix"},
+    **{"power": "pow", "fraction": "Rational", "hcf": "gcd", "nthroot": "root", "arctan2": "atan2"},
+    **{"deg2rad": "radians", "rad2deg": "degrees", "float": "N", "integer": "N", "real_root": "root"},
+}
+# These are also products of letters, or names of variables, so only this spelling before a bracket is a call.
+EXACT_SPELLING = ("N", "Si", "Ci", "Ei", "li", "Eq", "Ne", "Lt", "Le", "Gt", "Ge", "Chi", "And", "Or")
+# These need no brackets, and may touch their neighbours, as in 2xsinx.
+BARE = frozenset(
+    name
+    for name, meaning in ALIASES.items()
+    if meaning.removeprefix("a") in TRIGONOMETRIC
+    or name in ("ln", "log", "exp", "sqrt", "cbrt", "abs", "det")
+)
+# Short enough to pass for a product of letters, but far more likely to be English or a unit.
+NOT_PRODUCTS = frozenset(
+    """is in to on if it or as no so do we me my hi be up the for not one two six ten per are was how who why
+    you and let its has get now out day age sum tax net fee pay tip avg max min nan km kg cm mg ml lb lbs oz
+    ft hr hrs mph kph yr yrs usd eur gb mb kb lim int var pop gdp ans val num lg""".split()
+)
+
+
+def function_named(word: str) -> str | None:
+    name = ALIASES.get(word.lower())
+    return None if name in EXACT_SPELLING and word.lower() == name.lower() and word != name else name
+
+
+def takes_several(word: str) -> bool:
+    name = "binomial" if word in ("C", "P") else function_named(word)
+    return name is not None and FUNCTIONS[name][1] > 1
