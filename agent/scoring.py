@@ -4,14 +4,17 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
+from unicodedata import normalize
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from . import history
 from .events import Event, Record, Reply, Started, Stopped, ToolResult
 
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?")
+SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+Text = Annotated[str, Field(pattern=r"\S")]
 
 
 class Case(Record):
@@ -19,8 +22,8 @@ class Case(Record):
 
     id: str = ""
     kind: str = "all"
-    earlier: tuple[str, ...] = ()  # asked first, in the same conversation
-    question: str
+    earlier: tuple[Text, ...] = ()  # asked first, in the same conversation
+    question: Text
     answer: tuple[str, ...]  # each must be in the answer; "a|b" accepts either
     tools: tuple[str, ...] | None = None  # the tools that the question should use, in order
     results: dict[str, Any] = {}  # by tool: what it returns here, whatever it is asked
@@ -29,6 +32,13 @@ class Case(Record):
     @classmethod
     def one_or_many(cls, value: Any) -> Any:
         return value if isinstance(value, list | tuple) else [value]
+
+    @field_validator("answer")
+    @classmethod
+    def can_be_missed(cls, answer: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(formula(option) for option in "|".join(answer).split("|")):
+            raise ValueError("an empty answer would match anything")
+        return answer
 
 
 class Score(Record):
@@ -40,6 +50,7 @@ class Score(Record):
     tokens: int
     seconds: float
     text: str
+    ending: str  # why the run ended without a whole answer, if it did
     tools: tuple[str, ...]
 
 
@@ -59,6 +70,7 @@ def score(case: Case, events: Sequence[Event]) -> Score:
         tokens=history.tokens_spent(turn),
         seconds=working_seconds(turn),
         text=text,
+        ending=history.of_kind(Stopped, turn)[-1].detail,
         tools=used,
     )
 
@@ -71,17 +83,20 @@ def working_seconds(turn: Sequence[Event]) -> float:
 
 def says(text: str, expected: str) -> bool:
     """Numbers match by value, words as whole words, and formulas whatever their spacing and power sign."""
-    return any(has(text, option.strip()) for option in expected.split("|"))
+    return any(has(text.replace("−", "-"), option.strip()) for option in expected.split("|"))
 
 
 def has(text: str, option: str) -> bool:
     if NUMBER.fullmatch(option):
-        figures = NUMBER.findall(text.replace("−", "-").replace("{,}", ","))
+        figures = NUMBER.findall(text.replace("{,}", ","))
         return Decimal(option.replace(",", "")) in {Decimal(figure.replace(",", "")) for figure in figures}
     if re.fullmatch(r"[\w\s'.,]+", option):
         return bool(re.search(rf"(?<!\w){re.escape(option)}(?!\w)", text, re.IGNORECASE))
-    return bool(re.search(rf"(?<![\d.]){re.escape(formula(option))}(?!\.?\d)", formula(text)))
+    sentences = re.split(r"\.\s", text)  # or the next one's first figure would pass for decimals
+    pattern = rf"(?<![\d.-]){re.escape(formula(option))}(?!\.?\d)"
+    return any(re.search(pattern, formula(part)) for part in [text, *sentences])
 
 
 def formula(text: str) -> str:
+    text = SUPERSCRIPTS.sub(lambda power: f"^{normalize('NFKC', power[0])}", text)
     return re.sub(r"\\(?:cdot|left|right)|[\s*\\{}]", "", text.replace("**", "^")).lower()

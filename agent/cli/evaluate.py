@@ -24,16 +24,16 @@ def run_file(setup: Setup, file: Path, no_tools: bool, as_json: bool) -> bool:
     cases = read_cases(file)
     choices = Choices(tools=() if no_tools else None)
     identity = [setup.spec(choices), no_tools, [tool.name for tool in setup.own_tools], str(cases)]
+    identity += [str(setup.folder), str(setup.limits)]
     folder = data_home() / "evals" / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
     if (folder / "report.json").exists():  # the last attempt finished, so this one starts afresh
         shutil.rmtree(folder)
+    setups = [with_fixed_results(setup, case, folder) for case in cases]
     scored: list[tuple[Case, Score, Path]] = []
-    for number, case in enumerate(cases, 1):
+    for number, (case, fixed) in enumerate(zip(cases, setups, strict=True), 1):
         path = folder / f"{number:03}.jsonl"
         # A workspace for each case keeps the user's memory and files out of the score, and the reverse.
-        agent = with_fixed_results(setup, case, folder).agent(
-            Workspace(folder / path.stem), choices, fallbacks=[]
-        )
+        agent = fixed.agent(Workspace(folder / path.stem), choices, fallbacks=[])
         log = Log.load(path) if path.exists() else Log(path)
         if outage := put(agent, case, log):
             note(f"{outage.detail}\n{number - 1} of {len(cases)} are done. The same command resumes.", "red")
@@ -99,7 +99,7 @@ def make_report(model: str, scored: Sequence[tuple[Case, Score, Path]]) -> Json:
     rows = {kind: total([result for case, result, _ in scored if case.kind == kind]) for kind in kinds}
     failures = [
         {"question": case.question, "expected": case.answer, "expected_tools": case.tools, "trace": str(path)}
-        | result.model_dump(include={"right", "text", "tools"})
+        | result.model_dump(include={"right", "text", "ending", "tools"})
         for case, result, path in scored
         if not result.right or result.routed is False
     ]
@@ -119,13 +119,17 @@ def total(scores: Sequence[Score]) -> Json:
     } | {name: sum(getattr(result, name) for result in scores) for name in summed}
 
 
+def route(tools: Sequence[str] | None) -> str:
+    return "any route" if tools is None else ", ".join(tools) or "no tool"
+
+
 def describe(report: Json) -> str:
     lines = []
     for failure in report["failures"]:
         lines += [
             f"{'Wrong tools' if failure['right'] else 'Wrong answer'}: {failure['question']}",
-            f"  expected {' and '.join(failure['expected'])}, by {', '.join(failure['expected_tools'] or ['no tool'])}",
-            f"  got {failure['text'][:200]!r}, by {', '.join(failure['tools'] or ['no tool'])}",
+            f"  expected {' and '.join(failure['expected'])}, by {route(failure['expected_tools'])}",
+            f"  got {failure['text'][:200] or failure['ending']!r}, by {route(failure['tools'])}",
             f"  glassloop show {failure['trace']}",
         ]
     table = [["kind", "right", "routing", "valid calls", "steps", "tokens", "seconds"]]

@@ -1,16 +1,18 @@
 """A model on this machine, through mistral.rs. It only chats; react.py gives it tools."""
 
 import asyncio
-import io
+import atexit
+import json
 import os
 import re
+import subprocess
+import sys
 import threading
-from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import Future
-from importlib.util import find_spec
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
 
 from ..events import Json, Reply, Usage
 from ..model import Delta, Fault, Prompt, Provider, Question
@@ -18,81 +20,113 @@ from ..threads import start_thread
 from . import faults
 
 MAX_TOKENS = 400
-WAY_OUT = "Or enter a Gemini key, which needs no download."
-# The repositories also hold the same weights in other formats, several times the size.
-WEIGHTS: Json = {"allow_patterns": ["*.json", "*.safetensors", "*.jinja"], "ignore_patterns": ["*/*"]}
+POLL_S = 0.1
+WORKER = Path(__file__).with_name("local_worker.py")
+# Plain HTTP, since a download through Xet runs in native code that Stop cannot unwind.
+SETTINGS = {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "RUST_LOG": "error"}
+FAILURES = {
+    "install": ("cannot run here", "Run `pip install mistralrs`."),
+    "download": (
+        "could not be downloaded",
+        "Check the name, the network and the free disk space, then continue.",
+    ),
+    "load": ("could not be loaded", "It needs safetensors weights and enough free memory."),
+    "run": ("stopped running", "Free some memory, then continue."),
+}
 
 
 class Engine:
-    """One loaded model, shared by every run. Loading goes on in the background if a run is stopped."""
+    """One model in a process of its own, shared by every run. It answers one request at a time."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.status = "Looking for the local model…"
-        self.turn = threading.Lock()
-        self.runner: Future[Any] = start_thread(self.load)
+        self.ready = False
+        self.failure: Json | None = None
+        self.waiting: set[object] = set()
+        self.inboxes: dict[int, SimpleQueue[Json]] = {}
+        self.outbox: SimpleQueue[Json | None] = SimpleQueue()
+        self.ids = count()
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", str(WORKER), name],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=SETTINGS | dict(os.environ),
+            process_group=None if sys.platform == "win32" else 0,  # Ctrl-C is for the parent
+        )
+        atexit.register(self.close)
+        start_thread(self.read)
+        start_thread(self.write)
 
-    def load(self) -> Any:
-        if not find_spec("mistralrs"):
-            raise Fault(
-                "The local model's runtime, mistralrs, is not installed here.",
-                advice=f"Install it. {WAY_OUT}",
-            )
-        folder = self.name if Path(self.name).is_dir() else self.download()
-        self.status = "Loading the local model, which takes about half a minute…"
-        os.environ.setdefault("RUST_LOG", "error")
-        import mistralrs
+    def read(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as lines, suppress(ValueError):  # a killed worker may leave half a line
+            for message in map(json.loads, lines):
+                match message:
+                    case {"id": number} if inbox := self.inboxes.get(number):
+                        inbox.put(message)
+                    case {"status": status}:
+                        self.status = status
+                    case {"ready": _}:
+                        self.ready = True
+                    case {"failed": _}:
+                        self.failure = message
+        ending = {"failed": "run", "cause": f"its process ended with code {self.process.wait()}"}
+        self.failure = self.failure or ending
+        self.outbox.put(None)
 
+    def write(self) -> None:
+        """In a thread, since a busy worker and a long prompt would fill the pipe."""
+        assert self.process.stdin
+        with suppress(OSError), self.process.stdin as pipe:
+            for message in iter(self.outbox.get, None):
+                pipe.write(json.dumps(message).encode() + b"\n")
+                pipe.flush()
+
+    def close(self) -> None:
+        self.failure = self.failure or {"failed": "run", "cause": "it was stopped"}
+        self.process.terminate()
+
+    def check(self) -> None:
+        if self.failure:
+            (what, advice), cause = FAILURES[self.failure["failed"]], self.failure["cause"]
+            brief = " ".join(cause.split())[:200].rstrip(".")
+            advice += " Or use a Gemini key, which needs no download."
+            raise Fault(f"The local model {self.name} {what} ({brief}).", advice=advice, raw=cause)
+
+    @contextmanager
+    def request(self, body: Json) -> Iterator[SimpleQueue[Json]]:
+        number = next(self.ids)
+        self.inboxes[number] = SimpleQueue()
+        self.outbox.put({"id": number, "body": body})
         try:
-            which = mistralrs.Which.Plain(model_id=folder)
-            return mistralrs.Runner(which=which, in_situ_quant="Q8_0", token_source="none")
-        except Exception as error:
-            advice = f"It needs safetensors weights and enough free memory. {WAY_OUT}"
-            raise Fault(
-                f"The local model {self.name} could not be loaded.", advice=advice, raw=repr(error)
-            ) from None
-
-    def download(self) -> str:
-        from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-        try:
-            cached = try_to_load_from_cache(self.name, "model.safetensors")
-            if isinstance(cached, str) and all(Path(cached).with_name(name).exists() for name in NEEDED):
-                return str(Path(cached).parent)
-            files = snapshot_download(
-                self.name, dry_run=True, tqdm_class=progress_bar(lambda _: None), **WEIGHTS
-            )
-            size = sum(file.file_size or 0 for file in files if file.will_download)
-
-            def show(done: float) -> None:
-                self.status = f"Downloading the local model, once: {done / 1e9:.2f} of {size / 1e9:.2f} GB"
-
-            show(0)
-            return str(snapshot_download(self.name, tqdm_class=progress_bar(show), **WEIGHTS))
-        except Exception as error:
-            cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-            advice = f"Check the name, the network and the free disk space, then continue. {WAY_OUT}"
-            message = f"The local model {self.name} could not be downloaded ({cause})."
-            raise Fault(message, advice=advice, raw=repr(error)) from None
+            yield self.inboxes[number]
+        finally:
+            del self.inboxes[number]
+            self.outbox.put({"id": number})
 
 
-NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 ENGINES: dict[str, Engine] = {}
+ENGINES_LOCK = threading.Lock()
 
 
-def progress_bar(show: Callable[[float], None]) -> Any:
-    """The hub reports progress only to a tqdm class."""
-    from tqdm import tqdm
-
-    class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: Any, name: str = "", **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": False, "file": io.StringIO()})
-
-        def display(self, *args: Any, **options: Any) -> None:
-            if self.unit == "B" and self.n:
-                show(self.n)
-
-    return Bar
+@contextmanager
+def waiting_for(name: str) -> Iterator[Engine]:
+    """The model's engine. A download or a load that nobody waits for any more is ended."""
+    ticket = object()
+    with ENGINES_LOCK:
+        if name not in ENGINES or ENGINES[name].failure:
+            ENGINES[name] = Engine(name)
+        engine = ENGINES[name]
+        engine.waiting.add(ticket)
+    try:
+        yield engine
+    finally:
+        with ENGINES_LOCK:
+            engine.waiting.remove(ticket)
+            if not engine.ready and not engine.waiting:
+                engine.close()
 
 
 class Local(Provider):
@@ -102,13 +136,11 @@ class Local(Provider):
         self.name, self.spec = name, f"local:{name}"
 
     async def prepare(self, report: Callable[[str], None]) -> None:
-        engine = ENGINES.get(self.name)
-        if not engine or (engine.runner.done() and engine.runner.exception()):
-            engine = ENGINES[self.name] = Engine(self.name)
-        while not engine.runner.done():
-            report(engine.status)
-            await asyncio.sleep(0.25)
-        engine.runner.result()
+        with waiting_for(self.name) as engine:
+            while not engine.ready:
+                engine.check()
+                report(engine.status)
+                await asyncio.sleep(0.25)
 
     def encode(self, prompt: Prompt) -> Json:
         turns = [
@@ -127,44 +159,29 @@ class Local(Provider):
         return body | ({"grammar": prompt.grammar, "grammar_type": "lark"} if prompt.grammar else {})
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
-        chunks: SimpleQueue[Any] = SimpleQueue()
-        stop = threading.Event()
-        generating = start_thread(generate, ENGINES[self.name], body, chunks.put, stop)
-        text, finish, usage = "", None, Usage()
-        try:
-            while not generating.done() or not chunks.empty():
+        engine, text = ENGINES[self.name], ""
+        chunk: Json = {}
+        with engine.request(body) as chunks:
+            while not chunk.get("finish"):
                 if chunks.empty():
+                    engine.check()
                     # Reading a long prompt, or waiting for another visitor's turn, is not a stall.
-                    await asyncio.sleep(0.05)
+                    await asyncio.sleep(POLL_S)
                     yield Delta()
-                    continue
-                chunk = chunks.get()
-                piece, finish = chunk.choices[0].delta.content or "", chunk.choices[0].finish_reason or finish
-                if chunk.usage:
-                    usage = Usage(input=chunk.usage.prompt_tokens, output=chunk.usage.completion_tokens)
-                text += piece
-                yield Delta(piece)
-        finally:
-            stop.set()
-        if error := generating.exception():
-            if re.search("too long|longer than|exceeds", str(error)):
-                raise faults.too_long(self.name)
-            raise Fault(
-                "The local model failed.", advice="Start a new chat, or pick another model.", raw=repr(error)
-            )
-        reply = Reply(text=text, finish="length" if finish == "length" else "stop", usage=usage)
+                elif "error" in (chunk := chunks.get()):
+                    raise self.fault(chunk["error"])
+                else:
+                    text += chunk["text"]
+                    yield Delta(chunk["text"])
+        reply = Reply(
+            text=text,
+            finish="length" if chunk["finish"] == "length" else "stop",
+            usage=Usage(**chunk["usage"]),
+        )
         yield faults.checked(reply, self.name)
 
-
-def generate(engine: Engine, body: Json, emit: Callable[[Any], None], stop: threading.Event) -> None:
-    import mistralrs
-
-    with engine.turn:
-        if stop.is_set():
-            return
-        for chunk in engine.runner.result().send_chat_completion_request(
-            mistralrs.ChatCompletionRequest(**body)
-        ):
-            if stop.is_set():
-                return  # dropping the stream ends the generation
-            emit(chunk)
+    def fault(self, error: str) -> Fault:
+        if re.search("too long|longer than|exceeds", error):
+            return faults.too_long(self.name)
+        advice = "Start a new chat, or pick another model."
+        return Fault("The local model failed.", advice=advice, raw=error, outage=False)

@@ -28,7 +28,10 @@ def label(names: str) -> re.Pattern[str]:
     return re.compile(rf"^[ \t*#]*(?:{names})\**:\** ?", re.MULTILINE | re.IGNORECASE)
 
 
-THOUGHT, ACTION, ANSWER = label("Thought"), label("Action"), label("Final Answer")
+THOUGHT, ANSWER = label("Thought"), label("Final Answer")
+# Models write "Action: None" when they mean to answer.
+NO_ACTION = r"[ \t*]*(?:none|n/a)\b"
+ACTION = label(rf"Action(?!\**:{NO_ACTION})")
 OBSERVATION = re.compile(rf"{label('Observation').pattern}|<tool_response>", re.MULTILINE | re.IGNORECASE)
 NATIVE_CALLS = re.compile(r"<tool_call>\s*")
 
@@ -164,19 +167,21 @@ def read_tagged_calls(text: str, thought: str, model: str) -> tuple[Call, ...]:
     value = first_value(text)
     reasoning = {"reasoning": thought} if thought else {}
     try:
-        asked = value if isinstance(value, list) else [value]
-        return tuple(
-            Call(name=call["name"], arguments=reasoning | call.get("arguments", {})) for call in asked
-        )
+        asked = value if isinstance(value, list) and value else [value]
+        return tuple(Call(name=call["name"], arguments=reasoning | arguments_of(call)) for call in asked)
     except (TypeError, KeyError, ValueError):
         raise faults.unusable(model, "a tool call that cannot be read") from None
+
+
+def arguments_of(call: Json) -> Any:
+    arguments = call.get("arguments", {})
+    return first_value(arguments) if isinstance(arguments, str) else arguments
 
 
 def first_value(text: str) -> Any:
     with suppress(ValueError, RecursionError):
         return json.JSONDecoder(strict=False).raw_decode(text)[0]
-    with suppress(
-        ValueError, SyntaxError, TypeError, RecursionError, MemoryError
-    ):  # Python's quotes, True and None
+    # Python's quotes, True and None.
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return json.loads(json.dumps(ast.literal_eval(text[: text.rfind("}") + 1])))
     return None

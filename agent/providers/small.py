@@ -1,6 +1,7 @@
 """What a small model needs to use tools: a short list, worked examples, plain results and a grammar."""
 
 import json
+import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -12,19 +13,25 @@ from ..model import Message, Outcome, Question, Step
 from ..tool import Tool
 
 JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+LONGEST_NOTE = 120
+FRACTION = re.compile(r"-?\d+/\d+")
 
 
 def tool_list(tools: Sequence[Tool]) -> str:
+    """The first line of each description. Arguments are explained only where no example shows them."""
     lines = ["You have these tools:"]
     for tool in tools:
-        properties = tool.parameters.get("properties", {})
-        choices = "".join(
-            f" {name} is one of: {', '.join(map(str, properties[name]['enum']))}."
-            for name in tool.parameters.get("required", [])
-            if "enum" in properties.get(name, {})
-        )
+        properties, required = tool.parameters.get("properties", {}), tool.parameters.get("required", [])
         summary = tool.description.partition("\n")[0]
-        lines.append(f"{tool.name}({', '.join(properties)}): {summary}{choices}")
+        lines.append(f"{tool.name}({', '.join(properties)}): {summary}")
+        for name, about in properties.items():
+            if not isinstance(about, dict):
+                continue
+            notes = [] if is_shown(tool) else [about.get("description", "")[:LONGEST_NOTE]]
+            if "enum" in about and (name in required or not is_shown(tool)):
+                notes.append(f"One of: {', '.join(map(str, about['enum']))}.")
+            if note := " ".join(notes).strip():
+                lines.append(f"- {name}{'' if name in required else ' (optional)'}: {note}")
     return "\n".join(lines)
 
 
@@ -52,26 +59,40 @@ def grammar(tools: Sequence[Tool]) -> str:
 def observation(outcome: Outcome) -> str:
     """A small model copies from whatever it sees, so it sees the finding without the fields around it."""
     match outcome.result.output:
-        case {"result": result, "read_as": _, **more}:
-            text = ", ".join(map(str, result)) or "no solutions" if isinstance(result, list) else str(result)
-            if "/" in text and more.get("decimal") and not isinstance(result, list):
-                text = f"{more['decimal']}"
+        case {"result": list(values), "read_as": _}:
+            text = ", ".join(map(str, values)) or "No solutions."
+        case {"result": str(exact), "read_as": _, **more}:
+            text = str(more.get("decimal") or exact) if FRACTION.fullmatch(exact) else exact
         case {"results": [*hits], "engine": _} if all(isinstance(hit, dict) for hit in hits):
-            text = (
-                "\n".join(str(hit.get("snippet") or hit.get("title")) for hit in hits) or "Nothing was found."
-            )
+            snippets = [str(hit.get("snippet") or hit.get("title")) for hit in hits]
+            text = "\n".join(snippets) or "Nothing was found."
+        case {"path": _, "total_lines": _, "text": str(content)}:
+            text = content or "The file is empty."
         case _:
             return outcome.text
-    return text[: len(outcome.text)]
+    # A result that was cut keeps its pointer to the rest, unless the finding alone fits.
+    return text if len(text) <= len(outcome.text) else outcome.text
 
 
 def examples(tools: Sequence[Tool]) -> list[Message]:
-    """The worked examples that use only the tools on offer, as turns of the conversation."""
-    offered = {tool.name for tool in tools}
+    """The worked examples that suit the tools on offer, as turns of the conversation."""
+    offered, unfamiliar = {tool.name for tool in tools}, not all(map(is_shown, tools))
     usable = [
-        example for example in load_examples() if all(c["tool"] in offered for c in example.get("calls", []))
+        example
+        for example in load_examples()
+        if (unfamiliar if example.get("for_other_tools") else tools_in(example) <= offered)
     ]
     return [message for example in usable for message in as_messages(example)]
+
+
+def is_shown(tool: Tool) -> bool:
+    """Whether the model is taught the tool by an example or, for read_more, by the result that needs it."""
+    shown = (tools_in(example) for example in load_examples() if not example.get("for_other_tools"))
+    return tool.name in {"read_more"}.union(*shown)
+
+
+def tools_in(example: Json) -> set[str]:
+    return {call["tool"] for call in example.get("calls", [])}
 
 
 @cache

@@ -1,0 +1,154 @@
+"""The process that downloads, loads and runs a local model. local.py starts it, and speaks JSON lines to it.
+
+It is a process because mistral.rs holds the GIL for as long as it loads, which would freeze the page.
+It runs as a script, so it imports nothing from the package.
+"""
+
+import io
+import json
+import os
+import platform
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, TextIO
+
+Tell = Callable[..., None]
+# The repositories also hold the same weights in other formats, several times the size.
+WEIGHTS: dict[str, Any] = {
+    "allow_patterns": ["*.json", "*.safetensors", "*.jinja"],
+    "ignore_patterns": ["*/*"],
+}
+NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
+
+def main(name: str) -> None:
+    # Whatever a library prints goes to stderr, away from the replies.
+    tell = partial(write_line, os.fdopen(os.dup(1), "w"))
+    os.dup2(2, 1)
+    requests: SimpleQueue[Any] = SimpleQueue()
+    wanted: set[int] = set()
+    threading.Thread(target=listen, args=[requests, wanted], daemon=True).start()
+    stage = "install"
+    try:
+        if not find_spec("mistralrs"):
+            raise ImportError("its runtime, mistralrs, is not installed")
+        stage = "download"
+        folder = name if Path(name).is_dir() else cached(name) or download(name, tell)
+        stage = "load"
+        tell(status="Loading the local model, which can take a minute…")
+        runner = load(folder)
+    except Exception as error:
+        cause = error.__cause__ or error  # the hub wraps the reason in general advice
+        tell(failed=stage, cause=str(cause).strip() or type(cause).__name__)
+        return
+    tell(ready=True)
+    while True:
+        generate(runner, requests.get(), wanted, tell)
+
+
+def write_line(out: TextIO, **message: Any) -> None:
+    print(json.dumps(message), file=out, flush=True)
+
+
+def listen(requests: SimpleQueue[Any], wanted: set[int]) -> None:
+    """A line with a body is a request, and one without withdraws it."""
+    for request in map(json.loads, os.fdopen(os.dup(0))):
+        if "body" in request:
+            wanted.add(request["id"])
+            requests.put(request)
+        else:
+            wanted.discard(request["id"])
+    os.kill(os.getpid(), signal.SIGTERM)  # the parent is gone
+
+
+def cached(name: str) -> str | None:
+    """A model that is on disk is used without asking the hub."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    index = folder / "model.safetensors.index.json"
+    shards = (
+        json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
+    )
+    return str(folder) if all((folder / file).exists() for file in [*NEEDED, *shards]) else None
+
+
+def download(name: str, tell: Tell) -> str:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    files = snapshot_download(name, dry_run=True, **WEIGHTS)
+    if not any(file.filename.endswith(".safetensors") for file in files):
+        raise ValueError("the repository has no safetensors weights")
+    total, done = sum(file.file_size or 0 for file in files if file.will_download), 0
+
+    def show(part: float) -> None:
+        tell(status=f"Downloading the local model, once: {(done + part) / 1e9:.2f} of {total / 1e9:.2f} GB")
+
+    # The hub cannot resume a partial file, and removes it only if an exception passes through.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    for file in sorted(files, key=lambda file: file.file_size or 0):
+        show(0)
+        path = hf_hub_download(name, file.filename, tqdm_class=progress_bar(show))
+        done += (file.file_size or 0) if file.will_download else 0
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    return str(Path(path).parent)
+
+
+def progress_bar(show: Callable[[float], None]) -> Any:
+    """The hub reports progress only to a tqdm class."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, name: str = "", **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": False, "file": io.StringIO(), "miniters": 1})
+
+        def display(self, *args: Any, **options: Any) -> None:
+            show(self.n)
+
+    return Bar
+
+
+def load(folder: str) -> Any:
+    import mistralrs
+
+    which = mistralrs.Which.Plain(model_id=folder)
+    # Each cached prefix holds hundreds of megabytes.
+    return mistralrs.Runner(which=which, in_situ_quant=quantisation(), token_source="none", prefix_cache_n=4)
+
+
+def quantisation() -> str:
+    """Q8_0 loads faster, but on an x86 processor without VNNI it reads a prompt about four times slower."""
+    flags = Path("/proc/cpuinfo")
+    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return "Q6K" if is_x86 and not (flags.exists() and "vnni" in flags.read_text()) else "Q8_0"
+
+
+def generate(runner: Any, request: Any, wanted: set[int], tell: Tell) -> None:
+    import mistralrs
+
+    reply = partial(tell, id=request["id"])
+    if request["id"] not in wanted:
+        return
+    try:
+        for chunk in runner.send_chat_completion_request(mistralrs.ChatCompletionRequest(**request["body"])):
+            if request["id"] not in wanted:
+                return  # dropping the stream ends the generation
+            choice, usage = chunk.choices[0], chunk.usage
+            counts = {"input": usage.prompt_tokens, "output": usage.completion_tokens} if usage else {}
+            reply(text=choice.delta.content or "", finish=choice.finish_reason, usage=counts)
+        reply(error="the reply ended early")  # unread if a chunk gave a finish reason
+    except Exception as error:
+        reply(error=str(error))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,37 @@
+"""A stand-in for the runtime, which the worker process imports in its place. The question is its script."""
+
+import ctypes
+import itertools
+import os
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+ChatCompletionRequest = SimpleNamespace
+Which = SimpleNamespace(Plain=SimpleNamespace)
+
+
+class Runner:
+    def __init__(self, which, **_):
+        print("noise", flush=True)
+        print("noise", file=sys.stderr)
+        folder = Path(which.model_id)
+        if not (folder / "model.safetensors").exists():
+            raise ValueError("no weights found")
+        if (folder / "slow").exists():
+            ctypes.PyDLL(None).sleep(120)  # holds the GIL, as the real one does
+
+    def send_chat_completion_request(self, request):
+        question = request.messages[-1]["content"]
+        if question == "crash":
+            os._exit(9)
+        for word in itertools.cycle(["more"]) if question == "go on" else question.split():
+            yield chunk(f"{word} ")
+            time.sleep(0.01)
+        yield chunk("", "stop", SimpleNamespace(prompt_tokens=7, completion_tokens=3))
+
+
+def chunk(text, finish=None, usage=None):
+    choice = SimpleNamespace(delta=SimpleNamespace(content=text), finish_reason=finish)
+    return SimpleNamespace(choices=[choice], usage=usage)

@@ -1,0 +1,144 @@
+"""The local model's process: the real worker and hub client, on a stand-in runtime and a loopback hub."""
+
+import asyncio
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from fakes.hub import REPO, Hub
+from fakes.tools import of_type
+from glassloop.agent import Agent
+from glassloop.agent.log import Log
+from glassloop.agent.providers import local
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in runtime needs libc.")
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    hub = Hub()
+    for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HF_ENDPOINT", hub.url)
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("runtime")))
+    monkeypatch.setattr(local, "ENGINES", {})
+    yield hub
+    for engine in local.ENGINES.values():
+        engine.close()
+    hub.flowing.set()
+    hub.shutdown()
+    hub.server_close()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "model.safetensors").touch()
+    return tmp_path
+
+
+async def start(agent, question, shown):
+    """A run that has got as far as showing some status or text."""
+    log = Log.create(None)
+    task = asyncio.create_task(agent.ask(question, log))
+    async with asyncio.timeout(60):
+        while shown not in str(log.drafts.get(None)):
+            assert not task.done(), task.result().detail
+            await asyncio.sleep(0.02)
+    return task, log
+
+
+async def stop(task, log):
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
+    assert log.events[-1].reason == "cancelled"
+
+
+async def ended(name):
+    await asyncio.to_thread(local.ENGINES[str(name)].process.wait, 30)
+
+
+async def test_the_model_is_downloaded_once_and_quietly(hub, capfd):
+    agent = Agent(f"local:{REPO}")
+    run = await agent.ask("echo this")
+    assert (run.text, of_type(run.log, "reply")[0].usage.input) == ("echo this", 7)
+    assert not any("onnx" in path for path in hub.paths)
+    local.ENGINES[REPO].close()
+    hub.paths.clear()
+    assert (await agent.ask("again")).text == "again"
+    assert hub.paths == []
+    assert capfd.readouterr() == ("", "")
+
+
+async def test_a_download_shows_its_progress_and_stop_leaves_no_partial_file(hub, tmp_path):
+    hub.flowing.clear()
+    agent = Agent(f"local:{REPO}")
+    await stop(*await start(agent, "first", "0.02 of 0.04 GB"))
+    await ended(REPO)
+    assert not list(tmp_path.rglob("*.incomplete"))
+    hub.flowing.set()
+    assert (await agent.ask("second")).text == "second"
+
+
+async def test_one_visitor_s_stop_leaves_another_s_download_running(hub):
+    hub.flowing.clear()
+    agent = Agent(f"local:{REPO}")
+    staying, _ = await start(agent, "stays", "0.02 of")
+    await stop(*await start(agent, "leaves", "0.02 of"))
+    hub.flowing.set()
+    assert (await staying).text == "stays"
+
+
+async def test_stop_ends_a_load_that_holds_the_gil(folder):
+    (folder / "slow").touch()
+    agent = Agent(f"local:{folder}")
+    await stop(*await start(agent, "first", "Loading"))
+    await ended(folder)
+    (folder / "slow").unlink()
+    assert (await agent.ask("second")).text == "second"
+
+
+async def test_stop_ends_an_endless_reply_and_keeps_the_model_loaded(folder):
+    agent = Agent(f"local:{folder}")
+    task, log = await start(agent, "go on", "more")
+    engine = local.ENGINES[str(folder)]
+    await stop(task, log)
+    assert (await asyncio.wait_for(agent.ask("second"), 30)).text == "second"
+    assert local.ENGINES[str(folder)] is engine
+
+
+async def test_visitors_at_once_each_get_their_own_reply(folder):
+    questions = [f"question number {number}" for number in range(4)]
+    runs = await asyncio.gather(*map(Agent(f"local:{folder}").ask, questions))
+    assert [run.text for run in runs] == questions
+
+
+async def test_a_worker_that_dies_is_reported_and_replaced(folder):
+    agent = Agent(f"local:{folder}")
+    assert "ended with code 9" in (await agent.ask("crash")).detail
+    assert (await agent.ask("second")).text == "second"
+
+
+async def test_the_worker_leaves_when_its_parent_does(folder):
+    await Agent(f"local:{folder}").ask("first")
+    local.ENGINES[str(folder)].outbox.put(None)  # closes the pipe, as the parent's death would
+    await ended(folder)
+
+
+@pytest.mark.parametrize(("offline", "cause"), [(False, "Repository Not Found"), (True, "offline")])
+async def test_a_failed_download_says_why_and_what_to_do(monkeypatch, offline, cause):
+    monkeypatch.setenv("HF_HUB_OFFLINE", str(int(offline)))
+    run = await Agent("local:example/missing").ask("Hello")
+    assert run.reason == "error"
+    assert all(
+        part in run.detail for part in ("could not be downloaded", cause, "Check the name", "Gemini key")
+    )
+
+
+async def test_a_folder_without_weights_says_so(tmp_path):
+    run = await Agent(f"local:{tmp_path}").ask("Hello")
+    assert "could not be loaded (no weights found)" in run.detail
