@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,3 +39,11 @@ class Workspace:
 
     def stored_files(self) -> list[Path]:
         return sorted(path for path in self.files.rglob("*") if path.is_file())
+
+    def size(self) -> int:
+        """In bytes."""
+        total = 0
+        for path in self.root.rglob("*"):
+            with suppress(FileNotFoundError):
+                total += path.stat().st_size
+        return total

@@ -1,0 +1,27 @@
+"""The one endpoint for programs, which gradio_client calls."""
+
+import asyncio
+import secrets
+
+import gradio as gr
+
+from ..events import Json
+from ..log import Unsaved
+from ..setup import Choices
+from .site import Site
+
+
+def add_endpoint(site: Site) -> None:
+    async def ask(question: str, request: gr.Request) -> Json:
+        """Answer a question in a new conversation. Returns the answer, why the run ended, and the log."""
+        address = request.client.host if request.client else ""
+        visitor = site.visitor(f"a program called {request.session_hash or secrets.token_hex()}", address)
+        try:
+            log, task = await visitor.ask(str(question), Choices())
+        except (ValueError, Unsaved) as refusal:
+            raise gr.Error(str(refusal), print_exception=False) from None
+        run = await asyncio.shield(task)
+        trace = [record.model_dump(mode="json") for record in (log.header, *log.events)]
+        return {"answer": run.text, "reason": run.reason, "detail": run.detail, "trace": trace}
+
+    gr.api(ask, api_name="ask", concurrency_limit=None)

@@ -1,0 +1,117 @@
+"""The server's state, and what one visitor may do with it. Every route reaches data through a `Visitor`."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..agent import LONGEST_QUESTION, Agent, Run, check_question
+from ..log import Busy, Log
+from ..providers import vendor_of
+from ..setup import Choices, Setup
+from ..workspace import Workspace
+from . import public
+from .conversations import OpenLogs
+from .links import Links
+from .public import Quota
+from .runs import Runs
+
+SHORTEST_TOKEN = 16
+LARGEST_UPLOAD = 20_000_000
+
+
+@dataclass
+class Site:
+    setup: Setup
+    home: Path
+    quota: Quota | None = None  # only a public page has one
+    logs: OpenLogs = field(default_factory=OpenLogs)
+    runs: Runs = field(default_factory=Runs)
+
+    @property
+    def links(self) -> Links:
+        return Links(self.home)
+
+    @property
+    def longest_question(self) -> int:
+        return self.quota.rules.question_chars if self.quota else LONGEST_QUESTION
+
+    def offered(self) -> list[str]:
+        """The owner's model, and its fallbacks."""
+        return [self.setup.spec(Choices()), *self.setup.fallbacks(Choices())]
+
+    def visitor(self, token: str, address: str) -> "Visitor":
+        """A visitor is whoever holds a browser's random token. Only its hash names their folder."""
+        if not self.quota:
+            return Visitor(self, "owner", address, Workspace(self.home))
+        if len(token) < SHORTEST_TOKEN:
+            raise ValueError("The request does not say who is asking. Reload the page.")
+        name = hashlib.sha256(token.encode()).hexdigest()[:32]
+        return Visitor(self, name, address, Workspace(self.home / "visitors" / name))
+
+
+@dataclass(frozen=True)
+class Visitor:
+    site: Site
+    name: str
+    address: str
+    workspace: Workspace
+
+    def open(self, conversation_id: str) -> Log:
+        """Ownership is a matter of place: an id is looked for in this visitor's folder and nowhere else."""
+        return self.site.logs.open(self.workspace.path_of(conversation_id))
+
+    async def ask(
+        self, question: str, choices: Choices, log: Log | None = None
+    ) -> tuple[Log, asyncio.Task[Run]]:
+        check_question(question, self.site.longest_question)
+        log = log or Log.create(self.workspace.conversations)
+        return log, await self.run(log, choices, lambda agent: agent.ask(question, log))
+
+    async def run(
+        self, log: Log, choices: Choices, work: Callable[[Agent], Coroutine[Any, Any, Run]]
+    ) -> asyncio.Task[Run]:
+        # The first use of a vendor imports its SDK, which would hold up every other visitor.
+        agent = await asyncio.to_thread(self.agent, choices)
+        if log.running:
+            raise Busy
+        if self.site.quota:
+            self.admit(self.site.quota, public.visitor_pays(agent.providers[0].spec, choices))
+        return await self.site.runs.start(self.name, self.site.logs.keep(log), work(agent))
+
+    def agent(self, choices: Choices) -> Agent:
+        setup = self.site.setup
+        spec, fallbacks = setup.spec(choices), setup.fallbacks(choices)
+        if len(choices.system) > self.site.longest_question:
+            raise ValueError(
+                f"The system prompt is over the limit of {self.site.longest_question:,} characters."
+            )
+        if self.site.quota:
+            public.check_model(spec, choices, self.site.offered())
+            if public.visitor_pays(
+                spec, choices
+            ):  # such a run is not rationed, so it never falls to the owner
+                fallbacks = [other for other in fallbacks if vendor_of(other) == vendor_of(spec)]
+        return setup.agent(self.workspace, choices, fallbacks)
+
+    def admit(self, quota: Quota, pays: bool) -> None:
+        if len(self.site.runs.running) >= quota.rules.max_running:
+            raise ValueError("The server is running all that it can. Try again in a minute.")
+        if self.site.runs.count(self.name) >= quota.rules.visitor_running:
+            raise ValueError(f"You have {quota.rules.visitor_running} runs going. Wait for one, or stop one.")
+        self.check_room(0)
+        if not pays:
+            quota.spend_run(self.name, self.address)
+
+    def admit_upload(self, size: int) -> None:
+        if self.site.quota:
+            self.check_room(size)
+            self.site.quota.spend_upload(self.name, self.address)
+
+    def check_room(self, more_bytes: int) -> None:
+        assert self.site.quota
+        megabytes = self.site.quota.rules.visitor_megabytes
+        if self.workspace.size() + more_bytes > megabytes * 1e6:
+            raise ValueError(f"You can keep {megabytes:g} MB here. Delete some files or conversations first.")

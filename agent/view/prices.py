@@ -1,0 +1,25 @@
+"""What a reply would cost at list price, by the genai-prices library's table."""
+
+import genai_prices
+
+from ..events import Reply
+
+SELLERS = {"gemini": "google", "openai": "openai", "anthropic": "anthropic"}
+
+
+def cost(reply: Reply) -> float | None:
+    """In US dollars. None when the table does not know the model."""
+    vendor, _, name = reply.model.removeprefix("react:").partition(":")
+    if vendor == "local":
+        return 0
+    used = reply.usage
+    try:
+        usage = genai_prices.Usage(
+            input_tokens=used.input, output_tokens=used.output, cache_read_tokens=used.cached
+        )
+        price = genai_prices.calc_price(
+            usage, name, provider_id=SELLERS[vendor], genai_request_timestamp=reply.at
+        )
+    except (LookupError, ValueError, ArithmeticError):
+        return None
+    return float(price.total_price)
