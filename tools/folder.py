@@ -1,7 +1,8 @@
 """The part of a folder that a model may see: nothing hidden, nothing ignored, nothing outside."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -82,7 +83,7 @@ def rules_in(folder: Path) -> Rules:
         return []
     patterns: list[Any] = []
     for line in file.read_text("utf-8-sig", errors="replace").splitlines():
-        with suppress(ValueError):  # git passes over a malformed line too
+        with suppress(ValueError, re.error):  # git passes over a malformed line too
             patterns += GitIgnoreSpec.from_lines([line]).patterns
     return [(folder, GitIgnoreSpec(patterns))]
 
@@ -92,3 +93,28 @@ def names_in(folder: Path) -> list[str]:
         return [path.name for path in folder.iterdir()]
     except OSError:
         return []
+
+
+def glob(pattern: str) -> Callable[[str], bool]:
+    """Globs as in .gitignore, where `*.py` matches at any depth, but in any case and with `{a,b}`."""
+    from pathspec import GitIgnoreSpec
+
+    pattern = normalize("NFC", pattern).strip().lower().replace("\\", "/").removeprefix("./")
+    if len(pattern) > 200 or pattern.count("*") > 8 or pattern.count("{") > 2:
+        raise ValueError('That pattern is too complex. Give a simple one, such as "*.py".')
+    if ".." in pattern.split("/"):
+        raise ValueError('That pattern leads out of the folder. Give a relative one, such as "*.py".')
+    choices = expand("*" if pattern in ("", ".", "/") else pattern)
+    try:
+        spec = GitIgnoreSpec.from_lines(re.sub("^[#!]", r"\\\g<0>", choice) for choice in choices)
+    except (ValueError, re.error):
+        raise ValueError('That is not a valid glob. Give a simple one, such as "*.py".') from None
+    # A name such as "report [final].txt" also matches itself.
+    return lambda name: (plain := normalize("NFC", name).lower()) == pattern or spec.match_file(plain)
+
+
+def expand(pattern: str) -> list[str]:
+    if not (braces := re.search(r"\{([^{}]*,[^{}]*)\}", pattern)):
+        return [pattern]
+    before, after = pattern[: braces.start()], pattern[braces.end() :]
+    return [each for choice in braces[1].split(",") for each in expand(before + choice.strip() + after)]

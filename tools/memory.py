@@ -1,30 +1,31 @@
 """Facts that last across conversations, in one JSON file for each visitor."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
 
-from pydantic import BaseModel, ValidationError
-
-from .saving import save
+from .saving import save, sole_writer
 from .traits import traits
 
 MOST_FACTS = 200
 LONGEST_FACT = 500
-LOCK_S = 10
 
 
-class Fact(BaseModel):
+@dataclass
+class Fact:
     id: int
     fact: str
     saved: str
 
 
-class Store(BaseModel):
+@dataclass
+class Store:
     format: Literal[1]
     # Ids are never reused, so an old conversation cannot forget a newer fact by mistake.
     next_id: int
@@ -76,7 +77,9 @@ class Memory:
             return sum(word in fold(fact["fact"]) for word in words)
 
         if matching := sorted(filter(score, facts), key=score, reverse=True):
-            return {"facts": matching}
+            others = len(facts) - len(matching)
+            rest = {"note": f"{others} more did not match. Leave out the query to see all."} if others else {}
+            return {"facts": matching, **rest}
         # "Where do I live?" shares no word with "Home is Pune", but the model can see the link.
         note = {"note": "No fact has those words, so here are all of them."} if words else {}
         return {**note, "facts": facts}
@@ -101,32 +104,31 @@ class Memory:
         if not self.path.exists():
             return []
         with self._locked() as store:  # Windows cannot replace a file while it is being read
-            return [fact.model_dump() for fact in store.facts]
+            return [asdict(fact) for fact in store.facts]
 
     @contextmanager
     def _locked(self) -> Iterator[Store]:
-        from filelock import FileLock
-
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(f"{self.path}.lock", timeout=LOCK_S):
+            with sole_writer(self.path):
                 yield self._load()
         except OSError as error:
-            raise ValueError(f"The memory cannot be used: {error.strerror or 'it is busy'}.") from None
+            raise ValueError(f"The memory cannot be used: {error.strerror}.") from None
 
     def _load(self) -> Store:
+        from pydantic import TypeAdapter
+
         if not self.path.exists():
             return Store(format=1, next_id=1, facts=[])
         try:
-            return Store.model_validate_json(self.path.read_text("utf-8-sig"))
-        except (ValidationError, UnicodeError):
+            return TypeAdapter(Store).validate_json(self.path.read_text("utf-8-sig"))
+        except ValueError:
             raise ValueError(
                 "The memory file is damaged or from a newer glassloop, and was left as it is. "
                 "Upgrade, or move the file away to start afresh."
             ) from None
 
     def _save(self, store: Store) -> None:
-        save(self.path, store.model_dump_json(indent=1).encode())
+        save(self.path, json.dumps(asdict(store), indent=1, ensure_ascii=False).encode())
 
 
 def fold(text: str) -> str:

@@ -1,10 +1,11 @@
 """Reading a page of the public web."""
 
 import re
+import warnings
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from .documents import Unreadable, decode, text_of
+from .documents import Unreadable, decode, is_charset, text_of
 from .traits import traits
 
 LONGEST_TEXT = 200_000
@@ -27,9 +28,11 @@ def fetch_page(url: str) -> dict[str, str]:
     name = PurePosixPath(unquote(urlsplit(page.link).path)).name
     try:
         if page.data.startswith(b"%PDF-") or not is_html(page.media_type, page.data):
-            title, text = name, text_of(page.data, name, page.charset)
+            title, text = name, text_of(page.data, name, charset_of(page.charset)).text
         else:
-            title, text = main_text(decode(page.data, page.charset))
+            title, text = main_text(
+                decode(page.data, charset_of(page.charset or meta_charset(page.data))).text
+            )
     except Unreadable as cause:
         raise ValueError(f"The page cannot be read: {cause}") from None
     if not text.strip():
@@ -40,12 +43,25 @@ def fetch_page(url: str) -> dict[str, str]:
     return result | {"text": text[:LONGEST_TEXT]}
 
 
+def charset_of(label: str | None) -> str | None:
+    """As in a browser, these two labels mean Windows-1252, and an unknown one means nothing."""
+    if label and label.lower() in ("iso-8859-1", "us-ascii"):
+        return "cp1252"
+    return label if label and is_charset(label) else None
+
+
+def meta_charset(html: bytes) -> str | None:
+    found = re.search(rb"""<meta[^>]*charset=["']?([\w-]+)""", html[:4096], re.IGNORECASE)
+    return found[1].decode() if found else None
+
+
 def is_html(media_type: str, data: bytes) -> bool:
     return "html" in media_type if media_type else data.lstrip().startswith(b"<")
 
 
 def main_text(html: str) -> tuple[str, str]:
     """The title, and the text without menus, adverts and footers."""
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about its own downloader, which is unused
     import trafilatura
 
     # The wrapper lets a bare fragment pass for a page.

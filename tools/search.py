@@ -74,11 +74,12 @@ def web_search(
             empty.append(name)
         except Unanswered as failure:
             failures[name] = str(failure)
+    causes = "; ".join(f"{name}: {why}" for name, why in failures.items() if name not in empty)
     # Wikipedia matches titles only, so its silence says nothing about the web.
     if empty and empty[0] != "wikipedia":
         advice = "Try other words or no time_range." if time_range else "Try fewer or other words."
-        return {"engine": empty[0], "results": [], "note": f"No results. {advice}"}
-    causes = "; ".join(f"{name}: {why}" for name, why in failures.items())
+        unheard = f" Some engines did not answer ({causes})." if causes else ""
+        return {"engine": empty[0], "results": [], "note": f"No results. {advice}{unheard}"}
     raise ValueError(
         f"Every search engine is blocked or out of reach ({causes}). "
         "This does not mean that there are no results. Tell the user, or try again in a minute."
@@ -114,7 +115,8 @@ def ask(engine_class: Any, query: str, time_range: str | None) -> list[dict[str,
     except Exception:  # each engine's parser fails in its own way on a page that it does not expect
         hits = None
     results = tidy(hits or [], "".join(pages))
-    if not results and any(CHALLENGE.search(page) for page in pages):
+    # An empty page repeats the query, which may itself be about captchas.
+    if not results and any(CHALLENGE.search(page.replace(query, "")) for page in pages):
         raise Unanswered("asked for proof of being human")
     if hits is None:
         raise Unanswered("unreadable reply")
