@@ -1,0 +1,33 @@
+# `make run` and `make test` set up all that they need, in .venv. They need Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-model check
+
+run: .venv/for-running
+	$(BIN)/python app.py $(ARGS)
+
+test: .venv/for-testing
+	$(BIN)/pytest $(ARGS)
+
+# These download the embedded model (3.4 GB) and ask it real questions.
+test-model: .venv/for-testing
+	$(BIN)/pytest -m model $(ARGS)
+
+check: .venv/for-testing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/for-running: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --editable .
+	@touch $@
+
+.venv/for-testing: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --editable '.[dev]'
+	@touch $@ .venv/for-running
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("glassloop needs Python 3.11 or later. Try: make PYTHON=python3.12 run")'
+	$(PYTHON) -m venv .venv
