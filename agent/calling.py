@@ -42,6 +42,7 @@ async def answer_call(job: Job, call: Call) -> Sequence[Pending]:
         case Stopped():
             return outcome.pending
         case ToolResult():
+            close_open_calls(job.log, "Its specialist did not go on.", "interrupted", scope=call.id)
             job.append(outcome)
             return []
 
@@ -57,7 +58,8 @@ async def obstacle(job: Job, call: Call) -> ToolResult | Pending | Stopped | Non
         note = f" Their note: {decision.note}" if decision.note else ""
         return ToolResult(call_id=call.id, status="denied", output=f"The user denied this call.{note}")
     if not tool:
-        return failure(call, f"There is no tool named {call.name}. The tools are: {', '.join(job.tools)}.")
+        offered = ", ".join(other.name for other in job.offered) or "none"
+        return failure(call, f"There is no tool named {call.name}. The tools are: {offered}.")
     if call.problem:
         return failure(call, call.problem)
     # A call that has been held stays held, even if the run resumes with other settings.
@@ -81,15 +83,11 @@ def was_started(events: Sequence[Event], call: Call) -> bool:
     return any(started.call_id == call.id for started in history.of_kind(ToolStarted, events))
 
 
-def close_open_calls(log: Log, why: str, started: Status = "cancelled") -> None:
+def close_open_calls(log: Log, why: str, started: Status = "cancelled", scope: str | None = None) -> None:
     """Give every open call a result: no vendor accepts a history with an unanswered call."""
-
-    def close(scope: str | None) -> None:
-        for call in history.open_calls(log.scoped(scope)):
-            close(call.id)
-            status = started if was_started(log.scoped(scope), call) else "cancelled"
-            output = INTERRUPTED if status == "interrupted" else why
-            with suppress(Unsaved):
-                log.append(ToolResult(call_id=call.id, status=status, output=output), scope)
-
-    close(None)
+    for call in history.open_calls(log.scoped(scope)):
+        close_open_calls(log, why, started, scope=call.id)
+        status = started if was_started(log.scoped(scope), call) else "cancelled"
+        output = INTERRUPTED if status == "interrupted" else why
+        with suppress(Unsaved):
+            log.append(ToolResult(call_id=call.id, status=status, output=output), scope)

@@ -25,7 +25,7 @@ def delegate_tool(specialists: Sequence[Specialist], gated: set[str]) -> Tool:
     team = {specialist.name: specialist for specialist in specialists}
 
     async def delegate(specialist: str = "", task: str = "", **unknown: Any) -> str | Stopped:
-        if specialist not in team or not str(task).strip() or unknown:
+        if str(specialist) not in team or not str(task).strip() or unknown:
             raise ValueError(f"delegate takes a `task`, and a `specialist` out of: {', '.join(team)}.")
         parent, call = current_call.get()
         job = specialist_job(parent, team[specialist], gated, scope=call.id)

@@ -174,9 +174,8 @@ class Stopped(BaseEvent):
     reason: Reason
     detail: str = ""
     raw: str = ""  # the service's own words, when it refused
-    outage: bool = (
-        False  # the error lay with the service or the key, and any other question would meet it too
-    )
+    outage: bool = False  # the error lay with the service or the key: any other question would meet it too
+    refused: bool = False  # the model would not take what it was sent: blocked, or too long
     pending: tuple[Pending, ...] = ()
 
 

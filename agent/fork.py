@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from . import history
+from . import history, jsonl
+from .agent import check_question
 from .events import (
     Approval,
     Call,
@@ -23,6 +24,7 @@ from .events import (
     UserMessage,
 )
 from .log import Log
+from .redact import known_keys, redact
 
 
 def with_result(log: Log, call_id: str, output: Any, folder: Path | None = None) -> Log:
@@ -50,6 +52,7 @@ def with_arguments(log: Log, call_id: str, arguments: Json, folder: Path | None 
 def with_question(log: Log, seq: int, text: str, folder: Path | None = None) -> Log:
     if not isinstance(question := event_at(log, seq), UserMessage) or question.scope:
         raise ValueError("Only a question of yours can be edited.")
+    check_question(text)
     return copy(log, [*log.events[:seq], UserMessage(text=text, edited=True, seq=-1)], folder)
 
 
@@ -110,7 +113,9 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
         return event.model_copy(update={"seq": seq, **moved})
 
     header = Header(parent=Origin(id=parent.id, seq=shared))
-    return Log.create(folder, header, [renumber(seq, event) for seq, event in enumerate(events)])
+    text = jsonl.dump([header, *(renumber(seq, event) for seq, event in enumerate(events))])
+    # An edit is stored as any event is: with keys hidden, and as a restart would read it.
+    return Log.create(folder, *jsonl.parse(redact(text, known_keys()).encode()))
 
 
 def read_arguments(text: str) -> Json:

@@ -12,40 +12,43 @@ LEAK_RISK = (
     "This conversation has read your files or memory, and neither you nor a tool supplied this link. "
     "It could carry that data out."
 )
-WORD = re.compile(r'[^\s"<>\\]+')
+WORD = re.compile(r'[^\s"“”<>\\]+')
 
 
 def why_ask(events: Sequence[Event], tool: Tool, call: Call) -> str | None:
     if tool.link_argument and any(started.private for started in history.of_kind(ToolStarted, events)):
-        link = str(call.arguments.get(tool.link_argument))
-        if plain_link(link) not in supplied_links(events):
+        link = plain_link(str(call.arguments.get(tool.link_argument)))
+        if not is_supplied(link, events):
             return LEAK_RISK
     return f"{tool.name} waits for your approval." if tool.gated else None
 
 
-def supplied_links(events: Sequence[Event]) -> set[str]:
-    """Links from the user or from a tool. One that a tool only echoed from the model's own call is neither."""
-    texts = [message.text for message in history.of_kind(UserMessage, events) if message.scope is None]
-    supplied = {link for text in texts for link in links_in(text)}
-    written: set[str] = set()
+def is_supplied(link: str, events: Sequence[Event]) -> bool:
+    """By the user or by a tool. A link that a tool only echoed from the model's own words is neither."""
+    questions = [message.text for message in history.of_kind(UserMessage, events) if message.scope is None]
+    if any(link in links_in(question) for question in questions):
+        return True
     for event in events:
         match event:
             case Reply():
-                written |= links_in(
-                    f"{event.text} {json.dumps([c.arguments for c in event.calls], ensure_ascii=False)}"
-                )
-            case ToolResult(status="ok"):
-                supplied |= links_in(event.text) - written
-    return supplied
+                written = json.dumps([event.text, [c.arguments for c in event.calls]], ensure_ascii=False)
+                if re.search(rf"{re.escape(link)}(?!/?[\w-])", written):
+                    return False
+            case ToolResult(status="ok") if link in event.text and link in links_in(event.text):
+                return True
+    return False
 
 
 def links_in(text: str) -> set[str]:
-    words = [
-        word.rpartition("](")[2].lstrip("([*`")
-        for word in WORD.findall(text.replace("\\n", " "))
-        if "." in word
-    ]
-    return {plain_link(form) for word in words for form in (word, word.rstrip(".,;:!?)]*`'"))}
+    """Each link with and without the punctuation after it, since a closing bracket may be part of it."""
+    spaced = re.sub(r"\\[nrt]|\]\(", " ", text)
+    words = [word.lstrip("([*`'‘") for word in WORD.findall(spaced) if "." in word]
+    return {plain_link(form) for word in words for form in trimmed(word)}
+
+
+def trimmed(word: str) -> list[str]:
+    shortest = len(word.rstrip(".,;:!?)]*`'’"))
+    return [word, *(word[: shortest + kept] for kept in range(3))]
 
 
 def plain_link(link: str) -> str:

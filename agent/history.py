@@ -72,7 +72,7 @@ def has_answer(events: Sequence[Event]) -> Reply | None:
 def best_answer(events: Sequence[Event]) -> Reply | None:
     """The answer to one scope's last question or, if a limit came first, the best attempt at one."""
     replies = of_kind(Reply, since(events, lambda event: type(event) is UserMessage or is_step(event)))
-    answers = [reply for reply in replies if reply.purpose != "summary" and not reply.calls]
+    answers = [reply for reply in replies if reply.purpose != "summary" and reply.text and not reply.calls]
     return answers[-1] if answers else None
 
 

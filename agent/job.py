@@ -40,17 +40,19 @@ class Job:
         start = max((index for index, p in enumerate(self.providers) if p.spec in taken), default=0)
         return list(self.providers[start:])
 
+    @property
+    def offered(self) -> list[Tool]:
+        """read_more is offered only once there is more to read."""
+        results = history.of_kind(ToolResult, self.events)
+        cut = any(len(result.text) > self.limits.result_chars for result in results)
+        return [tool for tool in self.tools.values() if cut or tool.name != "read_more"]
+
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)
 
     def prompt(self) -> Prompt:
         system = f"{self.system}\n\nToday is {date.today():%A, %Y-%m-%d}."
-        seen = prompt.messages(self.events, self.limits.result_chars)
-        # read_more is offered only once there is more to read.
-        results = history.of_kind(ToolResult, self.events)
-        cut = any(len(result.text) > self.limits.result_chars for result in results)
-        tools = [tool for tool in self.tools.values() if cut or tool.name != "read_more"]
-        return Prompt(system, seen, tools)
+        return Prompt(system, prompt.messages(self.events, self.limits.result_chars), self.offered)
 
 
 # The job and the call that a tool is running for. Only the agent's own tools need to know.

@@ -93,7 +93,8 @@ async def wrap_up(job: Job) -> None:
 
 def stopped_by(fault: Fault) -> Stopped:
     detail = f"{fault.message} {fault.advice}".strip()
-    return Stopped(reason="error", detail=detail, raw=fault.raw, outage=fault.outage)
+    refused = fault.remedy in ("reword", "summarise")
+    return Stopped(reason="error", detail=detail, raw=fault.raw, outage=fault.outage, refused=refused)
 
 
 def finish(job: Job, ending: Stopped) -> Stopped:

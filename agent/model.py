@@ -64,6 +64,7 @@ class Fault(Exception):
         "switch",  # this model has nothing left today: try another
         "drop_native",  # the vendor refuses its own earlier parts: send the history without them
         "summarise",  # the history does not fit the model
+        "reword",  # the content is blocked: only a person can mend that
         "none",
     ] = "none"
     advice: str = ""  # the way out, told if the run ends here

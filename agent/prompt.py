@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .events import Event, Reply, Retry, Summary, ToolResult, UserMessage
+from .events import Event, Reply, Retry, Stopped, Summary, ToolResult, UserMessage
 from .history import of_kind
 from .model import Message, Outcome, Question, Step
 
@@ -35,15 +35,21 @@ def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[
         keep_from = summaries[-1].keep_from
         seen.append((0, recap(summaries[-1], events)))
     attempt: Reply | None = None
+    refused = False
     for event in events:
         if event.seq < keep_from:
             continue
-        if type(event) is UserMessage:
+        if type(event) is Stopped:
+            refused = event.refused
+        elif type(event) is UserMessage:
+            # A question that the model refused outright would get every later one refused too.
+            if refused and seen and type(seen[-1][1]) is Question:
+                seen.pop()
             # An incomplete answer counts as said once the user replies to it. Continue passes over it.
             if attempt:
                 seen.append((attempt.seq, Step(attempt)))
             seen.append((event.seq, Question(event.text)))
-            attempt = None
+            attempt, refused = None, False
         elif type(event) is Reply and event.purpose == "wrap_up" and event.text:
             attempt = event.model_copy(update={"native": None})
         elif type(event) is Reply and event.purpose == "step":

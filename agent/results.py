@@ -20,7 +20,9 @@ async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stoppe
             output = await tool.run(call.arguments)
     except Unsaved:
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, asyncio.CancelledError) as error:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError from None  # the run is stopping, whatever the tool made of that
         if limit.expired():
             return failure(call, f"{tool.name} timed out after {seconds:g} seconds. Ask it for less.")
         return failure(call, explain(error))
@@ -53,10 +55,11 @@ def storable(value: Any) -> Any:
         return value
     if isinstance(value, bytes | bytearray):
         return f"[{len(value):,} bytes of binary data]"
-    try:
+    with suppress(Exception):
         text = to_json(value, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
-        return from_json(b"[[%s]]" % text)[0][0]  # as deep as it will lie in a line of the log
-    except Exception:
-        with suppress(Exception):
-            return repr(value)
-        return f"[a value of type {type(value).__name__} that cannot be written down]"
+        with suppress(ValueError):
+            return from_json(b"[[%s]]" % text)[0][0]  # as deep as it will lie in a line of the log
+        return text.decode()  # nested too deeply, or a number too long, to be read back
+    with suppress(Exception):
+        return repr(value)
+    return f"[a value of type {type(value).__name__} that cannot be written down]"

@@ -1,6 +1,7 @@
 """A tool: the schema that a model reads and the validator that checks it, both from one typed function."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from .events import Json
 from .threads import call_anywhere
 
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
 
 
@@ -37,8 +39,11 @@ class Tool:
             return replace(function, **options) if options else function
         assert callable(function)
         plain = getattr(function, "__func__", function)
+        name = options.get("name", getattr(plain, "__name__", repr(plain)))
+        if not NAME.fullmatch(name) or not hasattr(plain, "__name__"):
+            raise ValueError(f"{name} cannot be a tool. Use def, and an ASCII name of up to 64 characters.")
         description, parameters, validator = describe(plain, bound=plain is not function)
-        made = cls(plain.__name__, description, parameters, function, validator)
+        made = cls(name, description, parameters, function, validator)
         return replace(made, **getattr(function, "traits", {}) | options)
 
     @cached_property

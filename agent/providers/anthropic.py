@@ -6,12 +6,11 @@ import re
 from collections.abc import AsyncGenerator
 
 import anthropic
-import httpx2
 
 from ..events import Json, Reply, Usage
 from ..model import Delta, Fault, Message, Prompt, Provider, Question
 from . import faults
-from .wire import read_call, shared_client
+from .wire import BROKEN, read_call, shared_client, wire_name
 
 MAX_TOKENS = 16_000
 # Models before the fifth generation refuse adaptive thinking.
@@ -57,7 +56,9 @@ class Anthropic(Provider):
         # Its thinking blocks must go back unchanged and in order.
         own = reply.model == self.spec and reply.native
         text = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
-        uses = [{"type": "tool_use", "id": c.id, "name": c.name, "input": c.arguments} for c in reply.calls]
+        uses = [
+            {"type": "tool_use", "id": c.id, "name": wire_name(c), "input": c.arguments} for c in reply.calls
+        ]
         results = [
             {
                 "type": "tool_result",
@@ -96,7 +97,7 @@ class Anthropic(Provider):
                     yield Delta(piece.get("text", ""), piece.get("thinking", ""))
         except anthropic.APIStatusError as error:
             raise self.fault(error) from None
-        except (anthropic.APIError, httpx2.HTTPError, json.JSONDecodeError) as error:
+        except (anthropic.APIError, *BROKEN) as error:
             raise faults.connection_lost(self.model, error) from None
         yield self.reply(list(blocks.values()), finish, usage)
 
@@ -124,8 +125,9 @@ class Anthropic(Provider):
         calls = []
         for block in blocks:
             if block["type"] == "tool_use":
-                arguments = block.pop("partial_json", "") or json.dumps(block.get("input") or {})
-                calls.append(read_call(block["name"], arguments, block["id"]))
+                whole = json.dumps(block["input"]) if block.get("input") else ""
+                arguments = block.pop("partial_json", "") or whole
+                calls.append(read_call(block["name"], arguments, block["id"], cut_off=finish in CUT_OFF))
                 block["input"] = calls[-1].arguments
         cached = usage.get("cache_read_input_tokens", 0)
         reply = Reply(

@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+import httpx2
+
 from ..events import Reply
 from ..model import Fault
 
@@ -21,6 +23,8 @@ def from_status(model: str, status: int, said: str, raw: str, wait_s: float | No
             fault = Fault(f"The credit for {model} is used up.", advice="Add credit, or use another key.")
         case 404:
             fault = Fault(f"The model {model} is unknown or retired.", advice="Pick another model.")
+        case 413:
+            fault = too_long(model)
         case 429:
             delay = f" It asks for a wait of {wait_s:g} s." if wait_s else ""
             fault = Fault(f"{model} is over its rate limit.{delay}", "wait", LATER, wait_s=wait_s)
@@ -58,6 +62,9 @@ def no_key(model: str, variable: str) -> Fault:
 
 
 def connection_lost(model: str, error: Exception) -> Fault:
+    if {type(error), type(error.__cause__)} & {httpx2.InvalidURL, httpx2.UnsupportedProtocol}:
+        advice = "Write it as http://HOST:PORT/PATH or https://HOST/PATH."
+        return Fault(f"The base URL for {model} is not an address.", advice=advice)
     advice = "Check the network and the base URL, then continue."
     return with_cause(Fault(f"The connection to {model} failed.", "wait", advice), None, repr(error))
 
@@ -78,7 +85,8 @@ def stale_signature(model: str) -> Fault:
 def blocked(model: str, reason: str) -> Fault:
     return Fault(
         f"{model} blocked this under its content rules ({reason}).",
-        advice="Reword the question.",
+        "reword",
+        "Reword the question.",
         outage=False,
     )
 

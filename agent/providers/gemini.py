@@ -7,22 +7,24 @@ import re
 from collections.abc import AsyncGenerator
 from typing import Any
 
-import httpx2
 from google import genai
 from google.genai import errors, types
 
 from ..events import Call, Json, Reply, Usage
 from ..model import Delta, Fault, Message, Prompt, Provider, Question, Step
 from . import faults
-from .wire import shared_client
+from .wire import BROKEN, shared_client, tls, wire_name
 
 # Gemini wants the calls of the current turn signed, and accepts this on calls that it did not make.
 UNSIGNED = base64.b64encode(b"skip_thought_signature_validator").decode()
-BLOCKED = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE"}
+BLOCKED = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"}
+CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
 
 
 class Gemini(Provider):
     def __init__(self, model: str, key: str = "", client: genai.Client | None = None) -> None:
+        if not re.fullmatch(r"[\w/-]+(\.[\w-]+)*", model, re.ASCII):  # it becomes part of the address
+            raise ValueError(f"{model!r} is not the name of a Gemini model. Check its spelling.")
         self.model, self.key, self.client = model, key, client
         self.spec = f"gemini:{model}"
 
@@ -56,7 +58,7 @@ class Gemini(Provider):
         said = {"role": "model", "parts": own or rebuilt_parts(message.reply, in_this_turn)}
         if not message.outcomes:
             return [said]
-        return [said, {"role": "user", "parts": response_parts(message, with_ids=bool(own))}]
+        return [said, {"role": "user", "parts": response_parts(message, own=bool(own))}]
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         # Given as `contents`, the history is validated and rebuilt at each step, which is most of a long
@@ -71,7 +73,7 @@ class Gemini(Provider):
         try:
             models = self.connect().aio.models
             async for chunk in await models.generate_content_stream(
-                model=self.model, contents="-", config=config
+                model=self.model, contents=types.Content(), config=config
             ):
                 if chunk.prompt_feedback and (reason := chunk.prompt_feedback.block_reason):
                     raise faults.blocked(self.model, reason.value)
@@ -84,7 +86,7 @@ class Gemini(Provider):
                 yield Delta(text_of(new, thought=False), text_of(new, thought=True))
         except errors.APIError as error:
             raise self.fault(error) from None
-        except (httpx2.HTTPError, errors.UnknownApiResponseError, json.JSONDecodeError) as error:
+        except BROKEN as error:
             raise faults.connection_lost(self.model, error) from None
         yield self.reply(parts, finish.value if finish else None, usage)
 
@@ -97,6 +99,8 @@ class Gemini(Provider):
         def make(http: Any) -> genai.Client:
             # Our own transport also keeps the SDK from switching to aiohttp, whose errors differ.
             options = types.HttpOptions(api_version="v1beta", httpx_async_client=http)
+            # Left alone, it would read the certificates again for transports that are never used.
+            options.client_args, options.async_client_args = {"verify": tls()}, {"ssl": tls()}
             return genai.Client(api_key=self.key, vertexai=False, http_options=options)
 
         return shared_client(("gemini", self.key, os.environ.get("GOOGLE_GEMINI_BASE_URL")), make)
@@ -108,7 +112,7 @@ class Gemini(Provider):
             raise faults.ended_early(self.model)
         if finish in BLOCKED:
             raise faults.blocked(self.model, finish)
-        if finish not in ("STOP", "MAX_TOKENS"):
+        if finish not in ("STOP", *CUT_OFF):
             raise faults.unusable(self.model, f"a reply that cannot be used ({finish})")
         asked = [part["functionCall"] for part in parts if "functionCall" in part]
         reply = Reply(
@@ -155,22 +159,22 @@ class Gemini(Provider):
 def rebuilt_parts(reply: Reply, in_this_turn: bool) -> list[Json]:
     """A reply that another model made, or that was edited."""
     calls: list[Json] = [
-        {"functionCall": {"name": call.name, "args": call.arguments}} for call in reply.calls
+        {"functionCall": {"name": wire_name(call), "args": call.arguments}} for call in reply.calls
     ]
     if calls and in_this_turn:
         calls[0]["thoughtSignature"] = UNSIGNED
     return ([{"text": reply.text}] if reply.text else []) + calls
 
 
-def response_parts(step: Step, with_ids: bool) -> list[Json]:
+def response_parts(step: Step, own: bool) -> list[Json]:
     """Results travel as text: as JSON, a `$ref` key or an infinity in one would fail the request."""
     parts = []
     for outcome in step.outcomes:
         response: Json = {
-            "name": outcome.call.name,
+            "name": outcome.call.name if own else wire_name(outcome.call),
             "response": {"output" if outcome.ok else "error": outcome.text},
         }
-        if with_ids and outcome.call.vendor_id:
+        if own and outcome.call.vendor_id:
             response["id"] = outcome.call.vendor_id
         parts.append({"functionResponse": response})
     return parts

@@ -7,13 +7,13 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx2
 import openai
 
 from ..events import Json, Reply, Usage
+from ..jsonl import is_json
 from ..model import Delta, Fault, Message, Prompt, Provider, Question
 from . import faults
-from .wire import read_call, shared_client
+from .wire import BROKEN, read_call, shared_client, wire_name
 
 # These models refuse tools on this endpoint unless their reasoning is off.
 TOOLS_NEED_NO_REASONING = ("gpt-5.6", "gpt-6-sol")
@@ -67,7 +67,10 @@ class OpenAI(Provider):
             {
                 "id": call.id,
                 "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+                "function": {
+                    "name": wire_name(call),
+                    "arguments": json.dumps(call.arguments, ensure_ascii=False),
+                },
             }
             | (own[index] if own else {})
             for index, call in enumerate(reply.calls)
@@ -102,7 +105,7 @@ class OpenAI(Provider):
                         )
                         text, thinking = text + delta.text, thinking + delta.thinking
                         yield delta
-        except (openai.APIConnectionError, httpx2.HTTPError, json.JSONDecodeError) as error:
+        except (openai.APIConnectionError, *BROKEN) as error:
             raise faults.connection_lost(self.model, error) from None
         except openai.APIError as error:
             raise self.fault(error) from None
@@ -131,7 +134,7 @@ class OpenAI(Provider):
         ids = [call.id for call in calls]
         update = {
             # Some servers end a turn of calls with "stop", so only the calls themselves count.
-            "calls": tuple(read_call(call.name, call.arguments, call.id) for call in calls),
+            "calls": tuple(read_call(c.name, c.arguments, c.id, cut_off=finish == "length") for c in calls),
             "finish": "length" if finish == "length" else "stop",
             # Where a server's id is empty or repeated, ours goes back in its place.
             "native": [c.extra | ({"id": c.id} if c.id and ids.count(c.id) == 1 else {}) for c in calls],
@@ -160,9 +163,11 @@ class OpenAI(Provider):
 def collect(calls: list[PartialCall], piece: Json) -> None:
     """Add a fragment to its call. A new id starts a new call, since some servers reuse one index."""
     call = next((call for call in reversed(calls) if call.index == piece.get("index")), None)
-    if call is None or (piece.get("id") and piece["id"] != call.id):
-        calls.append(call := PartialCall(piece.get("index"), piece.get("id") or None))
     function = piece.get("function") or {}
+    # Others send each call whole and with no id, so a name after whole arguments starts one too.
+    follows_whole = call and not call.id and function.get("name") and is_json(call.arguments)
+    if call is None or follows_whole or (piece.get("id") and piece["id"] != call.id):
+        calls.append(call := PartialCall(piece.get("index"), piece.get("id") or None))
     call.name = call.name or function.get("name") or ""
     arguments = function.get("arguments") or ""
     call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)

@@ -1,20 +1,31 @@
 """What the providers that speak HTTP share."""
 
 import asyncio
-import json
+import re
 from collections.abc import Callable, Hashable
+from functools import cache
+from ssl import SSLContext
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import httpx2
+from pydantic_core import from_json
 
 from ..events import Call
 
 Client = TypeVar("Client")
 MOST_CLIENTS = 256
+# What the SDKs let through when the address is wrong, the connection breaks or the reply cannot be parsed.
+BROKEN = (httpx2.HTTPError, httpx2.InvalidURL, ValueError)
 # Connections belong to the event loop that opened them, and a script may run several loops in turn.
 POOLS: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, dict[Hashable, Any]]]
 POOLS = WeakKeyDictionary()
+
+
+@cache
+def tls() -> SSLContext:
+    """Reading the certificates takes as long as ten steps, so it is done once."""
+    return httpx2.create_ssl_context()
 
 
 def shared_client(identity: Hashable, make: Callable[[httpx2.AsyncClient], Client]) -> Client:
@@ -25,7 +36,7 @@ def shared_client(identity: Hashable, make: Callable[[httpx2.AsyncClient], Clien
             del POOLS[closed]
         # No timeout here: the loop watches for silence itself, the same way for every vendor.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
-        POOLS[loop] = httpx2.AsyncClient(timeout=None, limits=limits), {}
+        POOLS[loop] = httpx2.AsyncClient(timeout=None, limits=limits, verify=tls()), {}
     http, clients = POOLS[loop]
     if identity not in clients:
         if len(clients) >= MOST_CLIENTS:
@@ -35,10 +46,17 @@ def shared_client(identity: Hashable, make: Callable[[httpx2.AsyncClient], Clien
     return client
 
 
-def read_call(name: str, arguments: str, vendor_id: str | None) -> Call:
+def wire_name(call: Call) -> str:
+    """A model can invent any name, and one that a vendor refuses would fail every later request."""
+    return re.sub(r"[^A-Za-z0-9_-]|^[0-9-]", "_", call.name)[:64] or "unnamed"
+
+
+def read_call(name: str, arguments: str, vendor_id: str | None, cut_off: bool = False) -> Call:
     """A call whose arguments came as JSON text, which a model can cut short or get wrong."""
     try:
-        return Call(name=name, arguments=json.loads(arguments.strip() or "{}"), vendor_id=vendor_id)
+        # No text means no arguments, unless the reply was cut off before they began.
+        text = arguments if arguments.strip() or cut_off else "{}"
+        return Call(name=name, arguments=from_json(text.encode(), allow_inf_nan=False), vendor_id=vendor_id)
     except ValueError:
         problem = (
             f"The arguments were cut off or are not a JSON object: {arguments[:200]}. Make the call again."

@@ -122,6 +122,9 @@ class FakeAnthropic(Service):
             require(all(re.fullmatch(r"[\w-]+", each) for each in asked), "Invalid tool_use id.")
             if asked and asked[0] in self.issued:
                 require(blocks == self.issued[asked[0]], "`thinking` blocks cannot be modified.")
+            else:
+                names = [block["name"] for block in blocks if block["type"] == "tool_use"]
+                require(all(re.fullmatch(r"[\w-]+", name, re.ASCII) for name in names), "Invalid tool name.")
             for block in blocks:
                 if block["type"] == "thinking" and self.signed:
                     require(

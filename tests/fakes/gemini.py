@@ -94,9 +94,8 @@ class FakeGemini(Service):
         ]
 
     def sign(self, part, path):
-        signature = b"\xfb\xff" + secrets.token_bytes(
-            16
-        )  # starts "+/", which URL-safe base64 spells otherwise
+        # It starts "+/", which URL-safe base64 spells otherwise.
+        signature = b"\xfb\xff" + secrets.token_bytes(16)
         if self.remember:
             self.signed[signature] = (model_in(path), part)
         return part | {"thoughtSignature": base64.b64encode(signature).decode()}
@@ -167,8 +166,10 @@ class FakeGemini(Service):
                     "The referenced name does not match a display_name.",
                 )
             calls = [part for part in content["parts"] if "functionCall" in part]
-            if calls and position > turn_start:
-                require("thoughtSignature" in calls[0], "Function call is missing a thought_signature.")
+            if calls and position > turn_start and not model.startswith("gemini-2."):
+                carriers = [calls[0], *(part for part in content["parts"] if part.get("text") == "")]
+                signed = any("thoughtSignature" in part for part in carriers)
+                require(signed, "Function call is missing a thought_signature.")
             for part in content["parts"]:
                 self.check_signature(dict(part), model)
             asked = having("functionCall", content)

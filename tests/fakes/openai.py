@@ -88,6 +88,9 @@ class FakeOpenAI(Service):
             )
             for call in message.get("tool_calls", []):
                 require(
+                    re.fullmatch(r"[\w-]{1,64}", call["function"]["name"], re.ASCII), "Invalid call name."
+                )
+                require(
                     isinstance(json.loads(call["function"]["arguments"]), dict), "Arguments must be JSON."
                 )
         require(not unanswered, "Each tool call must be followed by a tool message.")

@@ -1,0 +1,123 @@
+"""Gemini's own endings and errors, and a client that the caller supplies."""
+
+import pytest
+from google import genai
+
+from fakes.gemini import candidate, event, sse
+from fakes.service import Raw, call, say
+from fakes.tools import add, of_type, statuses, types
+from glassloop.agent import Agent
+from glassloop.agent.events import Usage
+from glassloop.agent.providers.gemini import Gemini
+
+CALL = {"functionCall": {"name": "add", "args": {"a": 2, "b": 3}}}
+
+
+@pytest.mark.parametrize(
+    "reason", ["SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"]
+)
+async def test_a_blocked_reply_is_withdrawn_explained_and_not_retried(ask, gemini, reason):
+    run = await ask(gemini, sse(candidate({"text": "Here is how"}), candidate(finish=reason)))
+    assert (run.reason, run.text, len(gemini.requests)) == ("error", "", 1)
+    assert reason in run.detail and "Reword" in run.detail
+
+
+async def test_a_blocked_prompt_is_explained_and_not_retried(ask, gemini):
+    run = await ask(gemini, sse({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}))
+    assert run.reason == "error" and "PROHIBITED_CONTENT" in run.detail
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "MALFORMED_FUNCTION_CALL",
+        "UNEXPECTED_TOOL_CALL",
+        "MISSING_THOUGHT_SIGNATURE",
+        "MALFORMED_RESPONSE",
+        "TOO_MANY_TOOL_CALLS",
+        "OTHER",
+    ],
+)
+async def test_an_odd_ending_is_no_success_and_its_call_is_not_run(ask, gemini, reason):
+    run = await ask(gemini, *[sse(candidate({"text": "Perhaps."}, CALL, finish=reason))] * 3)
+    assert (run.reason, run.text, statuses(run.log)) == ("error", "", [])
+    assert reason in run.detail
+
+
+@pytest.mark.parametrize("reason", ["MAX_TOKENS", "CONTINUATION"])
+async def test_an_answer_that_ran_out_of_tokens_is_marked_with_no_hidden_request(ask, gemini, reason):
+    ending = {"candidates": [{"finishReason": reason, "continuationToken": "AAAA"}]}
+    run = await ask(gemini, sse(candidate({"text": "The answer is"}), ending))
+    assert (run.text, len(gemini.requests)) == ("The answer is", 1)
+    assert "cut off" in run.detail
+
+
+async def test_thinking_that_used_every_token_is_reported_as_cut_off(ask, gemini):
+    run = await ask(gemini, sse(candidate({"text": "Hm.", "thought": True}, finish="MAX_TOKENS")))
+    assert (run.reason, run.text) == ("error", "") and "cut off" in run.detail
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "",
+        event({}),
+        event({"candidates": []}),
+        event({"candidates": [{"content": {}, "finishReason": "STOP"}]}),
+        event(candidate({"text": "Hm.", "thought": True}, finish="STOP")),
+        event(candidate({"text": "Half"})) + 'data: {"candidates": [{"con',
+        event(candidate({"text": "Half"})) + "data: [DONE]\r\n\r\n",
+        event({"candidates": [{"content": {"parts": [{"text": 5}]}}]}),
+        "<html>Sign in to this network</html>",
+    ],
+)
+async def test_a_stream_with_no_usable_reply_is_tried_again(ask, gemini, body):
+    run = await ask(gemini, Raw(200, body, "text/event-stream"), say("5"))
+    assert (run.text, types(run.log).count("retry"), types(run.log).count("reply")) == ("5", 1, 1)
+
+
+async def test_the_stream_is_read_to_its_end_and_the_last_usage_kept(ask, gemini):
+    counts = {"promptTokenCount": 100, "cachedContentTokenCount": 60, "thoughtsTokenCount": 7}
+    first = candidate({"text": "One "}, finish="STOP") | {"usageMetadata": counts}
+    last = candidate({"text": "two"}, finish="STOP") | {"usageMetadata": counts | {"candidatesTokenCount": 2}}
+    (reply,) = of_type((await ask(gemini, sse(first, last))).log, "reply")
+    assert (reply.text, reply.usage) == ("One two", Usage(input=100, output=9, thinking=7, cached=60))
+
+
+async def test_a_call_with_no_args_field_runs(ask, gemini):
+    def today() -> str:
+        return "Friday"
+
+    gemini.accept_any_signature = True
+    bare = {"functionCall": {"name": "today"}, "thoughtSignature": "AAAA"}
+    await ask(gemini, sse(candidate(bare, finish="STOP")), say("Friday."), tools=[today])
+    assert gemini.results() == ["Friday"]
+
+
+async def test_a_refused_signature_is_dropped_once_and_the_run_goes_on(ask, gemini):
+    corrupted = gemini.error(400, "Corrupted thought signature.")
+    run = await ask(gemini, call("add", a=2, b=3), corrupted, call("add", a=5, b=5), corrupted, corrupted)
+    assert [retry.drop_native for retry in of_type(run.log, "retry")] == [True, True]
+    assert gemini.requests[1]["contents"][1] != gemini.requests[2]["contents"][1]
+    assert run.reason == "error" and "new chat" in run.detail
+
+
+async def test_a_region_without_a_free_tier_is_named(ask, gemini):
+    run = await ask(gemini, gemini.error(400, "Not available.", status="FAILED_PRECONDITION"))
+    assert "region" in run.detail and "retry" not in types(run.log)
+
+
+@pytest.mark.parametrize("name", ["gemini-3..5", "flash?x=1", "gemini 3.5 flash"])
+async def test_a_mistyped_model_name_is_refused_in_words(gemini, name):
+    with pytest.raises(ValueError, match="not the name of a Gemini model"):
+        Agent(f"gemini:{name}")
+
+
+async def test_an_injected_client_is_used_as_it_is(gemini, monkeypatch):
+    for name in gemini.environment():
+        monkeypatch.delenv(name)
+    client = genai.Client(api_key="injected", http_options={"base_url": gemini.url, "api_version": "v1beta"})
+    gemini.script(gemini.error(503), call("add", a=2, b=3), say("5"))
+    run = await Agent(Gemini("gemini-3.5-flash-lite", client=client), [add]).ask("2 + 3?")
+    assert (run.text, gemini.headers[0]["x-goog-api-key"]) == ("5", "injected")
+    assert list(run.log.bodies()) == gemini.requests[1:]

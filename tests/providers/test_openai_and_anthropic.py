@@ -1,0 +1,165 @@
+"""What is particular to chat completions, to the servers that copy them, and to Anthropic."""
+
+import json
+import socket
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import pytest
+from anthropic import AsyncAnthropic
+from openai import AsyncOpenAI
+
+from fakes import anthropic as messages
+from fakes.openai import event
+from fakes.service import Raw, Say, call, say
+from fakes.tools import add, of_type, statuses, types
+from glassloop.agent import Agent
+from glassloop.agent.providers.anthropic import Anthropic
+from glassloop.agent.providers.faults import retry_after
+from glassloop.agent.providers.openai import OpenAI
+
+
+def fragments(*pieces, finish="tool_calls"):
+    events = [event({"tool_calls": [piece]}) for piece in pieces]
+    return Raw(200, "".join([*events, event({}, finish), "data: [DONE]\n\n"]), "text/event-stream")
+
+
+def piece(arguments, name="add", **fields):
+    return {"function": {"name": name, "arguments": arguments}, **fields}
+
+
+ONES, TWOS = '{"a": 1, "b": 1}', '{"a": 2, "b": 2}'
+PARALLEL = {
+    "a repeated index": [piece(ONES, index=0, id="x"), piece(TWOS, index=0, id="y")],
+    "empty ids": [piece(ONES, index=0, id=""), piece(TWOS, index=1, id="")],
+    "empty ids and no index": [piece(ONES, id=""), piece(TWOS, id="")],
+    "one id for both": [piece(ONES, index=0, id="x"), piece(TWOS, index=1, id="x")],
+    "objects for arguments": [
+        piece(json.loads(ONES), index=0, id="x"),
+        piece(json.loads(TWOS), index=1, id="y"),
+    ],
+    "interleaved, names repeated": [
+        piece(ONES[:5], index=0, id="x"),
+        piece(TWOS[:5], index=1, id="y"),
+        piece(ONES[5:], index=0),
+        piece(TWOS[5:], index=1, id="y"),
+    ],
+}
+
+
+@pytest.mark.parametrize("quirk", PARALLEL)
+async def test_parallel_calls_survive_a_servers_quirks(ask, openai, quirk):
+    await ask(openai, fragments(*PARALLEL[quirk], finish="stop"), say("2 and 4"))
+    assert openai.results() == ["2", "4"]
+
+
+@pytest.mark.parametrize("arguments", ['{"a": 1, "b": 1', "[1, 1]", '{"a": NaN}', "[" * 5_000, ""])
+async def test_a_call_whose_arguments_cannot_be_read_is_not_run(ask, openai, arguments):
+    run = await ask(openai, fragments(piece(arguments, index=0, id="x"), finish="length"), say("Sorry."))
+    assert "tool_started" not in types(run.log) and "Make the call again" in openai.results()[0]
+
+
+@pytest.mark.parametrize("arguments", ['{"a": 1, "b": 1', ""])
+async def test_a_call_that_anthropic_cut_off_is_not_mended_and_run(ask, anthropic, arguments):
+    block = {"type": "tool_use", "id": "toolu_1", "name": "add", "input": {}}
+    events = [
+        messages.event("content_block_start", index=0, content_block=block),
+        messages.event(
+            "content_block_delta", index=0, delta={"type": "input_json_delta", "partial_json": arguments}
+        ),
+        messages.event("message_delta", delta={"stop_reason": "max_tokens"}, usage={"output_tokens": 9}),
+    ]
+    run = await ask(anthropic, Raw(200, "".join(events), "text/event-stream"), say("Sorry."))
+    assert "tool_started" not in types(run.log) and "Make the call again" in anthropic.results()[0]
+
+
+@pytest.mark.parametrize("name", ["multi_tool_use.parallel", "", "größe"])
+async def test_an_invented_name_does_not_spoil_the_history_for_any_vendor(
+    ask, openai, anthropic, gemini, name
+):
+    run = await ask(openai, call(name), say("Sorry."))
+    for service in (anthropic, gemini):
+        service.script(say("Fine."))
+        assert (await Agent(service.spec, [add]).ask("Again?", run.log)).text == "Fine."
+
+
+async def test_the_signature_of_geminis_compatible_endpoint_goes_back(ask, openai):
+    signature = {"google": {"thought_signature": "AAAA"}}
+    await ask(openai, fragments(piece(ONES, index=0, id="x", extra_content=signature)), say("2"))
+    assert openai.requests[1]["messages"][2]["tool_calls"][0]["extra_content"] == signature
+
+
+async def test_a_server_that_cannot_call_tools_is_not_waited_for(ask, openai):
+    run = await ask(openai, openai.error(500, "tools param requires --jinja flag"))
+    assert f"react:{openai.spec}" in run.detail and "retry" not in types(run.log)
+
+
+async def test_a_local_server_needs_no_key(ask, openai, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    assert (await ask(openai, say("5"))).text == "5"
+
+
+async def test_reasoning_effort_can_be_set(openai, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_REASONING_EFFORT", "low")
+    openai.script(say("5"))
+    await Agent("openai:other", [add]).ask("2 + 3?")
+    assert openai.requests[0]["reasoning_effort"] == "low"
+
+
+@pytest.mark.parametrize("reason", ["pause_turn", "schema_enforcement_failed"])
+async def test_anthropics_odd_endings_are_tried_again(ask, anthropic, reason):
+    assert (await ask(anthropic, say("Perhaps", finish=reason), say("5"))).text == "5"
+
+
+async def test_a_full_window_marks_the_answer_as_cut_off(ask, anthropic):
+    assert "cut off" in (await ask(anthropic, say("It is", finish="model_context_window_exceeded"))).detail
+
+
+async def test_thinking_that_anthropic_no_longer_accepts_is_dropped(ask, anthropic):
+    thought = Say(calls=[("add", {"a": 2, "b": 3})], thinking="Adding.")
+    run = await ask(
+        anthropic, thought, anthropic.error(400, "Invalid `signature` in `thinking` block"), say("5")
+    )
+    assert ["Adding." in json.dumps(request) for request in anthropic.requests] == [False, True, False]
+    assert (run.text, statuses(run.log)) == ("5", ["ok"])
+
+
+async def test_a_request_too_large_for_a_proxy_is_summarised(ask, service):
+    sums = [call("add", a=n, b=1) for n in (1, 2)]
+    run = await ask(service, *sums, Raw(413, "<h1>Too large</h1>", "text/html"), say("Notes."), say("5"))
+    assert (run.text, len(of_type(run.log, "summary"))) == ("5", 1)
+
+
+async def test_a_server_that_is_not_running_is_named(ask, service, monkeypatch):
+    (variable,) = [name for name in service.environment() if name.endswith("_URL")]
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv(variable, f"http://127.0.0.1:{unused.getsockname()[1]}")
+        run = await ask(service)
+    assert "connection" in run.detail and "base URL" in run.detail
+
+
+@pytest.mark.parametrize("url", ["localhost:11434", "http://127.0.0.1:port/v1"])
+async def test_a_mistyped_base_url_is_named(ask, service, monkeypatch, url):
+    (variable,) = [name for name in service.environment() if name.endswith("_URL")]
+    monkeypatch.setenv(variable, url)
+    run = await ask(service)
+    assert "is not an address" in run.detail and "retry" not in types(run.log)
+
+
+def test_retry_after_is_read_in_each_of_its_forms():
+    in_a_minute = format_datetime(datetime.now(UTC) + timedelta(seconds=60), usegmt=True)
+    assert retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
+    assert 30 < retry_after({"retry-after": in_a_minute}) <= 60
+    assert (retry_after({"retry-after": "-1"}), retry_after({"retry-after": "soon"})) == (0, None)
+
+
+async def test_injected_clients_are_used(openai, anthropic):
+    providers = [
+        (openai, OpenAI("m", client=AsyncOpenAI(api_key="injected", base_url=f"{openai.url}/v1"))),
+        (anthropic, Anthropic("m", client=AsyncAnthropic(api_key="injected", base_url=anthropic.url))),
+    ]
+    for service, provider in providers:
+        service.script(say("5"))
+        assert (await Agent(provider).ask("2 + 3?")).text == "5"
+        assert "injected" in str(service.headers[0])
