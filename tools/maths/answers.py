@@ -62,7 +62,8 @@ def best(
 
     Where the check is known not to be `decidable`, there is no point in looking past the first result.
     """
-    fallback, refuted = None, []
+    fallback = None
+    refuted: list[Expr] = []
     for seconds, find in methods:
         value = attempt(seconds, find)
         if value is None or value in refuted or not is_finished(value):

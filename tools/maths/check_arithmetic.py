@@ -52,21 +52,18 @@ def is_prime(n: int) -> bool:
     return n > 1 and all(n % d for d in divisors) and all(pow(a, n, n) == a % n for a in range(2, 20))
 
 
-OF_INTEGERS: dict[str, Callable[..., int]] = {
-    **{
-        "factorial": math.factorial,
-        "binomial": math.comb,
-        "perm": math.perm,
-        "gcd": math.gcd,
-        "lcm": math.lcm,
-    },
-    **{"isprime": is_prime, "nextprime": lambda n: next(m for m in range(n + 1, 2 * n + 3) if is_prime(m))},
-}
+OF_INTEGERS: dict[str, Callable[..., int]] = {"factorial": math.factorial, "gcd": math.gcd, "lcm": math.lcm}
+OF_INTEGERS |= {"binomial": math.comb, "perm": math.perm, "isprime": is_prime}
 OF_FRACTIONS: dict[str, Callable[..., Fraction | int]] = {
-    **{"floor": math.floor, "ceiling": math.ceil, "trunc": math.trunc, "round": rounded, "Mod": operator.mod},
-    **{"Abs": abs, "Max": lambda *values: max(values), "Min": lambda *values: min(values)},
-    **{"mean": lambda *values: statistics.mean(values), "median": lambda *values: statistics.median(values)},
+    "floor": math.floor,
+    "ceiling": math.ceil,
+    "trunc": math.trunc,
+    "round": rounded,
+    "Mod": operator.mod,
+    "Abs": abs,
 }
+OF_LISTS: dict[str, Callable[..., Fraction]] = {"Max": max, "Min": min}
+OF_LISTS |= {"mean": statistics.mean, "median": statistics.median}
 OTHERS: dict[str, Callable[..., Number]] = {
     "root": lambda value, index: power(value, 1 / index),
     "stdev": lambda *values: mp.sqrt(inexact(statistics.variance(values))),
@@ -91,6 +88,8 @@ def apply(name: str, args: list[Number]) -> Number:
         return Fraction(OF_INTEGERS[name](*map(int, args)))
     if name in OF_FRACTIONS and not any(isinstance(arg, mp.mpc) for arg in args):
         return Fraction(OF_FRACTIONS[name](*map(as_fraction, args)))
+    if name in OF_LISTS:
+        return OF_LISTS[name](list(map(as_fraction, args)))
     return OTHERS[name](*args) if name in OTHERS else FUNCTIONS[name](*map(inexact, args))
 
 
@@ -131,7 +130,7 @@ def recompute(node: Node, known: Mapping[Node, Number]) -> Number:
 
 
 def is_value_of(result: Expr, node: Node, parts: Mapping[Node, Expr]) -> bool | None:
-    """`parts` are values for some of the nodes: given variables, and inner operations with their own checks."""
+    """`parts` are the values of given variables, and of inner operations, which have their own checks."""
     symbols = {sp.Symbol(name) for name in node.names}.union(*(part.free_symbols for part in parts.values()))
 
     def again(values: Mapping[Expr, Number]) -> Number:

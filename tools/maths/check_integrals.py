@@ -6,6 +6,7 @@ summed half a wave at a time.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import mpmath as mp
@@ -14,11 +15,12 @@ from sympy.simplify.fu import TR8
 
 from .building import Expr
 from .check_numbers import Number, Values, function_of, is_close, is_real, or_nan, value_of
-from .check_roots import Curve, bisect, crossings, grid, is_among
+from .check_roots import Curve, bisect, crossings, grid, is_among, slope
 
-DIGITS = 30
+DIGITS = 24
 MOST_BREAKS = 200
-WAVES = 36
+WAVES = 32
+EDGE = 1e-28  # about as close to an end as the nodes come
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def switches(f: Expr, x: Expr) -> list[Expr]:
 def breaks(f: Expr, x: Expr, lower: Number, upper: Number, values: Values) -> list[Number]:
     """The ends, and between them the zeros and turning points of the switches and of any exponent."""
     parts = switches(f, x)
-    turning = [part.diff(x) for part in (*parts, *(power.args[0] for power in f.atoms(sp.exp)))]
+    turning = [slope(part, x) for part in (*parts, *(power.args[0] for power in f.atoms(sp.exp)))]
     points, found = grid(lower, upper), [end for end in (lower, upper) if mp.isfinite(end)]
     for part in (*parts, *turning):
         if part.has(x) and not part.has(sp.Derivative):
@@ -91,8 +93,8 @@ def estimate(
             mp.fsum(piece(f, x, values, *pair, cuts, rule) for pair in pairwise(points)) for cuts in (2, 3)
         )
         size = mp.fsum(magnitude(curve, *pair) for pair in pairwise(points))
-        error = abs(first - second) + size * 1e-22
-        is_settled = mp.isfinite(error) and (is_close(first, second, 1e-9) or error < size * 1e-18)
+        error = abs(first - second) + size * 1e-19
+        is_settled = mp.isfinite(error) and (is_close(first, second, 1e-9) or error < size * 1e-16)
         return Estimate(direction * second, error) if is_settled else None
 
 
@@ -116,7 +118,7 @@ def piece(f: Expr, x: Expr, values: Values, a: Number, b: Number, cuts: int, rul
         count = cuts + (int(min(turns / 10, 200)) if mp.isfinite(turns) else 0)
         inner = [a + (b - a) * (mp.mpf(step) / count) ** 1.1 for step in range(1, count)]
         return quadrature(curve, [a, *inner, b], rule)
-    start = a + cuts
+    start = max(a, 0) + cuts
     return quadrature(curve, [a, start], rule) + mp.fsum(
         tail(term, x, values, start, rule) for term in separate_waves(f, x)
     )
@@ -124,14 +126,29 @@ def piece(f: Expr, x: Expr, values: Values, a: Number, b: Number, cuts: int, rul
 
 def quadrature(f: Curve, points: list[Number], rule: str) -> Number:
     scale = mp.fsum(magnitude(f, *pair) for pair in pairwise(points)) or 1  # mpmath's tolerance is absolute
+    total = mp.mpf(0)
+    for a, b in pairwise(points):
+        # Nodes stop short of an end, so what lies beyond them has to be too small to matter.
+        for power in (1, 4) if rule == "tanh-sinh" else (4,):
+            g = partial(on_unit_interval, f, a, b, power, scale)
+            if all(abs(g(t)) * EDGE < 1e-15 for t in (EDGE, mp.fsub(1, EDGE, exact=True))):
+                total += mp.quad(g, [0, 1], method=rule, maxdegree=7 if rule == "tanh-sinh" else 5)
+                break
+        else:
+            return mp.nan
+    return scale * total
 
-    def scaled(at: Number) -> Number:
-        with mp.extradps(DIGITS):  # (1 - cos(x))/x^2 loses its digits near 0
-            value = f(at) / scale
-        is_at_an_end = not mp.isfinite(value) and any(abs(at - p) <= 1e-25 * max(1, abs(at)) for p in points)
-        return 0 if is_at_an_end else value
 
-    return scale * mp.quad(scaled, points, method=rule, maxdegree=7 if rule == "tanh-sinh" else 5)
+def on_unit_interval(f: Curve, a: Number, b: Number, power: int, scale: Number, t: Number) -> Number:
+    """The integrand after a change of variable. A higher power flattens a singularity at either end."""
+    if not 0 < t < 1:
+        return 0
+    with mp.extraprec(30 - (power + 1) * mp.mag(min(t, 1 - t))):  # (1 - cos(x))/x^2 loses its digits near 0
+        odds = (t / (1 - t)) ** power
+        rate = power * odds / (t * (1 - t))
+        if mp.isinf(b):
+            return f(a + abs(a) * odds) * abs(a) * rate / scale
+        return f(a + (b - a) * odds / (1 + odds)) * (b - a) * rate / (1 + odds) ** 2 / scale
 
 
 def separate_waves(f: Expr, x: Expr) -> list[Expr]:
@@ -152,7 +169,7 @@ def tail(term: Expr, x: Expr, values: Values, start: Number, rule: str) -> Numbe
     waves = [part for part in sp.Mul.make_args(term) if isinstance(part, sp.sin | sp.cos) and part.has(x)]
     phase = function_of(waves[0].args[0], x, values) if waves else None
     if not phase or not abs(phase(start * 1e6)) > abs(phase(start)) + 100:
-        return quadrature(curve, [start, *(start + 10**power for power in (1, 2, 4)), mp.inf], rule)
+        return quadrature(curve, [start, start + 10, start + 300, mp.inf], rule)
     size = function_of(term / waves[0] / waves[0].args[0].diff(x), x, values)
     if not abs(size(mp.mpf(10) ** 30)) <= abs(size(mp.mpf(10) ** 10)) / 10:
         return mp.nan  # the waves do not die down

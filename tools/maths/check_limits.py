@@ -1,14 +1,16 @@
 """Where a function is heading, judged from its values ever closer to a point."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import mpmath as mp
 
 from .check_numbers import Number, is_close
+from .clock import attempt
 
-# Powers of ten for the distance. The later sets serve functions that overflow so close to the point.
-APPROACHES = ((20, 40, 80, 160), (4, 8, 16, 32), (1, 1.5, 2, 2.5))
+# Powers of ten for the distance. The later sets serve functions that overflow or stall so close in.
+APPROACHES = ((8, 16, 32, 64), (2, 4, 8, 16), (1, 1.5, 2, 2.5))
 
 
 def near(point: Number, side: int, exponent: float) -> Number:
@@ -20,15 +22,18 @@ def near(point: Number, side: int, exponent: float) -> Number:
 def heading(f: Callable[[Number], Number], point: Callable[[], Number], side: int) -> Number | None:
     """A number, an infinity, or None if the values show no clear trend."""
     for exponents in APPROACHES:
-        with mp.workdps(int(exponents[-1] * 8) + 60):  # enough for (1 - cos(x^3))/x^6 to keep its digits
-            values = [f(near(point(), side, exponent)) for exponent in exponents]
-            if all(map(mp.isfinite, values)):
+        with mp.workdps(int(exponents[-1] * 6) + 40):  # enough for (1 - cos(x^2))/x^4 to keep its digits
+            places = [near(point(), side, exponent) for exponent in exponents]
+            values: list[Number] | None = attempt(0.4, partial(list, map(f, places)))
+            if values and all(map(mp.isfinite, values)):
                 return trend(values)
     return None
 
 
 def trend(values: list[Number]) -> Number | None:
-    if is_close(values[-1], values[-2], 1e-14):
+    # An error that is squared at each step is far smaller, in the end, than the last step.
+    is_closing = abs(values[-1] - values[-2]) < abs(values[-2] - values[-3]) * 1e-3
+    if is_close(values[-1], values[-2], 1e-8 if is_closing else 1e-14):
         return values[-1]
     sizes = [abs(value) for value in values]
     if sizes[-1] < sizes[-2] * 1e-6 and sizes[-2] < sizes[-3] * 1e-3:

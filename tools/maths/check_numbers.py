@@ -1,4 +1,4 @@
-"""The values of SymPy expressions, worked out by mpmath. Every check rests on this and not on SymPy's algebra.
+"""The values of SymPy expressions, worked out by mpmath. Every check rests on this, not on SymPy's algebra.
 
 `lambdify` would do the same by generating source code and running it. Closures need no such trust.
 """
@@ -6,12 +6,14 @@
 import operator
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 from typing import Any
 
 import mpmath as mp
 import sympy as sp
 
 from .building import Expr
+from .vocabulary import spaced
 
 Number = Any  # one of mpmath's, real or complex
 Values = Mapping[Expr, Number]
@@ -51,39 +53,39 @@ def tame(function: Callable[..., Number]) -> Callable[..., Number]:
     return guarded
 
 
-def power(base: Number, exponent: Number) -> Number:
-    return base**exponent
-
-
 FUNCTIONS: dict[str, Callable[..., Number]] = {
     **{
         name: tame(getattr(mp, name))
-        for name in """exp sin cos tan cot sec csc sinh cosh tanh coth sech csch gamma factorial erf erfc erfi
-        airyai airybi besselj bessely besseli besselk fresnels fresnelc sinc fibonacci""".split()
+        for name in spaced("""exp sin cos tan cot sec csc sinh cosh tanh coth sech csch gamma factorial erf
+        erfc erfi airyai airybi besselj bessely besseli besselk fresnels fresnelc sinc
+        fibonacci""")
     },
     **{
         name: getattr(mp, name)
-        for name in """log sqrt asin acos atan acot asec acsc asinh acosh atanh acoth asech acsch atan2 floor sign
-        re im arg binomial beta zeta harmonic loggamma digamma polygamma polylog expint li""".split()
+        for name in spaced("""log sqrt asin acos atan acot asec acsc asinh acosh atanh acoth asech acsch
+        atan2 floor sign re im arg binomial beta zeta harmonic loggamma digamma
+        polygamma polylog expint li""")
     },
     **{name: tame(getattr(mp, name.lower())) for name in ("Si", "Ci", "Ei", "Shi", "Chi")},
-    **{"Add": lambda *terms: mp.fsum(terms), "Mul": lambda *factors: mp.fprod(factors), "Pow": tame(power)},
-    **{"Abs": abs, "ceiling": mp.ceil, "conjugate": mp.conj, "Max": max, "Min": min, "Mod": operator.mod},
-    **{"LambertW": lambda z, k=0: mp.lambertw(z, int(k)), "factorial2": mp.fac2, "uppergamma": mp.gammainc},
-    **{"lowergamma": lambda s, z: mp.gammainc(s, 0, z), "elliptic_k": mp.ellipk, "elliptic_e": mp.ellipe},
-    **{
-        "Heaviside": lambda x, middle=0.5: mp.mpf(middle if x == 0 else x > 0),
-        "DiracDelta": lambda *_: mp.mpf(0),
-    },
-    **{
-        "Equality": operator.eq,
-        "Unequality": operator.ne,
-        "LessThan": operator.le,
-        "GreaterThan": operator.ge,
-    },
-    **{"StrictLessThan": operator.lt, "StrictGreaterThan": operator.gt, "Not": operator.not_},
-    **{"And": lambda *tests: all(tests), "Or": lambda *tests: any(tests)},
+    "Add": lambda *terms: reduce(operator.add, terms),
+    "Mul": lambda *factors: reduce(operator.mul, factors),
+    "Pow": tame(operator.pow),
+    "LambertW": lambda z, k=0: mp.lambertw(z, int(k)),
+    "lowergamma": lambda s, z: mp.gammainc(s, 0, z),
+    "Heaviside": lambda x, middle=0.5: mp.mpf(middle if x == 0 else x > 0),
+    "And": lambda *tests: all(tests),
+    "Or": lambda *tests: any(tests),
 }
+FUNCTIONS |= {"Abs": abs, "ceiling": mp.ceil, "conjugate": mp.conj, "Max": max, "Min": min, "frac": mp.frac}
+FUNCTIONS |= {"Mod": operator.mod, "factorial2": mp.fac2, "uppergamma": mp.gammainc, "erfinv": mp.erfinv}
+FUNCTIONS |= {
+    "elliptic_k": mp.ellipk,
+    "elliptic_e": mp.ellipe,
+    "RisingFactorial": mp.rf,
+    "Not": operator.not_,
+}
+FUNCTIONS |= {"Equality": mp.almosteq, "LessThan": operator.le, "StrictLessThan": operator.lt}
+FUNCTIONS |= {"Unequality": operator.ne, "GreaterThan": operator.ge, "StrictGreaterThan": operator.gt}
 CONSTANTS = {sp.pi: mp.pi, sp.E: mp.e, sp.I: mp.j, sp.oo: mp.inf, -sp.oo: -mp.inf, sp.EulerGamma: mp.euler}
 CONSTANTS |= {sp.GoldenRatio: mp.phi, sp.Catalan: mp.catalan, sp.true: True, sp.false: False}
 
@@ -92,11 +94,16 @@ def compiled(expr: Expr) -> Callable[[Values], Number]:
     if expr.is_Symbol:
         return lambda values: mp.mpmathify(values[expr])
     if expr.is_Rational:
-        top, bottom = expr.p, expr.q
-        return lambda _: mp.mpf(top) / bottom if bottom > 1 else mp.mpf(top)
+        top, bottom = mp.make_mpf(mp.libmp.from_int(expr.p)), expr.q  # exact, whatever the precision
+        return (lambda _: top / bottom) if bottom > 1 else lambda _: top
+    if expr.is_Float:
+        return lambda _: mp.make_mpf(expr._mpf_)
+    if expr.is_Pow and expr.exp.is_Integer:
+        base, exponent = compiled(expr.base), expr.exp.p
+        return lambda values: base(values) ** exponent
     if expr.is_Atom and expr in CONSTANTS:
         return lambda _: +CONSTANTS[expr]
-    if isinstance(expr, sp.Piecewise):
+    if expr.is_Piecewise:
         pieces = [(compiled(value), compiled(test)) for value, test in expr.args]
         return lambda values: next((value(values) for value, test in pieces if test(values)), mp.nan)
     if function := FUNCTIONS.get(type(expr).__name__):
@@ -131,7 +138,7 @@ def is_close(a: Number, b: Number, tolerance: float = TOLERANCE) -> bool:
 
 
 def agree(pair: Callable[[], tuple[Number, Number]], extra_digits: int = 0) -> bool | None:
-    """Whether two values are equal. Rounding noise shrinks as precision grows, and a true difference stays."""
+    """Whether two values are equal. Rounding noise shrinks as precision grows; a true difference stays."""
     earlier = None
     for precision in PRECISIONS:
         with mp.workdps(precision + extra_digits):
@@ -141,7 +148,7 @@ def agree(pair: Callable[[], tuple[Number, Number]], extra_digits: int = 0) -> b
             gap = abs(a - b)
             if is_close(a, b) or (earlier and gap < earlier * mp.mpf("1e-20")):
                 return True
-            if earlier and is_close(gap, earlier, 1e-6) and (a and b or precision == PRECISIONS[-1]):
+            if earlier and is_close(gap, earlier, 1e-6) and ((a and b) or precision == PRECISIONS[-1]):
                 return False
             earlier = gap
     return None

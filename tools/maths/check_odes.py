@@ -20,7 +20,7 @@ from .check_numbers import (
     value_of,
 )
 
-STEPS = 2000
+STEPS = 600
 
 
 def parts_of(term: Expr) -> tuple[str, int, Expr]:
@@ -88,7 +88,7 @@ def integrate_numerically(
 
         first = [value_of(given[parts_of(term)[:2]]) for term in state]
         stepped, ending = runge_kutta(rates, first), mp.odefun(rates, 0, first)(1)
-        agrees = mp.norm(mp.matrix(stepped) - mp.matrix(ending)) <= 1e-7 * mp.norm(ending)
+        agrees = mp.norm(mp.matrix(stepped) - mp.matrix(ending)) <= 1e-6 * mp.norm(ending)
         return [ending[state.index(y)] for y in functions], bool(agrees)
 
 

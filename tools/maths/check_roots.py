@@ -27,7 +27,7 @@ STEPS = 400
 
 
 def satisfies(solution: Sequence[Expr], equations: Sequence[Expr], unknowns: Sequence[Expr]) -> bool | None:
-    """Whether every expression is zero. A solution with parameters need only hold for some of their values."""
+    """Whether every expression is zero. With parameters, it need only be so for some of their values."""
     parameters = set().union(*(part.free_symbols for part in (*equations, *solution))) - {
         unknown for unknown, value in zip(unknowns, solution, strict=True) if unknown != value
     }
@@ -58,7 +58,7 @@ def grid(lower: Number, upper: Number) -> list[Number]:
     start = lower if mp.isfinite(lower) else min(-20, upper - 40)
     end = upper if mp.isfinite(upper) else max(20, start + 40)
     even = [start + (end - start) * (step + 0.382) / STEPS for step in range(STEPS)]
-    growing = [sign * mp.mpf(10) ** (power / 8 + 0.01) for power in range(-96, 121) for sign in (1, -1)]
+    growing = [sign * mp.mpf(10) ** (power / 6 + 0.01) for power in range(-72, 97) for sign in (1, -1)]
     return sorted(point for point in (start, end, *even, *growing) if lower <= point <= upper)
 
 
@@ -72,21 +72,36 @@ def crossings(f: Curve, points: Sequence[Number]) -> Iterator[Number]:
 
 def bisect(f: Curve, a: Number, b: Number) -> Number:
     a, b, starts_positive = mp.mpf(a), mp.mpf(b), mp.re(f(a)) > 0
-    for _ in range(mp.mp.prec + 10):
+    for step in range(mp.mp.prec + 10):
         middle = mp.mpf(0) if a < 0 < b else (a + b) / 2
         value = mp.re(f(middle))
         if not value or not mp.isfinite(value):
             return middle
         a, b = (middle, b) if (value > 0) == starts_positive else (a, middle)
+        if step == 8 and (root := secant(f, a, b)) is not None:
+            return root
     return (a + b) / 2
+
+
+def secant(f: Curve, lower: Number, upper: Number) -> Number | None:
+    """Far quicker than bisection, but only at a simple root."""
+    a, b, left, right = lower, upper, mp.re(f(lower)), mp.re(f(upper))
+    for _ in range(12):
+        if not right or abs(a - b) < abs(b) * mp.eps * 16:
+            return b
+        if left == right or not lower <= (guess := b - right * (b - a) / (right - left)) <= upper:
+            return None
+        a, b, left, right = b, guess, right, mp.re(f(guess))
+    return None
 
 
 def real_roots(expr: Expr, x: Expr, lower: Number, upper: Number, most: int) -> list[Number]:
     """The roots that a scan can find: sign changes, and turning points that touch zero."""
-    f, roots = function_of(expr, x), []
+    f = function_of(expr, x)
+    roots: list[Number] = []
     with mp.workdps(30):
         points = grid(lower, upper)
-        for curve, depth in ((f, 1e-9), (function_of(expr.diff(x), x), 1e-12)):
+        for curve, depth in ((f, 1e-9), (function_of(slope(expr, x), x), 1e-12)):
             for count, point in enumerate(crossings(curve, points)):
                 if len(roots) >= most or count > 2 * most:
                     break
@@ -97,13 +112,30 @@ def real_roots(expr: Expr, x: Expr, lower: Number, upper: Number, most: int) -> 
     return roots
 
 
+def is_flat(expr: Expr, x: Expr) -> bool:
+    """Whether an equation such as floor(x) = 2 holds along a whole stretch."""
+    if expr.free_symbols != {x} or not expr.has(
+        sp.Abs, sp.floor, sp.ceiling, sp.sign, sp.Max, sp.Min, sp.Piecewise
+    ):
+        return False
+    with mp.workdps(50):
+        values = map(function_of(expr, x), grid(mp.mpf(-20), mp.mpf(20)))
+        return any(abs(a) + abs(b) < 1e-45 for a, b in pairwise(values))
+
+
+def slope(expr: Expr, x: Expr) -> Expr:
+    real = sp.Dummy(real=True)  # or SymPy cannot differentiate |x|
+    return expr.xreplace({x: real}).diff(real).xreplace({real: x})
+
+
 def is_among(point: Number, others: Sequence[Number]) -> bool:
     return any(abs(point - other) <= 1e-8 * abs(point) + 1e-25 for other in others)
 
 
 def system_roots(equations: Sequence[Expr], unknowns: Sequence[Expr]) -> list[list[Number]]:
     """Newton's method, from several starts."""
-    formulas, found = [compiled(equation) for equation in equations], []
+    formulas = [compiled(equation) for equation in equations]
+    found: list[Number] = []
 
     def residuals(*point: Number) -> list[Number]:
         return [formula(dict(zip(unknowns, point, strict=True))) for formula in formulas]

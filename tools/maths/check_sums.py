@@ -1,6 +1,7 @@
 """Sums, by adding up their terms and extrapolating the rest."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 import mpmath as mp
@@ -38,9 +39,8 @@ def estimate(term: Curve, lower: Number, upper: Number) -> Estimate | None:
 
 def fails_to_converge(term: Curve) -> Estimate | None:
     """Extrapolation would gladly say that 1 + 2 + 4 + ... is -1."""
-    even, odd = (
-        divergence(lambda k, shift=shift: term(2 * mp.floor(k) + shift), mp.inf, -1) for shift in (0, 1)
-    )  # type: ignore[misc]
+    even = divergence(lambda k: term(2 * mp.floor(k)), mp.inf, -1)
+    odd = divergence(lambda k: term(2 * mp.floor(k) + 1), mp.inf, -1)
     if even and even == odd:
         return Estimate(mp.inf * even)
     with mp.workdps(60):
@@ -50,28 +50,24 @@ def fails_to_converge(term: Curve) -> Estimate | None:
 
 def extrapolations(term: Curve, lower: Number, upper: Number) -> Iterator[Number]:
     """Each method at two lengths, so that a value is only believed when it has been reached twice."""
-    sums = [mp.mpf(0)]
-    for k in range(2 * HEAD):
-        sums.append(sums[-1] + term(lower + k))
-    if not mp.isfinite(sums[-1]):
+    terms = [term(lower + k) for k in range(2 * HEAD)]
+    if not all(map(mp.isfinite, terms)):
         return
-    if mp.isinf(upper) or not term(upper) or abs(term(upper)) < abs(sums[-1]) * mp.eps**2:
-        far = abs(term(lower + 10**6)) * 10**6 < abs(sums[-1]) * 1e-20
-        yield from (sums[HEAD], sums[-1]) if far and is_close(sums[HEAD], sums[-1], 1e-20) else ()
-        if mp.re(term(lower + HEAD) * term(lower + HEAD + 1)) < 0:
-            yield from (averaged(sums[end - 60 : end]) for end in (HEAD, 2 * HEAD))
+    is_over = abs(term(lower + 10**4)) * 10**4 < abs(mp.fsum(terms)) * 1e-20
+    swings = any(mp.re(a * b) < 0 for a, b in pairwise(terms[HEAD:]))
+    if is_over or (swings and mp.isinf(upper)):
+        yield from (faded(terms[:count]) for count in (HEAD, 2 * HEAD))
     for count in (HEAD, 2 * HEAD):
-        yield sums[count] + or_nan(lambda count=count: euler_maclaurin(term, lower + count, upper))  # type: ignore[misc]
+        yield mp.fsum(terms[:count]) + or_nan(partial(euler_maclaurin, term, lower + count, upper))
     if mp.isinf(upper):
         for method in ("richardson+shanks", "levin"):
-            yield or_nan(lambda method=method: mp.nsum(term, [lower, upper], method=method))  # type: ignore[misc]
+            yield or_nan(partial(mp.nsum, term, [lower, upper], method=method))
 
 
-def averaged(sums: list[Number]) -> Number:
-    """Euler's transform, for partial sums that swing about the answer."""
-    while len(sums) > 1:
-        sums = [(a + b) / 2 for a, b in pairwise(sums)]
-    return sums[0]
+def faded(terms: list[Number]) -> Number:
+    """Fading the terms out smoothly cancels the tail of a series whose terms swing about zero."""
+    with mp.workdps(22):
+        return mp.fsum(term * mp.erfc(14 * mp.mpf(k) / len(terms) - 7) / 2 for k, term in enumerate(terms))
 
 
 def euler_maclaurin(term: Curve, start: Number, end: Number) -> Number:

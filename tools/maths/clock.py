@@ -83,7 +83,7 @@ def seconds_left() -> float:
 def attempt(seconds: float, method: Callable[[], Result]) -> Result | None:
     """The method's result, or None if it fails or stalls. It never gets all of the time that is left.
 
-    `seconds` is processor time, so a busy machine tries the same methods as an idle one for as long as it can.
+    `seconds` is processor time, so that a busy machine takes the same route as an idle one if it can.
     """
     with budget(seconds_left() * 0.7, seconds):
         try:

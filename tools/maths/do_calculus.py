@@ -22,7 +22,9 @@ NEARBY = "evaluated close to the point"
 def differentiate(f: Expr, x: Expr, order: int) -> Answer:
     def derivative(f: Expr, x: Expr) -> Expr:
         result = sp.diff(f, x, order).replace(sp.DiracDelta, lambda *_: sp.S.Zero)
-        simpler = tidy(result)
+        simpler = tidy(result, 0.3)
+        if simpler.has(sp.Piecewise) and not f.has(sp.Piecewise):  # it gives log|x| a slope of 0 at 0
+            simpler = simpler.replace(sp.Piecewise, lambda *pieces: pieces[-1][0])
         return simpler if sp.count_ops(simpler) < 0.7 * sp.count_ops(result) else result
 
     methods: list[Method] = [(6, lambda: assuming(derivative, f, x, symbols=f.free_symbols, real=True))]
@@ -63,7 +65,7 @@ def one_sided(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
     def estimate(values: dict[Expr, Expr]) -> Expr:
         return heading(function_of(f, x, values), lambda: value_of(point, values), SIDES[side])
 
-    estimates = [attempt(1, partial(estimate, values)) for values in cases]
+    estimates = [attempt(1.5, partial(estimate, values)) for values in cases]
 
     def check(result: Expr) -> bool | None:
         with mp.workdps(40):
@@ -89,9 +91,14 @@ def one_sided(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
         (1, lambda: assuming(towards_infinity, local, point, symbols=parameters, positive=True)),
         (1, lambda: towards_infinity(sp.simplify(local.rewrite(sp.gamma)), point)),
     ]
+    if point == sp.oo and f.has(sp.factorial):
+        stirling = local.replace(sp.factorial, lambda n: sp.sqrt(2 * sp.pi * n) * sp.exp(n * sp.log(n) - n))
+        methods.insert(0 if None not in estimates else 1, (1, lambda: towards_infinity(stirling, point)))
     if answer := best(methods, check, NEARBY, decidable=None not in estimates):
+        if answer.value.has(sp.oo, -sp.oo) and (names := sorted(map(str, answer.value.free_symbols))):
+            raise Refusal(f"The limit depends on {', '.join(names)}. Put in a value.")
         return answer
-    if parameters or estimates[0] is None:
+    if parameters or estimates[0] is None or (mp.isinf(estimates[0]) and f.has(sp.sin, sp.cos, sp.tan)):
         raise Refusal(
             "No limit was found. It may not exist, or may depend on a parameter: give that a value."
         )
@@ -126,9 +133,8 @@ def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
     if not answer:
         raise Refusal(f"No series was found at {x} = {point}. Try another point or a lower order.")
     # SymPy would print the highest power first, and multiply out 2*(x - 1).
-    terms = sorted(
-        sp.Add.make_args(sp.collect(answer.value.expand(), h)), key=lambda t: t.as_coeff_exponent(h)[1]
-    )
+    terms: list[Expr] = list(sp.Add.make_args(sp.collect(answer.value.expand(), h)))
+    terms.sort(key=lambda term: term.as_coeff_exponent(h)[1])
     with sp.core.parameters.distribute(False):
         terms = [shortest(term, sp.factor_terms(term)).subs(h, step) for term in terms]
     texts = [

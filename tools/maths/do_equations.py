@@ -10,8 +10,9 @@ import sympy as sp
 from . import do_inequalities
 from .answers import Answer, Verdict, assuming, tidy
 from .building import Builder, Expr
+from .check_identities import is_same
 from .check_numbers import all_agree, is_real, to_sympy, value_of
-from .check_roots import is_among, real_roots, satisfies, system_roots
+from .check_roots import is_among, is_flat, real_roots, satisfies, system_roots
 from .clock import attempt
 from .do_algebra import refuse_high_degree
 from .limits import Refusal
@@ -21,6 +22,7 @@ from .tree import Node
 
 LONGEST_ROOT = 30  # operations; Cardano's formula is exact, but nobody can read it
 MOST_ROOTS = 20
+MOST_COMPLEX_ROOTS = 30  # above this degree, as in a loan over 360 months, only real roots are sought
 SUBSTITUTED = "substituted back"
 INCOMPLETE = "These are the real solutions that were found; the list may be incomplete."
 SOME_NUMERIC = "Solutions with no short closed form are numeric."
@@ -48,8 +50,10 @@ def solve(
     if lower is not None or upper is not None:
         conditions += [x >= ends[0], x <= ends[1]]
     if len(equations) == len(unknowns) == 1:
-        if attempt(0.5, lambda: sp.simplify(equations[0])) == 0:
+        if is_same(sp.S.Zero, equations[0]) and attempt(1, lambda: sp.simplify(equations[0])) == 0:
             return do_inequalities.identity(equations[0], x, sp.And(*conditions))
+        if is_flat(equations[0], x):
+            return do_inequalities.solve(sp.And(sp.Eq(equations[0], 0), *conditions), unknowns, *ends)
         solutions, notes = solve_one(equations[0], x, *span(conditions, x))
     else:
         solutions, notes = solve_system(equations, unknowns)
@@ -123,10 +127,13 @@ def readable(root: Expr) -> Expr:
 
 
 def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr], list[str]]:
-    if expr.is_rational_function(x):
+    is_complex, roots = expr.has(sp.I), None
+    if not expr.is_rational_function(x):
+        roots = attempt(2, lambda: assuming(sp.solve, expr, x, symbols=[] if is_complex else [x], real=True))
+    elif expr.free_symbols != {x} or all(
+        abs(p.exp) <= MOST_COMPLEX_ROOTS for p in expr.atoms(sp.Pow) if p.has(x)
+    ):
         return polynomial_roots(sp.together(expr).as_numer_denom()[0], x)
-    is_complex = expr.has(sp.I)
-    roots = attempt(2.5, lambda: assuming(sp.solve, expr, x, symbols=[] if is_complex else [x], real=True))
     if expr.free_symbols != {x} or is_complex:
         if roots := roots or attempt(2, lambda: sp.solve(expr, x)):
             return [sp.Tuple(readable(root)) for root in roots], ["The list may be incomplete."]
@@ -171,7 +178,8 @@ def recognised(root: Expr, expr: Expr, x: Expr) -> Expr:
 
 
 def polynomial_roots(polynomial: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
-    roots, notes = [], []
+    roots: list[Expr] = []
+    notes = []
     whole = sp.Poly(polynomial, x)
     factors = attempt(2, lambda: [factor for factor, _ in whole.factor_list()[1]]) or [whole.sqf_part()]
     for factor in factors:
@@ -185,7 +193,7 @@ def polynomial_roots(polynomial: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
                 f"No formula for {x} was found. Give the other letters values, for a numeric answer."
             )
     if whole.degree() > 0 and whole.LC().free_symbols:
-        notes.append(f"This takes {sp.factor(whole.LC())} not to be 0.")
+        notes.append(f"This takes {sp.factor(whole.LC()).as_coeff_Mul()[1]} not to be 0.")
     return [sp.Tuple(root) for root in dict.fromkeys(roots)], notes
 
 

@@ -8,6 +8,7 @@ import sympy as sp
 from .answers import Answer, Method, best, checked
 from .building import Expr
 from .check_identities import is_same
+from .check_integrals import switches
 from .check_numbers import function_of, to_sympy, value_of
 from .check_roots import is_region, real_roots
 from .limits import Refusal
@@ -35,14 +36,8 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
 
     def by_signs() -> Expr:
         """Cut the line at every root, pole and edge of the domain, and test each piece."""
-        inner = [p.base for p in condition.atoms(sp.Pow) if not (p.exp.is_Integer and p.exp > 0)]
-        inner += [part.args[0] for part in condition.atoms(sp.log)]
-        inner += [sp.cos(part.args[0]) for part in condition.atoms(sp.tan)]
-        cuts = {
-            cut(root)
-            for part in (*differences, *inner)
-            for root in real_roots(part, x, start, end, MOST_ENDS)
-        }
+        parts = switches(condition, x)
+        cuts = {cut(root) for part in parts for root in real_roots(part, x, start, end, MOST_ENDS)}
         ends, holds = sorted({domain.inf, domain.sup, *cuts}), function_of(condition, x)
         pieces = [sp.Interval.open(a, b) for a, b in pairwise(ends) if holds(value_of(between(a, b))) is True]
         return sp.Union(*pieces, sp.FiniteSet(*filter(includes, ends))) & domain
@@ -59,9 +54,9 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
 
     def plain() -> Expr | None:
         region = exact(condition)
-        return None if region.has(sp.ConditionSet, sp.ImageSet) else region
+        return None if region.has(sp.ConditionSet, sp.ImageSet, sp.Intersection, sp.CRootOf) else region
 
-    methods: list[Method] = [(3, plain), (4, by_signs)]
+    methods: list[Method] = [(2, plain), (4, by_signs)]
     answer = best(
         methods, lambda region: is_region(region, condition, x, start, end), "tested along the line"
     )

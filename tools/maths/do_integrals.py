@@ -69,8 +69,8 @@ def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
             return all_agree(map(is_near, (value_of(result, values) for values in cases), estimates))
 
     def direct(f: Expr, lower: Expr, upper: Expr) -> Expr:
-        result = sp.integrate(f, (x, lower, upper))
-        if isinstance(result, sp.Piecewise) and result.args[-1].expr.has(sp.Integral):
+        result: Expr = sp.integrate(f, (x, lower, upper))
+        if result.is_Piecewise and result.args[-1].expr.has(sp.Integral):
             result = sp.Piecewise(*result.args[:-1])
         return tidy(result)
 

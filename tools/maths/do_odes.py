@@ -1,6 +1,6 @@
 """ode: one differential equation or a system, with any conditions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,11 +17,12 @@ from .statement import equation
 from .tree import Node
 
 SUBSTITUTED = "substituted back, with finite differences"
-MOST_HINTS = 4
+COMMON = ("nth_linear_constant_coeff_homogeneous", "1st_linear", "separable")
+OTHERS = ("Bernoulli", "1st_exact", "nth_linear_constant_coeff_variation_of_parameters", "lie_group")
 
 
 def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | None) -> Answer:
-    functions = [sp.Function(name)(x) for name in names]
+    functions: list[Expr] = [sp.Function(name)(x) for name in names]
     values = {y.name + "'" * order: y.diff(x, order) for y in functions for order in range(10)}
     builder = Builder(values | {"": x}, real_roots=False)
     equations, conditions = [], {}
@@ -62,12 +63,15 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
         ]
         return False if False in outcomes or not outcomes else None if None in outcomes else True
 
-    hints = (
-        attempt(1, lambda: sp.classify_ode(equations[0], functions[0])) or () if len(functions) == 1 else ()
-    )
-    hints = [hint for hint in hints if "series" not in hint and not hint.endswith("Integral")][1:MOST_HINTS]
-    methods: list[Method] = [(2.5, closed), (2, fitted), *((1, partial(closed, hint=hint)) for hint in hints)]
-    if answer := best(methods, check, SUBSTITUTED):
+    def methods() -> Iterator[Method]:
+        if len(functions) == 1:  # naming the method spares SymPy a second or two of classifying
+            yield from ((2.5, partial(closed, hint=hint)) for hint in COMMON)
+        yield 4 if point is None else 1.5, closed
+        if len(functions) == 1 and point is None:
+            yield 2, fitted
+            yield from ((1, partial(closed, hint=hint)) for hint in OTHERS)
+
+    if answer := best(methods(), check, SUBSTITUTED):
         return presented(answer, functions, point)
     if point is not None and (
         found := attempt(4, lambda: integrate_numerically(equations, functions, conditions, point))
@@ -82,7 +86,7 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
 
 
 def explicit(found: Expr, y: Expr) -> list[Expr]:
-    results = []
+    results: list[Expr] = []
     for each in found if isinstance(found, list) else [found]:
         results += [each.rhs] if each.lhs == y and not each.rhs.has(y) else sp.solve(each, y)
     return [tidy(result, 0.3) for result in results if not result.has(sp.Order)]

@@ -6,7 +6,7 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from .answers import NUMERIC, Answer, Method, Verdict, best, shortest, tidy
+from .answers import NUMERIC, Answer, Method, Verdict, assuming, best, shortest, tidy
 from .building import Expr
 from .check_integrals import is_near
 from .check_numbers import Values, agree, all_agree, function_of, samples, to_sympy, value_of
@@ -64,8 +64,11 @@ def total(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
             )
 
     def closed(term: Expr) -> Expr:
-        result = sp.summation(term, (k, lower, upper))
-        if isinstance(result, sp.Piecewise) and result.args[-1].expr.has(sp.Sum):
+        counts = (lower + upper).free_symbols
+        result = assuming(
+            sp.summation, term, sp.Tuple(k, lower, upper), symbols=counts, integer=True, positive=True
+        )
+        if result.is_Piecewise and result.args[-1].expr.has(sp.Sum):
             result, condition = result.args[0]
             conditions.append(f"This holds where {condition}.")
         return shortest(tidy(result), attempt(0.3, lambda: sp.factor(result)))
@@ -95,11 +98,8 @@ def by_partial_fractions(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr | N
     if upper != sp.oo or not f.is_rational_function(k):
         return None
     if lower == -sp.oo:
-        halves = (
-            by_partial_fractions(f, k, sp.S.Zero, upper),
-            by_partial_fractions(f.subs(k, -k), k, sp.S.One, upper),
-        )
-        return tidy(sp.Add(*halves))
+        right: Expr = by_partial_fractions(f, k, sp.S.Zero, upper)
+        return tidy(right + by_partial_fractions(f.subs(k, -k), k, sp.S.One, upper))
     result = sp.S.Zero
     for term in sp.Add.make_args(sp.apart(f, k, full=True).doit()):
         coefficient, rest = term.as_independent(k, as_Add=False)

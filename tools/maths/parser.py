@@ -29,7 +29,7 @@ def parse(text: str, declared: Collection[str] = (), unknowns: Collection[str] =
     if match := re.search(r"(?<![\w.])(?:e|[\d.]+)\^-?[\d.]+(?![eE][+-]?\d)[A-Za-z]", text):
         raise Refusal(f"{match[0]} is ambiguous. Put the exponent in brackets, as in e^(2x) or e^(2)*x.")
     try:
-        items: Any = grammar().parse(tokens(text, declared, unknowns))  # type: ignore[arg-type]
+        items: Any = grammar().parse(tokens(text, declared, unknowns))
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise Refusal("The expression stops too soon. Complete it, or remove its last sign.") from None
@@ -141,8 +141,10 @@ class ToTree(Transformer[Token, Any]):
     def divide(self, top: Node, bottom: Node) -> Node:
         unsigned = bottom.args[0] if bottom.kind == "negate" else bottom
         if unsigned.written == "adjacent":
-            a, b, c = (as_text(part, 5) for part in (top, *unsigned.args))
-            raise Refusal(f"A product after / is ambiguous. Write {a}/({b}*{c}) or ({a}/{b})*{c}.")
+            a, product = as_text(top, 4), as_text(unsigned)
+            raise Refusal(
+                f"A product after / is ambiguous. Write {a}/({product}), or {a}/{product} with its *."
+            )
         if top.written == "bare" and bottom.kind == "number" and top.text in TRIGONOMETRIC:
             raise Refusal(f"That is ambiguous. Write {top.text}(x/2) or {top.text}(x)/2, with brackets.")
         return over(top, bottom)
@@ -158,7 +160,7 @@ class ToTree(Transformer[Token, Any]):
             base = right.args[0] if right.kind == "power" else right
             if base.kind == "number" and not base.written and left.written != "bracketed" and not left.args:
                 a, b = as_text(left), as_text(right)
-                raise Refusal(f"An operator is missing between {a} and {b}. Write one, such as {a}*{b}.")
+                raise Refusal(f"An operator is missing between {a} and {b}. Write +, * or a comma there.")
             if left.written == "bare" and right.written == "bracketed":
                 raise Refusal(f"It is unclear where the argument of {left.text} ends. Put it in brackets.")
         return reduce(lambda left, right: times(left, right, "adjacent"), factors)

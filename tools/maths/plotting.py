@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import re
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -85,35 +86,35 @@ def trace(curve: Expr, x: Expr, start: float, end: float) -> tuple[Points, list[
     places = [start, *(start + (end - start) * (step + 0.382) / STEPS for step in range(STEPS)), end]
     samples = [(place, real(f(place))) for place in places]
     rises = [abs(b[1] - a[1]) for a, b in pairwise(samples)]
-    points, poles, jumps = samples[:1], [], []
+    points = samples[:1]
+    poles: list[float] = []
+    jumps: list[float] = []
     for index, (a, b) in enumerate(pairwise(samples)):
         around = [rise for rise in rises[max(0, index - 3) : index + 4] if math.isfinite(rise)]
         turns = index > 0 and (a[1] - samples[index - 1][1]) * (b[1] - a[1]) < 0
         turns |= index + 2 < len(samples) and (samples[index + 2][1] - b[1]) * (b[1] - a[1]) < 0
         if math.isfinite(rises[index]) and (rises[index] > 3 * min(around) or turns):
-            place, gap, height = steepest(f, a[0], b[0])
-            is_pole = not height < 1e4 * (abs(a[1]) + abs(b[1]))
-            if is_pole or gap > max(rises[index] / 4, height * 1e-9):
-                (poles if is_pole else jumps).append(0.0 if abs(place) < (end - start) * 1e-9 else place)
+            place, left, right = close_in(f, a[0], b[0], lambda left, _, right: abs(left) > abs(right))
+            is_pole = max(abs(left), abs(right)) > 1e4 * (abs(a[1]) + abs(b[1]))
+            if not is_pole:  # a continuous curve flattens out at its steepest place, and a jump does not
+                place, left, right = close_in(f, a[0], b[0], lambda p, q, r: abs(q - p) > abs(r - q))
+            if is_pole or abs(right - left) > max(rises[index] / 4, abs(left) * 1e-9):
+                (poles if is_pole else jumps).append(place)
                 points.append((place, math.nan))
         points.append(b)
     return points, poles, jumps
 
 
-def steepest(f: Curve, a: float, b: float) -> tuple[float, float, float]:
-    """Close in on the steepest place. A continuous curve flattens out there, and a break does not."""
+def close_in(f: Curve, a: float, b: float, goes_left: Callable[..., bool]) -> tuple[float, float, float]:
+    """Halve an interval many times. Returns where it ends up, and the values on either side."""
     left, right = real(f(a)), real(f(b))
-    for _ in range(30):
+    for _ in range(24):
         middle = (a + b) / 2
-        value = real(f(middle))
-        if math.isnan(value):
-            return middle, math.inf, 0.0
-        is_peak = abs(value) > max(abs(left), abs(right)) and left * right > 0
-        if abs(left) > abs(right) if is_peak else abs(value - left) > abs(right - value):
+        if goes_left(left, value := real(f(middle)), right):
             b, right = middle, value
         else:
             a, left = middle, value
-    return (a + b) / 2, abs(right - left), max(abs(left), abs(right))
+    return (a + b) / 2, left, right
 
 
 def picture(

@@ -1,10 +1,11 @@
 """Shares a bounded number of workers among any number of threads.
 
-Every problem starts in the quick lane. One that is still running after a second moves to the slow lane, or
-waits its turn there, so slow problems can never take the workers that quick ones need.
+Every problem starts in a quick lane, and arithmetic has one to itself. A problem that is still running after
+a second moves to the slow lane, or waits its turn there, so it never keeps a worker that quick ones need.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,7 +27,7 @@ class Pool:
     def __init__(self, start: Callable[[], Worker], width: int = LANE_WIDTH) -> None:
         self.start = start
         self.width = width
-        self.quick, self.slow = threading.Semaphore(width), threading.Semaphore(width)
+        self.arithmetic, self.quick, self.slow = (threading.Semaphore(width) for _ in range(3))
         self.idle: list[Worker] = []
         self.lock = threading.RLock()
 
@@ -43,7 +44,9 @@ class Pool:
     def ask_quickly(self, request: Json) -> Json | None:
         """The reply, or None for a slow problem that found the slow lane full."""
         with ExitStack() as lane:
-            lane.enter_context(seat(self.quick))
+            lane.enter_context(
+                seat(self.arithmetic if request.get("operation") == "evaluate" else self.quick)
+            )
             with self.worker() as worker:
                 worker.send(request)
                 if reply := self.wait(worker, QUICK_SECONDS):
@@ -103,6 +106,9 @@ POOLS: dict[int, Pool] = {}
 
 def shared_pool() -> Pool:
     """One a process: a forked copy of the application must not talk to its parent's workers."""
-    return POOLS.get(os.getpid()) or POOLS.setdefault(
-        os.getpid(), Pool(Nursery().fork) if hasattr(os, "fork") else Pool(spawn, width=2)
-    )
+    if os.getpid() not in POOLS:
+        # Windows cannot fork, and the system libraries of macOS are not safe to.
+        POOLS.setdefault(
+            os.getpid(), Pool(Nursery().fork) if sys.platform == "linux" else Pool(spawn, width=4)
+        )
+    return POOLS[os.getpid()]

@@ -12,11 +12,12 @@ from .clock import attempt
 from .limits import LONGEST_RESULT, MOST_DIGITS, MOST_DIGITS_SHOWN, TOO_LARGE, Refusal
 
 DIGITS = 15
+LONGEST_FRACTION = 100
 ROUNDED = f"The result is rounded to {DIGITS} significant digits."
 SYMPY_NAMES = frozenset(sp.__all__) | {"lambda"}
 
 
-class Text(StrPrinter):  # type: ignore[misc]
+class Text(StrPrinter):
     def _print_Symbol(self, symbol: Expr) -> str:
         """In SymPy's syntax a plain I is the imaginary unit, and N and gamma are functions."""
         return f"Symbol({symbol.name!r})" if symbol.name in SYMPY_NAMES else str(symbol.name)
@@ -57,7 +58,9 @@ def latex(value: Expr) -> str:
 
 
 def shortened(value: Expr) -> Expr:
-    if digits(value) <= MOST_DIGITS_SHOWN:
+    """Nobody wants years of compound interest as an exact fraction, and a model pays for each digit."""
+    is_fraction = isinstance(value, sp.Expr) and value.is_number and not value.is_Integer
+    if digits(value) <= (LONGEST_FRACTION if is_fraction else MOST_DIGITS_SHOWN):
         return value
     if isinstance(value, sp.Expr) and value.is_number:
         return value.evalf(DIGITS + 5)
@@ -74,9 +77,9 @@ def decimal(value: Expr) -> str | None:
     if value.is_Integer and digits(value) < 22:
         return str(value)
     # A part with no digit of precision is what is left of an exact zero.
+    halves: list[Expr] = list(value.evalf(DIGITS + 5).as_real_imag())
     real, imaginary = (
-        part if part.is_Float and part._prec > 1 else sp.S.Zero if part.is_Number else None
-        for part in value.evalf(DIGITS + 5).as_real_imag()
+        part if part.is_Float and part._prec > 1 else sp.S.Zero if part.is_Number else None for part in halves
     )
     if real is None or imaginary is None:
         return None

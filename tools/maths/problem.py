@@ -81,8 +81,10 @@ def letters_meant_as_variables(text: str, operation: str, variables: tuple[str, 
     letters = set(re.findall(r"(?<![A-Za-z_])[A-Za-z](?![A-Za-z_])", text))
     meant = set(re.findall(r"(?:^|[,;] ?)([EIei]) ?=(?!=)", text))
     meant |= set(re.findall(r", ?\(?([EIei]) ?,", text)) if re.search(r"sum|prod", text, re.I) else set()
-    capitals = set(re.findall(r"(?<![A-Za-z])[A-Z]{1,3}(?![a-z(])", text))
-    if set("".join(capitals)) - {"E", "I", "C"} and not re.search(r"exp|\b[eE] ?\^ ?[^\d ]", text):
+    capitals = "".join(
+        word for word in re.findall(r"(?<![A-Za-z])[A-Z]{1,3}(?![A-Za-z(])", text) if word != "PI"
+    )
+    if set(capitals) - {"E", "I", "C"} and not re.search(r"exp|\b[eE] ?\^ ?[^\d ]", text):
         meant |= {"E", "I", "i"}
     if operation in NEEDS_VARIABLE and not variables:
         meant |= letters & {"i"} if operation == "sum" and not letters & {"k", "j"} else set()
@@ -103,7 +105,7 @@ def settled(problem: Problem) -> Problem:
         if not all(is_assignment(item) for item in rest):
             raise Refusal("Give one expression. Write decimals with a point (1.5), and a list as [1, 2].")
         problem = replace(problem, items=(first,), given=(*problem.given, *rest))
-    elif not rest and first.kind in ("list", "tuple"):
+    elif not rest and first.kind in ("list", "tuple", "and"):
         problem = replace(problem, items=first.args)
     if problem.operation in NEEDS_VARIABLE or (problem.operation == "evaluate" and problem.point):
         problem = replace(problem, variables=variables_of(problem))
@@ -196,6 +198,8 @@ def variables_of(problem: Problem) -> tuple[str, ...]:
     if len(problem.variables) > 1 and problem.operation not in ("solve", "differentiate"):
         raise Refusal(f"{problem.operation} takes one variable at a time.")
     if problem.variables:
+        if problem.variables[0] not in names and problem.variables[0].swapcase() in names:
+            raise Refusal("The variable is in one case and the expression in the other. Write both alike.")
         return problem.variables
     taken = {name for bound in (problem.lower, problem.upper) if bound for name in bound.names}
     names = [name for name in names if name not in taken]

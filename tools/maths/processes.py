@@ -18,7 +18,7 @@ from typing import IO, Any
 
 Json = dict[str, Any]
 
-# The folder is loaded as a package of its own, so the worker imports no other tool, however this one was found.
+# The folder is loaded as a package of its own, so the worker imports no other tool, whatever our name is.
 BOOT = """
 import sys, types
 sys.path += sys.argv[3:]
@@ -90,14 +90,14 @@ def launch(role: str, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
 
 
 def spawn() -> Worker:
-    """A worker from scratch, for Windows. It takes seconds to load SymPy."""
+    """A worker from scratch, for macOS and Windows. It takes seconds to load SymPy."""
     process = launch("serve_pipes", subprocess.PIPE, subprocess.PIPE)
     assert process.stdin and process.stdout
     return Worker(process.stdout, process.stdin, process.wait)
 
 
 class Nursery:
-    """A process that loads SymPy once, then forks a warm worker in milliseconds for each socket it is sent."""
+    """A process that loads SymPy once, then forks a warm worker for each socket that it is sent."""
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None

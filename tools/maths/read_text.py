@@ -57,7 +57,7 @@ def greek(match: re.Match[str]) -> str:
     *_, case, _, name = unicodedata.name(match[1], "? ? ?").lower().replace("lamda", "lambda").split()
     if name not in GREEK:
         return match[1]
-    return f" {name.title() if case == 'capital' else name}{'' if match[2] else ' '}"
+    return f" {name.title() if case == 'capital' else name}{'' if match[2] and name != 'pi' else ' '}"
 
 
 def plain_numbers(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from lark import Token
 
@@ -27,6 +28,7 @@ PIECE = re.compile(
 GREEK_NAMES = GREEK | {name.title() for name in GREEK} | {"lamda"}
 LONG_PARTS = sorted(BARE | {name for name in GREEK if len(name) > 2} | {"pi"}, key=len, reverse=True)
 PART = re.compile(rf"(?i:{'|'.join(LONG_PARTS)})|[A-Za-z]|\d+")
+PLACE = re.compile(r"\( ?([A-Za-z]_?\d?|(?:[-\d./*{} ]|pi)+) ?\)")  # y(0) is a value of y, y(1 - y) a product
 MOST_LETTERS = 3
 
 
@@ -85,7 +87,8 @@ def words(
     is_called = after.lstrip().startswith(("(", "["))
     stem = word.rstrip("'")
     if stem in unknowns:
-        yield "UNKNOWN" if re.match(r"\((?:[^()+]|\([^()]*\))*\)", after) else "NAME", word
+        place = PLACE.match(after)
+        yield "UNKNOWN" if place and place[1] not in unknowns else "NAME", word
     elif word in declared:
         yield "NAME", word
     elif word.lower() in JOINING_WORDS and before.rstrip()[-1:] not in ("", *"(,+-*/^="):
@@ -124,20 +127,17 @@ def split(word: str, is_called: bool, declared: Collection[str], unknowns: Colle
     stem = word.rstrip("'")
     body, subscript = re.findall(r"^(.*?)(_\w{1,2})?$", stem)[0]
     parts: list[str] = PART.findall(body)
-    if stem != word and parts[-1] not in unknowns:
+    if stem != word and len(stem) < 3 and parts[-1] not in unknowns:
         raise Refusal(f"A prime, as in {word}, belongs in the ode operation. Or use differentiate.")
     runs = "".join(part if len(part) == 1 and part.isalpha() else " " for part in parts).split()
     has_long_part = any(len(part) > 1 for part in parts)
+    is_english = word in NOT_PRODUCTS or re.fullmatch("[A-Z]?[a-z]?(?<=.)[aeiou][a-z]", word)
     is_product = (
         len(parts) > 1
         and "".join(parts) == body
-        and (
-            word.lower() not in NOT_PRODUCTS or not word.islower() or any(part in declared for part in parts)
-        )
+        and (not is_english or has_long_part or any(part in declared for part in parts))
         and all(len(set(run)) == len(run) <= MOST_LETTERS - (has_long_part or is_called) for run in runs)
-        and all(
-            first.lower() in BARE for first, then in zip(parts, parts[1:], strict=False) if then.isdigit()
-        )
+        and all(first.lower() in BARE for first, then in pairwise(parts) if then.isdigit())
         and not (has_long_part and len(parts[0]) == len(parts[-1]) == 1 and len(runs[0] + runs[-1]) > 2)
     )
     if is_product:

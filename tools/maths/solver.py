@@ -1,4 +1,4 @@
-"""From a tool call's arguments to its result: read the problem, hand it to its operation, print the answer."""
+"""From a tool call's arguments to its result: read the problem, work it out, print the answer."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def answer_to(problem: Problem) -> Answer:
     given: dict[str, Expr] = {}
     is_formal = problem.operation in FORMAL or (problem.operation == "integrate" and not problem.lower)
     builder = Builder(given, operate, real_roots=not is_formal)
-    later = {}  # the operation's own variable gets its value afterwards
+    later: dict[str, Expr] = {}  # the operation's own variable gets its value afterwards
     for name, value in (equation.args for equation in statement.values(problem)):
         is_own = name.text in problem.variables and problem.operation != "evaluate"
         (later if is_own else given)[name.text] = builder.build(value)

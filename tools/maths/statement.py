@@ -23,6 +23,8 @@ def in_text(problem: Problem) -> str:
         case "solve":
             text = f"{', '.join(as_text(equation(item)) for item in problem.items)} for {variables}"
             text += f" from {lower or '-oo'} to {upper or 'oo'}" if lower or upper else ""
+        case "determinant" | "inverse" | "eigenvalues":
+            text = f"{problem.operation}({text})"
         case "ode":
             text += f" for {', '.join(f'{name}({variables})' for name in problem.unknowns)}"
     return text + (f" at {', '.join(map(as_text, values(problem)))}" if values(problem) else "")

@@ -2,9 +2,14 @@
 
 MANY = 10_000
 
+
+def spaced(words: str) -> list[str]:
+    return words.split()
+
+
 GREEK = frozenset(
-    """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi
-    chi psi omega""".split()
+    spaced("""alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+        tau upsilon phi chi psi omega""")
 )
 CONSTANTS = {"pi": "pi", "e": "E", "E": "E", "i": "I", "I": "I", "EulerGamma": "EulerGamma"}
 CONSTANTS |= {"GoldenRatio": "GoldenRatio", "Catalan": "Catalan", "True": "true", "Pi": "pi", "PI": "pi"}
@@ -14,27 +19,29 @@ CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
 TRIGONOMETRIC = (*CIRCULAR, *(name + "h" for name in CIRCULAR))
 
 # An operation may be written as a call, such as integrate(x**2, (x, 0, 1)).
-OPERATIONS = """differentiate integrate solve simplify expand factor limit series sum product ode determinant
-    inverse eigenvalues""".split()
+OPERATIONS = spaced("""differentiate integrate solve simplify expand factor limit series sum product ode
+        determinant inverse eigenvalues""")
 
 # The fewest and the most arguments of each function.
 FUNCTIONS = {
     **dict.fromkeys(OPERATIONS, (1, MANY)),
     **dict.fromkeys((*TRIGONOMETRIC, *("a" + name for name in TRIGONOMETRIC)), (1, 1)),
     **dict.fromkeys(
-        """exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma loggamma erf erfc
-        erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc Heaviside re im arg conjugate
-        fibonacci lucas harmonic totient isprime nextprime prime primepi radians degrees Matrix transpose
-        trace rank norm elliptic_k digamma""".split(),
+        spaced("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma
+        loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc
+        Heaviside re im arg conjugate fibonacci lucas harmonic totient isprime nextprime prime
+        primepi radians degrees Matrix transpose trace rank norm elliptic_k elliptic_e digamma
+        frac subfactorial erfinv airyaiprime"""),
         (1, 1),
     ),
     **dict.fromkeys(
-        """root atan2 binomial perm Mod besselj bessely besseli besselk beta polylog polygamma uppergamma
-        lowergamma expint Rational dot cross Eq Ne Lt Le Gt Ge""".split(),
+        spaced("""root atan2 binomial perm Mod besselj bessely besseli besselk beta polylog polygamma
+        uppergamma lowergamma expint legendre chebyshevt RisingFactorial FallingFactorial
+        Rational dot cross Eq Ne Lt Le Gt Ge"""),
         (2, 2),
     ),
     **dict.fromkeys(("log", "round", "LambertW", "N"), (1, 2)),
-    **dict.fromkeys("Max Min gcd lcm mean median stdev pstdev hypot Piecewise And Or".split(), (1, MANY)),
+    **dict.fromkeys(spaced("""Max Min gcd lcm mean median stdev pstdev hypot Piecewise And Or"""), (1, MANY)),
     "pow": (2, 3),
 }
 ALIASES = {
@@ -62,9 +69,10 @@ BARE = frozenset(
 )
 # Short enough to pass for a product of letters, but far more likely to be English or a unit.
 NOT_PRODUCTS = frozenset(
-    """is in to on if it or as no so do we me my hi be up the for not one two six ten per are was how who why
-    you and let its has get now out day age sum tax net fee pay tip avg max min nan km kg cm mg ml lb lbs oz
-    ft hr hrs mph kph yr yrs usd eur gb mb kb lim int var pop gdp ans val num lg""".split()
+    spaced("""is in to on if it or as no so do we me my hi be up the for not one two six ten per are
+        was how who why you and let its has get now out day age sum tax net fee pay tip avg max
+        min nan km kg cm mg ml lb lbs oz ft hr hrs mph kph yr yrs usd eur gb mb kb lim int var
+        pop gdp ans val num lg""")
 )
 
 

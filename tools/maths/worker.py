@@ -80,7 +80,7 @@ def warm() -> None:
     sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(3000)
     solve("integrate", "x*exp(x) + 1/(1 + x^2)")
-    solve("simplify", "sin(x)^2 + cos(x)^2")
+    solve("integrate", "exp(-x^2)", lower="0", upper="oo")
     gc.freeze()  # or each worker's first collection would copy every page
 
 

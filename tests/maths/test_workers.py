@@ -1,0 +1,126 @@
+"""The workers stay within their limits, out of each other's way, and no longer than their parent."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from glassloop.tools.maths import math_solver, pool
+from glassloop.tools.maths.limits import MEMORY
+from glassloop.tools.maths.pool import Pool, shared_pool
+from glassloop.tools.maths.processes import spawn
+
+ROOT = Path(__file__).parents[2]
+SLOW = {
+    "tool": "solve",
+    "operation": "factor",
+    "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7",
+}
+SUM = {"tool": "solve", "operation": "evaluate", "expression": "6*7"}
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [
+        (("evaluate", "7**7**7**7"), "1,000,000 digits"),
+        (("evaluate", "3e123456789"), "1,000,000 digits"),
+        (("evaluate", "binomial(10^10, 10^9)"), "1,000,000 digits"),
+        (("evaluate", "(10^8)!"), "limit of 200,000"),
+        (("evaluate", "(" * 51 + "1" + ")" * 51), "50 levels"),
+        (("evaluate", "1+" * 2000 + "1"), "4,000 characters"),
+        (("expand", "(x + y + z)^500"), "2,000 terms"),
+        (("solve", "x^50000 + x = 3"), "limit of 1,000"),
+        (("differentiate", "tan(x)", "x", "", "", "", 101), "limit of 100"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_input_past_a_limit_is_refused_by_name(arguments, limit):
+    with pytest.raises(ValueError, match=limit):
+        math_solver(*arguments)
+
+
+def test_many_threads_each_get_their_own_answer():
+    with ThreadPoolExecutor(200) as threads:
+        answers = threads.map(lambda n: math_solver("evaluate", f"{n} * 1001")["result"], range(200))
+        assert list(answers) == [str(n * 1001) for n in range(200)]
+
+
+def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones(monkeypatch):
+    monkeypatch.setattr(pool, "KILL_SECONDS", 3)
+    started = []
+    narrow = Pool(lambda: started.append(shared_pool().start()) or started[-1], width=1)
+    narrow.ask(SUM)
+    with ThreadPoolExecutor() as threads:
+        slow = [threads.submit(narrow.ask, SLOW) for _ in range(2)]
+        assert eventually(lambda: not narrow.slow._value)
+        assert narrow.ask(SUM | {"operation": "expand"})["result"] == "42"
+        assert not all(each.done() for each in slow)
+        assert all("limit of 10 seconds" in str(each.exception()) for each in slow)
+    assert narrow.ask(SUM)["result"] == "42"
+    assert eventually(lambda: sum(worker.alive for worker in started) <= 2)
+
+
+@on_linux
+def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
+    portable = Pool(spawn)  # as on macOS and Windows
+    portable.idle = [worker := spawn()]
+    monkeypatch.setattr(portable, "keep_a_spare", lambda: None)
+    assert portable.ask(SUM)["result"] == "42"
+    assert b"a-made-up-key" not in Path(f"/proc/{worker.pid}/environ").read_bytes()
+    assert str(MEMORY) in Path(f"/proc/{worker.pid}/limits").read_text()
+    worker.writer.close()  # which is what the parent's death does
+    assert eventually(lambda: not is_running(worker.pid))
+
+
+def test_a_worker_that_dies_is_replaced():
+    with shared_pool().worker() as worker:
+        worker.kill()
+        assert eventually(lambda: not worker.alive)
+        worker.reusable = True
+    assert math_solver("evaluate", "6*7")["result"] == "42"
+
+
+SCRIPT = f"""
+import sys, threading
+sys.path.insert(0, {str(ROOT)!r})
+from tools.maths import math_solver, pool
+assert threading.active_count() == 1 and not pool.POOLS
+assert math_solver("evaluate", "6*7")["result"] == "42"
+assert not {{"sympy", "lark", "matplotlib", "mpmath"}} & set(sys.modules)
+with pool.shared_pool().worker() as worker:
+    worker.send({SLOW!r})
+    print(worker.pid, pool.shared_pool().start.__self__.process.pid, flush=True)
+    worker.receive(60)
+"""
+
+
+@on_linux
+def test_a_plain_script_loads_no_sympy_and_its_workers_die_with_it(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "sympy.py").write_text("raise SystemExit('the working folder must not shadow a library')")
+    with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, stdout=subprocess.PIPE) as script:
+        children = script.stdout.readline().decode().split()
+        assert len(children) == 2 and all(map(is_running, children))
+        os.kill(script.pid, signal.SIGKILL)
+    assert eventually(lambda: not any(map(is_running, children)))
