@@ -83,15 +83,16 @@ def score(name, show_faults):
     print(f"{'Furniture flagged':48} {counts['furniture', 'near_miss'] + counts['furniture', 'unsourced']:4}")
 
 
-def opening():
-    """Receipts for every answer of a 2,000-event conversation: each turn reads a page, and ten are 1 MB."""
+def opening(figures):
+    """Receipts for every answer of a 2,000-event conversation: a 6 kB page a turn, and ten of 1 MB."""
     rng, events, answers = random.Random(0), [], []
 
     def sentence():
         return f"The survey of {rng.randint(1950, 2024)} counted {rng.randint(100, 10**7):,} of them, as the "
 
     for turn in range(223):
-        text = "".join(sentence() + "office said in its report on the matter. " for _ in range(60))
+        prose = "office said in its report on the matter. " * 150
+        text = "".join((sentence() + prose)[: 12_000 // figures - 1] + " " for _ in range(figures // 2))
         text *= 170 if turn % 23 == 0 else 1
         page = {"link": f"https://example.org/{turn}", "title": "Survey", "text": text}
         question, step, result = conversation("How many?", [{"name": "fetch_page", "output": page}])
@@ -103,7 +104,7 @@ def opening():
     start = time.process_time()
     marks = sum(len(evidence(events, answer).marks) for answer in answers)
     seconds = time.process_time() - start
-    print(f"\n{len(events):,} events, {len(answers)} answers, {marks:,} marks: {seconds:.2f} s of CPU")
+    print(f"{len(events):,} events, {marks:,} marks, {figures} figures a page: {seconds:.2f} s of CPU")
 
 
 if __name__ == "__main__":
@@ -114,4 +115,6 @@ if __name__ == "__main__":
     show_faults = parser.parse_args().faults
     for name in SETS:
         score(name, show_faults)
-    opening()
+    print()
+    opening(figures=30)
+    opening(figures=120)

@@ -128,7 +128,7 @@ def main():
     parser.add_argument(
         "--peers", type=Path, metavar="PYTHON", help="of an environment with peers.txt installed"
     )
-    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     url, samples = serve(), {client: defaultdict(list) for client in CLIENTS}
     with tempfile.TemporaryDirectory() as folder:

@@ -134,16 +134,18 @@ def run(ask, tool, rounds, width=1):
 
 def steps(make):
     """Milliseconds of CPU, in every thread. A step is one request and what follows from it."""
-    ask, found = make([look_up, block]), {}
+    ask, found, growths = make([look_up, block]), {}, []
     run(ask, look_up, 3)
-    for rounds, runs in ((10, 5), (100, 1)):
+    for rounds, runs in ((10, 10), (100, 3)):
         start = time.process_time()
         for _ in range(runs):
             run(ask, look_up, rounds)
-        end = time.process_time()
-        assert len(stamps) == rounds
-        found[f"{rounds} steps"] = (end - start) / runs / (rounds + 1) * 1000
-    return found | {"growth": (end - stamps[90]) / (stamps[10] - stamps[0])}
+            assert len(stamps) == rounds
+            if rounds == 100:
+                growths.append((time.process_time() - stamps[90]) / (stamps[10] - stamps[0]))
+        found[f"{rounds} steps"] = (time.process_time() - start) / runs / (rounds + 1) * 1000
+    # The middle one: a full garbage collection costs several steps, and may fall in either stretch.
+    return found | {"growth": sorted(growths)[1]}
 
 
 def parallel(make, tools):
