@@ -19,7 +19,8 @@ STEPS = 515  # four events a step
 WATCH = """() => {
   window.painted = [];
   new MutationObserver((changes) => {
-    const fresh = changes.flatMap((change) => [...change.addedNodes]).filter((node) => node.matches?.(".request"));
+    const added = changes.flatMap((change) => [...change.addedNodes]);
+    const fresh = added.filter((node) => node.matches?.(".request"));
     if (!fresh.length) return;
     requestAnimationFrame(() => {
       const channel = new MessageChannel();

@@ -56,13 +56,10 @@ def main():
     print(f"A lone visitor: {lone:.2f} s")
     for label, outcomes in [("in the same instant", runs), ("over 2 s", spread)]:
         slow = quantiles([seconds for seconds, _ in outcomes], n=20)[-1]
-        print(
-            f"{options.visitors} arriving {label}: 95th percentile {slow:.2f} s, {slow / lone:.2f}x (target 1.5x)"
-        )
+        print(f"{options.visitors} {label}: 95th percentile {slow:.2f} s, {slow / lone:.2f}x (target 1.5x)")
     everything = runs + spread
-    print(
-        f"Lost or mixed: {sum(not whole for _, whole in everything)} of {len(everything)}; on disk: {stored - 5}"
-    )
+    lost = sum(not whole for _, whole in everything)
+    print(f"Lost or mixed: {lost} of {len(everything)}; on disk: {stored - 5}")
     print("Memory after each wave, MB:", ", ".join(f"{size:.0f}" for size in memory))
 
 

@@ -4,8 +4,10 @@ import asyncio
 import secrets
 
 import gradio as gr
+from gradio.events import api
 
-from ..events import Json
+from .. import history
+from ..events import Json, Stopped
 from ..log import Unsaved
 from ..setup import Choices
 from .site import Site
@@ -20,8 +22,14 @@ def add_endpoint(site: Site) -> None:
             log, task = await visitor.ask(str(question), Choices())
         except (ValueError, Unsaved) as refusal:
             raise gr.Error(str(refusal), print_exception=False) from None
-        run = await asyncio.shield(task)
+        await asyncio.wait([task])
+        answer, ending = history.best_answer(log.scoped(None)), history.of_kind(Stopped, log.events)[-1]
         trace = [record.model_dump(mode="json") for record in (log.header, *log.events)]
-        return {"answer": run.text, "reason": run.reason, "detail": run.detail, "trace": trace}
+        return {
+            "answer": answer.text if answer else "",
+            "reason": ending.reason,
+            "detail": ending.detail,
+            "trace": trace,
+        }
 
-    gr.api(ask, api_name="ask", concurrency_limit=None)
+    api(ask, api_name="ask", concurrency_limit=None)

@@ -49,7 +49,8 @@ def describe(site: Site) -> Json:
 
 
 def build(site: Site) -> gr.Blocks:
-    with gr.Blocks(title="glassloop", analytics_enabled=False, fill_width=True) as page:
+    page = gr.Blocks(title="glassloop", analytics_enabled=False, fill_width=True)
+    with page:
         with gr.Column(elem_id="gl-page", elem_classes="gl"):
             with gr.Row(elem_id="gl-top"):
                 place("bar")
@@ -115,12 +116,12 @@ def settings(page: gr.Blocks, about: Json) -> None:
             in_browser(
                 small_button("Done").click, "() => document.getElementById('gl-settings').hidePopover()"
             )
-        keys = [
-            gr.Textbox(
+        keys = {
+            vendor.lower(): gr.Textbox(
                 label=f"{vendor} key", type="password", placeholder="Kept in memory only, until you reload"
             )
             for vendor in VENDORS
-        ]
+        }
         model = gr.Dropdown(
             [("Automatic", ""), *about["models"]],
             value="",
@@ -131,12 +132,13 @@ def settings(page: gr.Blocks, about: Json) -> None:
         )
         tools = gr.CheckboxGroup(about["tools"], label="Tools", info="A small local model starts with fewer.")
         gated = gr.CheckboxGroup(
-            about["tools"], label="Ask before running", info="Writing a file always asks."
+            about["tools"], label="Ask before running", info="write_file and MCP tools always ask."
         )
         system = gr.Textbox(
             SYSTEM, label="System prompt", lines=6, max_lines=14, info="Empty it to restore the default."
         )
-    form = [model, system, tools, gated]
-    in_browser(page.load, "() => glassloop.settings.form()", outputs=form)
-    for component in [*form, *keys]:
-        in_browser(component.input, "(...form) => [glassloop.choose(...form)]", [*form, *keys], [tools])
+    in_browser(page.load, "() => glassloop.settings.form()", outputs=[model, system, tools, gated])
+    in_browser(tools.input, "(names) => { glassloop.choose('tools', names) }", [tools])
+    fields: dict[str, Any] = {"model": model, "system": system, "gated": gated, **keys}
+    for name, field in fields.items():  # `input` would miss a paste
+        in_browser(field.change, f"(value) => [glassloop.choose({name!r}, value)]", [field], [tools])

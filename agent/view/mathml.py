@@ -50,6 +50,8 @@ def as_node(element: Element) -> Node:
     text = CHARACTER.sub(lambda found: html.unescape(found[0]), element.text or "")
     if element.tag == "mo" and text in "()[]" and "fence" not in attributes:
         attributes["stretchy"] = "false"
+    if attributes.get("display") == "block":
+        attributes["tabindex"] = "0"  # a wide formula scrolls, also by keyboard
     if element.tag == "mi" and len(text) > 1:
         attributes["class"] = "name"  # sin or log, which needs room on both sides
     tag = element.tag if TAGS.fullmatch(element.tag) else "mrow"

@@ -53,7 +53,7 @@ class Tab:
         for label, value in fields.items():
             if isinstance(value, bool):
                 boxes = drawer.get_by_role("checkbox", name=label.removeprefix("gate_"), exact=True)
-                boxes.nth(label.startswith("gate_")).set_checked(value)
+                (boxes.last if label.startswith("gate_") else boxes.first).set_checked(value)
             else:
                 drawer.get_by_label(label.replace("_", " ")).first.fill(value)
                 self.page.keyboard.press("Enter" if label == "Model" else "End")

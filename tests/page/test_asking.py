@@ -196,7 +196,7 @@ def test_a_figure_opens_its_card_and_a_miscopy_is_marked_beside_the_tools_value(
 
 
 def test_a_plot_shows_in_chat_and_trace_and_survives_a_reload(tab, gemini):
-    gemini.script(call("plot", expressions=["tan(x)"]), say("There."))
+    gemini.script(call("plot", expressions="tan(x)"), say("There."))
     tab.ask("Plot it")
     tab.page.reload()
     for pane in (tab.chat, tab.trace):

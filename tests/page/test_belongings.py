@@ -43,8 +43,12 @@ def test_the_model_can_change_in_mid_conversation(tab, gemini, anthropic):
 
 
 def test_tools_can_be_switched_off_or_gated_and_stay_so_after_a_reload(tab, gemini):
-    tab.settings(plot=False, gate_web_search=True)
+    tab.settings(plot=False, gate_web_search=True, System_prompt="Be brief.")
     tab.page.reload()
+    tab.click("Settings")
+    expect(tab.page.get_by_label("System prompt")).to_have_value("Be brief.")
+    expect(tab.page.get_by_role("checkbox", name="plot").first).not_to_be_checked()
+    tab.click("Done")
     gemini.script(call("web_search", query="India"), say("As you wish."))
     tab.ask("Search")
     assert "plot" not in gemini.offered() and "math_solver" in gemini.offered()

@@ -180,6 +180,17 @@ def test_an_approval_inside_an_import_runs_nothing(serve, client, gemini, home):
     assert not list(home.rglob("a.txt"))
 
 
+def test_an_import_in_the_place_of_a_deleted_conversation_shows_its_own_events(serve, client, gemini):
+    visitor = client(serve())
+    gemini.script(say("One."), say("Two."))
+    conversation = ask(visitor)
+    earlier, events = visitor.get(f"conversations/{conversation}/log").text, follow(visitor, conversation)
+    ask(visitor, conversation=conversation)
+    visitor.delete(f"conversations/{conversation}")
+    assert visitor.post("import", content=earlier).json()["id"] == conversation
+    assert follow(visitor, conversation) == events
+
+
 def test_old_data_expires_and_new_data_stays(tmp_path):
     for name in ("old/conversations/a.jsonl", "new/conversations/b.jsonl"):
         (tmp_path / name).parent.mkdir(parents=True)

@@ -46,7 +46,7 @@ async def import_log(visitor: Who, request: Request) -> Json:
     data = await request.body()
     visitor.admit_upload(len(data))
     log = await asyncio.to_thread(conversations.import_log, visitor.workspace, data)
-    return {"id": log.id}
+    return {"id": visitor.site.logs.keep(log).id}
 
 
 @router.post("/conversations/{id}/link")

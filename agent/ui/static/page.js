@@ -189,8 +189,8 @@ class Page {
     this.attempt(() => call("POST", `conversations/${this.conversation.id}/stop`));
   }
 
-  choose(...form) {
-    const tools = this.settings.take(...form);
+  choose(name, value) {
+    const tools = this.settings.choose(name, value);
     this.#showModel();
     return tools;
   }

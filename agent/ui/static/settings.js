@@ -19,10 +19,12 @@ export class Settings {
     return /^(react:)?local:/.test(this.model);
   }
 
+  get #size() {
+    return this.isSmall ? "small" : "large";
+  }
+
   get #tools() {
-    return this.site.tools.filter(
-      (name) => !this.chosen.off[this.isSmall ? "small" : "large"].includes(name),
-    );
+    return this.site.tools.filter((tool) => !this.chosen.off[this.#size].includes(tool));
   }
 
   /** What the form shows when the page loads. */
@@ -36,18 +38,14 @@ export class Settings {
     ];
   }
 
-  /** Take the form's values. Returns the tools to show, since a small model has a set of its own. */
-  take(model, system, tools, gated, gemini, openai, anthropic) {
-    const wasSmall = this.isSmall;
-    this.#keys = { gemini: gemini?.trim() ?? "", openai: openai ?? "", anthropic: anthropic ?? "" };
-    Object.assign(this.chosen, {
-      model: model?.trim() ?? "",
-      gated,
-      system: system === this.site.system ? null : system,
-    });
-    if (wasSmall === this.isSmall) {
-      this.chosen.off[wasSmall ? "small" : "large"] = this.site.tools.filter((name) => !tools.includes(name));
-    }
+  /** Take one field of the form. Returns the tools to show, since a small model has a set of its own. */
+  choose(name, value) {
+    if (name === "tools")
+      this.chosen.off[this.#size] = this.site.tools.filter((tool) => !value.includes(tool));
+    else if (name === "system") this.chosen.system = value === this.site.system ? null : value;
+    else if (name === "gated") this.chosen.gated = value;
+    else if (name === "model") this.chosen.model = value?.trim() ?? "";
+    else this.#keys[name] = value.trim();
     stored("settings", this.chosen);
     return this.#tools;
   }
