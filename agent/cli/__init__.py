@@ -16,7 +16,11 @@ from .trace import note
 
 
 def main(kit: Kit) -> None:
-    load_dotenv(Path.cwd() / ".env", encoding="utf-8-sig")
+    try:
+        load_dotenv(Path.cwd() / ".env", encoding="utf-8-sig")
+    except ValueError:
+        note("The .env file is not UTF-8 text. Save it as UTF-8.", "red")
+        leave(2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from .. import history
 from ..agent import check_question
 from ..events import Started
 from ..log import Log
+from ..providers import default_spec
 from ..setup import Choices, Setup
 from .converse import converse
 from .options import (
@@ -67,7 +69,7 @@ def serve(
 @app.command()
 def ask(
     context: Context,
-    question: Annotated[str | None, Argument(metavar="QUESTION")] = None,
+    question: Annotated[str | None, Argument(metavar="QUESTION", help="Put it in quotes.")] = None,
     conversation: Annotated[
         str | None, Option("--continue", metavar="ID", help="Follow up or, with no question, resume.")
     ] = None,
@@ -81,13 +83,15 @@ def ask(
     tool_timeout: ToolTimeout = None,
 ) -> None:
     """Answer on stdout, with the live trace on stderr."""
-    if question is not None or not conversation:
-        check_question(question or "")
+    if question is not None:
+        check_question(question)
+    elif not conversation:
+        raise ValueError('Give a question, as in: glassloop ask "What is 45678 * 12345?"')
     log = open_log(conversation) if conversation else Log.create(workspace().conversations)
     setup = make_setup(context.obj, model or last_model(log), tools, files, mcp, yes, max_steps, tool_timeout)
-    if log.path != workspace().path_of(log.id):  # an exported file is continued in a copy
-        log = Log.create(workspace().conversations, events=log.events)
-    answer(setup, log, question, as_json)
+    if not is_stored(log):  # an exported file is continued in a copy, where its approvals count for nothing
+        log = forks.copy(log, log.events, workspace().conversations)
+    answer(context, setup, log, question, as_json)
 
 
 @app.command()
@@ -118,18 +122,30 @@ def fork(
         context.obj, model or last_model(parent), tools, files, mcp, yes, max_steps, tool_timeout
     )
     note("This is a fork. The original is unchanged, and what its tools did is not undone.")
-    answer(setup, log, None, as_json)
+    answer(context, setup, log, None, as_json)
 
 
 def last_model(log: Log) -> str | None:
     """A stored conversation keeps its model. A file from elsewhere has no say in what runs here."""
     runs = [started for started in history.of_kind(Started, log.events) if started.scope is None]
-    is_ours = log.path and log.path.parent == workspace().conversations
-    return runs[-1].model if runs and is_ours and not os.environ.get("GLASSLOOP_MODEL") else None
+    if not runs or not is_stored(log) or os.environ.get("GLASSLOOP_MODEL"):
+        return None
+    return None if runs[-1].model == default_spec() else runs[-1].model  # naming it would lose its fallback
 
 
-def answer(setup: Setup, log: Log, question: str | None, as_json: bool) -> None:
-    answered = converse(setup.agent(workspace(), Choices()), log, question, as_json)
+def is_stored(log: Log) -> bool:
+    stored = workspace().conversations / f"{log.id}.jsonl"
+    return log.path is not None and log.path.name == stored.name and log.path.resolve() == stored.resolve()
+
+
+def answer(context: Context, setup: Setup, log: Log, question: str | None, as_json: bool) -> None:
+    # A log does not hold the tools. Without these options, an approved write would land in another folder.
+    given = [("--tools", path) for path in context.params["tools"] or ()]
+    given += [(f"--{name}", context.params[name]) for name in ("files", "mcp") if context.params[name]]
+    go_on = shlex.join(
+        ["glassloop", "ask", "--continue", log.id, *(str(word) for pair in given for word in pair)]
+    )
+    answered = converse(setup.agent(workspace(), Choices()), log, question, as_json, go_on)
     raise Exit(0 if answered else 1)
 
 
@@ -152,7 +168,7 @@ def show(
         html.write_text(export_page(log), encoding="utf-8")
         note(f"Wrote {html}.")
     else:
-        Trace(log, sys.stdout, whole=True).catch_up()
+        Trace(log, sys.stdout, whole=True).show_all()
 
 
 @app.command()
@@ -165,7 +181,10 @@ def tool(
     yes: Annotated[bool, Option("--yes", help="Not needed: a call that you type is approved.")] = False,
     tool_timeout: ToolTimeout = None,
 ) -> None:
-    """Run a tool with no model: one JSON object of arguments a line in, one result a line out."""
+    """Run a tool with no model.
+
+    It reads one JSON object of arguments a line, and prints one result a line.
+    """
     setup = make_setup(context.obj, tool_files=tools, folder=files, mcp=mcp, tool_timeout=tool_timeout)
     known = setup.all_tools(workspace())
     if name not in known:

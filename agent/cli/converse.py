@@ -1,6 +1,7 @@
 """A run in the terminal: follow its log, ask for approvals, print the answer."""
 
 import asyncio
+import json
 import sys
 from collections.abc import Coroutine
 from contextlib import redirect_stdout
@@ -11,7 +12,7 @@ from ..agent import Agent, Run
 from ..events import Pending
 from ..log import Log
 from ..threads import run_sync
-from .trace import Trace, inert, note
+from .trace import UNSAFE, Trace, inert, note
 
 
 class JsonLines:
@@ -21,36 +22,39 @@ class JsonLines:
     def catch_up(self) -> None:
         records = [self.log.header, *self.log.events][self.printed :]
         self.printed += len(records)
-        print(jsonl.dump(records), end="", file=self.out, flush=True)
+        lines = UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", jsonl.dump(records))  # the same JSON
+        print(lines, end="", file=self.out, flush=True)
 
 
-def converse(agent: Agent, log: Log, question: str | None, as_json: bool) -> bool:
-    """Whether the question was answered."""
+def converse(agent: Agent, log: Log, question: str | None, as_json: bool, go_on: str) -> bool:
+    """Whether the question was answered. `go_on` is the command that continues the conversation."""
     out = sys.stdout
     viewer = JsonLines(log, out) if as_json else Trace(log, sys.stderr, start=len(log.events))
     with redirect_stdout(sys.stderr):  # what a tool prints must not pass for the answer
         try:
             run = run_sync(watch(agent.ask(question, log) if question else agent.resume(log), log, viewer))
             while run.pending and sys.stdin.isatty():
+                if as_json:  # no trace has shown it
+                    note(run.pending[0].preview, "yellow")
                 decision = agent.decide(log, run.pending[0].call_id, *ask_person(log, run.pending[0]))
                 run = run_sync(watch(decision, log, viewer))
         except (KeyboardInterrupt, EOFError):
-            note(f"\nStopped. To go on: glassloop ask --continue {log.id}")
+            note(f"\nStopped. To go on: {go_on}")
             return False
     if isinstance(viewer, Trace):
         if run.text:
             print(inert(run.text), file=out, flush=True)
             viewer.receipts()
         more = {"answered": ' "QUESTION"', "approval": " --yes"}.get(run.reason, "")
-        note(f"To go on: glassloop ask --continue {log.id}{more}")
+        note(f"To go on: {go_on}{more}")
     return run.reason == "answered"
 
 
 async def watch(work: Coroutine[Any, Any, Run], log: Log, viewer: Trace | JsonLines) -> Run:
     async def follow() -> None:
         while True:
-            await log.changed()
             viewer.catch_up()
+            await log.changed()
 
     following = asyncio.create_task(follow())
     try:
@@ -62,10 +66,8 @@ async def watch(work: Coroutine[Any, Any, Run], log: Log, viewer: Trace | JsonLi
 
 def ask_person(log: Log, pending: Pending) -> tuple[bool, str]:
     _, call = history.find_call(log.events, pending.call_id)
-    note(
-        f"Run {call.name} ({call.id})? Type y to approve; anything else denies, and is sent as your note.",
-        "bold",
-    )
+    note(f"Run {call.name} {json.dumps(call.inputs, ensure_ascii=False)} ({call.id})?", "bold")
+    note("Type y to approve. Anything else denies, and goes to the model as your note.", "bold")
     said = input().strip()
     granted = said.lower() in ("y", "yes")
     return granted, "" if granted or said.lower() in ("n", "no") else said

@@ -85,7 +85,7 @@ def load_tools(path: Path) -> list[Tool]:
         public = [value for name, value in vars(module).items() if not name.startswith("_")]
         functions = [f for f in public if inspect.isfunction(inspect.unwrap(f)) and f.__module__ == spec.name]
         tools = [*map(Tool.of, functions), *(value for value in public if isinstance(value, Tool))]
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(
             f"The tools in {path} could not be loaded. {type(error).__name__}: {error}"
         ) from None

@@ -59,6 +59,15 @@ class Trace:
             self.status, self.status_at = status, time.monotonic()
             self.line("model", status, "dim")
 
+    def show_all(self) -> None:
+        if parent := self.log.header.parent:
+            self.line("fork", f"of {parent.id}, from event {parent.seq}", "dim")
+        self.catch_up()
+        if self.log.events and not history.of_kind(Stopped, self.log.scoped(None)[-1:]):
+            self.line(
+                "note", "The run has no ending: it is still going, or its program was killed.", "yellow"
+            )
+
     def line(self, label: str, text: str, style: str = "", scope: str | None = None) -> None:
         margin = f"  │ {scope} " if scope else ""
         # Later lines are indented, so that none can pass for an event of its own.
@@ -89,9 +98,8 @@ class Trace:
                 )
             case Request():
                 self.requests += 1
-                line(
-                    "request", f"{self.requests} to {event.model} ({event.purpose.replace('_', '-')})", "dim"
-                )
+                aim = {"step": "", "summary": ", for a summary", "wrap_up": ", for the best answer so far"}
+                line("request", f"{self.requests} to {event.model}{aim[event.purpose]}", "dim")
             case Retry():
                 plan = (
                     f"Moving to {event.next_model}."
@@ -113,9 +121,12 @@ class Trace:
             case Summary():
                 line("summary", self.brief(event.text), "dim")
             case Stopped():
-                line("stopped", f"{event.reason}. {event.detail}", "dim" if not event.detail else "yellow")
+                line(
+                    "stopped", f"{event.reason}. {event.detail}".strip(), "yellow" if event.detail else "dim"
+                )
                 for pending in event.pending if event.scope is None else ():
-                    line("waiting", f"{pending.call_id}\n{pending.preview}".strip(), "yellow")
+                    why = "" if pending.why == event.detail else f" {pending.why}"
+                    line("waiting", f"{pending.call_id}{why}\n{pending.preview}".strip(), "yellow")
                 if event.raw and self.whole:
                     line("service", event.raw, "dim")
             case _:
@@ -126,7 +137,7 @@ class Trace:
         if reply.thinking:
             self.line("thinking", self.brief(reply.thinking.strip()), "italic", reply.scope)
         is_answer = not reply.calls and reply.scope is None and reply.purpose != "summary"
-        if reply.purpose == "wrap_up":
+        if reply.purpose == "wrap_up" and reply.text:
             self.line("note", "The answer is incomplete: a limit came first.", "yellow")
         if is_answer and self.whole:
             self.line("answer", reply.text, "bold")

@@ -1,4 +1,4 @@
-"""Gemini's wire format and history rules. The error bodies are synthetic, built from the documented shapes."""
+"""Gemini's wire format and history rules. The error bodies are synthetic, from the documented shapes."""
 
 import base64
 import json
@@ -151,7 +151,8 @@ class FakeGemini(Service):
             responses = having("functionResponse", content)
             require(
                 [(r["name"], r.get("id")) for r in responses] == [(c["name"], c.get("id")) for c in asked],
-                "Please ensure that the number of function response parts is equal to the number of function call parts.",
+                "Please ensure that the number of function response parts is equal to "
+                "the number of function call parts.",
             )
             require(
                 not responses or len(responses) == len(content["parts"]),
