@@ -132,7 +132,7 @@ def test_a_conversation_that_is_running_elsewhere_exits_1(glassloop, asked, home
         ("ask Hi --files nowhere", "does not exist"),
         ("ask Hi --tools exits.py", "could not be loaded"),
         ("--yes ask Hi", "after the command"),
-        ("show mine.py", "Line 1"),
+        ("show mine.py", "not in log format 1"),
         ("tool nothing", "math_solver"),
     ],
 )

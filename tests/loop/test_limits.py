@@ -29,6 +29,13 @@ async def test_a_budget_ends_with_the_best_answer_and_continue_goes_on(gemini, l
     assert "So far" not in json.dumps(gemini.requests[-1])
 
 
+@pytest.fixture
+async def warm(ask):
+    """The SDK's first request is slow, and must not use up a test's short budget."""
+    await ask(say("Ready."))
+
+
+@pytest.mark.usefixtures("warm")
 async def test_the_time_budget_ends_a_running_tool_and_continue_goes_on(gemini):
     async def wait() -> None:
         await asyncio.sleep(30)
@@ -39,9 +46,10 @@ async def test_the_time_budget_ends_a_running_tool_and_continue_goes_on(gemini):
     assert (await Agent(gemini.spec, [wait]).resume(run.log)).text == "Done."
 
 
+@pytest.mark.usefixtures("warm")
 async def test_the_time_budget_ends_a_wait_for_the_service(ask, gemini):
     run = await ask(gemini.rate_limit(60), limits=Limits(seconds=1))
-    assert (run.reason, run.text, len(gemini.requests)) == ("time", "", 1)
+    assert (run.reason, run.text, types(run.log)[-2]) == ("time", "", "retry")
 
 
 async def test_an_answer_on_the_last_step_is_a_whole_answer(ask):

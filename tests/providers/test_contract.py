@@ -166,7 +166,9 @@ async def test_a_missing_key_is_named(service, monkeypatch):
     assert "_API_KEY" in (await ask(service)).detail
 
 
-@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(["gemini", "openai", "anthropic"], 2)))
+@pytest.mark.parametrize(
+    ("first", "second"), list(itertools.permutations(["gemini", "openai", "anthropic"], 2))
+)
 async def test_the_model_can_change_between_turns_and_within_one(request, first, second):
     first, second = request.getfixturevalue(first), request.getfixturevalue(second)
     thought = Say(calls=[("add", {"a": 2, "b": 3})], thinking="Private thought.")
