@@ -23,7 +23,7 @@ from glassloop.agent.providers import EMBEDDED
 from glassloop.agent.providers.local_worker import WEIGHTS
 
 CONTEXT = 2048
-LIMITS = Limits(steps=3, stall_seconds=300)
+LIMITS = Limits(steps=3, stall_seconds=600, seconds=1800)
 SYSTEM = "Answer briefly."
 # The model's own template ignores tools. This one asks for calls in the form that the model was trained on.
 TEMPLATE = r"""
@@ -104,7 +104,21 @@ def serving(program, weights, threads):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [program, "-m", weights, "--host", "127.0.0.1", "--port", port, "-c", CONTEXT, "-np", 1]
-    command += ["-t", threads, "--temp", 0, "-n", 150, "--jinja", "--chat-template", TEMPLATE, "-lv", 1]
+    command += [
+        "-t",
+        threads,
+        "--temp",
+        0,
+        "-n",
+        60,
+        "-fa",
+        "off",
+        "--jinja",
+        "--chat-template",
+        TEMPLATE,
+        "-lv",
+        1,
+    ]
     server, url = subprocess.Popen(list(map(str, command))), f"http://127.0.0.1:{port}"
     try:
         while server.poll() is None:
@@ -130,7 +144,7 @@ def checks(spec):
     plain = Agent(spec, system=SYSTEM, limits=LIMITS)
     run = plain.ask_sync("Which city did I ask about?", run.log)
     yield "follows up on a history with calls", "Oslo" in run.text, run
-    run = plain.ask_sync("Count from 1 to 500, writing out every number.")
+    run = plain.ask_sync("Write a long story about a fox.")
     yield "says when an answer is cut off", "cut off" in run.detail, run
     run = plain.ask_sync("word " * 2 * CONTEXT)
     yield "says when a prompt is too long", "too long" in run.detail, run

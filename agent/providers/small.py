@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from ..tool import Tool
 JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 LONGEST_NOTE = 120
 FRACTION = re.compile(r"-?\d+/\d+")
+LONG_NUMBER = re.compile(r"-?\d{7,30}(\.\d+)?")
 
 
 def tool_list(tools: Sequence[Tool]) -> str:
@@ -62,7 +64,7 @@ def observation(outcome: Outcome) -> str:
         case {"result": list(values), "read_as": _}:
             text = ", ".join(map(str, values)) or "No solutions."
         case {"result": str(exact), "read_as": _, **more}:
-            text = str(more.get("decimal") or exact) if FRACTION.fullmatch(exact) else exact
+            text = grouped(str(more.get("decimal") or exact) if FRACTION.fullmatch(exact) else exact)
         case {"results": [*hits], "engine": _} if all(isinstance(hit, dict) for hit in hits):
             snippets = [str(hit.get("snippet") or hit.get("title")) for hit in hits]
             text = "\n".join(snippets) or "Nothing was found."
@@ -72,6 +74,11 @@ def observation(outcome: Outcome) -> str:
             return outcome.text
     # A result that was cut keeps its pointer to the rest, unless the finding alone fits.
     return text if len(text) <= len(outcome.text) else outcome.text
+
+
+def grouped(value: str) -> str:
+    """Left to put the commas into a long number itself, the model gains or loses a digit."""
+    return f"{Decimal(value):,}" if LONG_NUMBER.fullmatch(value) else value
 
 
 def examples(tools: Sequence[Tool]) -> list[Message]:
