@@ -66,8 +66,6 @@ def baseline(rows):
     for row in rows:
         try:
             yield pool.apply_async(plain_sympy, kwds=row["args"]).get(SECONDS), None, True
-        except multiprocessing.pool.MaybeEncodingError:
-            yield sp.Symbol("unpicklable"), None, True
         except (multiprocessing.TimeoutError, MemoryError):
             pool.terminate()
             pool = multiprocessing.Pool(1, limit_memory)

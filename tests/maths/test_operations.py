@@ -22,6 +22,7 @@ from glassloop.tools.maths import math_solver
         (("integrate", "x^(-2/3)", "x", "0", "8"), "6"),
         (("integrate", "sqrt(x^2 - 4)/x^4"), "(x**2 - 4)**(3/2)/(12*x**3)"),
         (("solve", "|x| + |x - 1| = 1"), "(0 <= x) & (x <= 1)"),
+        (("integrate", "dt/t"), "log(t)"),
         (("integrate", "x^x", "x", "0", "1"), "0.783430510712134"),
         (("integrate", "e^(-a t)", "t", "0", "oo"), "1/a"),
         (("simplify", "sqrt(8) + sqrt(18)"), "5*sqrt(2)"),

@@ -9,6 +9,7 @@ import statistics
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 import mpmath as mp
 import sympy as sp
@@ -64,7 +65,7 @@ OF_FRACTIONS: dict[str, Callable[..., Fraction | int]] = {
 }
 OF_LISTS: dict[str, Callable[..., Fraction]] = {"Max": max, "Min": min}
 OF_LISTS |= {"mean": statistics.mean, "median": statistics.median}
-OTHERS: dict[str, Callable[..., Number]] = {
+OTHERS: dict[str, Any] = {
     "root": lambda value, index: power(value, 1 / index),
     "stdev": lambda *values: mp.sqrt(inexact(statistics.variance(values))),
     "pstdev": lambda *values: mp.sqrt(inexact(statistics.pvariance(values))),

@@ -103,6 +103,10 @@ def magnitude(f: Curve, a: Number, b: Number) -> Number:
     if mp.isinf(a) or mp.isinf(b):
         a, b = (b - 4, b) if mp.isinf(a) else (a, a + 4)
     sizes = [abs(f(a + (b - a) * (step + 0.382) / 16)) for step in range(16)]
+    shares = [mp.mpf(10) ** -power for power in (3, 6, 9)]  # a narrow peak is always at an end
+    sizes += [
+        abs(f(end + (other - end) * share)) * share for end, other in ((a, b), (b, a)) for share in shares
+    ]
     return mp.fsum(filter(mp.isfinite, sizes)) * (b - a) / 16
 
 
@@ -118,7 +122,7 @@ def piece(f: Expr, x: Expr, values: Values, a: Number, b: Number, cuts: int, rul
         count = cuts + (int(min(turns / 10, 200)) if mp.isfinite(turns) else 0)
         inner = [a + (b - a) * (mp.mpf(step) / count) ** 1.1 for step in range(1, count)]
         return quadrature(curve, [a, *inner, b], rule)
-    start = max(a, 0) + cuts
+    start = a + cuts
     return quadrature(curve, [a, start], rule) + mp.fsum(
         tail(term, x, values, start, rule) for term in separate_waves(f, x)
     )
@@ -147,7 +151,7 @@ def on_unit_interval(f: Curve, a: Number, b: Number, power: int, scale: Number, 
         odds = (t / (1 - t)) ** power
         rate = power * odds / (t * (1 - t))
         if mp.isinf(b):
-            return f(a + abs(a) * odds) * abs(a) * rate / scale
+            return f(a + (1 + abs(a)) * odds) * (1 + abs(a)) * rate / scale
         return f(a + (b - a) * odds / (1 + odds)) * (b - a) * rate / (1 + odds) ** 2 / scale
 
 
@@ -168,7 +172,7 @@ def tail(term: Expr, x: Expr, values: Values, start: Number, rule: str) -> Numbe
     curve = function_of(term, x, values)
     waves = [part for part in sp.Mul.make_args(term) if isinstance(part, sp.sin | sp.cos) and part.has(x)]
     phase = function_of(waves[0].args[0], x, values) if waves else None
-    if not phase or not abs(phase(start * 1e6)) > abs(phase(start)) + 100:
+    if not phase or not abs(phase((1 + abs(start)) * 1e6)) > abs(phase(start)) + 100:
         return quadrature(curve, [start, start + 10, start + 300, mp.inf], rule)
     size = function_of(term / waves[0] / waves[0].args[0].diff(x), x, values)
     if not abs(size(mp.mpf(10) ** 30)) <= abs(size(mp.mpf(10) ** 10)) / 10:

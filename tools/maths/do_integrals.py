@@ -33,19 +33,20 @@ def indefinite(f: Expr, x: Expr) -> Answer:
             "No antiderivative in closed form was found within the time limit; there may be none. "
             "Give lower and upper for a numeric value."
         )
+    parameters = f.free_symbols - {x}
     has_logarithm = any(part.has(x) and not part.args[0].is_positive for part in answer.value.atoms(sp.log))
     return answer.noting(
         "Add a constant C.",
         "For real values, read each new log(u) as log|u|."
         if has_logarithm and not f.has(sp.log, sp.I)
         else "",
-        positive(f.free_symbols - {x}, "and general"),
+        "" if f.is_polynomial(*parameters or [x]) else positive(parameters, ", and not a special case"),
     )
 
 
 def positive(parameters: set[Expr], more: str = "") -> str:
     names = ", ".join(sorted(map(str, parameters)))
-    return names and f"This takes {names} to be positive{more and ', and not a special case'}."
+    return names and f"This takes {names} to be positive{more}."
 
 
 def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
@@ -82,7 +83,8 @@ def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     answer = best(methods(), check, "numeric quadrature", decidable=any(estimates))
     if answer and (answer.verdict.check == "verified" or parameters or not first or answer.value.is_infinite):
         return answer.noting(
-            "The integral diverges." if answer.value.is_infinite else "", positive(parameters)
+            "The integral diverges." if answer.value.is_infinite else "",
+            "" if f.is_polynomial(x, *parameters) else positive(parameters),
         )
     if parameters or not first:
         raise Refusal(

@@ -101,8 +101,17 @@ def trace(curve: Expr, x: Expr, start: float, end: float) -> tuple[Points, list[
             if is_pole or abs(right - left) > max(rises[index] / 4, abs(left) * 1e-9):
                 (poles if is_pole else jumps).append(place)
                 points.append((place, math.nan))
+        elif math.isnan(a[1]) != math.isnan(b[1]):
+            points += edge(f, a, b, 5 * max(around, default=0))
         points.append(b)
     return points, poles, jumps
+
+
+def edge(f: Curve, a: tuple[float, float], b: tuple[float, float], reach: float) -> Points:
+    """Where a curve such as sqrt(x) ends, unless it runs away there as log(x) does."""
+    place, left, right = close_in(f, a[0], b[0], lambda p, q, _: math.isnan(p) != math.isnan(q))
+    last, nearest = (right, b[1]) if math.isnan(left) else (left, a[1])
+    return [(place, last)] if abs(last - nearest) < reach else []
 
 
 def close_in(f: Curve, a: float, b: float, goes_left: Callable[..., bool]) -> tuple[float, float, float]:
@@ -140,7 +149,9 @@ def picture(
     canvas.draw()
     # A palette makes the file a third of the size, and it is stored in the conversation's log.
     pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    pixels.quantize(64, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "png", optimize=True)
+    pixels.quantize(200, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        file, "png", optimize=True
+    )
     return file.getvalue()
 
 

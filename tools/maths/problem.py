@@ -31,6 +31,8 @@ class Problem:
 def read(
     operation: str, expression: str, variable: str, lower: str, upper: str, point: str, order: int
 ) -> Problem:
+    if operation == "evaluate" and not point and not re.fullmatch(r"(?!pi$)\w+", variable):
+        variable = ""  # small models fill it in for plain arithmetic
     text, variables = clean(expression), read_variables(variable)
     lower, upper, point = ("" if part.strip().lower() in LEFT_OUT else part for part in (lower, upper, point))
     unknowns: tuple[str, ...] = ()
@@ -70,10 +72,13 @@ def read_value(text: str, declared: set[str]) -> Node | None:
 
 
 def without_differential(text: str, variables: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:
-    match = re.fullmatch(r"(.*?)(?<![+/^-])(?<![+/^-] )\*? ?d ?([a-z]|theta|phi)", text)
-    if match and (match[2],) == (variables or (match[2],)):
-        return match[1].strip() or "1", (match[2],)
-    return text, variables
+    text = re.sub(r"^(d[a-z]) ?(/.*)", r"1\2 \1", text)  # dx/x
+    match = re.fullmatch(r"(.*?)(?<![+/^-])(?<![+/^-] )\*? ?d([a-z]| ?theta| ?phi)", text)
+    if not match:
+        return text, variables
+    if variables not in ((), (name := match[2].strip(),)):
+        raise Refusal(f"The expression ends in d{name}, but the variable is {variables[0]}. Make them agree.")
+    return match[1].strip() or "1", (name,)
 
 
 def letters_meant_as_variables(text: str, operation: str, variables: tuple[str, ...]) -> set[str]:

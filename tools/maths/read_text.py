@@ -30,7 +30,8 @@ GROUPED = re.compile(r"(?<![\w.])(?<![\w.],)[1-9](?:\d{0,2}(?:,\d{3})+|\d?(?:,\d
 def clean(text: str) -> str:
     text = from_latex(from_unicode(text))
     text = re.sub(r"\b(?:math|cmath|numpy|np|sympy|sp|sym|mpmath|mp|statistics)\.(?:linalg\.)?", "", text)
-    text = re.sub(r"\*\*", "^", text)
+    text = re.sub(r"\.(?:evalf|doit|n)\(\d*\)", "", text).replace("**", "^")
+    text = re.sub(r"^\s*(?:print(?=\()|\"([^\"]*)\"\s*$)", r"\1", text)
     text = re.sub(r"(?<=[A-Za-z])_\{\s*(\w+)\s*\}", r"_\1", text)
     text = re.sub(r"(?<=[\w)])\s*\n\s*(?=[\w(].*[=<>])", "; ", text.strip())  # an equation a line
     text = " ".join(plain_numbers(text).split())
@@ -39,7 +40,10 @@ def clean(text: str) -> str:
 
 
 def from_unicode(text: str) -> str:
-    text = text.translate(SIGNS)
+    text = text.translate(SIGNS).replace("∜", "⁴√")
+    text = re.sub(
+        r"(?<![\w)])([²³⁴-⁹])√([\w.]+|\([^()]*\))", lambda m: f"root({m[2]}, {compatible(m[1])})", text
+    )
     text = re.sub(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))", "", text)
     text = re.sub("[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱˣʸᵗᵏ]+", lambda run: f"^({compatible(run[0])})", text)
     text = re.sub("[₀-₉ₙ]+", lambda run: f"_{compatible(run[0])} ", text)

@@ -22,7 +22,7 @@ PIECE = re.compile(
     r"""(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)
       | Symbol\(['"](?P<symbol>[A-Za-z]\w{0,30})['"]\)
       | (?P<word>(?i:log)(?=_)|[A-Za-z][A-Za-z0-9_]*'*)
-      | (?P<sign>!(?==\ )(?<!\ !)|<=|>=|==|!=|!!|//|\S)""",
+      | (?P<sign><=|>=|==|!=|!!|//|\S)""",
     re.VERBOSE | re.ASCII,
 )
 GREEK_NAMES = GREEK | {name.title() for name in GREEK} | {"lamda"}
@@ -72,6 +72,8 @@ def sign(text: str, before: str, after: str, follows_value: bool, opened: list[s
         return "_MOD"
     if text == "%" and before.endswith(" ") and re.match(r" -\d", after):
         return "_MOD"
+    if text == "!=" and before[-1:].strip():
+        raise Refusal("That != is ambiguous. Write n! = 6 for a factorial, or x != 6 for not equal.")
     if text == "±":
         raise Refusal("Work out ± as two problems, one with + and one with -.")
     if text == "'":
@@ -95,6 +97,8 @@ def words(
         yield JOINING_WORDS[word.lower()], word
     elif word in ("C", "P") and re.match(r"\([^()]*,", after):
         yield "FUNCTION", "binomial" if word == "C" else "perm"
+    elif word == "N" and re.search(r"\b(?![eE]\b)[A-Za-z]\b", after):
+        yield "NAME", word  # N(1 - p) is a product, and N(pi) is SymPy's way to ask for a decimal
     elif (is_called and function_named(word)) or word.lower() in BARE:
         yield "FUNCTION", ALIASES[word.lower()]
     elif word.lower() in INFINITIES:
@@ -103,7 +107,7 @@ def words(
         yield "CONSTANT", CONSTANTS[word]
     elif word == "j" and before[-1:].isdigit():
         yield "CONSTANT", "I"
-    elif word in "fgh" and re.match(r"\( ?[\w.]+ ?\)", after):
+    elif len(word) == 1 and re.match(r"\([\w.]+\)" if word in "fghFGH" else r"\([a-z]\)", after):
         raise Refusal(f"The function {word} is not defined. Write out its formula.")
     elif is_name(word):
         yield "NAME", word

@@ -80,7 +80,8 @@ def at(answer: Answer, values: dict[str, Expr]) -> Answer:
     has_corner = any(part.args[0].subs(point) == 0 for part in answer.value.atoms(sp.sign, sp.Heaviside))
     if has_corner or not is_finished(value):
         raise Refusal(f"The result, {answer.value}, is undefined at that point. Ask for a one-sided limit.")
-    return replace(answer, value=tidy(value), text="", latex="")
+    formula = f"At any point it is {answer.value}." if value != answer.value else ""
+    return replace(answer, value=tidy(value), text="", latex="").noting(formula)
 
 
 def perform(problem: Problem, builder: Builder) -> Answer:
