@@ -106,7 +106,7 @@ def composer() -> None:
         send = small_button("Send", variant="primary", elem_id="gl-send")
         in_browser(small_button("Stop", variant="stop", elem_id="gl-stop").click, "() => glassloop.stop()")
     for event in (question.submit, send.click):
-        in_browser(event, "(question) => glassloop.ask(question)", [question], [question])
+        in_browser(event, "(question) => { glassloop.ask(question); return ['']; }", [question], [question])
 
 
 def settings(page: gr.Blocks, about: Json) -> None:

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount
 
+from ..providers import provider_for
 from ..setup import Setup
 from ..view import assets
 from ..workspace import data_home
@@ -38,6 +40,8 @@ def launch(setup: Setup, host: str | None, port: int | None, share: bool, public
         threading.Thread(target=keep_expiring, args=[site.home, site.quota.rules], daemon=True).start()
     served = serve(site, host, port, share)
     setup.kit.warm_up()
+    with suppress(ValueError):  # the first question will meet the same refusal, and show it
+        provider_for(site.offered()[0])  # imports the SDK now, so that the first question need not
     served.block_thread()
 
 

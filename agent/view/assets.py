@@ -9,7 +9,7 @@ IMPORT = re.compile(r'^import [^;]+ from "(.+)";\n', re.MULTILINE)
 
 
 def script(entry: Path, call: str, data: object) -> str:
-    """A module and all that it imports, joined in one scope, and then `call(data)`."""
+    """A module and all that it imports, joined in one scope, and then `call` with `data` as JSON text."""
     sources: dict[Path, str] = {}
 
     def add(path: Path) -> None:
@@ -22,7 +22,7 @@ def script(entry: Path, call: str, data: object) -> str:
     add(entry)
     # A string with no "<" in it can never close the script element.
     text = json.dumps(json.dumps(data)).replace("<", "\\u003c")
-    return f'(() => {{\n"use strict";\n{"".join(sources.values())}\n{call}(readJson({text}));\n}})();'
+    return f'(() => {{\n"use strict";\n{"".join(sources.values())}\n{call}({text});\n}})();'
 
 
 def styles(*folders: Path) -> str:

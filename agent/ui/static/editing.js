@@ -1,5 +1,6 @@
 // The dialogs that change a run, and the one that shares it.
-import { button, copyButton, dialog, el, field, fill, set } from "../../view/static/dom.js";
+import { button, el, field, fill, set } from "../../view/static/dom.js";
+import { copyButton, dialog } from "../../view/static/widgets.js";
 import { call, explain } from "./server.js";
 
 const FORK_NOTE =
@@ -8,18 +9,15 @@ const FORK_NOTE =
 /** `run(text)` makes the fork. If it is refused, the dialog stays, with the reason. */
 function forkDialog(title, input, run, ...more) {
   const problem = set(el("p.gl-problem"), { role: "alert" });
-  const start = button(
-    "Run from here",
-    async () => {
-      start.disabled = true;
-      await run(input.value).then(
-        () => box.close(),
-        (error) => fill(problem, explain(error)),
-      );
-      start.disabled = false;
-    },
-    ".primary",
-  );
+  const submit = async () => {
+    try {
+      await run(input.value);
+      box.close();
+    } catch (error) {
+      fill(problem, explain(error));
+    }
+  };
+  const start = button("Run from here", submit, ".primary");
   const box = dialog(title, "", input, more, el("p.gl-faint", FORK_NOTE), problem, el(".gl-actions", start));
   input.focus();
 }
@@ -43,11 +41,14 @@ export function pickModel(models, current, run) {
 /** `conversation.link` is the token of its read-only link, if it has one. */
 export function shareDialog(conversation) {
   const content = el("div");
-  const change = (method) => () =>
-    call(method, `conversations/${conversation.id}/link`).then(
-      (made) => ((conversation.link = made?.link), show()),
-      (error) => fill(content, el("p.gl-problem", explain(error))),
-    );
+  const change = (method) => async () => {
+    try {
+      conversation.link = (await call(method, `conversations/${conversation.id}/link`))?.link;
+      show();
+    } catch (error) {
+      fill(content, el("p.gl-problem", explain(error)));
+    }
+  };
   const show = () => {
     if (!conversation.link)
       return fill(content, el(".gl-actions", button("Make a link", change("POST"), ".primary")));
@@ -66,7 +67,11 @@ export function shareDialog(conversation) {
 }
 
 export function confirmDeletion(what, remove) {
-  const yes = button("Delete", () => (box.close(), remove()), ".primary");
+  const confirm = () => {
+    box.close();
+    remove();
+  };
+  const yes = button("Delete", confirm, ".primary");
   const box = dialog("Delete?", "", el("p", `“${what}” cannot be brought back.`), el(".gl-actions", yes));
   yes.focus();
 }

@@ -1,6 +1,6 @@
 // Talking to the routes in routes/.
-import { download } from "../../view/static/dom.js";
 import { readJson } from "../../view/static/format.js";
+import { download } from "../../view/static/widgets.js";
 
 // A browser may refuse storage to a framed page. The visitor then lasts as long as the tab.
 export function stored(name, value) {

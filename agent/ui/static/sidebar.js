@@ -9,13 +9,17 @@ export class Sidebar {
   #conversations = el("ul");
   #files = el("ul");
   #facts = el("ul");
-  #asked = 0;
+  #asked = 0; // a slow answer to an earlier search must not replace a later one
+  /** On a narrow screen the sidebar is a drawer, which this opens. */
+  opener = button("History", null, ".gl-history");
 
   constructor(page) {
     this.page = page;
     this.#search.oninput = () => this.refresh();
     this.uploader = filePicker("Files to upload", true, (files) => this.upload(files));
-    const importer = filePicker("Log to import", false, ([file]) => page.attempt(() => this.#import(file)));
+    const importer = filePicker("Log to import", false, ([file]) =>
+      page.messages.attempt(() => this.#import(file)),
+    );
     const head = (title, ...controls) => el("header", el("h2", title), controls);
     this.element = el(
       "nav.gl-sidebar",
@@ -38,6 +42,11 @@ export class Sidebar {
       importer,
     );
     set(this.element, { popover: "auto", "aria-label": "Conversations, files and memory" });
+    this.opener.popoverTargetElement = this.element;
+  }
+
+  close() {
+    if (this.element.matches(":popover-open")) this.element.hidePopover();
   }
 
   async refresh() {
@@ -58,7 +67,7 @@ export class Sidebar {
       list(this.#files, files, (file) => this.#file(file), "Upload one to ask about it.");
       list(this.#facts, facts, (fact) => this.#fact(fact), "Say “remember that…” to keep a fact.");
     };
-    await Promise.all([conversations(), belongings()]).catch((error) => this.page.report(error));
+    await Promise.all([conversations(), belongings()]).catch((error) => this.page.messages.report(error));
   }
 
   async upload(files) {
@@ -69,9 +78,12 @@ export class Sidebar {
         (error) => refused.push(error),
       );
     }
-    if (refused.length) this.page.report(...refused);
+    if (refused.length) this.page.messages.report(...refused);
     else
-      this.page.say(`Uploaded ${added.join(", ")}. Ask about ${added.length > 1 ? "them" : "it"}.`, "good");
+      this.page.messages.say(
+        `Uploaded ${added.join(", ")}. Ask about ${added.length > 1 ? "them" : "it"}.`,
+        "good",
+      );
     await this.refresh();
   }
 
@@ -94,7 +106,11 @@ export class Sidebar {
 
   #file({ name, bytes }) {
     const path = `files?name=${encodeURIComponent(name)}`;
-    const download = button(name, () => this.page.attempt(() => save(path, name.split("/").at(-1))), ".item");
+    const download = button(
+      name,
+      () => this.page.messages.attempt(() => save(path, name.split("/").at(-1))),
+      ".item",
+    );
     return el(
       "li",
       set(download, { title: `Download ${name} (${count(bytes)} bytes)` }),
@@ -107,16 +123,21 @@ export class Sidebar {
   }
 
   #deleter(what, path, after = () => {}) {
-    const remove = () => this.page.attempt(async () => (await call("DELETE", path), after(), this.refresh()));
-    return set(
-      button("×", () => confirmDeletion(what, remove), ".quiet"),
-      { "aria-label": `Delete ${what}` },
-    );
+    const remove = async () => {
+      await call("DELETE", path);
+      after();
+      await this.refresh();
+    };
+    const ask = () => confirmDeletion(what, () => this.page.messages.attempt(remove));
+    return set(button("×", ask, ".quiet"), { "aria-label": `Delete ${what}` });
   }
 }
 
 function filePicker(label, multiple, take) {
   const input = field("input", label, { type: "file", multiple, hidden: true });
-  input.onchange = () => (input.files.length && take([...input.files]), (input.value = ""));
+  input.onchange = () => {
+    if (input.files.length) take([...input.files]);
+    input.value = ""; // so that picking the same file again is a change too
+  };
   return input;
 }

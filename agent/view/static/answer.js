@@ -1,7 +1,8 @@
 // An answer with its receipts. A receipt says where a figure came from, not that it is true.
-import { build, button, copyButton, el, link, pill, set } from "./dom.js";
+import { build, button, el, link, pill, set } from "./dom.js";
 import { clip } from "./format.js";
 import { checkPill } from "./values.js";
+import { copyButton } from "./widgets.js";
 
 const LEGEND = "An underlined figure links to where it came from, which does not show that it is true.";
 

@@ -1,15 +1,17 @@
 // The cards of the trace. Each has `kinds` and `text()` for the filter, and `update()` if it can change.
-import { asText, button, copyButton, el, fill, fold, pill, switcher } from "./dom.js";
+import { asText, button, el, fill, pill } from "./dom.js";
 import { clip, count, duration, modelName, pretty } from "./format.js";
 import { bodyOf, inputsOf } from "./story.js";
 import { checkPill, diffView, jsonTree, longText, resultView, valueBlock } from "./values.js";
+import { copyButton, fold, switcher } from "./widgets.js";
 
 const PURPOSES = { summary: "for a summary", wrap_up: "for a last answer" };
+const BOLD_TITLE = /^\s*\*\*(.+?)\*\*\s*\n/; // Gemini gives each thought one
 const ENDINGS = { answered: "good", approval: "warn", cancelled: "plain", error: "bad" };
 
 function card(kinds, content, summary, makeBody, open = false) {
   const element = fold(`.gl-card.${kinds[0]}`, summary, () => el(".gl-card-body", makeBody()), open);
-  return Object.assign(element, { kinds, text: () => asText(content()) });
+  return Object.assign(element, { kinds, text: () => asText(content) });
 }
 
 function heading(title, gist, ...end) {
@@ -18,39 +20,16 @@ function heading(title, gist, ...end) {
 
 /** A thought, a question or anything else that is only words. */
 export function textCard(kind, title, text, ...end) {
-  const gist = clip(text.replace(/^\s*\*\*(.+?)\*\*\s*\n/, "$1: "), 200); // Gemini gives a thought a bold title
-  return card(
-    [kind],
-    () => text,
-    heading(title, gist, end),
-    () => [longText(text), copyButton(() => text)],
-  );
+  const gist = clip(text.replace(BOLD_TITLE, "$1: "), 200);
+  return card([kind], text, heading(title, gist, end), () => [longText(text), copyButton(() => text)]);
 }
 
 export function requestCard(request, actions) {
   const { event } = request;
   const figures = el("span");
   const gist = [modelName(event.model), PURPOSES[event.purpose]].filter(Boolean).join(" ");
-  const body = () => {
-    const content = el("div");
-    const parts = switcher(request.previous ? ["What is new", "Whole body"] : ["Whole body"], (part) => {
-      const value = part === "Whole body" ? bodyOf(request) : news(event.splice);
-      fill(
-        content,
-        valueBlock(part === "Whole body" ? "As sent" : "Since the last request", value, () =>
-          jsonTree(value, 3),
-        ),
-      );
-    });
-    const retry = actions && button("Retry with another model", () => actions.retryStep(event));
-    return [el(".gl-actions", request.previous && parts, retry), content];
-  };
-  const element = card(
-    ["request"],
-    () => event.splice,
-    heading(`Request ${request.number}`, gist, figures),
-    body,
-  );
+  const summary = heading(`Request ${request.number}`, gist, figures);
+  const element = card(["request"], event.splice, summary, () => requestBody(request, actions));
   element.update = () => {
     const { reply, ended } = request;
     const tokens = reply && ` · ${count(reply.usage.input)} in, ${count(reply.usage.output)} out`;
@@ -60,24 +39,41 @@ export function requestCard(request, actions) {
   return element;
 }
 
-function news(splice) {
-  const change = (made) => (made === null ? "(removed)" : (made.add ?? made.value));
-  return Object.fromEntries(Object.entries(splice).map(([name, made]) => [name, change(made)]));
+function requestBody(request, actions) {
+  const content = el("div");
+  const parts = switcher(["What is new", "Whole body"], (part) => {
+    const whole = part === "Whole body";
+    const value = whole ? bodyOf(request) : additions(request.event.splice);
+    const tree = () => jsonTree(value, 4);
+    fill(content, valueBlock(whole ? "As sent" : "Since the last request", value, tree));
+  });
+  parts.choose(request.previous ? "What is new" : "Whole body");
+  const retry = actions && button("Retry with another model", () => actions.retryStep(request.event));
+  return [el(".gl-actions", request.previous && parts, retry), content];
 }
 
-export function retryCard(retry) {
-  let plan = countdown(retry);
-  if (retry.next_model) plan = `moved to ${modelName(retry.next_model)}`;
+function additions(splice) {
+  const added = (change) => (change === null ? "(removed)" : (change.add ?? change.value));
+  return Object.fromEntries(Object.entries(splice).map(([name, change]) => [name, added(change)]));
+}
+
+export function retryCard(retry, request) {
+  const plan = retry.next_model ? `moved to ${modelName(retry.next_model)}` : countdown(retry, request);
   const title = retry.status ? `Retry after ${retry.status}` : "Retry";
   const body = () => [el("p", retry.message), retry.raw && valueBlock("The service said", retry.raw)];
-  return card(["retry", "error"], () => retry, heading(title, retry.message, plan), body);
+  return card(["retry", "error"], retry, heading(title, retry.message, plan), body);
 }
 
-/** Viewer.tick counts it down while the wait lasts. */
-export function countdown(retry) {
-  const element = el("span.gl-countdown");
-  const settled = retry.wait_s ? `waited ${duration(retry.wait_s)}` : "at once";
-  return Object.assign(fill(element, settled), { retry, settled });
+/** The viewer calls `showAt` several times a second. */
+export function countdown(retry, request) {
+  const over = retry.wait_s ? `waited ${duration(retry.wait_s)}` : "at once";
+  const element = el("time", over);
+  element.showAt = (now) => {
+    const left = request?.ended ? 0 : retry.at + retry.wait_s - now;
+    const text = left > 0 ? `again in ${Math.ceil(left)} s` : over;
+    if (element.textContent !== text) element.textContent = text;
+  };
+  return element;
 }
 
 export function endingCard(stopped) {
@@ -89,7 +85,7 @@ export function endingCard(stopped) {
     el("p", stopped.detail || "The model replied without a call, so the loop ended."),
     stopped.raw && valueBlock("The service said", stopped.raw),
   ];
-  return card(kinds, () => stopped, heading("Run ended", stopped.detail, outcome), body);
+  return card(kinds, stopped, heading("Run ended", stopped.detail, outcome), body);
 }
 
 export function callCard(record, actions, open) {
@@ -99,11 +95,8 @@ export function callCard(record, actions, open) {
   let resultBlock, preview;
   const showOutcome = () => {
     const { result, approval } = record;
-    resultBlock =
-      result &&
-      valueBlock(result.status === "ok" ? "Result" : "Told to the model", result.output, () =>
-        resultView(result),
-      );
+    const title = result?.status === "ok" ? "Result" : "Told to the model";
+    resultBlock = result && valueBlock(title, result.output, () => resultView(result));
     fill(
       outcome,
       preview && valueBlock("Change", preview, () => diffView(preview)),
@@ -121,15 +114,18 @@ export function callCard(record, actions, open) {
     ];
   };
   const gist = clip(Object.values(inputs).map(asText).join(", "), 200);
-  const content = () => [call.id, call.name, call.arguments, record.result?.output];
-  const element = card(["call"], content, heading(call.name, gist, state), body, open);
+  const element = card(["call"], null, heading(call.name, gist, state), body, open);
   element.update = () => {
     preview ||= record.pending?.preview;
     element.kinds = record.result && record.result.status !== "ok" ? ["call", "error"] : ["call"];
     fill(state, callState(record));
     if (outcome.parentNode) showOutcome();
   };
-  element.reveal = (text) => (element.show(), resultBlock?.reveal(text) ?? element);
+  element.text = () => asText([call.id, call.name, call.arguments, record.result?.output]);
+  element.reveal = (text) => {
+    element.show();
+    return resultBlock?.reveal(text) ?? element;
+  };
   element.update();
   return element;
 }

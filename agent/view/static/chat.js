@@ -1,10 +1,11 @@
 // The chat: questions, answers and, at the end, where things stand and what to do next.
 import { answerView } from "./answer.js";
 import { countdown } from "./cards.js";
-import { build, button, download, el, field, fill, pill, plotIn, set } from "./dom.js";
+import { build, button, el, field, fill, pill, plotIn, set } from "./dom.js";
 import { modelName } from "./format.js";
 import { inputsOf } from "./story.js";
 import { diffView, jsonTree } from "./values.js";
+import { download } from "./widgets.js";
 
 const INTERRUPTED = "This run was interrupted before it finished. Everything up to here is kept.";
 
@@ -72,7 +73,8 @@ export class Chat {
 
   #activity(draft) {
     const last = this.story.events.at(-1);
-    if (last.type === "retry" && !draft?.text) return [last.message, " Retry: ", countdown(last)];
+    if (last.type === "retry" && !draft?.text)
+      return [last.message, " Retry: ", countdown(last, this.story.requestOf(last))];
     const step = this.story.lastRequest(null);
     const open = (step?.reply?.calls ?? []).filter((call) => !this.story.calls.get(call.id).result);
     if (open.length) return `Running ${[...new Set(open.map((call) => call.name))].join(", ")}…`;

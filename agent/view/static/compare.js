@@ -1,9 +1,10 @@
 // A fork beside its parent, from the point where they part.
 import { answerView } from "./answer.js";
-import { dialog, el } from "./dom.js";
+import { el } from "./dom.js";
 import { Story, addUp, noTotals } from "./story.js";
 import { totalsView } from "./totals.js";
 import { Trace } from "./trace.js";
+import { dialog } from "./widgets.js";
 
 export function showComparison(parentEvents, forkEvents, partAt) {
   const note = el("p.gl-faint", "The figures count from the point where the two part.");

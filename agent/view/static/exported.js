@@ -3,7 +3,8 @@ import { el } from "./dom.js";
 import { readJson } from "./format.js";
 import { Viewer } from "./viewer.js";
 
-export function showExported({ header, events }) {
+export function showExported(json) {
+  const { header, events } = readJson(json);
   const viewer = new Viewer();
   const about = `A conversation of ${new Date(header.created).toLocaleDateString()}${header.parent ? ", forked from another" : ""}`;
   document.body.append(

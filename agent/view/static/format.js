@@ -16,9 +16,7 @@ export function duration(seconds) {
 
 export function dollars(amount) {
   if (amount === null) return "unknown";
-  return amount === 0
-    ? "$0"
-    : `$${amount < 0.1 ? Number(amount.toPrecision(2)).toFixed(amount < 1e-3 ? 5 : 4) : amount.toFixed(2)}`;
+  return `$${amount < 1 ? amount.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : amount.toFixed(2)}`;
 }
 
 export function clip(text, longest) {

@@ -9,7 +9,7 @@ export class Trace {
   #steps = new Map(); // scope -> its latest step
   #nests = new Map(); // the id of a `delegate` call -> where its specialist's cards go
   #drafts = new Map(); // scope -> the reply that is streaming
-  #filter = { kind: "", words: "" };
+  #fits = null; // the filter's test of a card
 
   /** Without `actions`, the trace is read-only. */
   constructor(story, actions) {
@@ -37,7 +37,7 @@ export class Trace {
         this.#cardOf.set(request, this.#putInStep(requestCard(request, this.actions), event.scope));
         break;
       case "retry":
-        this.#putInStep(retryCard(event), event.scope);
+        this.#putInStep(retryCard(event, request), event.scope);
         break;
       case "reply":
         this.#update(request);
@@ -72,7 +72,9 @@ export class Trace {
 
   showDrafts(drafts) {
     for (const [scope, element] of this.#drafts) {
-      if (!drafts.some((draft) => draft.scope === scope)) this.#drafts.delete(scope) && element.remove();
+      if (drafts.some((draft) => draft.scope === scope)) continue;
+      element.remove();
+      this.#drafts.delete(scope);
     }
     for (const { scope, thinking, text, status } of drafts) {
       if (!this.#drafts.has(scope)) this.#drafts.set(scope, el(".gl-draft"));
@@ -86,10 +88,12 @@ export class Trace {
     }
   }
 
-  /** Show only the cards of one kind that hold some words. Returns how many those are. */
-  filter(kind, words) {
-    this.#filter = { kind, words: words.trim().toLowerCase() };
-    return this.#cards.filter((card) => this.#sift(card)).length;
+  /** Hide the cards that `fits` refuses, later ones too. Returns how many are left. */
+  showOnly(fits) {
+    this.#fits = fits;
+    this.element.classList.toggle("filtered", Boolean(fits));
+    this.#cards.forEach((card) => this.#sift(card));
+    return this.#cards.filter((card) => !card.hidden).length;
   }
 
   /** Open a call's card at some text in its result, and return what to scroll to. */
@@ -98,16 +102,14 @@ export class Trace {
   }
 
   #sift(card) {
-    const { kind, words } = this.#filter;
-    const fits =
-      (!kind || card.kinds.includes(kind)) && (!words || card.text().toLowerCase().includes(words));
-    card.hidden = !fits;
-    return fits;
+    card.hidden = Boolean(this.#fits) && !this.#fits(card);
   }
 
   #update(key) {
     const card = this.#cardOf.get(key);
-    if (card) (card.update(), this.#sift(card));
+    if (!card) return;
+    card.update();
+    this.#sift(card);
   }
 
   #home(scope) {

@@ -1,6 +1,7 @@
 // Arguments, results and bodies, each in the form that suits it, with its raw text one click away.
-import { asText, build, button, copyButton, el, fill, fold, link, pill, plotIn, pre } from "./dom.js";
+import { asText, build, button, el, fill, link, pill, plotIn, pre } from "./dom.js";
 import { count, plural, pretty } from "./format.js";
+import { copyButton, fold } from "./widgets.js";
 
 const SHOWN_AT_ONCE = { characters: 20_000, entries: 100 };
 const CHECK_TONES = new Map([
