@@ -68,7 +68,7 @@ def test_many_threads_each_get_their_own_answer():
 def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones(monkeypatch):
     monkeypatch.setattr(pool, "KILL_SECONDS", 3)
     started = []
-    narrow = Pool(lambda: started.append(shared_pool().start()) or started[-1], width=1)
+    narrow = Pool(lambda: started.append(shared_pool().start()) or started[-1], width=1, quick_width=1)
     narrow.ask(SUM)
     with ThreadPoolExecutor() as threads:
         slow = [threads.submit(narrow.ask, SLOW) for _ in range(2)]
@@ -83,7 +83,7 @@ def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones(monkeypatch):
 @on_linux
 def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
-    portable = Pool(spawn)  # as on macOS and Windows
+    portable = Pool(spawn, 1, 1)  # as on macOS and Windows
     portable.idle = [worker := spawn()]
     monkeypatch.setattr(portable, "keep_a_spare", lambda: None)
     assert portable.ask(SUM)["result"] == "42"

@@ -1,20 +1,20 @@
 """Shares a bounded number of workers among any number of threads.
 
-Every problem starts in a quick lane, and arithmetic has one to itself. A problem that is still running after
-a second moves to the slow lane, or waits its turn there, so it never keeps a worker that quick ones need.
+Every problem starts in a quick lane, and arithmetic has one to itself. A problem that needs more than a
+moment moves to the slow lane, or waits its turn there, so it never keeps a worker that quick ones need.
 """
 
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from .limits import SECONDS, TOO_SLOW
 from .processes import Json, Nursery, Worker, spawn
 
-LANE_WIDTH = 8
-QUICK_SECONDS = 1.0
+QUICK_SECONDS = 0.4
 KILL_SECONDS = SECONDS - 0.3
 QUEUE_SECONDS = 20
 START_SECONDS = 60
@@ -24,10 +24,10 @@ DIED = "The calculation stopped at its limit of memory or time. Try a smaller pr
 
 
 class Pool:
-    def __init__(self, start: Callable[[], Worker], width: int = LANE_WIDTH) -> None:
+    def __init__(self, start: Callable[[], Worker], width: int, quick_width: int) -> None:
         self.start = start
         self.width = width
-        self.arithmetic, self.quick, self.slow = (threading.Semaphore(width) for _ in range(3))
+        self.arithmetic, self.quick, self.slow = map(threading.Semaphore, (width, quick_width, width))
         self.idle: list[Worker] = []
         self.lock = threading.RLock()
 
@@ -48,14 +48,16 @@ class Pool:
                 seat(self.arithmetic if request.get("operation") == "evaluate" else self.quick)
             )
             with self.worker() as worker:
+                before, deadline = worker.seconds_worked(), time.monotonic() + KILL_SECONDS
                 worker.send(request)
-                if reply := self.wait(worker, QUICK_SECONDS):
-                    return reply
+                while worker.seconds_worked() - before < QUICK_SECONDS and time.monotonic() < deadline - 1:
+                    if reply := self.wait(worker, 0.1):
+                        return reply
                 if not self.slow.acquire(blocking=False):
                     return None
                 lane.close()
                 lane.callback(self.slow.release)
-                return self.wait(worker, KILL_SECONDS - QUICK_SECONDS) or {"refusal": TOO_SLOW}
+                return self.wait(worker, max(0, deadline - time.monotonic())) or {"refusal": TOO_SLOW}
 
     def wait(self, worker: Worker, seconds: float) -> Json | None:
         reply = worker.receive(seconds)
@@ -107,8 +109,7 @@ POOLS: dict[int, Pool] = {}
 def shared_pool() -> Pool:
     """One a process: a forked copy of the application must not talk to its parent's workers."""
     if os.getpid() not in POOLS:
-        # Windows cannot fork, and the system libraries of macOS are not safe to.
-        POOLS.setdefault(
-            os.getpid(), Pool(Nursery().fork) if sys.platform == "linux" else Pool(spawn, width=4)
-        )
+        # Windows cannot fork, and the system libraries of macOS are not safe to. Workers cost more there.
+        pool = Pool(Nursery().fork, 8, 24) if sys.platform == "linux" else Pool(spawn, 4, 4)
+        POOLS.setdefault(os.getpid(), pool)
     return POOLS[os.getpid()]

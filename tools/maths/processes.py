@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -71,6 +72,16 @@ class Worker:
             return self.replies.get(timeout=seconds)
         except Empty:
             return None
+
+    def seconds_worked(self) -> float:
+        """Processor time, where the system shows it. On a busy machine it runs far behind the clock."""
+        if sys.platform != "linux":
+            return time.monotonic()
+        try:
+            fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        except OSError:
+            return 0
+        return int(fields[11]) / os.sysconf("SC_CLK_TCK")
 
     def kill(self) -> None:
         if self.alive and self.pid:

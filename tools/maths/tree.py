@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .vocabulary import GREEK, TRIGONOMETRIC
+from .vocabulary import GREEK, TRIGONOMETRIC, spaced
 
 BINDING = {"or": 0, "and": 1, "relation": 2, "add": 3, "negate": 4, "multiply": 4, "divide": 4, "power": 6}
 TIGHTEST = 7
+CAPITALS = spaced("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega")  # the ones that LaTeX has
 
 
 @dataclass(frozen=True)
@@ -138,5 +139,5 @@ def latex_name(name: str) -> str:
         letters = stem.rstrip("0123456789")
         subscript = stem[len(letters) :]
     if len(letters) > 1:
-        letters = "\\" + letters if letters.lower() in GREEK else rf"\mathrm{{{letters}}}"
+        letters = "\\" + letters if letters in GREEK or letters in CAPITALS else rf"\mathrm{{{letters}}}"
     return letters + (f"_{{{subscript.replace('_', ',')}}}" if subscript else "") + name[len(stem) :]
