@@ -21,6 +21,9 @@ from . import faults
 
 MAX_TOKENS = 400
 POLL_S = 0.1
+# On a CPU, mistral.rs never frees a finished request's cache, which takes 0.2 MB a token for the embedded
+# model. Only a new process gives that back.
+CACHE_TOKENS = 20_000
 WORKER = Path(__file__).with_name("local_worker.py")
 # Plain HTTP, since a download through Xet runs in native code that Stop cannot unwind.
 SETTINGS = {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "RUST_LOG": "error"}
@@ -41,7 +44,8 @@ class Engine:
     def __init__(self, name: str) -> None:
         self.name = name
         self.status = "Looking for the local model…"
-        self.ready = False
+        self.ready = self.retired = False
+        self.cached_tokens = 0
         self.failure: Json | None = None
         self.waiting: set[object] = set()
         self.inboxes: dict[int, SimpleQueue[Json]] = {}
@@ -88,6 +92,10 @@ class Engine:
         self.failure = self.failure or {"failed": "run", "cause": "it was stopped"}
         self.process.terminate()
 
+    def close_if_unwanted(self) -> None:
+        if (self.retired or not self.ready) and not self.waiting and not self.inboxes:
+            self.close()
+
     def check(self) -> None:
         if self.failure:
             (what, advice), cause = FAILURES[self.failure["failed"]], self.failure["cause"]
@@ -105,6 +113,7 @@ class Engine:
         finally:
             del self.inboxes[number]
             self.outbox.put({"id": number})
+            self.close_if_unwanted()
 
 
 ENGINES: dict[str, Engine] = {}
@@ -116,17 +125,28 @@ def waiting_for(name: str) -> Iterator[Engine]:
     """The model's engine. A download or a load that nobody waits for any more is ended."""
     ticket = object()
     with ENGINES_LOCK:
-        if name not in ENGINES or ENGINES[name].failure:
-            ENGINES[name] = Engine(name)
-        engine = ENGINES[name]
+        engine = ENGINES.get(name)
+        if engine and engine.cached_tokens > most_cached_tokens():
+            engine.retired = True
+            engine.close_if_unwanted()
+        if not engine or engine.failure or engine.retired:
+            engine = ENGINES[name] = Engine(name)
         engine.waiting.add(ticket)
     try:
         yield engine
     finally:
         with ENGINES_LOCK:
             engine.waiting.remove(ticket)
-            if not engine.ready and not engine.waiting:
-                engine.close()
+            engine.close_if_unwanted()
+
+
+def most_cached_tokens() -> int:
+    value = os.environ.get("GLASSLOOP_LOCAL_CACHE_TOKENS", "").strip() or str(CACHE_TOKENS)
+    if not value.isdecimal():
+        raise Fault(
+            f"GLASSLOOP_LOCAL_CACHE_TOKENS is {value!r}.", advice="Set it to a number, such as 20000."
+        )
+    return int(value)
 
 
 class Local(Provider):
@@ -178,6 +198,7 @@ class Local(Provider):
             finish="length" if chunk["finish"] == "length" else "stop",
             usage=Usage(**chunk["usage"]),
         )
+        engine.cached_tokens += reply.usage.input + reply.usage.output
         yield faults.checked(reply, self.name)
 
     def fault(self, error: str) -> Fault:

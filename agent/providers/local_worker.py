@@ -120,9 +120,8 @@ def progress_bar(show: Callable[[float], None]) -> Any:
 def load(folder: str) -> Any:
     import mistralrs
 
-    which = mistralrs.Which.Plain(model_id=folder)
-    # Each cached prefix holds hundreds of megabytes.
-    return mistralrs.Runner(which=which, in_situ_quant=quantisation(), token_source="none", prefix_cache_n=4)
+    which: Any = mistralrs.Which.Plain(model_id=folder)
+    return mistralrs.Runner(which=which, in_situ_quant=quantisation(), token_source="none")
 
 
 def quantisation() -> str:

@@ -123,6 +123,19 @@ async def test_a_worker_that_dies_is_reported_and_replaced(folder):
     assert (await agent.ask("second")).text == "second"
 
 
+async def test_a_full_cache_gets_a_new_process_without_cutting_off_a_reply(folder, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_LOCAL_CACHE_TOKENS", "15")  # a reply here counts 10
+    agent = Agent(f"local:{folder}")
+    await agent.ask("first")
+    old = local.ENGINES[str(folder)]
+    task, log = await start(agent, "go on", "more")
+    old.cached_tokens *= 2
+    assert (await asyncio.wait_for(agent.ask("second"), 30)).text == "second"
+    assert local.ENGINES[str(folder)] is not old and not task.done()
+    await stop(task, log)
+    await asyncio.to_thread(old.process.wait, 30)
+
+
 async def test_the_worker_leaves_when_its_parent_does(folder):
     await Agent(f"local:{folder}").ask("first")
     local.ENGINES[str(folder)].outbox.put(None)  # closes the pipe, as the parent's death would
