@@ -20,7 +20,6 @@ from glassloop.tools.maths import math_solver
         (("integrate", "exp(-(x - 1000)^2)", "x", "-oo", "oo"), "sqrt(pi)"),
         (("integrate", "1/x^2", "x", "-1", "1"), "oo"),
         (("integrate", "x^(-2/3)", "x", "0", "8"), "6"),
-        (("integrate", "sqrt(x^2 - 4)/x^4"), "(x**2 - 4)**(3/2)/(12*x**3)"),
         (("solve", "|x| + |x - 1| = 1"), "(0 <= x) & (x <= 1)"),
         (("integrate", "dt/t"), "log(t)"),
         (("integrate", "x^x", "x", "0", "1"), "0.783430510712134"),
@@ -85,6 +84,12 @@ def test_a_long_sum_gets_a_numeric_value_that_says_so():
 def test_a_tail_that_quadrature_cannot_reach_does_not_overrule_the_exact_value():
     answer = math_solver("integrate", "1/x^1.01", "x", "1", "oo")
     assert (answer["result"], answer["check"]) == ("100", "unverified")
+
+
+def test_an_antiderivative_is_one_formula_for_both_signs():
+    found = math_solver("integrate", "sqrt(x^2 - 4)/x^4")["result"]
+    assert "Piecewise" not in found
+    assert math_solver("simplify", f"{found} - (x^2 - 4)^(3/2)/(12x^3)")["result"] == "0"
 
 
 def test_a_list_of_roots_says_when_it_is_partial():
