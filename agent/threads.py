@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-    """A thread for each call: a pool would make parallel calls queue, and a hung call would hold its place."""
+    """A thread for each call: a pool would make parallel calls queue, and a hung one would hold its place."""
     future: Future[Result] = Future()
     future.set_running_or_notify_cancel()
 
