@@ -30,7 +30,7 @@ def default_spec(keys: Mapping[str, str] | None = None) -> str:
 
 
 def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
-    """The provider that a spec such as `gemini:ID` names. `keys` are by vendor, and win over the environment."""
+    """The provider that a spec such as `gemini:ID` names. `keys`, by vendor, beat the environment."""
     vendor, _, name = (part.strip() for part in spec.partition(":"))
     key = (keys or {}).get(vendor) or key_from_environment(vendor)
     if not key.isascii() or not key.isprintable() or " " in key:
@@ -59,5 +59,6 @@ def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
             inner = provider_for(name, keys)
             return inner if isinstance(inner, ReAct) else ReAct(inner)
     raise ValueError(
-        f"{spec!r} is not a model. Write gemini:ID, openai:ID, anthropic:ID, local:REPO_OR_FOLDER or react:SPEC."
+        f"{spec!r} is not a model. Write gemini:ID, openai:ID, anthropic:ID, "
+        "local:REPO_OR_FOLDER or react:SPEC."
     )
