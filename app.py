@@ -28,7 +28,7 @@ MATHS = Specialist(
 FILES = Specialist(
     "files",
     "searches, reads and writes the user's files",
-    "Do the task with the user's files. Report what you found or wrote briefly, with paths and exact figures.",
+    "Do the task with the user's files. Report briefly what you found or wrote, with paths and figures.",
 )
 
 

@@ -1,6 +1,7 @@
 """The terminal."""
 
 import atexit
+import gc
 import io
 import os
 import sys
@@ -37,6 +38,7 @@ def main(kit: Kit) -> None:
 
 def leave(code: int) -> None:
     """Exit, even if a tool left a blocked thread of its own that Python would wait for."""
+    gc.freeze()  # or Python would spend a sixth of a short command collecting objects on its way out
     if any(not thread.daemon and thread is not threading.main_thread() for thread in threading.enumerate()):
         atexit._run_exitfuncs()
         sys.stdout.flush()

@@ -88,7 +88,7 @@ class Anthropic(Provider):
                     elif event.type == "content_block_start":
                         blocks[event.index] = event.content_block.to_dict()
                     elif event.type == "content_block_delta":
-                        piece = event.delta.to_dict()
+                        piece = dict(event.delta.to_dict())
                         for name in piece.keys() & {"text", "thinking", "signature", "partial_json"}:
                             blocks[event.index][name] = (blocks[event.index].get(name) or "") + piece[name]
                     elif event.type == "message_delta":

@@ -1,5 +1,6 @@
 """Starting the server, for its owner alone or for the public."""
 
+import gc
 import os
 import threading
 import time
@@ -42,6 +43,8 @@ def launch(setup: Setup, host: str | None, port: int | None, share: bool, public
     setup.kit.warm_up()
     with suppress(ValueError):  # the first question will meet the same refusal, and show it
         provider_for(site.offered()[0])  # imports the SDK now, so that the first question need not
+    gc.freeze()  # what is loaded by now stays, and scanning it would pause every visitor
+    gc.set_threshold(20_000)
     served.block_thread()
 
 
