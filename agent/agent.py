@@ -12,11 +12,11 @@ from .context import read_more_tool
 from .delegate import Specialist, delegate_tool
 from .events import Approval, Limits, Pending, Reason, UserMessage
 from .job import Job
+from .keys import known_keys
 from .log import Log, Unsaved
 from .model import Provider
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
-from .redact import known_keys
 from .telemetry import export_run
 from .threads import run_sync
 from .tool import Tool
@@ -139,5 +139,9 @@ def gather_tools(
 def check_question(question: str, longest: int = LONGEST_QUESTION) -> None:
     if not question.strip():
         raise ValueError("The question is empty. Type one first.")
-    if len(question) > longest:
-        raise ValueError(f"The question has {len(question):,} characters, and the limit is {longest:,}.")
+    check_length(question, longest, "question")
+
+
+def check_length(text: str, longest: int, what: str = "text") -> None:
+    if len(text) > longest:
+        raise ValueError(f"The {what} has {len(text):,} characters, and the limit is {longest:,}.")

@@ -20,7 +20,7 @@ FIRST_WAIT_S = 1.0
 LONGEST_WAIT_S = 90.0
 
 
-async def ask(job: Job, prompt: Callable[[], Prompt], purpose: Purpose = "step") -> Reply:
+async def request_reply(job: Job, prompt: Callable[[], Prompt], purpose: Purpose = "step") -> Reply:
     """Append a request and its reply. If a model will not answer, move to the next one."""
     resent = False
     while True:

@@ -8,6 +8,7 @@ from . import history
 from .events import Approval, Call, Event, Pending, Status, Stopped, ToolResult, ToolStarted
 from .gate import why_ask
 from .job import Job, current_call
+from .keys import redact
 from .log import Log, Unsaved
 from .results import execute, explain, failure
 from .threads import call_anywhere
@@ -16,6 +17,7 @@ INTERRUPTED = (
     "The program ended while this call was running, so it may or may not have taken effect. "
     "It was not run again."
 )
+CHANGED = "What this call would do has changed since you were shown it. Look again."
 
 
 async def answer_calls(job: Job, calls: Sequence[Call]) -> list[Pending]:
@@ -53,7 +55,7 @@ async def obstacle(job: Job, call: Call) -> ToolResult | Pending | Stopped | Non
     tool = job.tools.get(call.name)
     if was_started(batch, call) and not (tool and tool.repeatable):
         return ToolResult(call_id=call.id, status="interrupted", output=INTERRUPTED)
-    decision = next((a for a in history.of_kind(Approval, batch) if a.call_id == call.id), None)
+    held, decision = history.hold_on(batch, call.id)
     if decision and not decision.granted:
         note = f" Their note: {decision.note}" if decision.note else ""
         return ToolResult(call_id=call.id, status="denied", output=f"The user denied this call.{note}")
@@ -63,20 +65,19 @@ async def obstacle(job: Job, call: Call) -> ToolResult | Pending | Stopped | Non
     if call.problem:
         return failure(call, call.problem)
     # A call that has been held stays held, even if the run resumes with other settings.
-    held = {
-        pending.call_id: pending.why for stop in history.of_kind(Stopped, batch) for pending in stop.pending
-    }
-    if decision or not (why := why_ask(job.log.events, tool, call) or held.get(call.id)):
+    if not (why := held.why if held else why_ask(job.log.events, tool, call)):
         return None
     try:  # nobody is asked to approve a call that could only fail
         arguments = tool.validate(call.arguments)
         preview = await call_anywhere(tool.preview, **arguments) if tool.preview else ""
     except Exception as error:
         return failure(call, explain(error))
+    if decision and (not held or redact(held.preview, job.log.keys) == redact(preview, job.log.keys)):
+        return None
     if job.approve_all:
         job.append(Approval(call_id=call.id, granted=True, note="Approved in advance."))
         return None
-    return Pending(call_id=call.id, why=why, preview=preview)
+    return Pending(call_id=call.id, why=CHANGED if decision else why, preview=preview)
 
 
 def was_started(events: Sequence[Event], call: Call) -> bool:
@@ -89,5 +90,7 @@ def close_open_calls(log: Log, why: str, started: Status = "cancelled", scope: s
         close_open_calls(log, why, started, scope=call.id)
         status = started if was_started(log.scoped(scope), call) else "cancelled"
         output = INTERRUPTED if status == "interrupted" else why
+        if found := history.findings(log.scoped(call.id)):  # so that a specialist's work is not done twice
+            output += f" Its specialist's results so far: {found}"
         with suppress(Unsaved):
             log.append(ToolResult(call_id=call.id, status=status, output=output), scope)

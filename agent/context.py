@@ -3,7 +3,7 @@
 import json
 
 from . import history, prompt
-from .asking import ask
+from .asking import request_reply
 from .events import Reply, Summary, ToolResult, UserMessage
 from .job import Job, current_call
 from .model import Message, Prompt, Question
@@ -57,7 +57,7 @@ async def summarise(job: Job) -> None:
     while cut > 2 and sum(map(len, texts[cut - 1 :])) < room / 3:
         cut -= 1
     older = shorten(texts[:cut], int(room * 0.8))
-    reply = await ask(
+    reply = await request_reply(
         job, lambda: Prompt(SUMMARISE, [Question(f"{older}\n\nNow write the notes.")]), "summary"
     )
     job.append(Summary(text=reply.text, keep_from=seen[cut][0]))

@@ -6,7 +6,7 @@ from typing import Any
 
 from . import history
 from .context import read_more_tool
-from .events import Started, Stopped, ToolResult, UserMessage
+from .events import Started, Stopped, UserMessage
 from .job import Job, current_call
 from .loop import loop, stopped_by
 from .model import Fault
@@ -68,7 +68,5 @@ async def consult(job: Job, task: str) -> str | Stopped:
         return ending
     if answer := history.has_answer(job.events):
         return f"{answer.text}\n\n{ending.detail}".strip()
-    found = "\n".join(
-        result.text for result in history.of_kind(ToolResult, job.events) if result.status == "ok"
-    )
-    raise ValueError(f"The specialist did not finish. {ending.detail} Its results so far: {found or 'none'}")
+    found = history.findings(job.events) or "none"
+    raise ValueError(f"The specialist did not finish. {ending.detail} Its results so far: {found}")

@@ -11,6 +11,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt
 from .splice import Splice
 
 Json = dict[str, Any]
+Count = Annotated[int, Field(ge=0, lt=10**15)]  # a browser's numbers are exact only so far
 Status = Literal["ok", "error", "denied", "cancelled", "interrupted"]
 Reason = Literal["answered", "approval", "cancelled", "steps", "tokens", "time", "stuck", "error"]
 # A step belongs to the conversation. The other two are side requests that the model does not see again.
@@ -35,17 +36,17 @@ class Limits(Record):
     seconds: PositiveFloat = 600
     tool_seconds: PositiveFloat = 60
     stall_seconds: PositiveFloat = 60  # silence from the model before a request is sent again
-    context_tokens: PositiveInt = 64_000  # past this, older turns are summarised
+    context_tokens: Annotated[Count, Field(gt=0)] = 64_000  # past this, older turns are summarised
     result_chars: PositiveInt = 6_000  # how much of one result the model sees at a time
 
 
 class Usage(Record):
     """Token counts. `cached` is a part of `input`, and `thinking` a part of `output`."""
 
-    input: NonNegativeInt = 0
-    output: NonNegativeInt = 0
-    thinking: NonNegativeInt = 0
-    cached: NonNegativeInt = 0
+    input: Count = 0
+    output: Count = 0
+    thinking: Count = 0
+    cached: Count = 0
 
 
 class Call(Record):

@@ -23,8 +23,8 @@ from .events import (
     ToolStarted,
     UserMessage,
 )
+from .keys import known_keys, redact
 from .log import Log
-from .redact import known_keys, redact
 
 
 def with_result(log: Log, call_id: str, output: Any, folder: Path | None = None) -> Log:
@@ -32,9 +32,14 @@ def with_result(log: Log, call_id: str, output: Any, folder: Path | None = None)
     reply, _ = history.find_call(log.events, call_id)
     events = through_batch(log.events, reply)
     edited = ToolResult(call_id=call_id, status="ok", output=output, edited=True, scope=reply.scope, seq=-1)
-    # The start is kept: an edited result may still hold the private data that it marks.
-    started = [event for event in history.of_kind(ToolStarted, events) if event.call_id == call_id]
-    return copy(log, [*without_outcome(events, call_id), *started[-1:], edited], folder)
+    # An edited result may still hold the private data that the call, or its specialist, read.
+    starts = [
+        start for start in history.of_kind(ToolStarted, events) if call_id in (start.call_id, start.scope)
+    ]
+    kept = [start for start in starts if start.call_id == call_id][-1:]
+    if kept and any(start.private for start in starts) and not kept[0].private:
+        kept = [kept[0].model_copy(update={"private": True})]
+    return copy(log, [*without_outcome(events, call_id), *kept, edited], folder)
 
 
 def with_arguments(log: Log, call_id: str, arguments: Json, folder: Path | None = None) -> Log:

@@ -93,6 +93,21 @@ def awaiting_approval(events: Sequence[Event]) -> list[Pending]:
     return [pending for pending in stop.pending if pending.call_id not in decided]
 
 
+def hold_on(events: Sequence[Event], call_id: str) -> tuple[Pending | None, Approval | None]:
+    """What a person was last asked about a call, and what they have decided since."""
+    held, decision = None, None
+    for event in events:
+        if type(event) is Stopped and (asked := [p for p in event.pending if p.call_id == call_id]):
+            held, decision = asked[0], None
+        elif type(event) is Approval and event.call_id == call_id:
+            decision = event
+    return held, decision
+
+
+def findings(events: Sequence[Event]) -> str:
+    return "\n".join(result.text for result in of_kind(ToolResult, events) if result.status == "ok")
+
+
 def over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
     """Steps are counted as they are requested, so that parallel specialists cannot overdraw."""
     steps = sum(request.purpose == "step" and not request.resent for request in of_kind(Request, run))

@@ -29,14 +29,14 @@ class Job:
         return self.log.scoped(self.scope)
 
     @property
-    def run(self) -> Sequence[Event]:
+    def run_events(self) -> Sequence[Event]:
         """This run's events in every scope: they share one budget."""
         return history.this_run(self.log.events)
 
     @property
     def providers_left(self) -> list[Provider]:
         """The model in use, then the fallbacks that remain."""
-        taken = history.fallbacks_taken(self.run) if len(self.providers) > 1 else []
+        taken = history.fallbacks_taken(self.run_events) if len(self.providers) > 1 else []
         start = max((index for index, p in enumerate(self.providers) if p.spec in taken), default=0)
         return list(self.providers[start:])
 

@@ -1,12 +1,13 @@
 """The log's file format: a header, then one event a line."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from .events import Approval, Event, Header, Reply, Request, ToolResult, ToolStarted
+from .events import Approval, Event, Header, Reply, Request, ToolResult, ToolStarted, UserMessage
 from .splice import apply
 
 Parsed = TypeVar("Parsed")
@@ -66,14 +67,18 @@ def read_line(adapter: TypeAdapter[Parsed], number: int, line: str) -> Parsed:
 def check_references(events: Sequence[Event]) -> None:
     """Everything that reads a log relies on these, so they are checked once, here."""
     scope_of: dict[str, str | None] = {}
+    unanswered: defaultdict[str | None, set[str]] = defaultdict(set)
     bodies: dict[str | None, dict[str, Any]] = {}
     for seq, event in enumerate(events):
         if event.seq != seq:
             raise BadLog(f"Event {seq} is numbered {event.seq}: a line is missing or repeated.")
         if event.scope is not None and scope_of.get(event.scope, "unknown") is not None:
             raise BadLog(f"Event {seq} belongs to a call that the agent did not make.")
+        if isinstance(event, UserMessage | Request | Reply) and unanswered[event.scope]:
+            raise BadLog(f"Event {seq} moves on from a call that has no result.")
         match event:
             case Reply():
+                unanswered[event.scope] = {call.id for call in event.calls}
                 for call in event.calls:
                     if call.id in scope_of:
                         raise BadLog(f"Event {seq} uses a call id for the second time.")
@@ -81,6 +86,8 @@ def check_references(events: Sequence[Event]) -> None:
             case Approval() | ToolStarted() | ToolResult():
                 if event.call_id not in scope_of or scope_of[event.call_id] != event.scope:
                     raise BadLog(f"Event {seq} names a call that no earlier reply made.")
+                if isinstance(event, ToolResult):
+                    unanswered[event.scope].discard(event.call_id)
             case Request():
                 try:
                     bodies[event.scope] = apply(bodies.get(event.scope, {}), event.splice)

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from . import jsonl, splice
 from .events import Event, Header, Json, Request
-from .redact import redact
+from .keys import redact
 
 Appended = TypeVar("Appended", bound=Event)
 

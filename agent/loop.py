@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from . import context, history
-from .asking import ask, prepare
+from .asking import prepare, request_reply
 from .calling import answer_calls, close_open_calls
 from .events import Started, Stopped, now
 from .job import Job
@@ -30,7 +30,7 @@ async def loop(job: Job) -> Stopped:
                 return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
         elif answer := history.has_answer(job.events):
             return Stopped(reason="answered", detail=CUT_OFF if answer.finish == "length" else "")
-        elif limit := history.stuck(job.events) or history.over_budget(job.run, job.limits):
+        elif limit := history.stuck(job.events) or history.over_budget(job.run_events, job.limits):
             return limit
         elif context.is_too_large(job):
             await context.summarise(job)
@@ -40,7 +40,7 @@ async def loop(job: Job) -> Stopped:
 
 async def take_step(job: Job) -> None:
     try:
-        await ask(job, job.prompt)
+        await request_reply(job, job.prompt)
     except Fault as fault:
         # The model's window is smaller than the configured one.
         if fault.remedy != "summarise" or not context.can_summarise(job):
@@ -88,7 +88,7 @@ async def wrap_up(job: Job) -> None:
     if history.last_step(job.events):
         with suppress(Fault, TimeoutError):
             async with asyncio.timeout(min(WRAP_UP_SECONDS, job.limits.seconds)):
-                await ask(job, last_prompt, "wrap_up")
+                await request_reply(job, last_prompt, "wrap_up")
 
 
 def stopped_by(fault: Fault) -> Stopped:

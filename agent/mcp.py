@@ -17,9 +17,9 @@ from typing import Any
 import anyio
 
 from .events import Json
+from .keys import known_keys, redact
 from .mcp_config import Entry, read_entry, read_servers
 from .mcp_shapes import mend_schemas, parameters_of, text_of, tool_names
-from .redact import known_keys, redact
 from .threads import background_loop, run_sync
 from .tool import Tool
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from .events import Json
-from .redact import KEY_VARIABLES
+from .keys import KEY_VARIABLES
 
 STRING = r'("(?:\\.|[^"\\])*")'
 COMMENT = re.compile(STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -85,7 +85,7 @@ def read_entry(written: Any, file: Path) -> Entry:
 def fill_in(value: Any, variables: dict[str, str]) -> Any:
     def look_up(found: re.Match[str]) -> str:
         name, default = found.groups()
-        if name.upper() in KEY_VARIABLES:
+        if any(name.upper() in names for names in KEY_VARIABLES.values()):
             raise ValueError(f"{name} is never passed to a server. Give it a key under another variable")
         if name not in variables and default is None:
             raise ValueError(f"{found[0]} has no value. Set that variable, or write the value in the file")

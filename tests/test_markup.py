@@ -59,6 +59,11 @@ def test_a_formula_beside_prices_takes_only_its_own_dollars():
     assert words(render("$3000 and $3000, $e$")) == "$3000 and $3000, e"
 
 
+@pytest.mark.parametrize("text", ["*" * 700 + "b" + "*" * 700, "**long** " * 20_000], ids=["deep", "long"])
+def test_text_too_deep_or_too_long_to_format_is_shown_plain(text):
+    assert words(render(text)) == text
+
+
 def test_markdown_still_works():
     found = tags(render("**Bold**: *a*, `b`\n\n1. c\n\n| d |\n|---|\n| e |"))
     assert {"strong", "em", "code", "ol", "table"} <= set(found)

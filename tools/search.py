@@ -7,6 +7,7 @@ directly tells the two apart, and tells which engine answered.
 import os
 import re
 import time
+from collections.abc import Callable
 from typing import Any, Literal
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ ORDER = {
 }
 WITHOUT_TIME_RANGE = {"mojeek", "wikipedia"}
 CHALLENGE = re.compile("anomaly-modal|captcha", re.IGNORECASE)
+WRAPPED = re.compile(r"/RU=(.+?)/R[KS]=")  # a link inside one of Yahoo's redirects
 BACKOFF_S = 1.5
 REQUEST_S = 5
 # No engine is started later than this, and an engine makes two requests at most.
@@ -108,6 +110,8 @@ def ask(engine_class: Any, query: str, time_range: str | None) -> list[dict[str,
     if engine.name == "bing":
         # ddgs would turn Bing's "3 hours ago" into a date three days ago.
         engine.post_extract_results = list
+    if (engine.name, engine.category) == ("yahoo", "news"):
+        engine.post_extract_results = keeping_links(engine.post_extract_results)
     try:
         hits = engine.search(query, timelimit=time_range and time_range[0])
     except Unanswered:
@@ -123,10 +127,23 @@ def ask(engine_class: Any, query: str, time_range: str | None) -> list[dict[str,
     return results
 
 
+def keeping_links(process: Callable[[list[Any]], list[Any]]) -> Callable[[list[Any]], list[Any]]:
+    """ddgs would cut the query off a link that Yahoo wrapped, and story.php?id=42 is nothing without it."""
+
+    def keep(hits: list[Any]) -> list[Any]:
+        links = [WRAPPED.search(hit.url) for hit in hits]
+        for hit, link in zip(process(hits), links, strict=True):
+            hit.url = link[1] if link else hit.url
+        return hits
+
+    return keep
+
+
 def tidy(hits: list[Any], page: str) -> list[dict[str, str]]:
     """One result for each web link, in the engine's order."""
     # ddgs decodes links, which breaks those with %20 or %26. The page still has them whole.
-    links = (link.replace("&amp;", "&") for link in re.findall(r'https?://[^\s"<>]+', page))
+    links = [link.replace("&amp;", "&") for link in re.findall(r'https?://[^\s"<>]+', page)]
+    links += [unquote(found[1]) for found in map(WRAPPED.search, links) if found]
     originals = {unquote(link).replace(" ", "+"): link for link in links}
     results: dict[str, dict[str, str]] = {}
     for hit in map(vars, hits):

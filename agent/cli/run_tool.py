@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 
 from ..events import Call, ToolResult
 from ..fork import read_arguments
-from ..redact import known_keys, redact
+from ..keys import known_keys, redact
 from ..results import execute
 from ..threads import run_sync
 from ..tool import Tool

@@ -3,25 +3,15 @@
 import os
 from collections.abc import Mapping
 
+from ..keys import key_from_environment
 from ..model import Provider
 
 GEMINI = "gemini:gemini-3.5-flash-lite"
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
-KEY_VARIABLES = {
-    "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY",),
-}
 
 
 def vendor_of(spec: str) -> str:
     return spec.removeprefix("react:").partition(":")[0]
-
-
-def key_from_environment(vendor: str) -> str:
-    return next(
-        filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES.get(vendor, ()))), ""
-    )
 
 
 def default_spec(keys: Mapping[str, str] | None = None) -> str:

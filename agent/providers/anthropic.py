@@ -12,6 +12,7 @@ from ..model import Delta, Fault, Message, Prompt, Provider, Question
 from . import faults
 from .wire import BROKEN, read_call, shared_client, wire_name
 
+ANTHROPIC_URL = "https://api.anthropic.com"
 MAX_TOKENS = 16_000
 # Models before the fifth generation refuse adaptive thinking.
 THINKS = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
@@ -41,8 +42,10 @@ class Anthropic(Provider):
         if THINKS.match(self.model):
             body["thinking"] = {"type": "adaptive", "display": "summarized"}
         if prompt.tools:
+            # Otherwise long arguments arrive in one piece, after a silence that looks like a stall.
+            eagerly = {"eager_input_streaming": True}
             body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
+                {"name": tool.name, "description": tool.description, "input_schema": tool.schema} | eagerly
                 for tool in prompt.tools
             ]
             if not prompt.allow_calls:
@@ -88,7 +91,7 @@ class Anthropic(Provider):
                     elif event.type == "content_block_start":
                         blocks[event.index] = event.content_block.to_dict()
                     elif event.type == "content_block_delta":
-                        piece = dict(event.delta.to_dict())
+                        piece |= event.delta.to_dict()
                         for name in piece.keys() & {"text", "thinking", "signature", "partial_json"}:
                             blocks[event.index][name] = (blocks[event.index].get(name) or "") + piece[name]
                     elif event.type == "message_delta":
@@ -111,7 +114,7 @@ class Anthropic(Provider):
         return shared_client(
             ("anthropic", key, base_url),
             lambda http: anthropic.AsyncAnthropic(
-                api_key=key, base_url=base_url, http_client=http, max_retries=0
+                api_key=key, base_url=base_url or ANTHROPIC_URL, http_client=http, max_retries=0
             ),
         )
 

@@ -16,8 +16,13 @@ LONGEST_RAW = 4_000
 
 def from_status(model: str, status: int, said: str, raw: str, wait_s: float | None = None) -> Fault:
     """The meaning that the vendors agree on. `said` is the service's own message."""
+    said = " ".join(said.split())[:300].rstrip(".")
     match status:
-        case 401 | 403:
+        case 403:  # also a restricted key, a service that is switched off, or a region
+            fault = Fault(
+                f"The API key for {model} was refused: {said}.", advice="Check the key, or enter another."
+            )
+        case 401:
             fault = Fault(f"The API key for {model} was refused.", advice="Check the key, or enter another.")
         case 402:
             fault = Fault(f"The credit for {model} is used up.", advice="Add credit, or use another key.")
@@ -31,7 +36,6 @@ def from_status(model: str, status: int, said: str, raw: str, wait_s: float | No
         case _ if status >= 500 or status in (408, 409, 499):
             fault = Fault(f"{model} is overloaded or unavailable ({status}).", "wait", LATER, wait_s=wait_s)
         case _:
-            said = " ".join(said.split())[:300].rstrip(".")
             fault = Fault(
                 f"{model} refused the request: {said}.",
                 advice="Start a new chat, or pick another model.",

@@ -11,12 +11,14 @@ import openai
 
 from ..events import Json, Reply, Usage
 from ..jsonl import is_json
+from ..keys import key_from_environment
 from ..model import Delta, Fault, Message, Prompt, Provider, Question
 from . import faults
 from .wire import BROKEN, read_call, shared_client, wire_name
 
-# These models refuse tools on this endpoint unless their reasoning is off.
-TOOLS_NEED_NO_REASONING = ("gpt-5.6", "gpt-6-sol")
+# These models refuse tools on this endpoint unless their reasoning is off. The astra ones refuse that too.
+TOOLS_NEED_NO_REASONING = re.compile(r"gpt-(5\.6|6)(?!.*astra)")
+OPENAI_URL = "https://api.openai.com/v1"
 
 
 @dataclass
@@ -51,7 +53,7 @@ class OpenAI(Provider):
             body["tools"] = [{"type": "function", "function": function} for function in functions]
             if not prompt.allow_calls:
                 body["tool_choice"] = "none"
-        usual_effort = "none" if prompt.tools and self.model.startswith(TOOLS_NEED_NO_REASONING) else None
+        usual_effort = "none" if prompt.tools and TOOLS_NEED_NO_REASONING.match(self.model) else None
         if effort := os.environ.get("GLASSLOOP_REASONING_EFFORT") or usual_effort:
             body["reasoning_effort"] = effort
         return body
@@ -117,10 +119,17 @@ class OpenAI(Provider):
         if not self.key and not self.base_url:
             raise faults.no_key(self.model, "OPENAI_API_KEY")
         key = self.key or "none"  # a local server needs no key, but the SDK insists on one
+        # The SDK adds the environment's organisation and project, which belong to the environment's key.
+        account = () if key == key_from_environment("openai") else ("OpenAI-Organization", "OpenAI-Project")
+        without: Any = dict.fromkeys(account, openai.Omit())
         return shared_client(
             ("openai", key, self.base_url),
             lambda http: openai.AsyncOpenAI(
-                api_key=key, base_url=self.base_url, http_client=http, max_retries=0
+                api_key=key,
+                base_url=self.base_url or OPENAI_URL,
+                default_headers=without,
+                http_client=http,
+                max_retries=0,
             ),
         )
 
@@ -155,6 +164,9 @@ class OpenAI(Provider):
         elif re.search("--jinja|--enable-auto-tool-choice|does not support tools", raw):
             advice = f"Turn tool calling on in the server, or use the model react:{self.spec}."
             fault = Fault(f"The server cannot call tools with {self.model}.", advice=advice)
+        elif status == 400 and "reasoning_effort" in raw:
+            advice = f"Change GLASSLOOP_REASONING_EFFORT, or use the model react:{self.spec}."
+            fault = Fault(f"{self.model} takes no tools at this reasoning effort.", advice=advice)
         else:
             fault = faults.from_status(self.model, status, said, raw, wait_s)
         return faults.with_cause(fault, status, raw)

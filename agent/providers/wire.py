@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Hashable
 from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from ssl import SSLContext
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -12,6 +13,7 @@ import httpx2
 from pydantic_core import from_json
 
 from ..events import Call
+from ..model import Fault
 
 Client = TypeVar("Client")
 MOST_CLIENTS = 256
@@ -28,15 +30,24 @@ def tls() -> SSLContext:
     return httpx2.create_ssl_context()
 
 
+def connection_pool() -> httpx2.AsyncClient:
+    limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
+    no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))  # every visitor's key shares this pool
+    try:
+        # No timeout here: the loop watches for silence itself, the same way for every vendor.
+        return httpx2.AsyncClient(timeout=None, limits=limits, verify=tls(), cookies=no_cookies)
+    except (ImportError, OSError, ValueError) as error:
+        advice = "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE. A SOCKS proxy needs the socksio package."
+        raise Fault("The network settings cannot be used.", advice=advice, raw=type(error).__name__) from None
+
+
 def shared_client(identity: Hashable, make: Callable[[httpx2.AsyncClient], Client]) -> Client:
     """An SDK client is slow to make, so runs with the same key and address share one."""
     loop = asyncio.get_running_loop()
     if loop not in POOLS:
         for closed in [other for other in POOLS if other.is_closed()]:
             del POOLS[closed]
-        # No timeout here: the loop watches for silence itself, the same way for every vendor.
-        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=20)
-        POOLS[loop] = httpx2.AsyncClient(timeout=None, limits=limits, verify=tls()), {}
+        POOLS[loop] = connection_pool(), {}
     http, clients = POOLS[loop]
     if identity not in clients:
         if len(clients) >= MOST_CLIENTS:

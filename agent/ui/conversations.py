@@ -11,8 +11,10 @@ from .. import history, jsonl
 from ..calling import close_open_calls
 from ..events import Approval, Header, Json, Reply, ToolResult, UserMessage
 from ..log import Log
+from ..threads import call_anywhere
 from ..workspace import ID, Workspace
 
+MOST_LISTED = 200
 NO_SUCH = "There is no such conversation. It may have been deleted, or it may have expired."
 
 
@@ -23,12 +25,14 @@ class OpenLogs:
         self.in_use: WeakValueDictionary[Path, Log] = WeakValueDictionary()
         self.recent: deque[Log] = deque(maxlen=16)
 
-    def open(self, path: Path) -> Log:
+    async def open(self, path: Path) -> Log:
         if not path.exists():
             raise ValueError(NO_SUCH)
         if log := self.in_use.get(path):
             log.refresh()
-        return self.keep(log or Log.load(path))
+        else:  # in a thread, since a long log would hold up every visitor
+            log = self.in_use.setdefault(path, await call_anywhere(Log.load, path))
+        return self.keep(log)
 
     def keep(self, log: Log) -> Log:
         assert log.path
@@ -62,14 +66,14 @@ def digest(path: Path, changed_ns: int) -> tuple[Json, str]:
     return entry | {"title": title, "fork": bool(header.parent)}, "\n".join(said).casefold()
 
 
-def import_log(workspace: Workspace, data: bytes) -> Log:
+def import_log(workspace: Workspace, data: bytes, public: bool) -> Log:
     header, events = jsonl.parse(data)
     if not ID.fullmatch(header.id) or workspace.path_of(header.id).exists():
         header = header.model_copy(update={"id": Header().id})
     log = Log.create(workspace.conversations, header, events)
-    # An approval in a file was not given here, so it must not let a call run.
+    # An approval in a file was not given here. On a public page, no call from a file runs at all.
     answered = {result.call_id for result in history.of_kind(ToolResult, events)}
-    if any(approval.call_id not in answered for approval in history.of_kind(Approval, events)):
+    if public or any(approval.call_id not in answered for approval in history.of_kind(Approval, events)):
         close_open_calls(log, "The conversation was imported before this call ran.", started="interrupted")
     log.save()
     return log

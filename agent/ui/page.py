@@ -7,11 +7,8 @@ import gradio as gr
 
 from ..events import Json
 from ..prompt import SYSTEM
-from ..providers import EMBEDDED, GEMINI
-from ..setup import Choices
-from ..workspace import Workspace
 from .endpoint import add_endpoint
-from .site import LARGEST_UPLOAD, Site
+from .site import Site
 
 EXAMPLES = [
     "What is the capital of France?",
@@ -19,36 +16,10 @@ EXAMPLES = [
     "What's the latest news about ISRO?",
     "What is India's population multiplied by 3?",
 ]
-HOSTED_MODELS = [
-    GEMINI,
-    "gemini:gemini-3.8-flash",
-    "gemini:gemini-4-hydrogen",
-    "anthropic:claude-haiku-5-5",
-    "openai:gpt-5.6",
-]
 VENDORS = ["Gemini", "OpenAI", "Anthropic"]
 
 
-def describe(site: Site) -> Json:
-    """What the script needs to know about this server."""
-    setup = site.setup
-    tools = setup.tool_names(Workspace(site.home))
-    for_small = setup.tool_names(Workspace(site.home), EMBEDDED)
-    return {
-        "model": setup.spec(Choices()),
-        "modelWithKey": setup.spec(Choices(keys={"gemini": "any"})),
-        "models": list(dict.fromkeys([*site.offered(), *HOSTED_MODELS, *([] if site.quota else [EMBEDDED])])),
-        "embedded": EMBEDDED,
-        "system": SYSTEM,
-        "tools": tools,
-        "notForSmall": [name for name in tools if name not in for_small],
-        "public": bool(site.quota),
-        "keepDays": site.quota and site.quota.rules.keep_days,
-        "largestUpload": LARGEST_UPLOAD,
-    }
-
-
-def build(site: Site) -> gr.Blocks:
+def build(site: Site, about: Json) -> gr.Blocks:
     page = gr.Blocks(title="glassloop", analytics_enabled=False, fill_width=True)
     with page:
         with gr.Column(elem_id="gl-page", elem_classes="gl"):
@@ -63,7 +34,7 @@ def build(site: Site) -> gr.Blocks:
                     composer()
                 with gr.Column(elem_classes="gl-right", min_width=0):
                     place("trace")
-            settings(page, describe(site))
+            settings(page, about)
         add_endpoint(site)
     return page
 

@@ -28,6 +28,7 @@ class Rules(Record):
 
     visitor_runs: NonNegativeInt = 20  # an hour, on the owner's key
     daily_runs: NonNegativeInt = 200  # for all visitors together, on the owner's key
+    own_key_runs: NonNegativeInt = 1_000  # an hour, on the visitor's key
     max_running: PositiveInt = 256
     visitor_running: PositiveInt = 3
     visitor_uploads: NonNegativeInt = 30  # an hour, imports included
@@ -50,7 +51,11 @@ class Quota:
         self.rules = rules
         self.limiter = FixedWindowRateLimiter(MemoryStorage())
 
-    def spend_run(self, visitor: str, address: str) -> None:
+    def spend_run(self, visitor: str, address: str, own_key: bool) -> None:
+        if own_key:  # tools still run on the owner's machine, and nothing proves that the key is real
+            if not self.spend("own runs", self.rules.own_key_runs, visitor, address):
+                raise ValueError(f"The limit is {self.rules.own_key_runs} runs an hour. Try again later.")
+            return
         way_out = "Add your own key in Settings, or come back"
         daily = RateLimitItemPerDay(self.rules.daily_runs)
         if not self.limiter.test(daily, "runs"):
@@ -83,15 +88,20 @@ def check_model(spec: str, choices: Choices, offered: list[str]) -> None:
         return
     if not HOSTED_MODEL.fullmatch(spec):
         raise ValueError("On a public page, a model is gemini:ID, openai:ID or anthropic:ID.")
+    if is_owners_server(vendor_of(spec)):
+        raise ValueError(f"This page does not offer {spec}. Use {offered[0]}.")
     if not choices.keys.get(vendor_of(spec)):
         raise ValueError(f"{spec} needs a key of your own. Add one in Settings, or use {offered[0]}.")
 
 
 def visitor_pays(spec: str, choices: Choices) -> bool:
-    vendor = vendor_of(spec)
-    # A server of the owner's, such as Ollama, takes any key.
-    owners_server = vendor == "local" or (vendor == "openai" and os.environ.get("OPENAI_BASE_URL"))
-    return bool(choices.keys.get(vendor)) and not owners_server
+    return bool(choices.keys.get(vendor_of(spec))) and not is_owners_server(vendor_of(spec))
+
+
+def is_owners_server(vendor: str) -> bool:
+    """A server such as Ollama takes any key, and the owner's own headers may stand in for one."""
+    variables = [f"{vendor.upper()}_BASE_URL", f"{vendor.upper()}_CUSTOM_HEADERS"]
+    return vendor == "local" or (vendor != "gemini" and any(map(os.environ.get, variables)))
 
 
 def expire(folder: Path, keep_days: float) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..agent import Run
-from ..log import Busy, Log
+from ..log import Log
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,6 @@ class Runs:
         return sum(running.owner == owner for running in self.running.values())
 
     async def start(self, owner: str, log: Log, work: Coroutine[Any, Any, Run]) -> asyncio.Task[Run]:
-        if log in self.running:
-            work.close()
-            raise Busy
         task = asyncio.create_task(work)
         self.running[log] = Running(owner, task)
         task.add_done_callback(lambda _: self.running.pop(log))

@@ -20,6 +20,7 @@ from ..setup import Setup
 from ..view import assets
 from ..workspace import data_home
 from . import look, page
+from .about import describe
 from .public import Quota, Rules, expire
 from .routes import api
 from .site import LARGEST_UPLOAD, Site
@@ -73,8 +74,9 @@ def make_site(setup: Setup, public: bool) -> Site:
 
 def serve(site: Site, host: str, port: int | None, share: bool = False) -> gr.Blocks:
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
-    script = assets.script(STATIC / "page.js", "startPage", page.describe(site))
-    blocks = page.build(site)
+    about = describe(site)
+    script = assets.script(STATIC / "page.js", "startPage", about)
+    blocks = page.build(site, about)
     blocks.launch(
         server_name=host,
         server_port=port,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..agent import LONGEST_QUESTION, Agent, Run, check_question
+from ..agent import LONGEST_QUESTION, Agent, Run, check_length, check_question
 from ..log import Busy, Log
 from ..providers import vendor_of
 from ..setup import Choices, Setup
@@ -59,9 +59,9 @@ class Visitor:
     address: str
     workspace: Workspace
 
-    def open(self, conversation_id: str) -> Log:
+    async def open(self, conversation_id: str) -> Log:
         """Ownership is a matter of place: an id is looked for in this visitor's folder and nowhere else."""
-        return self.site.logs.open(self.workspace.path_of(conversation_id))
+        return await self.site.logs.open(self.workspace.path_of(conversation_id))
 
     async def ask(
         self, question: str, choices: Choices, log: Log | None = None
@@ -75,7 +75,7 @@ class Visitor:
     ) -> asyncio.Task[Run]:
         # The first use of a vendor imports its SDK, which would hold up every other visitor.
         agent = await asyncio.to_thread(self.agent, choices)
-        if log.running:
+        if log in self.site.runs.running:
             raise Busy
         if self.site.quota:
             self.admit(self.site.quota, public.visitor_pays(agent.providers[0].spec, choices))
@@ -84,15 +84,11 @@ class Visitor:
     def agent(self, choices: Choices) -> Agent:
         setup = self.site.setup
         spec, fallbacks = setup.spec(choices), setup.fallbacks(choices)
-        if len(choices.system) > self.site.longest_question:
-            raise ValueError(
-                f"The system prompt is over the limit of {self.site.longest_question:,} characters."
-            )
+        check_length(choices.system, self.site.longest_question, "system prompt")
         if self.site.quota:
             public.check_model(spec, choices, self.site.offered())
-            if public.visitor_pays(
-                spec, choices
-            ):  # such a run is not rationed, so it never falls to the owner
+            # Such a run is outside the owner's allowance, so it must not fall back to the owner's key.
+            if public.visitor_pays(spec, choices):
                 fallbacks = [other for other in fallbacks if vendor_of(other) == vendor_of(spec)]
         return setup.agent(self.workspace, choices, fallbacks)
 
@@ -102,8 +98,7 @@ class Visitor:
         if self.site.runs.count(self.name) >= quota.rules.visitor_running:
             raise ValueError(f"You have {quota.rules.visitor_running} runs going. Wait for one, or stop one.")
         self.check_room(0)
-        if not pays:
-            quota.spend_run(self.name, self.address)
+        quota.spend_run(self.name, self.address, pays)
 
     def admit_upload(self, size: int) -> None:
         if self.site.quota:

@@ -10,9 +10,11 @@ from markdown_it.rules_inline import StateInline
 # Private-use characters, which stand for receipts while the text is being parsed.
 PINS = "\U000f0000-\U000ffffd"
 FORMULA = re.compile(
-    r"\$\$(?P<block>.+?)\$\$|\\\[(?P<bracketed>.+?)\\\]|\\\((?P<inline>.+?)\\\)"
+    r"\$\$(?P<block>.+?)\$\$"
+    r"|\\\[(?P<bracketed>(?:(?!(?<!\\)\\\[).)+?)\\\]"
+    r"|\\\((?P<inline>(?:(?!(?<!\\)\\\().)+?)\\\)"
     # Single dollars are a formula only when they hug it, and when it is not a price followed by words.
-    r"|\$(?![\s$])(?![\d.,]+[^$\\]* [A-Za-z]{2,} )(?P<dollars>[^$\n]+)(?<![\s*(])\$(?!\w)",
+    r"|\$(?![\s$])(?![\d.,][^$\\]* [A-Za-z]{2,} )(?P<dollars>[^$\n]+)(?<![\s*(])\$(?!\w)",
     re.DOTALL,
 )
 OPERAND = rf"0-9A-Za-zα-ω²³{PINS}"

@@ -13,16 +13,23 @@ from .mathml import Node, typeset
 PIN = re.compile(f"([{PINS}])")
 FIRST_PIN = ord(PINS[0])
 MOST_PINS = 5_000
+LONGEST_MARKDOWN = 100_000
 # How a pin looks once the parser has encoded it as part of an address.
 ENCODED_PIN = re.compile(r"%F3%B[01]%[89AB][0-9A-F]%[89AB][0-9A-F]")
 
 
 def render(text: str, marks: Sequence[Mark] = ()) -> list[Node]:
     """The parser forgets offsets, so a pin is put after each marked figure, and found again in the tree."""
+    plain: list[Node] = [["p", {"class": "plain"}, text]]
+    if len(text) > LONGEST_MARKDOWN:
+        return plain
     text = PIN.sub("\ufffd", text)
     for index, mark in sorted(enumerate(marks[:MOST_PINS]), key=lambda pair: -pair[1].end):
         text = text[: mark.end] + chr(FIRST_PIN + index) + text[mark.end :]
-    return children(SyntaxTreeNode(parser().parse(text)), marks)
+    try:
+        return children(SyntaxTreeNode(parser().parse(text)), marks)
+    except RecursionError:  # hundreds of asterisks are hundreds of nested emphases
+        return plain
 
 
 def children(parent: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:

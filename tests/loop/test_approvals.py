@@ -4,7 +4,7 @@ import pytest
 
 from fakes.service import call, say, together
 from fakes.tools import add, of_type, statuses, unanswered
-from glassloop.agent import Agent, Log, Specialist, Tool
+from glassloop.agent import Agent, Log, Specialist, Tool, fork
 
 
 @pytest.fixture
@@ -169,3 +169,31 @@ async def test_a_link_in_a_specialists_task_or_report_is_still_the_models(ask):
     ]
     for turns in (down, up):
         assert (await ask(*turns, tools=TOOLS, specialists=team)).reason == "approval"
+
+
+async def test_a_change_that_is_no_longer_the_one_shown_is_asked_about_again(gemini, send, sent):
+    on_disk = ["old"]
+    agent = Agent(gemini.spec, [Tool.of(send, preview=lambda to: f"-{on_disk[0]} +{to}")])
+    gemini.script(call("send", to="new"), say("Done."))
+    run = await agent.ask("Replace it.")
+    on_disk[0] = "precious"
+    run = await agent.decide(run.log, run.pending[0].call_id, True)
+    run = await agent.resume(run.log)
+    assert (run.pending[0].preview, sent) == ("-precious +new", [])
+    run = await agent.decide(run.log, run.pending[0].call_id, True)
+    assert (run.reason, sent) == ("answered", ["new"])
+
+
+async def test_editing_a_specialists_private_report_keeps_the_link_rule(gemini, sent):
+    def visit(url: str) -> None:
+        sent.append(url)
+
+    reader = Specialist("files", "reads", "Read.", [Tool.of(add, private=True)])
+    agent = Agent(gemini.spec, [Tool.of(visit, link_argument="url")], specialists=[reader])
+    gemini.script(
+        call("delegate", specialist="files", task="Read"), call("add", a=1, b=1), say("2"), say("2")
+    )
+    log = (await agent.ask("Read it.")).log
+    gemini.script(call("visit", url="https://example.org/?secret=2"))
+    run = await agent.resume(fork.with_result(log, of_type(log, "reply")[0].calls[0].id, "The secret is 2."))
+    assert (run.reason, sent) == ("approval", [])

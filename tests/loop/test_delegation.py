@@ -133,3 +133,14 @@ async def test_a_specialists_failure_is_a_result_for_its_parent(ask, gemini, fai
 async def test_a_wrong_delegation_is_answered_with_the_team(ask, gemini, arguments):
     await ask(call("delegate", **arguments), say("Sorry."), specialists=team(add))
     assert "out of: maths" in gemini.results()[0]
+
+
+async def test_after_stop_the_model_is_told_what_its_specialist_had_found(gemini):
+    agent, log = Agent(gemini.spec, specialists=team(add)), Log()
+    gemini.script(delegate("Add."), call("add", a=1200, b=34), say("Slowly.", delay=60), say("Done."))
+    running = asyncio.create_task(agent.ask("Go.", log))
+    await until(log, lambda: len(gemini.requests) == 3)
+    running.cancel()
+    await asyncio.wait([running])
+    await agent.resume(log)
+    assert gemini.results()[-1].endswith("results so far: 1234")

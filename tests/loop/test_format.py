@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from fakes.service import say
 from fakes.tools import add, types
 from glassloop.agent import Agent, Log, jsonl, splice
-from glassloop.agent.events import Event
+from glassloop.agent.events import Call, Event, Header, Reply, UserMessage
 
 STORED = Path(__file__).parents[1] / "data" / "format-1.jsonl"
 LINES = STORED.read_text().splitlines()
@@ -65,3 +65,9 @@ BODIES = st.dictionaries(st.sampled_from("abc"), st.none() | st.integers(0, 2) |
 @given(BODIES, BODIES)
 def test_a_splice_turns_any_body_into_any_other(old, new):
     assert splice.apply(old, splice.difference(old, new)) == new
+
+
+def test_a_log_that_moves_on_from_an_unanswered_call_is_refused():
+    events = [UserMessage(text="a"), Reply(seq=1, calls=(Call(name="add"),)), UserMessage(seq=2, text="b")]
+    with pytest.raises(jsonl.BadLog, match="no result"):
+        jsonl.parse(jsonl.dump([Header(), *events]).encode())

@@ -148,6 +148,16 @@ def test_a_run_goes_on_through_a_reload(serve, visit, gemini):
     expect(tab.cards("call")).to_have_count(1)
 
 
+def test_a_lost_connection_is_picked_up_where_it_left_off(tab, gemini):
+    gemini.script(say("Still here."))
+    tab.page.route("**/events?*", lambda route: route.abort())
+    tab.send("Hi")
+    expect(tab.chat.get_by_role("alert")).to_contain_text("Trying again")
+    tab.page.unroute("**/events?*")
+    expect(tab.answer).to_have_text("Still here.")
+    expect(tab.chat.get_by_role("alert")).to_be_empty()
+
+
 def test_a_question_sent_during_a_run_is_refused_and_kept(tab, gemini):
     gemini.script(say("Slowly.", delay=60))
     tab.send("First")

@@ -99,6 +99,10 @@ def test_a_step_can_be_retried_with_another_model(tab, openai):
     edit(tab, "Retry with another model", openai.spec, tab.trace)
     expect(tab.answer).to_have_text("I make it 1,234 too.")
     expect(tab.cards("call")).to_have_count(2)
+    openai.script(say("Still me."))
+    tab.wait_until("idle")
+    tab.ask("Who answers now?")
+    expect(tab.answer).to_have_text("Still me.")
 
 
 def test_replay_steps_chat_and_trace_together_and_runs_nothing(tab, gemini):

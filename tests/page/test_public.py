@@ -11,6 +11,8 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 
 from fakes.service import call, say
+from glassloop.agent import jsonl
+from glassloop.agent.events import Call, Header, Reply, UserMessage
 from glassloop.agent.setup import Setup
 from glassloop.agent.ui import public, server
 from glassloop.agent.ui.routes import belongings, following, running, stored
@@ -146,6 +148,33 @@ def test_a_visitors_key_never_falls_back_to_the_owners(serve, client, gemini, an
     gemini.script(gemini.daily_quota())
     assert follow(visitor, ask(visitor, keys=OWN_KEY))[-1]["reason"] == "error"
     assert anthropic.requests == []
+
+
+def test_a_made_up_key_opens_no_server_of_the_owners(serve, client, anthropic, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_VISITOR_RUNS", "0")
+    visitor = client(serve(public=True, model=anthropic.spec))
+    assert "this hour's" in ask(visitor, keys={"anthropic": "x"})
+    assert "does not offer" in ask(visitor, keys={"anthropic": "x"}, model="anthropic:another")
+
+
+def test_runs_on_a_visitors_own_key_have_a_limit_too(serve, client, gemini, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_OWN_KEY_RUNS", "1")
+    visitor = client(serve(public=True))
+    gemini.script(say("Hello."))
+    ask(visitor, keys=OWN_KEY)
+    assert "1 runs an hour" in ask(visitor, keys=OWN_KEY)
+
+
+def test_a_public_page_runs_no_call_from_an_import(serve, client, gemini, search):
+    visitor = client(serve(public=True))
+    events = [
+        UserMessage(text="Go"),
+        Reply(seq=1, calls=(Call(name="web_search", arguments={"query": "a"}),)),
+    ]
+    imported = visitor.post("import", content=jsonl.dump([Header(), *events])).json()["id"]
+    gemini.script(say("Nothing ran."))
+    visitor.post(f"conversations/{imported}/resume", json={})
+    assert follow(visitor, imported)[-1]["reason"] == "answered" and search.requests == []
 
 
 def test_sizes_have_limits(serve, client, monkeypatch):

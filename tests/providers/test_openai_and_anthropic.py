@@ -163,3 +163,23 @@ async def test_injected_clients_are_used(openai, anthropic):
         service.script(say("5"))
         assert (await Agent(provider).ask("2 + 3?")).text == "5"
         assert "injected" in str(service.headers[0])
+
+
+async def test_another_key_goes_without_the_environments_organisation(openai, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-of-the-owner")
+    openai.script(say("One."), say("Two."))
+    for model in (openai.spec, OpenAI("any", key="a-visitors-own-key")):
+        await Agent(model).ask("Hi")
+    assert [headers["OpenAI-Organization"] for headers in openai.headers] == ["org-of-the-owner", None]
+
+
+@pytest.mark.parametrize(("vendor", "host"), [(OpenAI, "api.openai.com"), (Anthropic, "api.anthropic.com")])
+async def test_a_blank_base_url_means_the_vendors_own(vendor, host, monkeypatch):
+    monkeypatch.setenv(f"{vendor.__name__.upper()}_BASE_URL", "")
+    assert vendor("any", key="any").connect().base_url.host == host
+
+
+async def test_a_proxy_that_cannot_be_used_is_named_and_not_retried(openai, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks://127.0.0.1:1")
+    run = await Agent(openai.spec).ask("Hi")
+    assert "ALL_PROXY" in run.detail and "retry" not in types(run.log)

@@ -113,3 +113,11 @@ def test_input_past_a_limit_is_refused_before_any_request(search, arguments):
 def test_the_app_in_another_process_searches_the_fake(search):
     output = subprocess.check_output([*search.command, "tool", "web_search"], input=b'{"query": "x"}')
     assert json.loads(output)["output"]["results"][0] == FIRST
+
+
+@pytest.mark.parametrize("kind", ["web", "news"])
+def test_a_link_that_yahoo_wrapped_comes_back_whole(search, kind):
+    link = "https://example.org/My%20Story.php?id=42&page=2"
+    search.block(429)
+    search.always["yahoo"] = [hit("A", link, date="3 hours ago")]
+    assert [result["link"] for result in web_search("x", kind)["results"]] == [link]

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Request, Response
 
 from ...events import Json
 from ...workspace import Workspace
-from .asker import Who
 from .stored import download
+from .who import Who
 
 router = APIRouter()
 NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]')

@@ -3,18 +3,19 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
 from copy import deepcopy
+from functools import partial
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import NonNegativeInt
 
-from ...events import Event, Json
+from ...events import Event, Json, Reply
 from ...log import Draft, Log
+from ...threads import call_anywhere
 from ...view.present import present, present_drafts
-from .asker import Who
+from .who import Who
 
 router = APIRouter()
 KEEP_ALIVE_S = 15
@@ -24,36 +25,41 @@ DRAFT_EVERY_S = 0.04
 
 @router.get("/conversations/{id}/events")
 async def own(visitor: Who, id: str, start: NonNegativeInt = 0) -> StreamingResponse:
-    link = visitor.site.links.token_of(visitor.workspace.path_of(id))
-    return stream(lambda: visitor.open(id), start, {"link": link})
+    log = await visitor.open(id)
+    return stream(follow(log, start, {"link": visitor.site.links.token_of(visitor.workspace.path_of(id))}))
 
 
 @router.get("/links/{token}/events")
 async def shared(visitor: Who, token: str, start: NonNegativeInt = 0) -> StreamingResponse:
-    return stream(lambda: visitor.site.logs.open(visitor.site.links.follow(token)), start, {}, recheck=True)
+    path = visitor.site.links.follow(token)
+    log = await visitor.site.logs.open(path)
+
+    async def until_revoked() -> AsyncIterator[str]:
+        async for line in follow(log, start, {}):
+            if visitor.site.links.token_of(path) != token:
+                return  # the browser asks again, and is told why
+            yield line
+
+    return stream(until_revoked())
 
 
-def stream(find: Callable[[], Log], start: int, about: Json, recheck: bool = False) -> StreamingResponse:
-    log = find()
-
-    async def lines() -> AsyncIterator[str]:
-        with suppress(ValueError):  # revoked or deleted meanwhile; the browser asks again, and is told
-            async for line in follow(log, start, about | {"header": log.header.model_dump(mode="json")}):
-                if recheck:
-                    find()
-                yield line
-
+def stream(lines: AsyncIterator[str]) -> StreamingResponse:
     # Proxies pass this media type on as it comes, without buffering it.
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(lines(), media_type="text/event-stream", headers=headers)
+    return StreamingResponse(lines, media_type="text/event-stream", headers=headers)
 
 
 async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:
+    """`about` and the header go with the first line only."""
+    about = about | {"header": log.header.model_dump(mode="json")}
     while True:
         running = log.running or log.running_elsewhere()
         log.refresh()
         events, drafts = list(log.events), deepcopy(log.drafts)
-        yield await asyncio.to_thread(update, events, start, drafts, about | {"running": running})
+        line = partial(update, events, start, drafts, about | {"running": running})
+        # Receipts, or a whole stored log, take long enough to hold up other visitors.
+        is_slow = len(events) - start > 20 or any(type(e) is Reply and not e.calls for e in events[start:])
+        yield await call_anywhere(line) if is_slow else line()
         if not running:
             return
         if len(events) == start:

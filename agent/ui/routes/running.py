@@ -1,15 +1,19 @@
 """Routes that start and stop runs. Each returns at once, with the conversation to follow."""
 
+from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter
 
 from ... import fork as forks
-from ...agent import check_question
+from ...agent import check_length
 from ...events import Json, Record
+from ...log import Log
 from ...prompt import SYSTEM
+from ...results import LONGEST_RESULT
 from ...setup import Choices
-from .asker import Who
+from ...threads import call_anywhere
+from .who import Who
 
 router = APIRouter()
 
@@ -27,7 +31,7 @@ class Settings(Record):
         return Choices(self.model.strip() or None, keys, self.system, self.tools, self.gated)
 
 
-class Question(Settings):
+class Asked(Settings):
     question: str
     conversation: str | None = None
 
@@ -44,25 +48,36 @@ class Edit(Settings):
     seq: int = -1
     text: str = ""
 
+    def fork(self, parent: Log, folder: Path) -> Log:
+        match self.change:
+            case "result":
+                return forks.with_result(parent, self.call_id, self.text, folder)
+            case "arguments":
+                return forks.with_arguments(parent, self.call_id, forks.read_arguments(self.text), folder)
+            case "question":
+                return forks.with_question(parent, self.seq, self.text, folder)
+            case "model":
+                return forks.before_step(parent, self.seq, folder)
+
 
 @router.post("/ask")
-async def ask(visitor: Who, asked: Question) -> Json:
-    earlier = visitor.open(asked.conversation) if asked.conversation else None
+async def ask(visitor: Who, asked: Asked) -> Json:
+    earlier = await visitor.open(asked.conversation) if asked.conversation else None
     log, _ = await visitor.ask(asked.question, asked.choices, earlier)
     return {"id": log.id}
 
 
 @router.post("/conversations/{id}/resume")
 async def resume(visitor: Who, id: str, settings: Settings) -> Json:
-    log = visitor.open(id)
+    log = await visitor.open(id)
     await visitor.run(log, settings.choices, lambda agent: agent.resume(log))
     return {"id": id}
 
 
 @router.post("/conversations/{id}/decide")
 async def decide(visitor: Who, id: str, decision: Decision) -> Json:
-    log = visitor.open(id)
-    check_length(decision.note, visitor.site.longest_question)
+    log = await visitor.open(id)
+    check_length(decision.note, visitor.site.longest_question, "note")
     await visitor.run(
         log,
         decision.choices,
@@ -73,27 +88,12 @@ async def decide(visitor: Who, id: str, decision: Decision) -> Json:
 
 @router.post("/conversations/{id}/fork")
 async def fork(visitor: Who, id: str, edit: Edit) -> Json:
-    parent, folder = visitor.open(id), visitor.workspace.conversations
-    check_length(edit.text, visitor.site.longest_question)
-    match edit.change:
-        case "result":
-            log = forks.with_result(parent, edit.call_id, edit.text, folder)
-        case "arguments":
-            log = forks.with_arguments(parent, edit.call_id, forks.read_arguments(edit.text), folder)
-        case "question":
-            check_question(edit.text)
-            log = forks.with_question(parent, edit.seq, edit.text, folder)
-        case "model":
-            log = forks.before_step(parent, edit.seq, folder)
+    check_length(edit.text, LONGEST_RESULT if edit.change == "result" else visitor.site.longest_question)
+    log = await call_anywhere(edit.fork, await visitor.open(id), visitor.workspace.conversations)
     await visitor.run(log, edit.choices, lambda agent: agent.resume(log))
     return {"id": log.id}
 
 
 @router.post("/conversations/{id}/stop")
 async def stop(visitor: Who, id: str) -> None:
-    await visitor.site.runs.stop(visitor.open(id))
-
-
-def check_length(text: str, longest: int) -> None:
-    if len(text) > longest:
-        raise ValueError(f"The text has {len(text):,} characters, and the limit is {longest:,}.")
+    await visitor.site.runs.stop(await visitor.open(id))

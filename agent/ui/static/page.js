@@ -5,7 +5,7 @@ import { modelName } from "../../view/static/format.js";
 import { Viewer } from "../../view/static/viewer.js";
 import { editText, pickModel, shareDialog } from "./editing.js";
 import { Messages, forkBanner, sharedBanner, welcome } from "./notices.js";
-import { Refusal, allEvents, call, save, stored, updates } from "./server.js";
+import { Disconnected, Refusal, allEvents, call, save, stored, updates } from "./server.js";
 import { Settings } from "./settings.js";
 import { Sidebar } from "./sidebar.js";
 
@@ -33,7 +33,6 @@ class Page {
       chat: el(".gl-chat-side", this.#banner, this.#welcome, this.#viewer.chatPane, this.messages.element),
       trace: this.#viewer.panel,
     };
-    this.#showModel();
     this.#openFromAddress();
     addEventListener("popstate", () => this.#openFromAddress());
     // Another tab or the terminal may have added to the conversation meanwhile.
@@ -64,14 +63,15 @@ class Page {
     this.messages.attempt(() => call("POST", `${this.#path}/stop`));
   }
 
-  open(id) {
+  /** `model` overrides the settings, in a fork that was made to try it. */
+  open(id, model) {
     const address = new URL(location);
     address.searchParams.delete("shared");
     if (id) address.searchParams.set("c", id);
     else address.searchParams.delete("c");
     if (address.href !== location.href) history.pushState(null, "", address);
     stored("conversation", id);
-    this.#show({ id });
+    this.#show({ id, model });
   }
 
   openSettings() {
@@ -82,6 +82,7 @@ class Page {
 
   choose(name, value) {
     const tools = this.settings.choose(name, value);
+    if (name === "model") delete this.conversation.model;
     this.#showModel();
     return tools;
   }
@@ -107,6 +108,7 @@ class Page {
     this.sidebar.close();
     this.messages.clear();
     this.#showState();
+    this.#showModel();
     if (conversation.id || conversation.shared) this.#follow();
     else this.sidebar.refresh();
   }
@@ -129,11 +131,10 @@ class Page {
         }
       } catch (error) {
         if (signal.aborted) return;
-        if (error instanceof Refusal) {
+        if (!(error instanceof Disconnected)) {
           this.open(null);
           return this.messages.report(error);
         }
-        console.error(error);
         lost = true;
         this.messages.say("The connection to the server is lost. Trying again…", "warn");
       }
@@ -163,7 +164,7 @@ class Page {
   }
 
   #showModel() {
-    fill(this.#model, modelName(this.settings.model));
+    fill(this.#model, modelName(this.conversation.model ?? this.settings.model));
     fill(this.#welcome, welcome(this.settings, this.#model.onclick));
   }
 
@@ -206,13 +207,14 @@ class Page {
   /** Start a run, and follow the conversation that it is in. */
   async #run(path, body) {
     if (this.#starting) throw new Refusal("One moment: the last request is still starting.");
-    if (!body.model) this.settings.checkKeyFor(this.#viewer.story.lastRequest(null)?.event.model);
+    const model = body.model ?? this.conversation.model;
+    if (!model) this.settings.checkKeyFor(this.#viewer.story.lastRequest(null)?.event.model);
     this.#starting = true;
-    const starting = call("POST", path, { ...this.settings.forRun(), ...body });
+    const starting = call("POST", path, { ...this.settings.forRun(), ...body, ...(model && { model }) });
     const { id } = await starting.finally(() => (this.#starting = false));
     this.#viewer.chatPane.following = true;
     if (id === this.conversation.id) this.#follow();
-    else this.open(id);
+    else this.open(id, model);
   }
 }
 

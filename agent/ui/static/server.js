@@ -18,6 +18,14 @@ const visitor = stored("visitor") ?? stored("visitor", randomHex());
 /** The server's own words for why it will not do something. */
 export class Refusal extends Error {}
 
+export class Disconnected extends Error {}
+
+function disconnected(cause) {
+  throw new Disconnected("The server cannot be reached. Check that glassloop is running, then try again.", {
+    cause,
+  });
+}
+
 export async function send(method, path, body, signal) {
   const isFile = body instanceof Blob;
   const response = await fetch(`glassloop/${path}`, {
@@ -28,9 +36,10 @@ export async function send(method, path, body, signal) {
       "Content-Type": isFile ? "application/octet-stream" : "application/json",
     },
     body: isFile ? body : JSON.stringify(body),
-  });
+  }).catch(disconnected);
   if (response.status === 400) throw new Refusal((await response.json()).error);
   if (response.status === 413) throw new Refusal("That is too large to send.");
+  if (response.status > 500) disconnected(); // a proxy's word for it
   if (!response.ok) throw new Error(`Status ${response.status}`);
   return response;
 }
@@ -45,7 +54,7 @@ export async function* updates(path, signal) {
     .pipeThrough(new TextDecoderStream())
     .getReader();
   let partial = "";
-  for (let piece; !(piece = await reader.read()).done;) {
+  for (let piece; !(piece = await reader.read().catch(disconnected)).done;) {
     const lines = piece.value.split("\n");
     lines[0] = partial + lines[0];
     partial = lines.pop();
@@ -62,7 +71,7 @@ export async function save(path, name) {
 }
 
 export function explain(error) {
-  if (error instanceof Refusal) return error.message;
+  if (error instanceof Refusal || error instanceof Disconnected) return error.message;
   console.error(error);
-  return "The server cannot be reached. Check that glassloop is running, then try again.";
+  return "glassloop hit a bug of its own. The browser's console and the server's output have the details.";
 }

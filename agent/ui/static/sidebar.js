@@ -61,6 +61,9 @@ export class Sidebar {
         (each) => this.#conversation(each),
         query ? "Nothing matches." : "None yet.",
       );
+      if (ticket === this.#asked && found.length === this.page.site.mostListed) {
+        this.#conversations.append(el("li.gl-faint", "Search to find older ones."));
+      }
     };
     const belongings = async () => {
       const { files, facts } = await call("GET", "belongings");

@@ -116,7 +116,7 @@ export function callCard(record, actions, open) {
   const gist = clip(Object.values(inputs).map(asText).join(", "), 200);
   const element = card(["call"], null, heading(call.name, gist, state), body, open);
   element.update = () => {
-    preview ||= record.pending?.preview;
+    preview = record.pending?.preview ?? preview;
     element.kinds = record.result && record.result.status !== "ok" ? ["call", "error"] : ["call"];
     fill(state, callState(record));
     if (outcome.parentNode) showOutcome();

@@ -9,12 +9,6 @@ export class Story {
   #requestOf = new Map(); // seq of a request, a retry or a reply -> its request
   #lastRequest = new Map(); // by scope
 
-  static of(events) {
-    const story = new Story();
-    events.forEach((event) => story.add(event));
-    return story;
-  }
-
   add(event) {
     addUp(this.totals, event, this.events.at(-1));
     this.events.push(event);

@@ -1,10 +1,15 @@
-"""Keys stay out of the log, wherever they turn up: in a question, a result or a service's error."""
+"""Where keys come from, and how they stay out of the log, even in a question, a result or an error."""
 
 import os
 import re
 from collections.abc import Iterable
 
-KEY_VARIABLES = ("GEMINI_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "HF_TOKEN")
+KEY_VARIABLES = {
+    "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    "openai": ("OPENAI_API_KEY",),
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "local": ("HF_TOKEN",),
+}
 # Local servers take placeholder keys such as "anything", which must stay usable as words.
 SHORTEST_KEY = 12
 KEY_PREFIXES = ("AIza", "AQ.", "sk-ant-", "sk-proj-")
@@ -12,8 +17,13 @@ KEY_SHAPE = re.compile(rf"(?:(?<![\w+/-])|(?<=\\n))(?:{'|'.join(map(re.escape, K
 HIDDEN = "[key hidden]"
 
 
+def key_from_environment(vendor: str) -> str:
+    keys = (os.environ.get(name, "").strip() for name in KEY_VARIABLES.get(vendor, ()))
+    return next(filter(None, keys), "")
+
+
 def known_keys(more: Iterable[str] = ()) -> set[str]:
-    keys = [*more, *(os.environ.get(variable, "").strip() for variable in KEY_VARIABLES)]
+    keys = [*more, *(os.environ.get(name, "").strip() for names in KEY_VARIABLES.values() for name in names)]
     return {key for key in keys if len(key) >= SHORTEST_KEY}
 
 
