@@ -86,6 +86,15 @@ def test_a_receipt_is_placed_once_and_changes_no_text(text):
     assert words(render(text, [mark])) == words(render(text))
 
 
+def test_a_formula_has_one_badge_for_its_source_and_one_for_each_doubt():
+    verdicts = {2: "matched", 4: "matched", 6: "near_miss"}
+    marks = [
+        Mark(start=at, end=at + 1, text="7", kind="figure", verdict=verdict, call_id="a", label="")
+        for at, verdict in verdicts.items()
+    ]
+    assert render("$$7+7+7$$", marks)[1:] == [["receipt", {"mark": 0}], ["receipt", {"mark": 2}]]
+
+
 PIECES = [
     "$",
     "$$",

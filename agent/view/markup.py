@@ -78,8 +78,11 @@ def words(text: str, marks: Sequence[Mark]) -> list[Node]:
 
 def badges(text: str, marks: Sequence[Mark]) -> list[Node]:
     """Receipts for what cannot be wrapped, such as a figure inside a formula, follow it instead."""
-    indexes = [ord(pin) - FIRST_PIN for pin in PIN.findall(text)]
-    return [["receipt", {"mark": index}] for index in dict.fromkeys(indexes) if index < len(marks)]
+    shown: dict[object, int] = {}
+    for index in (ord(pin) - FIRST_PIN for pin in PIN.findall(text)):
+        if index < len(marks):  # one badge stands for all the figures that match one call
+            shown.setdefault(marks[index].call_id if marks[index].verdict == "matched" else index, index)
+    return [["receipt", {"mark": index}] for index in shown.values()]
 
 
 def with_links(text: str) -> list[Node]:
