@@ -103,23 +103,9 @@ def convert(target):
 def serving(program, weights, threads):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [program, "-m", weights, "--host", "127.0.0.1", "--port", port, "-c", CONTEXT, "-np", 1]
-    command += [
-        "-t",
-        threads,
-        "--temp",
-        0,
-        "-n",
-        60,
-        "-fa",
-        "off",
-        "--jinja",
-        "--chat-template",
-        TEMPLATE,
-        "-lv",
-        1,
-    ]
-    server, url = subprocess.Popen(list(map(str, command))), f"http://127.0.0.1:{port}"
+    options = f"--host 127.0.0.1 --port {port} -c {CONTEXT} -np 1 -t {threads} --temp 0 -n 60 -fa off -lv 1"
+    command = [program, "-m", weights, "--jinja", "--chat-template", TEMPLATE, *options.split()]
+    server, url = subprocess.Popen(command), f"http://127.0.0.1:{port}"
     try:
         while server.poll() is None:
             with suppress(OSError), urlopen(f"{url}/health"):

@@ -1,4 +1,4 @@
-"""How fast the page is in Chromium: from an event to its pixels, and opening a long conversation.
+"""How fast the page is in Chromium: from an event to its pixels, opening a long conversation, and Stop.
 
 python benchmarks/page.py
 """
@@ -36,6 +36,13 @@ OPEN = """async (id) => {
   while (document.body.dataset.state !== "idle") await frame();
   await frame();
   return (performance.now() - started) / 1000;
+}"""
+STOP = """async () => {
+  const frame = () => new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+  const started = performance.now();
+  document.querySelector("#gl-stop").click();
+  while (document.body.dataset.state !== "idle") await frame();
+  return performance.now() - started;
 }"""
 
 
@@ -77,6 +84,18 @@ def opening(page, server, lines):
         print(f"Opening {len(log.events):,} events: {median(times):.2f} s (target 1 at 2,000); {sizes}")
 
 
+def stopping(page):
+    times = []
+    for tool in ["look_up", "block"] * 5:  # while it waits for the model, and while a tool blocks
+        page.evaluate("glassloop.open(null)")
+        page.get_by_placeholder("Ask a question").fill(f"SCRIPT {tool} {STEPS} 1")
+        page.keyboard.press("Enter")
+        page.wait_for_timeout(1000)
+        assert page.evaluate("document.body.dataset.state") == "running"
+        times.append(page.evaluate(STOP))
+    print(f"Stop, from click to pixel: median {median(times):.0f} ms, most {max(times):.0f} ms (target 200)")
+
+
 def main():
     unlimited = {"GLASSLOOP_MAX_STEPS": "1000", "GLASSLOOP_CONTEXT_TOKENS": "1000000"}
     with app(0.1, **unlimited) as server, sync_playwright() as playwright:
@@ -86,6 +105,7 @@ def main():
         page.goto(f"http://127.0.0.1:{server.port}/")
         page.locator(".gl-panel").wait_for()
         opening(page, server, event_to_pixel(page, server))
+        stopping(page)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,12 @@ sys.path.append(str(ROOT / "tests"))
 from fakes.process import free_port, serving  # noqa: E402
 
 TOOLS = '''
+import time
+
+def block(number: int) -> None:
+    """Hold a thread."""
+    time.sleep(60)
+
 def look_up(number: int) -> str:
     """Look a record up."""
     return f"Record {number}: " + "some words " * 20
