@@ -20,11 +20,12 @@ WATCH = """() => {
   window.painted = [];
   new MutationObserver((changes) => {
     const added = changes.flatMap((change) => [...change.addedNodes]);
-    const fresh = added.filter((node) => node.matches?.(".request"));
-    if (!fresh.length) return;
+    const cards = added.flatMap((node) => [node, ...(node.querySelectorAll?.(".request") ?? [])]);
+    const fresh = new Set(cards.filter((node) => node.matches?.(".request")));
+    if (!fresh.size) return;
     requestAnimationFrame(() => {
       const channel = new MessageChannel();
-      channel.port1.onmessage = () => painted.push(...fresh.map(() => Date.now() / 1000));
+      channel.port1.onmessage = () => fresh.forEach(() => painted.push(Date.now() / 1000));
       channel.port2.postMessage(0);
     });
   }).observe(document.querySelector(".gl-panel"), { childList: true, subtree: true });
