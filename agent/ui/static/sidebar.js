@@ -68,7 +68,12 @@ export class Sidebar {
     const belongings = async () => {
       const { files, facts } = await call("GET", "belongings");
       list(this.#files, files, (file) => this.#file(file), "Upload one to ask about it.");
-      list(this.#facts, facts, (fact) => this.#fact(fact), "Say “remember that…” to keep a fact.");
+      list(
+        this.#facts,
+        facts,
+        (fact) => this.#fact(fact),
+        "With the memory tools on, say “remember that…” to keep a fact.",
+      );
     };
     await Promise.all([conversations(), belongings()]).catch((error) => this.page.messages.report(error));
   }

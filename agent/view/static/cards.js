@@ -8,6 +8,7 @@ import { copyButton, fold, switcher } from "./widgets.js";
 const PURPOSES = { summary: "for a summary", wrap_up: "for a last answer" };
 const BOLD_TITLE = /^\s*\*\*(.+?)\*\*\s*\n/; // Gemini gives each thought one
 const ENDINGS = { answered: "good", approval: "warn", cancelled: "plain", error: "bad" };
+const countdowns = new Set(); // those that have not run out
 
 function card(kinds, content, summary, makeBody, open = false) {
   const element = fold(`.gl-card.${kinds[0]}`, summary, () => el(".gl-card-body", makeBody()), open);
@@ -64,16 +65,22 @@ export function retryCard(retry, request) {
   return card(["retry", "error"], retry, heading(title, retry.message, plan), body);
 }
 
-/** The viewer calls `showAt` several times a second. */
 export function countdown(retry, request) {
   const over = retry.wait_s ? `waited ${duration(retry.wait_s)}` : "at once";
   const element = el("time", over);
-  element.showAt = (now) => {
+  const showAt = (now) => {
     const left = request?.ended ? 0 : retry.at + retry.wait_s - now;
     const text = left > 0 ? `again in ${Math.ceil(left)} s` : over;
     if (element.textContent !== text) element.textContent = text;
+    if (left <= 0) countdowns.delete(showAt);
   };
+  countdowns.add(showAt);
   return element;
+}
+
+/** The viewer calls this several times a second. */
+export function tickCountdowns(now) {
+  countdowns.forEach((showAt) => showAt(now));
 }
 
 export function endingCard(stopped) {

@@ -2,6 +2,8 @@
 import { callCard, endingCard, requestCard, retryCard, textCard } from "./cards.js";
 import { el, fill, pill } from "./dom.js";
 
+const GROUP_SIZE = 20;
+
 export class Trace {
   element = el(".gl-trace");
   #cards = [];
@@ -113,12 +115,18 @@ export class Trace {
   }
 
   #home(scope) {
-    if (!this.#cardOf.has(scope)) return this.element;
+    if (!this.#cardOf.has(scope)) return this.#lastGroup();
     if (!this.#nests.has(scope)) {
       this.#nests.set(scope, el(".gl-nest"));
       this.#cardOf.get(scope).after(this.#nests.get(scope));
     }
     return this.#nests.get(scope);
+  }
+
+  /** The browser lays out only the groups in sight, so a new card costs the same in a trace of any length. */
+  #lastGroup() {
+    const last = this.element.lastChild;
+    return last?.childElementCount < GROUP_SIZE ? last : this.element.appendChild(el(".gl-group"));
   }
 
   #put(card, scope, parent = this.#home(scope)) {

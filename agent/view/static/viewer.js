@@ -1,4 +1,5 @@
 // One conversation on screen: its chat, and the panel with its trace. The live page and exports both use it.
+import { tickCountdowns } from "./cards.js";
 import { Chat } from "./chat.js";
 import { el, fill } from "./dom.js";
 import { Filter } from "./filter.js";
@@ -113,9 +114,6 @@ export class Viewer {
   }
 
   #countDown() {
-    const serverNow = Date.now() / 1000 - this.#clockLag;
-    for (const element of document.getElementsByTagName("time")) {
-      element.showAt?.(this.running ? serverNow : Infinity);
-    }
+    tickCountdowns(this.running ? Date.now() / 1000 - this.#clockLag : Infinity);
   }
 }
