@@ -107,7 +107,7 @@ def progress_bar(show: Callable[[float], None]) -> Any:
     """The hub reports progress only to a tqdm class."""
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, *args: Any, name: str = "", **options: Any) -> None:
             super().__init__(*args, **options | {"disable": False, "file": io.StringIO(), "miniters": 1})
 

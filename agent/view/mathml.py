@@ -26,6 +26,7 @@ ATTRIBUTES = {
     "accent",
     "linethickness",
 }
+TALL = {"mfrac", "mtable", "msqrt", "mroot", "msubsup", "munder", "munderover"}
 SPACE = re.compile(r"[0-2](\.\d+)?em")
 CHARACTER = re.compile(r"&#x[0-9A-Fa-f]+;")
 
@@ -43,16 +44,17 @@ def typeset(latex: str, block: bool = False) -> Node:
         return ["code", {}, latex]
 
 
-def as_node(element: Element) -> Node:
+def as_node(element: Element, tall_row: bool = False) -> Node:
     attributes = {name: value for name, value in element.attrib.items() if name in ATTRIBUTES}
     if element.tag == "mspace" and SPACE.fullmatch(width := element.get("width", "")):
         attributes["width"] = width
     text = CHARACTER.sub(lambda found: html.unescape(found[0]), element.text or "")
-    if element.tag == "mo" and text in "()[]" and "fence" not in attributes:
-        attributes["stretchy"] = "false"
+    if element.tag == "mo" and text in "()[]" and not (tall_row and "fence" in attributes):
+        attributes["stretchy"] = "false"  # one that may stretch is drawn wide, even round a single letter
     if attributes.get("display") == "block":
         attributes["tabindex"] = "0"  # a wide formula scrolls, also by keyboard
     if element.tag == "mi" and len(text) > 1:
         attributes["class"] = "name"  # sin or log, which needs room on both sides
     tag = element.tag if TAGS.fullmatch(element.tag) else "mrow"
-    return [tag, attributes, *([text] if text else []), *map(as_node, element)]
+    tall = any(part.tag in TALL for part in element.iter())
+    return [tag, attributes, *([text] if text else []), *(as_node(child, tall) for child in element)]
