@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 
 from glassloop.agent import Agent, Tool
-from glassloop.agent.asking import ask, prepare
+from glassloop.agent.asking import prepare, request_reply
 from glassloop.agent.calling import answer_calls
 from glassloop.agent.events import UserMessage
 from glassloop.agent.job import Job
@@ -102,7 +102,7 @@ async def calls_for(spec, case, parallel):
         log.append(UserMessage(text="\n\n".join(message["content"] for message in case["question"][0])))
         await prepare(job, provider)
         for _ in range(MOST_STEPS if parallel and isinstance(provider, ReAct) else 1):
-            reply = await ask(job, job.prompt)
+            reply = await request_reply(job, job.prompt)
             repeated = any((a.name, a.inputs) == (b.name, b.inputs) for a in reply.calls for b in calls)
             calls += reply.calls
             if not reply.calls or repeated:
