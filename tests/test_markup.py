@@ -55,6 +55,11 @@ def test_a_formula_is_typeset_whole(text):
     assert found.count("math") == 1 and not {"em", "ul"} & set(found)
 
 
+@pytest.mark.parametrize(("inside", "stretches"), [("x^2", False), (r"\frac{1}{x}", True)])
+def test_brackets_stretch_only_round_something_tall(inside, stretches):
+    assert ("'stretchy': 'true'" in str(render(rf"\(\sin\left({inside}\right)\)"))) == stretches
+
+
 def test_a_formula_beside_prices_takes_only_its_own_dollars():
     assert words(render("$3000 and $3000, $e$")) == "$3000 and $3000, e"
 

@@ -56,7 +56,7 @@ def test_the_four_examples_run_and_one_passes_through_a_429(tab, gemini, search)
     )
     expect(tab.cards("retry")).to_contain_text(re.compile(r"Retry after 429.*again in \d s"))
     expect(tab.answer).to_have_text("It is 4,391,596,575.")
-    expect(tab.cards("retry")).to_contain_text("waited 3")
+    expect(tab.cards("retry")).to_contain_text(re.compile(r"3\.\d s wait"))
     expect(tab.cards("call").locator("summary b")).to_have_text(["web_search", "math_solver"])
 
 
@@ -203,6 +203,16 @@ def test_a_figure_opens_its_card_and_a_miscopy_is_marked_beside_the_tools_value(
     tab.click("563,894,910", tab.answer)
     expect(tab.cards("call").locator("mark")).to_have_text("563894910")
     expect(tab.cards("call").locator("mark")).to_be_in_viewport()
+
+
+def test_a_long_trace_opens_at_its_end_and_a_figure_still_finds_an_early_card(serve, visit, gemini):
+    tab = visit(serve(tools=[add], limits=Limits(steps=100)))
+    gemini.script(*(call("add", a=7000, b=111 * step) for step in range(90)), say("Once, 10,330."))
+    tab.ask("Add")
+    tab.page.reload()
+    expect(tab.cards("ending")).to_be_in_viewport()
+    tab.click("10,330", tab.answer)
+    expect(tab.cards("call").nth(30).locator("mark")).to_be_in_viewport()
 
 
 def test_a_plot_shows_in_chat_and_trace_and_survives_a_reload(tab, gemini):

@@ -66,7 +66,7 @@ export function retryCard(retry, request) {
 }
 
 export function countdown(retry, request) {
-  const over = retry.wait_s ? `waited ${duration(retry.wait_s)}` : "at once";
+  const over = retry.wait_s ? `${duration(retry.wait_s)} wait` : "at once";
   const element = el("time", over);
   const showAt = (now) => {
     const left = request?.ended ? 0 : retry.at + retry.wait_s - now;
