@@ -202,7 +202,7 @@ class Local(Provider):
         yield faults.checked(reply, self.name)
 
     def fault(self, error: str) -> Fault:
-        if re.search("too long|longer than|exceeds", error):
+        if re.search("too long|length is greater than|exceeds", error):
             return faults.too_long(self.name)
         advice = "Start a new chat, or pick another model."
         return Fault("The local model failed.", advice=advice, raw=error, outage=False)

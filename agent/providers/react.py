@@ -82,6 +82,7 @@ class ReAct(Provider):
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         written, shown = "", ""
+        labelled = "Final Answer:" in str(body)  # with no tools, the model is not asked for labels
         async with aclosing(self.inner.send(body)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Reply):
@@ -89,7 +90,7 @@ class ReAct(Provider):
                     return
                 written += piece.text
                 # Only what follows "Final Answer:" streams as the answer; the rest streams as thinking.
-                answer = answer_in(written) or ""
+                answer = (answer_in(written) or "") if labelled else written
                 yield Delta(answer[len(shown) :], piece.thinking + ("" if answer else piece.text))
                 shown = answer
 

@@ -6,7 +6,7 @@ import pytest
 
 from fakes.service import say
 from fakes.tools import add, calls, of_type, statuses
-from glassloop.agent import Agent
+from glassloop.agent import Agent, Tool
 from glassloop.agent.events import Reply
 from glassloop.agent.model import Delta, Fault, Prompt, Question
 from glassloop.agent.providers import provider_for
@@ -18,6 +18,11 @@ ANSWER = "Thought: I have it.\nFinal Answer: It is 5."
 
 def agent_on(service):
     return Agent(f"react:{service.spec}", [add])
+
+
+async def streamed_answer(provider, tools):
+    body = provider.encode(Prompt("Hi", [Question("2 + 3?")], tools))
+    return "".join([piece.text async for piece in provider.send(body) if isinstance(piece, Delta)])
 
 
 async def test_an_action_runs_and_its_result_returns_as_an_observation(service):
@@ -50,8 +55,12 @@ async def test_an_observation_with_no_action_is_asked_for_again(openai):
 async def test_only_a_real_final_answer_streams_as_the_answer(openai, written, streamed):
     openai.script(say(written))
     provider = provider_for(f"react:{openai.spec}")
-    pieces = [piece async for piece in provider.send(provider.encode(Prompt("Hi", [Question("2 + 3?")])))]
-    assert "".join(piece.text for piece in pieces if isinstance(piece, Delta)) == streamed
+    assert await streamed_answer(provider, [Tool.of(add)]) == streamed
+
+
+async def test_with_no_tools_the_whole_reply_streams_as_the_answer(openai):
+    openai.script(say("It is 5, as you can see."))
+    assert await streamed_answer(provider_for(f"react:{openai.spec}"), []) == "It is 5, as you can see."
 
 
 @pytest.mark.parametrize(
