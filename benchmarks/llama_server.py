@@ -22,7 +22,7 @@ from glassloop.agent import Agent, Limits
 from glassloop.agent.providers import EMBEDDED
 from glassloop.agent.providers.local_worker import WEIGHTS
 
-CONTEXT = 2048
+CONTEXT = 512  # short enough to cut a story off, whatever output limit the request names
 LIMITS = Limits(steps=3, stall_seconds=600, seconds=1800)
 SYSTEM = "Answer briefly."
 # The model's own template ignores tools. This one asks for calls in the form that the model was trained on.

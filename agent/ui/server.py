@@ -45,7 +45,7 @@ def launch(setup: Setup, host: str | None, port: int | None, share: bool, public
     with suppress(ValueError):  # the first question will meet the same refusal, and show it
         provider_for(site.offered()[0])  # imports the SDK now, so that the first question need not
     gc.freeze()  # what is loaded by now stays, and scanning it would pause every visitor
-    gc.set_threshold(20_000)
+    gc.set_threshold(20_000, 3, 3)  # few collections, but full ones often enough to keep memory level
     served.block_thread()
 
 
