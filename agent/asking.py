@@ -97,7 +97,7 @@ def record_retry(job: Job, state: RetryCallState) -> None:
 
 async def stream(job: Job, provider: Provider, body: Json) -> Reply:
     """One attempt. Its draft is withdrawn however it ends, so half an answer never passes for a whole."""
-    await asyncio.sleep(0.001)  # the request reaches the page before an SDK spends time on a long body
+    await job.log.let_followers_look()  # an SDK holds the event loop while it encodes a long body
     clock, patience = asyncio.get_running_loop().time, job.limits.stall_seconds
     started, first_token_s = clock(), None
     draft = job.log.drafts[job.scope] = Draft()

@@ -42,6 +42,7 @@ class Log:
         self.keys: set[str] = set()
         self.running = False
         self._followers: set[asyncio.Future[None]] = set()
+        self._followed = False
         self._reset(header or Header(), events)
         self._saved_bytes = 0
         self._unsaved = jsonl.dump([self.header, *self.events]).encode() if path else b""
@@ -141,10 +142,15 @@ class Log:
         """Wait for the next event, the next piece of a draft, or the end of the run."""
         follower = asyncio.get_running_loop().create_future()
         self._followers.add(follower)
+        self._followed = True
         try:
             await asyncio.wait([follower], timeout=timeout_s)
         finally:
             self._followers.discard(follower)
+
+    async def let_followers_look(self) -> None:
+        if self._followed:
+            await asyncio.sleep(0.001)
 
     def wake(self) -> None:
         while self._followers:
