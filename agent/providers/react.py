@@ -89,7 +89,7 @@ class ReAct(Provider):
                     yield faults.checked(parse(piece, self.spec), self.spec)
                     return
                 written += piece.text
-                # Only what follows "Final Answer:" streams as the answer; the rest streams as thinking.
+                # What comes before the answer's label streams as thinking.
                 answer = (answer_in(written) or "") if labelled else written
                 yield Delta(answer[len(shown) :], piece.thinking + ("" if answer else piece.text))
                 shown = answer
