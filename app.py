@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 if __package__ and not TYPE_CHECKING:
     from . import tools
     from .agent import Specialist, Tool, cli
-    from .agent.setup import Kit
-    from .agent.workspace import Workspace
+    from .agent.wiring.config import BuiltIns
+    from .agent.wiring.workspace import Workspace
 else:
     import tools
     from agent import Specialist, Tool, cli
-    from agent.setup import Kit
-    from agent.workspace import Workspace
+    from agent.wiring.config import BuiltIns
+    from agent.wiring.workspace import Workspace
 
 RESEARCH = Specialist(
     "research",
@@ -49,7 +49,7 @@ def built_in_tools(workspace: Workspace, folder: Path | None) -> list[Tool]:
     ]
 
 
-KIT = Kit(
+BUILT_INS = BuiltIns(
     tools=built_in_tools,
     file_readers=["search_files", "read_file"],
     not_for_small_models=["plot", "fetch_page", "write_file", "remember", "recall", "forget", "delegate"],
@@ -64,7 +64,7 @@ KIT = Kit(
 
 
 def main() -> None:
-    cli.main(KIT)
+    cli.main(BUILT_INS)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from .log import Log, Unsaved
 from .model import Provider
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
-from .telemetry import export_run
+from .telemetry.sending import export_run
 from .threads import run_sync
 from .tool import Tool
 

@@ -6,34 +6,46 @@ import inspect
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
 
-def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+class CallThread(threading.Thread):
     """A thread for each call: a pool would make parallel calls queue, and a hung one would hold its place."""
-    future: Future[Result] = Future()
-    future.set_running_or_notify_cancel()
 
-    def work() -> None:
+    abandoned = False  # nobody waits for the result any more; a long task may look, and give up
+
+    def __init__(self, function: Callable[[], Any]) -> None:
+        super().__init__(daemon=True)
+        self.function, self.context = function, contextvars.copy_context()
+        self.future: Future[Any] = Future()
+        self.future.set_running_or_notify_cancel()
+        self.start()
+
+    def run(self) -> None:
         try:
-            future.set_result(function(*args, **kwargs))
+            self.future.set_result(self.context.run(self.function))
         except StopIteration as error:  # an asyncio future cannot carry one
-            future.set_exception(RuntimeError(repr(error)))
+            self.future.set_exception(RuntimeError(repr(error)))
         except BaseException as error:
-            future.set_exception(error)
+            self.future.set_exception(error)
 
-    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
-    return future
+
+def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+    return CallThread(partial(function, *args, **kwargs)).future
 
 
 async def call_anywhere(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Call an async or a blocking function without holding up the event loop."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
-    result = await asyncio.wrap_future(start_thread(function, *args, **kwargs))
+    thread = CallThread(partial(function, *args, **kwargs))
+    try:
+        result = await asyncio.wrap_future(thread.future)
+    finally:
+        thread.abandoned = True
     return await result if inspect.isawaitable(result) else result
 
 

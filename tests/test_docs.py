@@ -9,8 +9,8 @@ import pytest
 
 from fakes.process import free_port, serving
 from fakes.service import call, say
-from glassloop.agent.setup import LIMIT_VARIABLES
-from glassloop.agent.ui.public import Rules
+from glassloop.agent.server.public import Rules
+from glassloop.agent.wiring.config import LIMIT_VARIABLES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

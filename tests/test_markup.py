@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from glassloop.agent.events import Reply, Usage
 from glassloop.agent.receipts import Mark
-from glassloop.agent.view.markup import render
-from glassloop.agent.view.prices import cost
+from glassloop.agent.render.markup import render
+from glassloop.agent.render.prices import cost
 
 
 def elements(nodes):

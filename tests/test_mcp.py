@@ -15,8 +15,9 @@ from jsonschema import Draft202012Validator
 from fakes import mcp_odd, mcp_server
 from fakes.service import call, say, together
 from fakes.tools import of_type, statuses
-from glassloop.agent import Agent, Limits, mcp
-from glassloop.agent.mcp_shapes import parameters_of
+from glassloop.agent import Agent, Limits
+from glassloop.agent.mcp import servers as mcp
+from glassloop.agent.mcp.shapes import parameters_of
 
 SDK = {"command": sys.executable, "args": [mcp_server.__file__, "stdio"]}
 ODD = {"command": sys.executable, "args": [mcp_odd.__file__]}

@@ -12,8 +12,9 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from fakes.service import call, say, together
 from fakes.tools import add, of_type, until
-from glassloop.agent import Agent, Log, Specialist, telemetry
-from glassloop.agent.spans import last_run
+from glassloop.agent import Agent, Log, Specialist
+from glassloop.agent.telemetry import sending as telemetry
+from glassloop.agent.telemetry.spans import last_run
 
 CHAT = "chat gemini-3.5-flash-lite"
 RUN = "invoke_agent glassloop"

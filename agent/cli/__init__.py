@@ -11,12 +11,12 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from ..log import Busy, Unsaved
-from ..setup import Kit
+from ..wiring.config import BuiltIns
 from .commands import app
 from .trace import note
 
 
-def main(kit: Kit) -> None:
+def main(built_ins: BuiltIns) -> None:
     try:
         load_dotenv(Path.cwd() / ".env", encoding="utf-8-sig")
     except ValueError:
@@ -25,7 +25,7 @@ def main(kit: Kit) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(obj=kit, prog_name="glassloop")
+        app(obj=built_ins, prog_name="glassloop")
     except (Busy, Unsaved, OSError) as error:
         note(str(error), "red")
         leave(1)

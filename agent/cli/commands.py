@@ -15,7 +15,7 @@ from ..agent import check_question
 from ..events import Started
 from ..log import Log
 from ..providers import default_spec
-from ..setup import Choices, Setup
+from ..wiring.config import OwnerConfig, UserSettings
 from .converse import converse
 from .options import (
     AsJson,
@@ -26,7 +26,7 @@ from .options import (
     ToolFiles,
     ToolTimeout,
     Yes,
-    make_setup,
+    make_config,
     open_log,
     workspace,
 )
@@ -58,10 +58,10 @@ def serve(
 ) -> None:
     """glassloop, the agent that shows its work. With no command, it serves the page."""
     if context.invoked_subcommand is None:
-        setup = make_setup(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
-        from ..ui import launch
+        config = make_config(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+        from ..server import launch
 
-        launch(setup, host, port, share, public)
+        launch(config, host, port, share, public)
     elif any(context.params.values()):
         raise ValueError(f"Options go after the command: glassloop {context.invoked_subcommand} --option.")
 
@@ -88,10 +88,12 @@ def ask(
     elif not conversation:
         raise ValueError('Give a question, as in: glassloop ask "What is 45678 * 12345?"')
     log = open_log(conversation) if conversation else Log.create(workspace().conversations)
-    setup = make_setup(context.obj, model or last_model(log), tools, files, mcp, yes, max_steps, tool_timeout)
+    config = make_config(
+        context.obj, model or last_model(log), tools, files, mcp, yes, max_steps, tool_timeout
+    )
     if not is_stored(log):  # an exported file is continued in a copy, where its approvals count for nothing
         log = forks.copy(log, log.events, workspace().conversations)
-    answer(context, setup, log, question, as_json)
+    answer(context, config, log, question, as_json)
 
 
 @app.command()
@@ -118,11 +120,11 @@ def fork(
         log = forks.with_arguments(parent, call, forks.read_arguments(arguments), folder)
     else:
         raise ValueError("Give either --result or --arguments.")
-    setup = make_setup(
+    config = make_config(
         context.obj, model or last_model(parent), tools, files, mcp, yes, max_steps, tool_timeout
     )
     note("This is a fork. The original is unchanged, and what its tools did is not undone.")
-    answer(context, setup, log, None, as_json)
+    answer(context, config, log, None, as_json)
 
 
 def last_model(log: Log) -> str | None:
@@ -138,14 +140,14 @@ def is_stored(log: Log) -> bool:
     return log.path is not None and log.path.name == stored.name and log.path.resolve() == stored.resolve()
 
 
-def answer(context: Context, setup: Setup, log: Log, question: str | None, as_json: bool) -> None:
+def answer(context: Context, config: OwnerConfig, log: Log, question: str | None, as_json: bool) -> None:
     # A log does not hold the tools. Without these options, an approved write would land in another folder.
     given = [("--tools", path) for path in context.params["tools"] or ()]
     given += [(f"--{name}", context.params[name]) for name in ("files", "mcp") if context.params[name]]
     go_on = shlex.join(
         ["glassloop", "ask", "--continue", log.id, *(str(word) for pair in given for word in pair)]
     )
-    answered = converse(setup.agent(workspace(), Choices()), log, question, as_json, go_on)
+    answered = converse(config.agent(workspace(), UserSettings()), log, question, as_json, go_on)
     raise Exit(0 if answered else 1)
 
 
@@ -163,7 +165,7 @@ def show(
             raise ValueError(f"There is no request {request}: the conversation has {len(bodies)}.")
         print(json.dumps(bodies[request - 1], indent=2))
     elif html:
-        from ..view.export import export_page
+        from ..render.export import export_page
 
         html.write_text(export_page(log), encoding="utf-8")
         note(f"Wrote {html}.")
@@ -185,11 +187,11 @@ def tool(
 
     It reads one JSON object of arguments a line, and prints one result a line.
     """
-    setup = make_setup(context.obj, tool_files=tools, folder=files, mcp=mcp, tool_timeout=tool_timeout)
-    known = setup.all_tools(workspace())
+    config = make_config(context.obj, tool_files=tools, folder=files, mcp=mcp, tool_timeout=tool_timeout)
+    known = config.all_tools(workspace())
     if name not in known:
         raise ValueError(f"There is no tool named {name}. The tools are: {', '.join(known)}.")
-    run_lines(known[name], setup.limits.tool_seconds)
+    run_lines(known[name], config.limits.tool_seconds)
 
 
 @app.command("eval")
@@ -209,5 +211,5 @@ def evaluate(
     """Score a model on a file of questions. After a quota stop, the same command resumes."""
     from .evaluate import run_file
 
-    setup = make_setup(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
-    raise Exit(0 if run_file(setup, file, no_tools, as_json) else 1)
+    config = make_config(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+    raise Exit(0 if run_file(config, file, no_tools, as_json) else 1)

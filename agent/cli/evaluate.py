@@ -13,34 +13,34 @@ from .. import history
 from ..agent import Agent
 from ..events import Json, Stopped, UserMessage
 from ..log import Log
-from ..scoring import Case, Score, score
-from ..setup import Choices, Setup
-from ..workspace import Workspace, data_home
+from ..scoring.judging import Case, Score, score
+from ..wiring.config import OwnerConfig, UserSettings
+from ..wiring.workspace import Workspace, data_home
 from .trace import inert, note
 
 
-def run_file(setup: Setup, file: Path, no_tools: bool, as_json: bool) -> bool:
+def run_file(config: OwnerConfig, file: Path, no_tools: bool, as_json: bool) -> bool:
     """Whether every question was put to the model."""
     cases = read_cases(file)
-    choices = Choices(tools=() if no_tools else None)
-    identity = [setup.spec(choices), no_tools, [tool.name for tool in setup.own_tools], str(cases)]
-    identity += [str(setup.folder), str(setup.limits)]
+    settings = UserSettings(tools=() if no_tools else None)
+    identity = [config.spec(settings), no_tools, [tool.name for tool in config.own_tools], str(cases)]
+    identity += [str(config.folder), str(config.limits)]
     folder = data_home() / "evals" / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
     if (folder / "report.json").exists():  # the last attempt finished, so this one starts afresh
         shutil.rmtree(folder)
-    setups = [with_fixed_results(setup, case, folder) for case in cases]
+    configs = [with_fixed_results(config, case, folder) for case in cases]
     scored: list[tuple[Case, Score, Path]] = []
-    for number, (case, fixed) in enumerate(zip(cases, setups, strict=True), 1):
+    for number, (case, fixed) in enumerate(zip(cases, configs, strict=True), 1):
         path = folder / f"{number:03}.jsonl"
         # A workspace for each case keeps the user's memory and files out of the score, and the reverse.
-        agent = fixed.agent(Workspace(folder / path.stem), choices, fallbacks=[])
+        agent = fixed.agent(Workspace(folder / path.stem), settings, fallbacks=[])
         log = Log.load(path) if path.exists() else Log(path)
         if outage := put(agent, case, log):
             note(f"{outage.detail}\n{number - 1} of {len(cases)} are done. The same command resumes.", "red")
             return False
         scored.append((case, result := score(case, log.events), path))
         note(f"{number}/{len(cases)} {'right' if result.right else 'WRONG'}  {case.question[:70]}")
-    report = make_report(setup.spec(choices), scored)
+    report = make_report(config.spec(settings), scored)
     (folder / "report.json").write_text(json.dumps(report, indent=2))
     print(json.dumps(report, indent=2) if as_json else inert(describe(report)))
     return True
@@ -63,13 +63,13 @@ def read_cases(file: Path) -> list[Case]:
     return cases
 
 
-def with_fixed_results(setup: Setup, case: Case, folder: Path) -> Setup:
+def with_fixed_results(config: OwnerConfig, case: Case, folder: Path) -> OwnerConfig:
     """The model sees the real tool's declaration, and gets the case's result."""
-    tools = setup.all_tools(Workspace(folder))
+    tools = config.all_tools(Workspace(folder))
     if unknown := case.results.keys() - tools.keys():
         raise ValueError(f"A question fixes the result of {', '.join(unknown)}, but there is no such tool.")
     fixed = [replace(tools[name], function=returning(result)) for name, result in case.results.items()]
-    return replace(setup, own_tools=[*setup.own_tools, *fixed])
+    return replace(config, own_tools=[*config.own_tools, *fixed])
 
 
 def returning(result: object) -> Callable[..., object]:

@@ -12,9 +12,9 @@ from typing import Annotated
 from typer import Option
 
 from ..log import Log
-from ..setup import Kit, Setup, read_limits
 from ..tool import Tool
-from ..workspace import ID, Workspace, data_home
+from ..wiring.config import BuiltIns, OwnerConfig, read_limits
+from ..wiring.workspace import ID, Workspace, data_home
 from .trace import note
 
 Model = Annotated[
@@ -48,8 +48,8 @@ def workspace() -> Workspace:
     return Workspace(data_home())
 
 
-def make_setup(
-    kit: Kit,
+def make_config(
+    built_ins: BuiltIns,
     model: str | None = None,
     tool_files: Sequence[Path] | None = None,
     folder: Path | None = None,
@@ -57,19 +57,19 @@ def make_setup(
     yes: bool = False,
     max_steps: int | None = None,
     tool_timeout: float | None = None,
-) -> Setup:
+) -> OwnerConfig:
     limits = read_limits(steps=max_steps, tool_seconds=tool_timeout)
     own = [tool for path in tool_files or () for tool in load_tools(path)]
     if mcp:
-        from ..mcp import connect
+        from ..mcp.servers import connect
 
-        taken = [tool.name for tool in [*kit.tools(workspace(), folder), *own]]
+        taken = [tool.name for tool in [*built_ins.tools(workspace(), folder), *own]]
         servers = connect(mcp, taken=[*taken, "delegate", "read_more"])
         atexit.register(servers.close)
         for problem in servers.problems:
             note(problem, "yellow")
         own += servers.tools
-    return Setup(kit, model, folder, own, limits, yes)
+    return OwnerConfig(built_ins, model, folder, own, limits, yes)
 
 
 def load_tools(path: Path) -> list[Tool]:

@@ -13,9 +13,9 @@ from threading import Lock
 from typing import NamedTuple
 
 from ..events import Call, Event, Limits, Reply, Started, ToolResult, UserMessage
+from ..links import address, links
 from .figures import WORDS, Figure, figures, pieces
 from .likeness import EXACT
-from .links import address, links
 from .sources import Source, from_result, from_user, leaves, squeeze
 
 STATED_UNIT = re.compile(r"(?:in |[(_$€£₹] ?)(thousand|million|billion|lakh|crore)")

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from .. import history
 from ..events import Event, Reply, ToolResult
+from ..links import Link, address
+from ..verdicts import Evidence, Mark, Page
 from .claims import claims
 from .figures import Figure
 from .ledger import ledger_of
-from .links import Link, address
-from .records import Evidence, Mark, Page
 from .sources import Source
 from .tracing import Finding, Turn, trace_figure, trace_link
 

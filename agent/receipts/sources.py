@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ..events import Call, ToolResult, UserMessage
+from ..links import site
+from ..verdicts import Maths, Page
 from .figures import UNITS, figures
-from .links import site
-from .records import Maths, Page
 
 TERSE_CHARS = 400
 

@@ -6,11 +6,11 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
 
+from ..links import Link, address, site
+from ..verdicts import Verdict
 from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before
 from .ledger import Ledger, Reading, Sighting, sightings
 from .likeness import EXACT, begin_alike, digits, meanings, rounds_from, shifted, significant, slips
-from .links import Link, address, site
-from .records import Verdict
 from .sources import Source
 
 MOVED_POINT = 0.3  # ranks with this share of wrong digits

@@ -24,7 +24,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from ddgs.http_client import HttpClient
 
-from glassloop.tools import search
+from glassloop.tools.web import search
 
 CHALLENGE = '<html><body><div class="anomaly-modal__body">Select every duck.</div></body></html>'
 STALL = object()

@@ -4,16 +4,17 @@ import mpmath as mp
 import pytest
 import sympy as sp
 
-from glassloop.tools.maths import check_integrals, check_sums
 from glassloop.tools.maths.answers import REPLACED, best
-from glassloop.tools.maths.check_arithmetic import is_value_of
-from glassloop.tools.maths.check_identities import is_derivative, is_same, is_series
-from glassloop.tools.maths.check_limits import heading, matches
-from glassloop.tools.maths.check_matrices import are_eigenvalues, is_determinant, is_inverse
-from glassloop.tools.maths.check_numbers import function_of, value_of
-from glassloop.tools.maths.check_odes import solves
-from glassloop.tools.maths.check_roots import is_region, satisfies
-from glassloop.tools.maths.parser import parse
+from glassloop.tools.maths.checking import integrals as check_integrals
+from glassloop.tools.maths.checking import sums as check_sums
+from glassloop.tools.maths.checking.arithmetic import is_value_of
+from glassloop.tools.maths.checking.identities import is_derivative, is_same, is_series
+from glassloop.tools.maths.checking.limits import heading, matches
+from glassloop.tools.maths.checking.matrices import are_eigenvalues, is_determinant, is_inverse
+from glassloop.tools.maths.checking.numbers import function_of, value_of
+from glassloop.tools.maths.checking.odes import solves
+from glassloop.tools.maths.checking.roots import is_region, satisfies
+from glassloop.tools.maths.reading.parser import parse
 
 x = sp.Symbol("x")
 y = sp.Function("y")

@@ -7,15 +7,15 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from glassloop.tools.maths import math_solver
-from glassloop.tools.maths.building import Builder
 from glassloop.tools.maths.limits import Refusal
-from glassloop.tools.maths.parser import parse
 from glassloop.tools.maths.printing import Text
-from glassloop.tools.maths.problem import read
-from glassloop.tools.maths.read_text import clean
+from glassloop.tools.maths.reading.building import Builder
+from glassloop.tools.maths.reading.parser import parse
+from glassloop.tools.maths.reading.problem import read
+from glassloop.tools.maths.reading.statement import in_latex, in_text
+from glassloop.tools.maths.reading.text import clean
+from glassloop.tools.maths.reading.tree import as_text
 from glassloop.tools.maths.solver import solve
-from glassloop.tools.maths.statement import in_latex, in_text
-from glassloop.tools.maths.tree import as_text
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 

@@ -6,22 +6,22 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from glassloop.tools.maths import math_solver, pool
-from glassloop.tools.maths.limits import MEMORY
-from glassloop.tools.maths.pool import Pool, shared_pool
-from glassloop.tools.maths.processes import spawn
+from fakes.service import call, say
+from glassloop.agent import Agent, Limits
+from glassloop.tools.maths import math_solver
+from glassloop.tools.maths.limits import MATHS, MEMORY
+from glassloop.tools.workers.pool import Pool, shared_pool
+from glassloop.tools.workers.processes import spawn
 
 ROOT = Path(__file__).parents[2]
-SLOW = {
-    "tool": "solve",
-    "operation": "factor",
-    "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7",
-}
-SUM = {"tool": "solve", "operation": "evaluate", "expression": "6*7"}
+HARD = {"operation": "factor", "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7"}
+SLOW = {"function": "solve", "arguments": HARD}
+SUM = {"function": "solve", "arguments": {"operation": "evaluate", "expression": "6*7"}}
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -65,28 +65,37 @@ def test_many_threads_each_get_their_own_answer():
         assert list(answers) == [str(n * 1001) for n in range(200)]
 
 
-def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones(monkeypatch):
-    monkeypatch.setattr(pool, "KILL_SECONDS", 3)
-    started = []
-    narrow = Pool(lambda: started.append(shared_pool().start()) or started[-1], width=1, quick_width=1)
-    narrow.ask(SUM)
+def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones():
+    brief, started = replace(MATHS, seconds=2), []
+    narrow = Pool(lambda _: started.append(shared_pool().start(MATHS)) or started[-1], width=1, quick_width=1)
+    narrow.ask(brief, SUM)
     with ThreadPoolExecutor() as threads:
-        slow = [threads.submit(narrow.ask, SLOW) for _ in range(2)]
+        slow = [threads.submit(narrow.ask, brief, SLOW) for _ in range(2)]
         assert eventually(lambda: not narrow.slow._value)
-        assert narrow.ask(SUM | {"operation": "expand"})["result"] == "42"
+        assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
         assert not all(each.done() for each in slow)
-        assert all("limit of 10 seconds" in str(each.exception()) for each in slow)
-    assert narrow.ask(SUM)["result"] == "42"
+        assert all("limit of 2 seconds" in each.result()["refusal"] for each in slow)
+    assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
     assert eventually(lambda: sum(worker.alive for worker in started) <= 2)
+
+
+@on_linux
+async def test_a_call_that_nobody_waits_for_has_its_worker_killed(gemini):
+    math_solver("evaluate", "6*7")
+    worker = shared_pool().idle[MATHS][-1]
+    gemini.script(call("math_solver", **HARD), say("It took too long."))
+    await Agent(gemini.spec, [math_solver], limits=Limits(tool_seconds=0.5)).ask("Factor it.")
+    assert eventually(lambda: worker.seconds_worked() > 3 or not worker.alive)
+    assert not worker.alive
 
 
 @on_linux
 def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
     portable = Pool(spawn, 1, 1)  # as on macOS and Windows
-    portable.idle = [worker := spawn()]
-    monkeypatch.setattr(portable, "keep_a_spare", lambda: None)
-    assert portable.ask(SUM)["result"] == "42"
+    portable.idle[MATHS] = [worker := spawn(MATHS)]
+    monkeypatch.setattr(portable, "keep_a_spare", lambda _: None)
+    assert portable.ask(MATHS, SUM)["answer"]["result"] == "42"
     assert b"a-made-up-key" not in Path(f"/proc/{worker.pid}/environ").read_bytes()
     assert str(MEMORY) in Path(f"/proc/{worker.pid}/limits").read_text()
     worker.writer.close()  # which is what the parent's death does
@@ -94,7 +103,7 @@ def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
 
 
 def test_a_worker_that_dies_is_replaced():
-    with shared_pool().worker() as worker:
+    with shared_pool().worker(MATHS) as worker:
         worker.kill()
         assert eventually(lambda: not worker.alive)
         worker.reusable = True
@@ -104,13 +113,14 @@ def test_a_worker_that_dies_is_replaced():
 SCRIPT = f"""
 import sys, threading
 sys.path.insert(0, {str(ROOT)!r})
-from tools.maths import math_solver, pool
+from tools.workers import pool, processes
+from tools.maths import MATHS, math_solver
 assert threading.active_count() == 1 and not pool.POOLS
 assert math_solver("evaluate", "6*7")["result"] == "42"
 assert not {{"sympy", "lark", "matplotlib", "mpmath"}} & set(sys.modules)
-with pool.shared_pool().worker() as worker:
+with pool.shared_pool().worker(MATHS) as worker:
     worker.send({SLOW!r})
-    print(worker.pid, pool.shared_pool().start.__self__.process.pid, flush=True)
+    print(worker.pid, *(each.process.pid for each in processes.NURSERIES.values()), flush=True)
     worker.receive(60)
 """
 

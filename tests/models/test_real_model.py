@@ -13,7 +13,7 @@ from glassloop.agent.events import Reply
 from glassloop.agent.log import Log
 from glassloop.agent.model import Prompt, Question
 from glassloop.agent.providers import provider_for, small
-from glassloop.agent.workspace import Workspace
+from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools, main
 
 pytestmark = pytest.mark.model

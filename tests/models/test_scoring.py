@@ -10,7 +10,7 @@ import pytest
 from fakes.service import call, say, together
 from glassloop.agent.cli.evaluate import read_cases
 from glassloop.agent.events import Call
-from glassloop.agent.scoring import says
+from glassloop.agent.scoring.judging import says
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 bfcl = runpy.run_path(str(BENCHMARKS / "bfcl.py"))

@@ -9,7 +9,7 @@ from glassloop.agent import Tool
 from glassloop.agent.events import Call, ToolResult
 from glassloop.agent.model import Outcome, Prompt, Question
 from glassloop.agent.providers import provider_for, small
-from glassloop.agent.workspace import Workspace
+from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools
 
 

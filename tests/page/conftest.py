@@ -8,9 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 from fakes.search import FakeSearch, hit
 from fakes.tab import Tab
 from glassloop.agent import Tool
-from glassloop.agent.setup import Setup
-from glassloop.agent.ui import server
-from glassloop.app import KIT
+from glassloop.agent.server import launching as server
+from glassloop.agent.wiring.config import OwnerConfig
+from glassloop.app import BUILT_INS
 
 expect.set_options(timeout=30_000)
 
@@ -28,7 +28,9 @@ def serve(gemini, search):
     running = []
 
     def start(public=False, tools=(), port=None, **options):
-        site = server.make_site(Setup(KIT, own_tools=[Tool.of(tool) for tool in tools], **options), public)
+        site = server.make_site(
+            OwnerConfig(BUILT_INS, own_tools=[Tool.of(tool) for tool in tools], **options), public
+        )
         running.append(server.serve(site, "127.0.0.1", port))
         return running[-1].local_url
 

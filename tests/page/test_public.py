@@ -13,10 +13,11 @@ from gradio_client.exceptions import AppError
 from fakes.service import call, say
 from glassloop.agent import jsonl
 from glassloop.agent.events import Call, Header, Reply, UserMessage
-from glassloop.agent.setup import Setup
-from glassloop.agent.ui import public, server
-from glassloop.agent.ui.routes import belongings, following, running, stored
-from glassloop.app import KIT
+from glassloop.agent.server import launching as server
+from glassloop.agent.server import public
+from glassloop.agent.server.routes import belongings, following, running, stored
+from glassloop.agent.wiring.config import OwnerConfig
+from glassloop.app import BUILT_INS
 
 OTHER = "another visitor's long token"
 OWN_KEY = {"gemini": "a-visitors-own-key"}
@@ -248,7 +249,7 @@ def test_a_page_that_strangers_can_reach_is_public(host, share, variables, expec
 
 def test_a_folder_is_never_opened_to_the_public(tmp_path):
     with pytest.raises(ValueError, match="every visitor"):
-        server.make_site(Setup(KIT, folder=tmp_path), public=True)
+        server.make_site(OwnerConfig(BUILT_INS, folder=tmp_path), public=True)
 
 
 def test_gradio_client_gets_the_answer_and_trace_under_the_same_limits(serve, gemini, monkeypatch):

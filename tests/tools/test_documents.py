@@ -9,7 +9,8 @@ from docx import Document
 from docx.oxml import parse_xml
 from openpyxl import Workbook
 
-from glassloop.tools import Files, documents
+from glassloop.tools import Files
+from glassloop.tools.documents import formats as documents
 
 WESTERN = ["café", "Price: £5", "It’s €5 — “final”", "Größe: 5 m²", "José;São Paulo\nZoë;Zürich"]
 

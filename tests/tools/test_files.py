@@ -8,7 +8,8 @@ import pytest
 
 from fakes.service import call, say
 from glassloop.agent import Agent, Tool
-from glassloop.tools import Files, files, saving
+from glassloop.tools import Files, saving
+from glassloop.tools.files import tools as files
 
 PROJECT = {
     "main.py": "a\nb\nc\n",
@@ -180,7 +181,8 @@ def test_a_lone_folder_is_capped_in_count_and_size(tmp_path, monkeypatch):
 def test_processes_that_write_at_once_tear_no_file_and_keep_to_the_cap(tmp_path):
     script = """
 import contextlib, sys
-from glassloop.tools import Files, saving
+from glassloop.tools import saving
+from glassloop.tools import Files
 saving.MOST_ENTRIES, (_, folder, mark) = 21, sys.argv
 tools = Files(folder)
 print(flush=True), input()

@@ -13,8 +13,9 @@ import pytest
 
 from fakes.service import call
 from glassloop.agent import Agent
-from glassloop.tools import Files, addresses, download, fetch_page
-from glassloop.tools.addresses import is_public
+from glassloop.tools import Files, fetch_page
+from glassloop.tools.web import addresses, download
+from glassloop.tools.web.addresses import is_public
 
 STORY = "The bridge at Åre is 1,204 metres long, and it cost €5 million to build over four years."
 ARTICLE = (

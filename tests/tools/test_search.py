@@ -8,8 +8,8 @@ import pytest
 from fakes.search import CHALLENGE, STALL, FakeSearch, hit
 from fakes.service import call, say
 from glassloop.agent import Agent
-from glassloop.tools import search as module
 from glassloop.tools import web_search
+from glassloop.tools.web import search as module
 
 HITS = [hit(f"Title {n}", f"https://example.org/{n}", f"Café & figure {n}") for n in range(5)]
 FIRST = {"title": "Title 0", "link": "https://example.org/0", "snippet": "Café & figure 0"}

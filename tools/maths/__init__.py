@@ -1,16 +1,14 @@
 """Maths that is read as typed, and checked before it is believed.
 
-The work happens in another process (`pool`, `processes`, `worker`), and only that one loads SymPy. There,
-`read_*` and `parser` turn text into a tree, `do_*` are the operations, and `check_*` test their results
-with mpmath. `solver` joins them.
+The work happens in a worker, which starts at `jobs`. There, reading/ turns text into a problem, solving/ has
+the operations, and checking/ tests their results by a second method. `solver` joins them.
 """
 
-import threading
 from typing import Any, Literal, get_args
 
+from .. import workers
 from ..traits import traits
-from .limits import LONGEST_INPUT
-from .pool import shared_pool
+from .limits import LONGEST_INPUT, MATHS
 
 Operation = Literal[
     "evaluate",
@@ -55,7 +53,8 @@ def math_solver(
     if operation not in get_args(Operation):
         raise ValueError(f"The operation must be one of: {', '.join(get_args(Operation))}.")
     texts = as_texts(expression=expression, variable=variable, lower=lower, upper=upper, point=point)
-    return shared_pool().ask({"tool": "solve", "operation": operation, "order": int(order or 0)} | texts)
+    problem = {"operation": operation, "order": int(order or 0)} | texts
+    return dict(workers.run(MATHS, "solve", problem, trivial=operation == "evaluate"))
 
 
 @traits(repeatable=True)
@@ -66,12 +65,12 @@ def plot(expressions: str, variable: str = "", lower: str = "-10", upper: str = 
         expressions: One or more, such as sin(x), x^2/10.
     """
     texts = as_texts(expressions=expressions, variable=variable, lower=lower, upper=upper)
-    return shared_pool().ask({"tool": "plot"} | texts)
+    return dict(workers.run(MATHS, "plot", texts))
 
 
 def warm_up() -> None:
     """Start a worker in the background, so that the first problem does not wait for SymPy to load."""
-    threading.Thread(target=shared_pool().keep_a_spare, name="maths", daemon=True).start()
+    workers.warm_up(MATHS)
 
 
 def as_texts(**arguments: object) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import Literal
 
 import sympy as sp
 
-from .building import Expr
 from .clock import attempt
+from .reading.building import Expr
 
 CHECK_SECONDS = 2
 UNFINISHED = (

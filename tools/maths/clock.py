@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from .limits import MEMORY, Refusal
@@ -37,6 +38,7 @@ running = threading.Event()
 interrupted = threading.Event()  # SymPy's caches may be half written, so the worker should retire
 
 
+@cache
 def start() -> None:
     """A thread interrupts the main one, which works on Windows too, where there is no alarm signal."""
 

@@ -1,5 +1,8 @@
 """What one problem may cost, and what to say when it costs more."""
 
+from ..workers import Refusal as Refusal
+from ..workers import Subject
+
 SECONDS = 10
 MEMORY = 2**30
 LONGEST_INPUT = 4000
@@ -10,14 +13,11 @@ LONGEST_RESULT = 8000
 HIGHEST_DEGREE = 1000
 HIGHEST_ORDER = 100  # of a derivative or a series
 
-TOO_SLOW = f"No answer was found within the limit of {SECONDS} seconds. Try a smaller or simpler problem."
-TOO_HEAVY = "This needs more than the limit of 1 GB of memory. Try a smaller problem."
+MATHS = Subject("maths.jobs", SECONDS, MEMORY, "Write it another way, or in smaller parts.")
+
+TOO_SLOW = MATHS.too_slow
 TOO_DEEP = f"The expression is nested more than {DEEPEST_NESTING} levels deep. Work it out in parts."
 TOO_LARGE = (
     f"This needs a number of more than {MOST_DIGITS:,} digits, which is over the limit. "
     "Work with logarithms instead, such as b*log10(a) for a**b."
 )
-
-
-class Refusal(ValueError):
-    """Written for the model, unlike the ValueErrors that SymPy raises."""

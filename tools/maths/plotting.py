@@ -15,14 +15,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .building import Builder, Expr
-from .check_numbers import function_of, is_real, value_of
-from .check_roots import Curve
+from .checking.numbers import function_of, is_real, value_of
+from .checking.roots import Curve
 from .limits import Refusal
-from .parser import parse
-from .problem import read_value, read_variables
-from .read_text import clean
-from .tree import Node, as_text
+from .reading.building import Builder, Expr
+from .reading.parser import parse
+from .reading.problem import read_value, read_variables
+from .reading.text import clean
+from .reading.tree import Node, as_text
 
 MOST_CURVES = 6
 STEPS = 800

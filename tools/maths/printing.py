@@ -7,9 +7,9 @@ import sympy as sp
 from sympy.printing.str import StrPrinter
 
 from .answers import Answer
-from .building import Expr, digits
 from .clock import attempt
 from .limits import LONGEST_RESULT, MOST_DIGITS, MOST_DIGITS_SHOWN, TOO_LARGE, Refusal
+from .reading.building import Expr, digits
 
 DIGITS = 15
 LONGEST_FRACTION = 100

@@ -7,14 +7,15 @@ from typing import Any
 
 import sympy as sp
 
-from . import do_algebra, do_calculus, do_equations, do_integrals, do_matrices, do_odes, do_sums, statement
 from .answers import Answer, is_finished, tidy
-from .building import Builder, Expr
 from .limits import Refusal
 from .printing import as_fields
-from .problem import Problem, from_call, read, settled
-from .tree import Node
-from .vocabulary import OPERATIONS
+from .reading import statement
+from .reading.building import Builder, Expr
+from .reading.problem import Problem, from_call, read, settled
+from .reading.tree import Node
+from .reading.vocabulary import OPERATIONS
+from .solving import algebra, calculus, equations, integrals, matrices, odes, sums
 
 TAKES_MATRICES = ("evaluate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
 FORMAL = ("differentiate", "series", "simplify", "expand", "factor")
@@ -90,9 +91,9 @@ def perform(problem: Problem, builder: Builder) -> Answer:
         builder.build(part) if part else None for part in (problem.lower, problem.upper, problem.point)
     )
     if problem.operation == "solve":
-        return do_equations.solve(problem.items, builder, symbols, lower, upper)
+        return equations.solve(problem.items, builder, symbols, lower, upper)
     if problem.operation == "ode":
-        return do_odes.solve(problem.items, problem.unknowns, symbols[0], point)
+        return odes.solve(problem.items, problem.unknowns, symbols[0], point)
     node = problem.items[0]
     if node.kind == "relation" and problem.operation != "evaluate":
         if node.args[1].text != "0":
@@ -113,33 +114,33 @@ def perform(problem: Problem, builder: Builder) -> Answer:
             known = (
                 part for part in outermost(node) if part.is_call(*OPERATIONS) or part.text in builder.values
             )
-            return do_algebra.evaluate(f, node, {part: builder.build(part) for part in known})
+            return algebra.evaluate(f, node, {part: builder.build(part) for part in known})
         case "differentiate":
-            answer = do_calculus.differentiate(f, symbols[0], problem.order)
+            answer = calculus.differentiate(f, symbols[0], problem.order)
             for symbol in symbols[1:]:
-                answer = do_calculus.differentiate(answer.value, symbol, problem.order)
+                answer = calculus.differentiate(answer.value, symbol, problem.order)
             return answer
         case "integrate":
-            return do_integrals.integrate(f, symbols[0], lower, upper)
+            return integrals.integrate(f, symbols[0], lower, upper)
         case "limit":
-            return do_calculus.limit(f, symbols[0], point, problem.side)
+            return calculus.limit(f, symbols[0], point, problem.side)
         case "series":
-            return do_calculus.series(f, symbols[0], point, problem.order)
+            return calculus.series(f, symbols[0], point, problem.order)
         case "sum":
-            return do_sums.total(f, symbols[0], lower, upper)
+            return sums.total(f, symbols[0], lower, upper)
         case "product":
-            return do_sums.product(f, symbols[0], lower, upper)
+            return sums.product(f, symbols[0], lower, upper)
         case "simplify":
-            return do_algebra.simplify(f)
+            return algebra.simplify(f)
         case "expand":
-            return do_algebra.expand(f)
+            return algebra.expand(f)
         case "factor":
-            return do_algebra.factor(f)
+            return algebra.factor(f)
         case "determinant":
-            return do_matrices.determinant(do_matrices.square(f))
+            return matrices.determinant(matrices.square(f))
         case "inverse":
-            return do_matrices.inverse(do_matrices.square(f))
-    return do_matrices.eigenvalues(do_matrices.square(f))
+            return matrices.inverse(matrices.square(f))
+    return matrices.eigenvalues(matrices.square(f))
 
 
 def outermost(node: Node) -> Iterator[Node]:

@@ -1,0 +1,5 @@
+"""Tools from MCP servers."""
+
+from .servers import Servers, connect
+
+__all__ = ["Servers", "connect"]

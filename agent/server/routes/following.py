@@ -1,0 +1,76 @@
+"""Following a log: one line of JSON for each change, until no run is going."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator
+from copy import deepcopy
+from functools import partial
+
+from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+from pydantic import NonNegativeInt
+
+from ...events import Event, Json, Reply
+from ...log import Draft, Log
+from ...render.present import present, present_drafts
+from ...threads import call_anywhere
+from .who import Who
+
+router = APIRouter()
+KEEP_ALIVE_S = 15
+OTHER_PROCESS_S = 0.25
+DRAFT_EVERY_S = 0.04
+
+
+@router.get("/conversations/{id}/events")
+async def own(visitor: Who, id: str, start: NonNegativeInt = 0) -> StreamingResponse:
+    log = await visitor.open(id)
+    return stream(follow(log, start, {"link": visitor.site.links.token_of(visitor.workspace.path_of(id))}))
+
+
+@router.get("/links/{token}/events")
+async def shared(visitor: Who, token: str, start: NonNegativeInt = 0) -> StreamingResponse:
+    path = visitor.site.links.follow(token)
+    log = await visitor.site.logs.open(path)
+
+    async def until_revoked() -> AsyncIterator[str]:
+        async for line in follow(log, start, {}):
+            if visitor.site.links.token_of(path) != token:
+                return  # the browser asks again, and is told why
+            yield line
+
+    return stream(until_revoked())
+
+
+def stream(lines: AsyncIterator[str]) -> StreamingResponse:
+    # Proxies pass this media type on as it comes, without buffering it.
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingResponse(lines, media_type="text/event-stream", headers=headers)
+
+
+async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:
+    """`about` and the header go with the first line only."""
+    about = about | {"header": log.header.model_dump(mode="json")}
+    while True:
+        running = log.running or log.running_elsewhere()
+        log.refresh()
+        events, drafts = list(log.events), deepcopy(log.drafts)
+        line = partial(update, events, start, drafts, about | {"running": running})
+        # Receipts, or a whole stored log, take long enough to hold up other visitors.
+        is_slow = len(events) - start > 20 or any(type(e) is Reply and not e.calls for e in events[start:])
+        yield await call_anywhere(line) if is_slow else line()
+        if not running:
+            return
+        if len(events) == start:
+            await asyncio.sleep(DRAFT_EVERY_S)  # a draft changes far faster than anyone reads
+        start, about = len(events), {}
+        if not log.running and log.running_elsewhere():
+            await asyncio.sleep(OTHER_PROCESS_S)
+        elif log.running and len(log.events) == start and log.drafts == drafts:
+            await log.changed(KEEP_ALIVE_S)
+
+
+def update(events: list[Event], start: int, drafts: dict[str | None, Draft], state: Json) -> str:
+    news = {"events": present(events, start), "drafts": present_drafts(drafts), "now": time.time()}
+    return json.dumps(state | news) + "\n"

@@ -1,0 +1,41 @@
+"""What the page and the terminal show with an answer."""
+
+from typing import Literal
+
+from .events import Record
+
+Verdict = Literal["matched", "unsourced", "near_miss"]
+
+
+class Mark(Record):
+    """One figure or link, at `answer.text[start:end]`. Marks are in order and never overlap."""
+
+    start: int
+    end: int
+    text: str
+    kind: Literal["figure", "link"]
+    verdict: Verdict
+    call_id: str | None = None  # None when the source is the user's own words, or there is no source
+    found: str = ""  # as the source writes it
+    edited: bool = False
+    label: str
+
+
+class Page(Record):
+    title: str
+    link: str
+    call_id: str
+
+
+class Maths(Record):
+    call_id: str
+    read_as: str
+    result: str
+    check: str
+    edited: bool = False
+
+
+class Evidence(Record):
+    marks: tuple[Mark, ...] = ()
+    pages: tuple[Page, ...] = ()
+    maths: tuple[Maths, ...] = ()

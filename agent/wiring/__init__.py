@@ -1,0 +1,1 @@
+"""From the built-in tools, the owner's options and a user's settings, to an `Agent`."""

@@ -1,0 +1,135 @@
+"""From what the owner configured and what a user chose, to an `Agent`. The page and the terminal share it."""
+
+import os
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import ValidationError
+
+from ..agent import Agent
+from ..delegate import Specialist
+from ..events import Limits
+from ..prompt import SYSTEM
+from ..providers import GEMINI, default_spec, provider_for, vendor_of
+from ..tool import Tool
+from .workspace import Workspace
+
+# Quota is counted for each model, so a sibling doubles a free key's day.
+GEMINI_FALLBACK = "gemini:gemini-3.1-flash-lite"
+
+
+class Memory(Protocol):
+    def facts(self) -> Sequence[Any]: ...
+    def forget(self, fact_id: Any, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class BuiltIns:
+    """What app.py supplies, since agent/ knows no tool."""
+
+    tools: Callable[[Workspace, Path | None], list[Tool]]
+    file_readers: Collection[str]  # offered only when there are files to read
+    not_for_small_models: Collection[str]
+    specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
+    memory: Callable[[Path], Memory]
+    warm_up: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class UserSettings:
+    """A user's settings. None means the default."""
+
+    model: str | None = None
+    keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    system: str = SYSTEM
+    tools: Collection[str] | None = None
+    gated: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class OwnerConfig:
+    built_ins: BuiltIns
+    model: str | None = None
+    folder: Path | None = None
+    own_tools: Sequence[Tool] = ()
+    limits: Limits = field(default_factory=Limits)
+    approve_all: bool = False
+
+    def all_tools(self, workspace: Workspace) -> dict[str, Tool]:
+        return {tool.name: tool for tool in [*self.built_ins.tools(workspace, self.folder), *self.own_tools]}
+
+    def tool_names(self, workspace: Workspace, spec: str | None = None) -> list[str]:
+        """Every tool that can be switched on or, given a model, those that are on by default."""
+        names = [*self.all_tools(workspace), "delegate"]
+        if spec is None or vendor_of(spec) != "local":
+            return list(dict.fromkeys(names))
+        own = {tool.name for tool in self.own_tools}
+        return [name for name in names if name in own or name not in self.built_ins.not_for_small_models]
+
+    def spec(self, settings: UserSettings) -> str:
+        return (settings.model or self.model or default_spec(settings.keys)).strip()
+
+    def fallbacks(self, settings: UserSettings) -> list[str]:
+        """Unless the owner lists some, only a model that nobody asked for by name is ever swapped."""
+        listed = os.environ.get("GLASSLOOP_FALLBACK")
+        if listed is not None:
+            return [spec.strip() for spec in listed.split(",") if spec.strip()]
+        named = settings.model or self.model or os.environ.get("GLASSLOOP_MODEL")
+        return [GEMINI_FALLBACK] if self.spec(settings) == GEMINI and not named else []
+
+    def agent(
+        self, workspace: Workspace, settings: UserSettings, fallbacks: Sequence[str] | None = None
+    ) -> Agent:
+        spec = self.spec(settings)
+        wanted = set(self.tool_names(workspace, spec) if settings.tools is None else settings.tools)
+        if not self.folder and not workspace.stored_files():
+            wanted -= set(self.built_ins.file_readers) - {tool.name for tool in self.own_tools}
+        tools = {name: tool for name, tool in self.all_tools(workspace).items() if name in wanted}
+        team = self.team(tools) if "delegate" in wanted and "delegate" not in tools else []
+        fallbacks = self.fallbacks(settings) if fallbacks is None else fallbacks
+        return Agent(
+            provider_for(spec, settings.keys),
+            tools.values(),
+            limits=self.limits,
+            system=settings.system.strip() or SYSTEM,
+            fallbacks=[provider_for(fallback, settings.keys) for fallback in fallbacks],
+            specialists=team,
+            gated=[name for name in settings.gated if name in tools or (name == "delegate" and team)],
+            approve_all=self.approve_all,
+            folder=workspace.conversations,
+        )
+
+    def team(self, tools: Mapping[str, Tool]) -> list[Specialist]:
+        """A specialist is on the team when its main tool, the first, is switched on."""
+        return [
+            replace(specialist, tools=[tools[name] for name in names if name in tools])
+            for specialist, names in self.built_ins.specialists
+            if names[0] in tools
+        ]
+
+
+LIMIT_VARIABLES = {
+    "steps": "GLASSLOOP_MAX_STEPS",
+    "tokens": "GLASSLOOP_MAX_TOKENS",
+    "seconds": "GLASSLOOP_MAX_SECONDS",
+    "tool_seconds": "GLASSLOOP_TOOL_TIMEOUT",
+    "stall_seconds": "GLASSLOOP_STALL_SECONDS",
+    "context_tokens": "GLASSLOOP_CONTEXT_TOKENS",
+    "result_chars": "GLASSLOOP_RESULT_CHARS",
+}
+
+
+def read_limits(**given: float | None) -> Limits:
+    """Limits from the command line, else from the environment, else the defaults."""
+    values = {
+        name: os.environ[variable] for name, variable in LIMIT_VARIABLES.items() if os.environ.get(variable)
+    }
+    try:
+        return Limits.model_validate(values | {name: v for name, v in given.items() if v is not None})
+    except ValidationError as error:
+        flaw = error.errors()[0]
+        raise ValueError(
+            f"The limit {LIMIT_VARIABLES[str(flaw['loc'][0])]} is wrong: {flaw['msg']}."
+        ) from None

@@ -1,0 +1,5 @@
+"""The user's files."""
+
+from .tools import Files
+
+__all__ = ["Files"]

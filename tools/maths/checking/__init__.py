@@ -1,0 +1,1 @@
+"""A second method for each kind of result, mostly in mpmath."""
