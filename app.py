@@ -42,7 +42,7 @@ def built_in_tools(workspace: Workspace, folder: Path | None) -> list[Tool]:
         Tool.of(tools.fetch_page),
         Tool.of(files.search_files),
         Tool.of(files.read_file),
-        Tool.of(files.write_file, preview=files.diff),
+        Tool.of(files.write_file, preview=files.diff, download=files.download),
         Tool.of(memory.remember),
         Tool.of(memory.recall),
         Tool.of(memory.forget),
@@ -52,7 +52,7 @@ def built_in_tools(workspace: Workspace, folder: Path | None) -> list[Tool]:
 BUILT_INS = BuiltIns(
     tools=built_in_tools,
     file_readers=["search_files", "read_file"],
-    not_for_small_models=["plot", "fetch_page", "write_file", "remember", "recall", "forget", "delegate"],
+    for_small_models=["math_solver", "web_search", "search_files", "read_file"],
     specialists=[
         (RESEARCH, ["web_search", "fetch_page"]),
         (MATHS, ["math_solver", "plot"]),

@@ -4,6 +4,7 @@ from .agent import Agent, Run
 from .delegate import Specialist
 from .events import Limits
 from .log import Log
+from .model import Provider
 from .tool import Tool
 
-__all__ = ["Agent", "Limits", "Log", "Run", "Specialist", "Tool"]
+__all__ = ["Agent", "Limits", "Log", "Provider", "Run", "Specialist", "Tool"]

@@ -19,7 +19,7 @@ from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
 from .telemetry.sending import export_run
 from .threads import run_sync
-from .tool import Tool
+from .tool import DELEGATE, READ_MORE, Tool
 
 LONGEST_QUESTION = 100_000
 # A small model has a small window, and on a CPU it pays for every token that it reads.
@@ -127,12 +127,12 @@ def gather_tools(
     tools = {tool.name: tool for tool in map(Tool.of, functions)}
     gated = gated | {name for name, tool in tools.items() if tool.gated}
     if specialists:
-        tools["delegate"] = delegate_tool(specialists, gated)
+        tools[DELEGATE] = delegate_tool(specialists, gated)
     known = {*tools, *(Tool.of(tool).name for specialist in specialists for tool in specialist.tools)}
     if unknown := gated - known:
         raise ValueError(f"There is no tool named {', '.join(sorted(unknown))} to gate.")
     if tools:
-        tools.setdefault("read_more", read_more_tool())
+        tools.setdefault(READ_MORE, read_more_tool())
     return {name: Tool.of(tool, gated=True) if name in gated else tool for name, tool in tools.items()}
 
 

@@ -25,9 +25,11 @@ async def request_reply(job: Job, prompt: Callable[[], Prompt], purpose: Purpose
     resent = False
     while True:
         provider, *fallbacks = job.providers_left
-        body = provider.encode(prompt())
+        body = provider.encode(asked := prompt())
         splice = difference(job.log.last_body(job.scope), body)
-        job.append(Request(model=provider.spec, purpose=purpose, resent=resent, splice=splice))
+        job.append(
+            Request(model=provider.spec, purpose=purpose, resent=resent, splice=splice, sizes=asked.sizes())
+        )
         try:
             reply = await send_with_retries(job, provider, job.log.last_body(job.scope))
         except Fault as fault:

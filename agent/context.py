@@ -4,9 +4,9 @@ import json
 
 from . import history, prompt
 from .asking import request_reply
-from .events import Reply, Summary, ToolResult, UserMessage
+from .events import Json, Reply, Summary, ToolResult, UserMessage
 from .job import Job, current_call
-from .model import Message, Prompt, Question
+from .model import Fault, Message, Prompt, Question
 from .tool import Tool
 
 CHARS_A_TOKEN = 3.5  # on the cautious side for English; the vendor's own count corrects it
@@ -60,6 +60,8 @@ async def summarise(job: Job) -> None:
     reply = await request_reply(
         job, lambda: Prompt(SUMMARISE, [Question(f"{older}\n\nNow write the notes.")]), "summary"
     )
+    if not reply.text.strip():  # it would erase all that it replaces
+        raise Fault("The model wrote an empty summary.", advice="Continue, or pick another model.")
     job.append(Summary(text=reply.text, keep_from=seen[cut][0]))
 
 
@@ -90,5 +92,10 @@ async def read_more(call_id: str, start: int) -> str:
     raise ValueError(f"There is no result with the id {call_id}. Copy the id from the end of the cut result.")
 
 
+def no_evidence(_: object) -> Json:
+    """For a result that only repeats another, or that a model wrote."""
+    return {"sources": []}
+
+
 def read_more_tool() -> Tool:
-    return Tool.of(read_more, repeatable=True)
+    return Tool.of(read_more, repeatable=True, describe=no_evidence)

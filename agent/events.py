@@ -90,7 +90,7 @@ class BaseEvent(Record):
     type: str
     seq: int = 0
     at: AwareDatetime = Field(default_factory=now)
-    scope: str | None = None  # the id of the `delegate` call that owns the event
+    scope: str | None = None  # for a specialist, the id of the call that it is working on
 
 
 class UserMessage(BaseEvent):
@@ -111,6 +111,11 @@ class Request(BaseEvent):
     purpose: Purpose = "step"
     resent: bool = False  # the step before, in another form or to another model
     splice: Splice
+    sizes: dict[str, int] = {}  # in characters: what the prompt, the tools, the turns and the results take
+
+    @property
+    def is_step(self) -> bool:
+        return self.purpose == "step" and not self.resent
 
 
 class Retry(BaseEvent):
@@ -136,6 +141,10 @@ class Reply(BaseEvent):
     purpose: Purpose = "step"
     first_token_s: float | None = None
 
+    @cached_property
+    def size(self) -> int:
+        return len(self.text) + sum(len(str(call.arguments)) for call in self.calls)
+
 
 class Approval(BaseEvent):
     type: Literal["approval"] = "approval"
@@ -156,12 +165,15 @@ class ToolResult(BaseEvent):
     status: Status
     output: Any
     display: Json | None = None  # for people only, such as a plot's picture
+    description: Json | None = None  # see describing.py; format 1 has none
+    cut: str = ""  # says what was left out, if the output was too long to keep
     edited: bool = False
 
     @cached_property
     def text(self) -> str:
         """The output as a model reads it."""
-        return self.output if isinstance(self.output, str) else json.dumps(self.output, ensure_ascii=False)
+        text = self.output if isinstance(self.output, str) else json.dumps(self.output, ensure_ascii=False)
+        return text + self.cut
 
 
 class Summary(BaseEvent):

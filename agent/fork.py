@@ -1,10 +1,11 @@
 """Forks: a copy of a log up to some point, with one change. Running the loop on the copy does the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from . import history, jsonl
 from .agent import check_question
@@ -25,13 +26,19 @@ from .events import (
 )
 from .keys import known_keys, redact
 from .log import Log
+from .results import as_result
+from .tool import Tool
 
 
-def with_result(log: Log, call_id: str, output: Any, folder: Path | None = None) -> Log:
-    """As if the call had returned `output`."""
-    reply, _ = history.find_call(log.events, call_id)
+def with_result(
+    log: Log, call_id: str, output: Any, folder: Path | None = None, tools: Mapping[str, Tool] | None = None
+) -> Log:
+    """As if the call had returned `output`. Its tool, if it is among `tools`, describes that afresh."""
+    reply, call = history.find_call(log.events, call_id)
     events = through_batch(log.events, reply)
-    edited = ToolResult(call_id=call_id, status="ok", output=output, edited=True, scope=reply.scope, seq=-1)
+    tool = (tools or {}).get(call.name)
+    edited = as_result(call_id, output, tool.describe if tool else None, edited=True)
+    edited = edited.model_copy(update={"scope": reply.scope, "seq": -1})
     # An edited result may still hold the private data that the call, or its specialist, read.
     starts = [
         start for start in history.of_kind(ToolStarted, events) if call_id in (start.call_id, start.scope)
@@ -129,3 +136,16 @@ def read_arguments(text: str) -> Json:
         return TypeAdapter(Json).validate_json(text)
     except ValidationError as error:
         raise ValueError(f"The arguments must be one JSON object. {error.errors()[0]['msg']}.") from None
+
+
+def read_result(log: Log, call_id: str, text: str) -> Any:
+    """A result as a person typed it. One that was JSON stays JSON, unless they replaced it with words."""
+    old = [result.output for result in history.of_kind(ToolResult, log.events) if result.call_id == call_id]
+    if not old or isinstance(old[-1], str):
+        return text
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        if text.lstrip().startswith(("{", "[")):
+            raise ValueError(f"The result is not valid JSON: {error}.") from None
+        return text

@@ -109,13 +109,16 @@ def findings(events: Sequence[Event]) -> str:
 
 
 def over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
-    """Steps are counted as they are requested, so that parallel specialists cannot overdraw."""
-    steps = sum(request.purpose == "step" and not request.resent for request in of_kind(Request, run))
-    if steps >= limits.steps:
+    if steps_taken(run) >= limits.steps:
         return Stopped(reason="steps", detail=f"The run reached its limit of {limits.steps:,} steps.")
     if limits.tokens and tokens_spent(run) >= limits.tokens:
         return Stopped(reason="tokens", detail=f"The run reached its limit of {limits.tokens:,} tokens.")
     return None
+
+
+def steps_taken(events: Sequence[Event]) -> int:
+    """Steps are counted as they are requested, so that parallel specialists cannot overdraw."""
+    return sum(request.is_step for request in of_kind(Request, events))
 
 
 def tokens_spent(events: Sequence[Event]) -> int:

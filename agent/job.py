@@ -9,7 +9,7 @@ from . import history, prompt
 from .events import Call, Event, Limits, ToolResult
 from .log import Appended, Log
 from .model import Prompt, Provider
-from .tool import Tool
+from .tool import READ_MORE, Tool
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Job:
         """read_more is offered only once there is more to read."""
         results = history.of_kind(ToolResult, self.events)
         cut = any(len(result.text) > self.limits.result_chars for result in results)
-        return [tool for tool in self.tools.values() if cut or tool.name != "read_more"]
+        return [tool for tool in self.tools.values() if cut or tool.name != READ_MORE]
 
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)

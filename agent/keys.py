@@ -4,12 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 
-KEY_VARIABLES = {
-    "gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-    "openai": ("OPENAI_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY",),
-    "local": ("HF_TOKEN",),
-}
+from .vendors import VENDORS
+
+KEY_VARIABLES = {name: vendor.key_variables for name, vendor in VENDORS.items()} | {"local": ("HF_TOKEN",)}
 # Local servers take placeholder keys such as "anything", which must stay usable as words.
 SHORTEST_KEY = 12
 KEY_PREFIXES = ("AIza", "AQ.", "sk-ant-", "sk-proj-")

@@ -18,7 +18,12 @@ class Question:
 class Outcome:
     call: Call
     result: ToolResult
-    text: str  # the part of the result that the model sees
+    part: str  # of the result, as much as the model sees at a time
+    note: str = ""  # from the loop itself
+
+    @property
+    def text(self) -> str:
+        return f"{self.part}\n\n[{self.note}]" if self.note else self.part
 
     @property
     def ok(self) -> bool:
@@ -43,6 +48,15 @@ class Prompt:
     tools: Sequence[Tool] = ()
     allow_calls: bool = True
     grammar: str | None = None  # in Lark's syntax, for a model whose output can be constrained
+
+    def sizes(self) -> dict[str, int]:
+        steps = [message for message in self.messages if type(message) is Step]
+        return {
+            "prompt": len(self.system),
+            "tools": sum(tool.size for tool in self.tools),
+            "turns": sum(m.reply.size if isinstance(m, Step) else len(m.text) for m in self.messages),
+            "results": sum(len(outcome.part) for step in steps for outcome in step.outcomes),
+        }
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from .events import Event, Reply, Retry, Stopped, Summary, ToolResult, UserMessage
 from .history import of_kind
 from .model import Message, Outcome, Question, Step
+from .tool import READ_MORE
 
 SYSTEM = """\
 You are glassloop, an assistant whose every step the user can see and check.
@@ -78,7 +79,7 @@ def page(result: ToolResult, start: int, length: int) -> str:
         return text[start:]
     return (
         f"{text[start:end]}\n[Characters {start} to {end} of {len(text)}. "
-        f'For more, call read_more with call_id="{result.call_id}" and start={end}.]'
+        f'For more, call {READ_MORE} with call_id="{result.call_id}" and start={end}.]'
     )
 
 
@@ -87,6 +88,6 @@ def with_note(seen: Sequence[Message], note: str) -> list[Message]:
     *earlier, last = seen
     if isinstance(last, Step) and last.outcomes:
         *others, final = last.outcomes
-        noted = replace(final, text=f"{final.text}\n\n[{note}]")
+        noted = replace(final, note=note)
         return [*earlier, Step(last.reply, (*others, noted))]
     return [*seen, Question(note)]

@@ -1,14 +1,14 @@
 """Running a tool so that, whatever it does, the outcome is a result that can be stored and sent."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
-from pydantic_core import from_json, to_json
-
+from .describing import Describe, with_description
 from .events import Call, Stopped, ToolResult
 from .log import Unsaved
+from .threads import call_anywhere
 from .tool import Tool
+from .values import shortened, storable
 
 LONGEST_RESULT = 1_000_000
 
@@ -28,16 +28,29 @@ async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stoppe
         return failure(call, explain(error))
     if isinstance(output, Stopped):
         return output
-    output, display = storable(output), None
-    if isinstance(output, dict) and isinstance(output.get("_display"), dict):
-        display = output.pop("_display")
-    result = ToolResult(call_id=call.id, status="ok", output=output, display=display)
-    if len(result.text) > LONGEST_RESULT:
-        note = (
-            f"\n[The result had {len(result.text):,} characters; only the first {LONGEST_RESULT:,} are kept.]"
-        )
-        return ToolResult(call_id=call.id, status="ok", output=result.text[:LONGEST_RESULT] + note)
+    if is_slight(output):
+        return as_result(call.id, output, tool.describe)
+    result: ToolResult = await call_anywhere(as_result, call.id, output, tool.describe)
     return result
+
+
+def is_slight(value: Any, depth: int = 2) -> bool:
+    """A table or a figure would hold up the event loop, but most results are not worth a thread."""
+    if isinstance(value, dict | list) and depth and len(value) < 20:
+        return all(is_slight(item, depth - 1) for item in (value.values() if type(value) is dict else value))
+    return isinstance(value, str | float | int | None)
+
+
+def as_result(call_id: str, value: Any, describe: Describe | None, edited: bool = False) -> ToolResult:
+    output, display = storable(value)
+    if isinstance(output, dict) and isinstance(output.get("_display"), dict):
+        display |= output.pop("_display")
+    result = ToolResult(call_id=call_id, status="ok", output=output, display=display or None, edited=edited)
+    if (length := len(result.text)) > LONGEST_RESULT:
+        cut = f"\n[The result had {length:,} characters; only the first {LONGEST_RESULT:,} are kept.]"
+        kept = shortened(output, LONGEST_RESULT)
+        result = ToolResult(**result.model_dump(exclude={"output", "cut"}), output=kept, cut=cut)
+    return with_description(result, describe)
 
 
 def failure(call: Call, why: str) -> ToolResult:
@@ -47,19 +60,3 @@ def failure(call: Call, why: str) -> ToolResult:
 def explain(error: BaseException) -> str:
     """A ValueError is a refusal, written for the model. Anything else needs its type to make sense."""
     return str(error) if type(error) is ValueError and str(error) else f"{type(error).__name__}: {error}"
-
-
-def storable(value: Any) -> Any:
-    """The value as plain JSON data. What JSON cannot hold is described in words."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bytes | bytearray):
-        return f"[{len(value):,} bytes of binary data]"
-    with suppress(Exception):
-        text = to_json(value, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
-        with suppress(ValueError):
-            return from_json(b"[[%s]]" % text)[0][0]  # as deep as it will lie in a line of the log
-        return text.decode()  # nested too deeply, or a number too long, to be read back
-    with suppress(Exception):
-        return repr(value)
-    return f"[a value of type {type(value).__name__} that cannot be written down]"

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Annotated, Any, Self, get_type_hints
@@ -15,6 +15,7 @@ from .events import Json
 from .threads import call_anywhere
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
+DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
 
 
@@ -31,6 +32,10 @@ class Tool:
     private: bool = False  # reads the user's own data
     link_argument: str | None = None  # an address that such data could leave by
     timed: bool = True
+    # From a result to what description.py lists, as plain data. It is pure, so it serves edited results too.
+    describe: Callable[[Any], Json] | None = None
+    examples: Sequence[Json] = ()  # worked ones, for a small model
+    download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format, a whole file
 
     @classmethod
     def of(cls, function: "Callable[..., Any] | Self", **options: Any) -> Self:
@@ -42,7 +47,7 @@ class Tool:
         name = options.get("name", getattr(plain, "__name__", repr(plain)))
         if not NAME.fullmatch(name) or not hasattr(plain, "__name__"):
             raise ValueError(f"{name} cannot be a tool. Use def, and an ASCII name of up to 64 characters.")
-        description, parameters, validator = describe(plain, bound=plain is not function)
+        description, parameters, validator = declare(plain, bound=plain is not function)
         made = cls(name, description, parameters, function, validator)
         return replace(made, **getattr(function, "traits", {}) | options)
 
@@ -55,6 +60,10 @@ class Tool:
             "properties": {"reasoning": REASONING} | self.parameters.get("properties", {}),
             "required": list(dict.fromkeys(["reasoning", *required])),
         }
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.description) + len(str(self.schema))
 
     def validate(self, arguments: Json) -> Json:
         """The keyword arguments for the function, or a ValueError that tells the model how to do better."""
@@ -90,7 +99,7 @@ class WithoutTitles(GenerateJsonSchema):
 
 
 @cache
-def describe(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[BaseModel]]:
+def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[BaseModel]]:
     doc = docstring_parser.parse(inspect.getdoc(function) or "")
     explained = {param.arg_name: " ".join((param.description or "").split()) for param in doc.params}
     hints = get_type_hints(function, include_extras=True)

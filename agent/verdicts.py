@@ -32,6 +32,7 @@ class Maths(Record):
     read_as: str
     result: str
     check: str
+    latex: str = ""
     edited: bool = False
 
 

@@ -1,6 +1,5 @@
 """The terminal."""
 
-import atexit
 import gc
 import io
 import os
@@ -11,6 +10,7 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from ..log import Busy, Unsaved
+from ..telemetry.sending import flush
 from ..wiring.config import BuiltIns
 from .commands import app
 from .trace import note
@@ -40,7 +40,7 @@ def leave(code: int) -> None:
     """Exit, even if a tool left a blocked thread of its own that Python would wait for."""
     gc.freeze()  # or Python would spend a sixth of a short command collecting objects on its way out
     if any(not thread.daemon and thread is not threading.main_thread() for thread in threading.enumerate()):
-        atexit._run_exitfuncs()
+        flush()
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(code)

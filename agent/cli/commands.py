@@ -58,7 +58,7 @@ def serve(
 ) -> None:
     """glassloop, the agent that shows its work. With no command, it serves the page."""
     if context.invoked_subcommand is None:
-        config = make_config(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+        config = make_config(context)
         from ..server import launch
 
         launch(config, host, port, share, public)
@@ -88,9 +88,7 @@ def ask(
     elif not conversation:
         raise ValueError('Give a question, as in: glassloop ask "What is 45678 * 12345?"')
     log = open_log(conversation) if conversation else Log.create(workspace().conversations)
-    config = make_config(
-        context.obj, model or last_model(log), tools, files, mcp, yes, max_steps, tool_timeout
-    )
+    config = make_config(context, last_model(log))
     if not is_stored(log):  # an exported file is continued in a copy, where its approvals count for nothing
         log = forks.copy(log, log.events, workspace().conversations)
     answer(context, config, log, question, as_json)
@@ -114,15 +112,14 @@ def fork(
 ) -> None:
     """Run a copy of a conversation again from a changed call."""
     parent, folder = open_log(conversation), workspace().conversations
-    if result is not None and arguments is None:
-        log = forks.with_result(parent, call, result, folder)
-    elif arguments is not None and result is None:
-        log = forks.with_arguments(parent, call, forks.read_arguments(arguments), folder)
-    else:
+    if (result is None) == (arguments is None):
         raise ValueError("Give either --result or --arguments.")
-    config = make_config(
-        context.obj, model or last_model(parent), tools, files, mcp, yes, max_steps, tool_timeout
-    )
+    config = make_config(context, last_model(parent))
+    if result is not None:
+        output = forks.read_result(parent, call, result)
+        log = forks.with_result(parent, call, output, folder, config.all_tools(workspace()))
+    else:
+        log = forks.with_arguments(parent, call, forks.read_arguments(arguments or ""), folder)
     note("This is a fork. The original is unchanged, and what its tools did is not undone.")
     answer(context, config, log, None, as_json)
 
@@ -187,7 +184,7 @@ def tool(
 
     It reads one JSON object of arguments a line, and prints one result a line.
     """
-    config = make_config(context.obj, tool_files=tools, folder=files, mcp=mcp, tool_timeout=tool_timeout)
+    config = make_config(context)
     known = config.all_tools(workspace())
     if name not in known:
         raise ValueError(f"There is no tool named {name}. The tools are: {', '.join(known)}.")
@@ -211,5 +208,5 @@ def evaluate(
     """Score a model on a file of questions. After a quota stop, the same command resumes."""
     from .evaluate import run_file
 
-    config = make_config(context.obj, model, tools, files, mcp, yes, max_steps, tool_timeout)
+    config = make_config(context)
     raise Exit(0 if run_file(config, file, no_tools, as_json) else 1)

@@ -1,25 +1,24 @@
 """The options that several commands share, and what they load."""
 
-import atexit
 import importlib.util
 import inspect
 import sys
-from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from ..log import Log
-from ..tool import Tool
-from ..wiring.config import BuiltIns, OwnerConfig, read_limits
+from ..tool import DELEGATE, READ_MORE, Tool
+from ..vendors import ALL_FORMS
+from ..wiring.config import OwnerConfig, read_limits
 from ..wiring.workspace import ID, Workspace, data_home
 from .trace import note
 
 Model = Annotated[
     str | None,
-    Option(metavar="SPEC", help="gemini:ID, openai:ID, anthropic:ID, local:REPO_OR_FOLDER or react:SPEC."),
+    Option(metavar="SPEC", help=f"{ALL_FORMS}."),
 ]
 ToolFiles = Annotated[
     list[Path] | None,
@@ -48,28 +47,24 @@ def workspace() -> Workspace:
     return Workspace(data_home())
 
 
-def make_config(
-    built_ins: BuiltIns,
-    model: str | None = None,
-    tool_files: Sequence[Path] | None = None,
-    folder: Path | None = None,
-    mcp: Path | None = None,
-    yes: bool = False,
-    max_steps: int | None = None,
-    tool_timeout: float | None = None,
-) -> OwnerConfig:
-    limits = read_limits(steps=max_steps, tool_seconds=tool_timeout)
-    own = [tool for path in tool_files or () for tool in load_tools(path)]
-    if mcp:
+def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig:
+    """From whichever of the shared options the command has."""
+    given, built_ins = context.params, context.obj
+    limits = read_limits(steps=given.get("max_steps"), tool_seconds=given.get("tool_timeout"))
+    own = [tool for path in given.get("tools") or () for tool in load_tools(Path(path))]
+    folder = Path(given["files"]) if given.get("files") else None
+    if mcp := given.get("mcp"):
         from ..mcp.servers import connect
 
         taken = [tool.name for tool in [*built_ins.tools(workspace(), folder), *own]]
-        servers = connect(mcp, taken=[*taken, "delegate", "read_more"])
-        atexit.register(servers.close)
+        servers = connect(mcp, taken=[*taken, DELEGATE, READ_MORE])
+        context.call_on_close(servers.close)
         for problem in servers.problems:
             note(problem, "yellow")
         own += servers.tools
-    return OwnerConfig(built_ins, model, folder, own, limits, yes)
+    return OwnerConfig(
+        built_ins, given.get("model") or usual_model, folder, own, limits, bool(given.get("yes"))
+    )
 
 
 def load_tools(path: Path) -> list[Tool]:

@@ -11,9 +11,6 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from ..events import Json
 from ..keys import KEY_VARIABLES
 
-STRING = r'("(?:\\.|[^"\\])*")'
-COMMENT = re.compile(STRING + r"|//[^\n]*|/\*.*?\*/", re.DOTALL)
-LAST_COMMA = re.compile(STRING + r"|,(?=\s*[}\]])")
 VARIABLE = re.compile(r"\$\{(?:env:)?([\w:.-]+?)(?::-([^}]*))?\}")
 
 
@@ -48,12 +45,11 @@ class Entry(BaseModel):
 
 def read_servers(path: Path) -> Json:
     """The entries that are switched on, by name and unchecked, so that a wrong one fails alone."""
+    import json5
+
     data = path.read_bytes()
     try:
-        text = data.decode(json.detect_encoding(data))
-        # Editors allow comments and a last comma. Line breaks stay, so that an error's line is right.
-        text = COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
-        file = json.loads(LAST_COMMA.sub(r"\1", text))
+        file = json5.loads(data.decode(json.detect_encoding(data)))  # editors allow comments and a last comma
     except ValueError as error:
         raise ValueError(f"{path} is not valid JSON: {error}.") from None
     match file:

@@ -26,7 +26,7 @@ from .shapes import mend_schemas, parameters_of, text_of, tool_names
 START_S = 30.0
 GOODBYE_S = 3.0
 MOST_PAGES = 100
-NOT_INSTALLED = "MCP needs its client, an extra. Install it with: pip install 'mcp>=2.4,<3'"
+NOT_INSTALLED = "MCP needs its client, an extra. Install it with: pip install json5 'mcp>=2.4,<3'"
 
 
 @dataclass
@@ -45,6 +45,7 @@ class Servers:
 def connect(path: Path, taken: Collection[str] = ()) -> Servers:
     """Start every server in an mcpServers file, side by side. No tool gets a name that is `taken`."""
     try:
+        import json5  # noqa: F401
         from mcp import Client  # noqa: F401
     except ImportError:
         raise ValueError(NOT_INSTALLED) from None

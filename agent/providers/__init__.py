@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Mapping
+from importlib import import_module
 
 from ..keys import key_from_environment
 from ..model import Provider
+from ..vendors import ALL_FORMS, VENDORS, split_spec
 
-GEMINI = "gemini:gemini-3.5-flash-lite"
+GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def vendor_of(spec: str) -> str:
-    return spec.removeprefix("react:").partition(":")[0]
+    return split_spec(spec)[0]
 
 
 def default_spec(keys: Mapping[str, str] | None = None) -> str:
@@ -26,18 +28,11 @@ def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
     if not key.isascii() or not key.isprintable() or " " in key:
         raise ValueError(f"The {vendor} key has a space or an unusual character in it. Copy it again.")
     match vendor if name else None:
-        case "gemini":
-            from .gemini import Gemini
-
-            return Gemini(name, key)
-        case "openai":
-            from .openai import OpenAI
-
-            return OpenAI(name, key)
-        case "anthropic":
-            from .anthropic import Anthropic
-
-            return Anthropic(name, key)
+        case hosted if hosted in VENDORS:
+            provider: Provider = getattr(import_module(f".{vendor}", __name__), VENDORS[vendor].title)(
+                name, key
+            )
+            return provider
         case "local":
             from .local import Local
             from .react import ReAct
@@ -48,7 +43,4 @@ def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
 
             inner = provider_for(name, keys)
             return inner if isinstance(inner, ReAct) else ReAct(inner)
-    raise ValueError(
-        f"{spec!r} is not a model. Write gemini:ID, openai:ID, anthropic:ID, "
-        "local:REPO_OR_FOLDER or react:SPEC."
-    )
+    raise ValueError(f"{spec!r} is not a model. Write {ALL_FORMS}.")

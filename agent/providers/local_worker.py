@@ -20,10 +20,7 @@ from typing import Any, TextIO
 
 Tell = Callable[..., None]
 # The repositories also hold the same weights in other formats, several times the size.
-WEIGHTS: dict[str, Any] = {
-    "allow_patterns": ["*.json", "*.safetensors", "*.jinja"],
-    "ignore_patterns": ["*/*"],
-}
+WEIGHTS = (".json", ".safetensors", ".jinja")
 NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
@@ -83,22 +80,24 @@ def cached(name: str) -> str | None:
 
 
 def download(name: str, tell: Tell) -> str:
-    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub import RepoFile, hf_hub_download, list_repo_tree, try_to_load_from_cache
 
-    files = snapshot_download(name, dry_run=True, **WEIGHTS)
-    if not any(file.filename.endswith(".safetensors") for file in files):
+    listed = (entry for entry in list_repo_tree(name) if isinstance(entry, RepoFile))
+    sizes = {file.path: file.size for file in listed if file.path.endswith(WEIGHTS)}
+    if not any(file.endswith(".safetensors") for file in sizes):
         raise ValueError("the repository has no safetensors weights")
-    total, done = sum(file.file_size or 0 for file in files if file.will_download), 0
+    sizes |= {file: 0 for file in sizes if isinstance(try_to_load_from_cache(name, file), str)}
+    total, done = sum(sizes.values()), 0
 
     def show(part: float) -> None:
         tell(status=f"Downloading the local model, once: {(done + part) / 1e9:.2f} of {total / 1e9:.2f} GB")
 
     # The hub cannot resume a partial file, and removes it only if an exception passes through.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    for file in sorted(files, key=lambda file: file.file_size or 0):
+    for file in sorted(sizes, key=sizes.__getitem__):
         show(0)
-        path = hf_hub_download(name, file.filename, tqdm_class=progress_bar(show))
-        done += (file.file_size or 0) if file.will_download else 0
+        path = hf_hub_download(name, file, tqdm_class=progress_bar(show))
+        done += sizes[file]
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     return str(Path(path).parent)
 

@@ -82,17 +82,26 @@ class ReAct(Provider):
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         written, shown = "", ""
-        labelled = "Final Answer:" in str(body)  # with no tools, the model is not asked for labels
+        labelled = has_labels(body)
         async with aclosing(self.inner.send(body)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Reply):
-                    yield faults.checked(parse(piece, self.spec), self.spec)
+                    plain = piece.model_copy(update={"native": None})
+                    yield faults.checked(parse(piece, self.spec) if labelled else plain, self.spec)
                     return
                 written += piece.text
                 # What comes before the answer's label streams as thinking.
                 answer = (answer_in(written) or "") if labelled else written
                 yield Delta(answer[len(shown) :], piece.thinking + ("" if answer else piece.text))
                 shown = answer
+
+
+def has_labels(value: Any) -> bool:
+    """Whether a body is one that offers tools. A summary's transcript may quote a label, but not as ours."""
+    if isinstance(value, str):
+        return value.endswith(FORMAT) or value.startswith(small.OPENING)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(map(has_labels, items))
 
 
 def said(text: str) -> Step:

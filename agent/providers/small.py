@@ -1,27 +1,48 @@
 """What a small model needs to use tools: a short list, worked examples, plain results and a grammar."""
 
 import json
-import re
-import tomllib
 from collections.abc import Sequence
-from decimal import Decimal
-from functools import cache
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
+from operator import itemgetter
 
+from ..describing import described
 from ..events import Call, Json, Reply, ToolResult
 from ..model import Message, Outcome, Question, Step
-from ..tool import Tool
+from ..tool import READ_MORE, Tool
 
+OPENING = "You have these tools:\n"
 JSON_STYLE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 LONGEST_NOTE = 120
-FRACTION = re.compile(r"-?\d+/\d+")
-LONG_NUMBER = re.compile(r"-?\d{7,30}(\.\d+)?")
+# The model imitates the thoughts, and then acts on its own thought, so the thoughts do the routing.
+WITHOUT_TOOLS = [
+    (0, "Who composed The Four Seasons?", "general knowledge", "Antonio Vivaldi composed The Four Seasons."),
+    (3.5, "Good morning!", "conversation", "Good morning! What would you like to know?"),
+    (
+        99,
+        "What is a prime number?",
+        "general knowledge",
+        "A prime number is a whole number above 1 that only 1 and itself divide.",
+    ),
+]
+# This shows the form for tools that bring no example. The grammar keeps its tool from being called.
+FOR_OTHER_TOOLS = {
+    "place": 98,
+    "question": "Where is parcel 5512?",
+    "answer": "Parcel 5512 is in Leeds.",
+    "calls": [
+        {
+            "thought": "One of my tools does this.",
+            "tool": "track_parcel",
+            "arguments": {"number": 5512},
+            "result": "In Leeds.",
+        }
+    ],
+}
 
 
 def tool_list(tools: Sequence[Tool]) -> str:
     """The first line of each description. Arguments are explained only where no example shows them."""
-    lines = ["You have these tools:"]
+    lines = []
     for tool in tools:
         properties, required = tool.parameters.get("properties", {}), tool.parameters.get("required", [])
         summary = tool.description.partition("\n")[0]
@@ -34,7 +55,7 @@ def tool_list(tools: Sequence[Tool]) -> str:
                 notes.append(f"One of: {', '.join(map(str, about['enum']))}.")
             if note := " ".join(notes).strip():
                 lines.append(f"- {name}{'' if name in required else ' (optional)'}: {note}")
-    return "\n".join(lines)
+    return OPENING + "\n".join(lines)
 
 
 def grammar(tools: Sequence[Tool]) -> str:
@@ -60,58 +81,38 @@ def grammar(tools: Sequence[Tool]) -> str:
 
 def observation(outcome: Outcome) -> str:
     """A small model copies from whatever it sees, so it sees the finding without the fields around it."""
-    match outcome.result.output:
-        case {"result": list(values), "read_as": _}:
-            text = ", ".join(map(str, values)) or "No solutions."
-        case {"result": str(exact), "read_as": _, **more}:
-            text = grouped(str(more.get("decimal") or exact) if FRACTION.fullmatch(exact) else exact)
-        case {"results": [*hits], "engine": _} if all(isinstance(hit, dict) for hit in hits):
-            snippets = [str(hit.get("snippet") or hit.get("title")) for hit in hits]
-            text = "\n".join(snippets) or "Nothing was found."
-        case {"path": _, "total_lines": _, "text": str(content)}:
-            text = content or "The file is empty."
-        case _:
-            return outcome.text
+    brief = described(outcome.call, outcome.result).brief
     # A result that was cut keeps its pointer to the rest, unless the finding alone fits.
-    return text if len(text) <= len(outcome.text) else outcome.text
-
-
-def grouped(value: str) -> str:
-    """Left to put the commas into a long number itself, the model gains or loses a digit."""
-    return f"{Decimal(value):,}" if LONG_NUMBER.fullmatch(value) else value
+    fits = brief is not None and len(brief) <= len(outcome.part)
+    return replace(outcome, part=str(brief)).text if fits else outcome.text
 
 
 def examples(tools: Sequence[Tool]) -> list[Message]:
-    """The worked examples that suit the tools on offer, as turns of the conversation."""
-    offered, unfamiliar = {tool.name for tool in tools}, not all(map(is_shown, tools))
-    usable = [
-        example
-        for example in load_examples()
-        if (unfamiliar if example.get("for_other_tools") else tools_in(example) <= offered)
+    """Worked examples, as turns of the conversation. One is shown only if each tool in it has it too."""
+    own = {tool.name: tool.examples for tool in tools}
+    usable: list[Json] = [
+        {"place": place, "question": question, "thought": f"This is {kind}.", "answer": answer, "calls": []}
+        for place, question, kind, answer in WITHOUT_TOOLS
     ]
-    return [message for example in usable for message in as_messages(example)]
+    usable += [] if all(map(is_shown, tools)) else [FOR_OTHER_TOOLS]
+    for name, written in own.items():
+        for example in written:
+            calls = [{"tool": name} | call for call in example["calls"]]
+            if calls[0]["tool"] == name and all(example in own.get(call["tool"], ()) for call in calls):
+                usable.append({"place": 50} | example | {"calls": calls})
+    return [message for each in sorted(usable, key=itemgetter("place")) for message in as_messages(each)]
 
 
 def is_shown(tool: Tool) -> bool:
-    """Whether the model is taught the tool by an example or, for read_more, by the result that needs it."""
-    shown = (tools_in(example) for example in load_examples() if not example.get("for_other_tools"))
-    return tool.name in {"read_more"}.union(*shown)
-
-
-def tools_in(example: Json) -> set[str]:
-    return {call["tool"] for call in example.get("calls", [])}
-
-
-@cache
-def load_examples() -> Any:
-    return tomllib.loads(Path(__file__).with_name("examples.toml").read_text("utf-8"))["example"]
+    """Whether the model is taught the tool by an example, or by the cut result that needs it."""
+    return bool(tool.examples) or tool.name == READ_MORE
 
 
 def as_messages(example: Json) -> list[Message]:
     steps = []
-    for shown in example.get("calls", []):
+    for shown in example["calls"]:
         call = Call(name=shown["tool"], arguments={"reasoning": shown["thought"], **shown["arguments"]})
-        result = ToolResult(call_id=call.id, status="ok", output=shown["result"])
+        result = ToolResult(call_id=call.id, status="ok", output=shown["result"], description={})
         steps.append(Step(Reply(calls=(call,)), (Outcome(call, result, result.text),)))
     answer = Reply(text=example["answer"], thinking=example.get("thought", ""))
     return [Question(example["question"]), *steps, Step(answer)]

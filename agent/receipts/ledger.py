@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ..events import Call, Event, Limits, Reply, Started, ToolResult, UserMessage
 from ..links import address, links
+from ..tool import READ_MORE
 from .figures import WORDS, Figure, figures, pieces
 from .likeness import EXACT
 from .sources import Source, from_result, from_user, leaves, squeeze
@@ -101,7 +102,7 @@ class Ledger:
 
     def _add_result(self, call: Call, result: ToolResult) -> None:
         """Only what the model was shown is indexed, so a megabyte costs no more than its first pages."""
-        if call.name != "read_more" or result.edited:
+        if call.name != READ_MORE or result.edited:
             sources = from_result(call, result, self._written)
             self._read[call.id] = [self._index(source, 0, self._part) for source in sources]
         elif result.status == "ok":

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..describing import described
 from ..events import Call, ToolResult, UserMessage
-from ..links import site
 from ..verdicts import Maths, Page
 from .figures import UNITS, figures
 
@@ -38,40 +38,24 @@ def from_user(message: UserMessage) -> list[Source]:
 
 def from_result(call: Call, result: ToolResult, written: set[str]) -> list[Source]:
     """`written` holds the model's earlier arguments, which a tool may have stored and now hands back."""
-    if result.status != "ok" or (call.name == "delegate" and not result.edited):
-        return []
-    edited = call.edited or result.edited
-
-    def web(text: str, title: Any, link: str, opened: bool) -> Source:
-        page = Page(title=str(title or link), link=link, call_id=call.id)
-        name = site(link) if opened else f"a search result on {site(link)}"
-        return Source(f"{link}\n{text}", name, call.id, edited, page, opened)
-
+    edited, description = call.edited or result.edited, described(call, result)
     own = set() if edited else {squeeze(text) for _, text in leaves(call.inputs)}
-    match result.output:
-        case {"engine": _, "results": list(hits)}:
-            return [
-                web("\n".join(text for _, text in leaves(hit)), hit.get("title"), hit["link"], opened=False)
-                for hit in hits
-                if isinstance(hit, dict) and isinstance(hit.get("link"), str)
-            ]
-        case {"link": str(link), "title": title, "text": str(text)}:
-            # The link that was asked for did lead here, if only by a redirect.
-            asked = [text for _, text in leaves(call.inputs) if text.startswith("http")]
-            return [web("\n".join([*asked, str(title), text]), title, link, opened=True)]
-        case {"result": value, "read_as": read_as}:
-            check = str(result.output.get("check") or "")
-            maths = Maths(
-                call_id=call.id, read_as=str(read_as), result=str(value), check=check, edited=edited
-            )
-            found = [text for _, text in leaves([value, result.output.get("decimal")])]
-            # Evaluating a bare number only hands it back.
-            text = "\n".join(text for text in found if squeeze(text) not in own)
-            return [Source(text, "the maths result", call.id, edited, maths=maths)]
-    found = list(without_echoes(result.output, own, set() if edited else written))
-    fields = result.output.items() if isinstance(result.output, dict) else ()
-    counts = frozenset(name.rpartition("_")[2] for name, value in fields if type(value) is int)
-    return [Source("\n".join(found), f"the {call.name} result", call.id, edited, counts=counts)]
+    sources = []
+    for said in description.sources:
+        value = [said.text, [dict(zip(said.columns, row, strict=False)) for row in said.rows]]
+        found = without_echoes(value if said.rows else said.text, own, set() if edited else written)
+        page = Page(title=said.title or said.link, link=said.link, call_id=call.id) if said.link else None
+        maths = None
+        if worked := said.calculation:
+            check = description.badge.text if description.badge else ""
+            maths = Maths(call_id=call.id, check=check, edited=edited, **worked.model_dump())
+        fields = said.text.items() if isinstance(said.text, dict) else ()
+        counts = frozenset(name.rpartition("_")[2] for name, value in fields if type(value) is int)
+        text = "\n".join([said.link, *found] if page else found)
+        sources.append(
+            Source(text, said.name, call.id, edited, page, bool(page) and not said.snippet, maths, counts)
+        )
+    return sources
 
 
 def without_echoes(output: Any, own: set[str], written: set[str]) -> Iterator[str]:

@@ -3,13 +3,12 @@
 import genai_prices
 
 from ..events import Reply
-
-SELLERS = {"gemini": "google", "openai": "openai", "anthropic": "anthropic"}
+from ..vendors import VENDORS, split_spec
 
 
 def cost(reply: Reply) -> float | None:
     """In US dollars. None when the table does not know the model."""
-    vendor, _, name = reply.model.removeprefix("react:").partition(":")
+    vendor, name = split_spec(reply.model)
     if vendor == "local":
         return 0
     used = reply.usage
@@ -18,7 +17,7 @@ def cost(reply: Reply) -> float | None:
             input_tokens=used.input, output_tokens=used.output, cache_read_tokens=used.cached
         )
         price = genai_prices.calc_price(
-            usage, name, provider_id=SELLERS[vendor], genai_request_timestamp=reply.at
+            usage, name, provider_id=VENDORS[vendor].seller or vendor, genai_request_timestamp=reply.at
         )
     except (LookupError, ValueError, ArithmeticError):
         return None

@@ -66,7 +66,7 @@ def score(case: Case, events: Sequence[Event]) -> Score:
         routed=None if case.tools is None else used == tuple(dict.fromkeys(case.tools)),
         calls=len(calls),
         valid_calls=sum(result.status == "ok" for result in history.of_kind(ToolResult, turn)),
-        steps=len(replies),
+        steps=history.steps_taken(turn),
         tokens=history.tokens_spent(turn),
         seconds=working_seconds(turn),
         text=text,

@@ -2,19 +2,14 @@
 
 from ..events import Json
 from ..prompt import SYSTEM
-from ..providers import EMBEDDED, GEMINI
+from ..providers import EMBEDDED
+from ..vendors import VENDORS
 from ..wiring.config import UserSettings
 from ..wiring.workspace import Workspace
 from .conversations import MOST_LISTED
 from .site import LARGEST_UPLOAD, Site
 
-HOSTED_MODELS = [
-    GEMINI,
-    "gemini:gemini-3.8-flash",
-    "gemini:gemini-4-hydrogen",
-    "anthropic:claude-haiku-5-5",
-    "openai:gpt-6-sol",
-]
+HOSTED_MODELS = [f"{name}:{model}" for name, vendor in VENDORS.items() for model in vendor.models]
 
 
 def describe(site: Site) -> Json:

@@ -17,7 +17,7 @@ from starlette.routing import Mount
 
 from ..providers import provider_for
 from ..render import assets
-from ..wiring.config import OwnerConfig
+from ..wiring.config import OwnerConfig, from_environment
 from ..wiring.workspace import data_home
 from . import look, page
 from .about import describe
@@ -69,7 +69,7 @@ def make_site(config: OwnerConfig, public: bool) -> Site:
             "--files would open that folder to every visitor. On a public page, visitors upload their own."
         )
     limits = config.limits.model_copy(update={"tokens": config.limits.tokens or PUBLIC_RUN_TOKENS})
-    return Site(replace(config, limits=limits), data_home(), Quota(Rules.from_environment()))
+    return Site(replace(config, limits=limits), data_home(), Quota(from_environment(Rules, {})))
 
 
 def serve(site: Site, host: str, port: int | None, share: bool = False) -> gr.Blocks:

@@ -7,6 +7,7 @@ import gradio as gr
 
 from ..events import Json
 from ..prompt import SYSTEM
+from ..vendors import HOSTED_FORMS, VENDORS
 from .endpoint import add_endpoint
 from .site import Site
 
@@ -16,7 +17,6 @@ EXAMPLES = [
     "What's the latest news about ISRO?",
     "What is India's population multiplied by 3?",
 ]
-VENDORS = ["Gemini", "OpenAI", "Anthropic"]
 
 
 def build(site: Site, about: Json) -> gr.Blocks:
@@ -88,16 +88,18 @@ def settings(page: gr.Blocks, about: Json) -> None:
                 small_button("Done").click, "() => document.getElementById('gl-settings').hidePopover()"
             )
         keys = {
-            vendor.lower(): gr.Textbox(
-                label=f"{vendor} key", type="password", placeholder="Kept in memory only, until you reload"
+            name: gr.Textbox(
+                label=f"{vendor.title} key",
+                type="password",
+                placeholder="Kept in memory only, until you reload",
             )
-            for vendor in VENDORS
+            for name, vendor in VENDORS.items()
         }
         model = gr.Dropdown(
             [("Automatic", ""), *about["models"]],
             value="",
             label="Model",
-            info="Pick one, or type gemini:ID, openai:ID or anthropic:ID. It can change in mid-conversation.",
+            info=f"Pick one, or type one of {HOSTED_FORMS}. It can change in mid-conversation.",
             allow_custom_value=True,
             interactive=True,
         )

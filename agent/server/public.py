@@ -5,20 +5,20 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from limits import RateLimitItem, RateLimitItemPerDay, RateLimitItemPerHour
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from ..events import Record
 from ..providers import vendor_of
+from ..vendors import HOSTED_FORMS, VENDORS
 from ..wiring.config import UserSettings
 
 # The name becomes part of a URL, so it may not climb out of its place there.
 HOSTED_MODEL = re.compile(
-    r"(react:)?(gemini|openai|anthropic):\w[\w.:@-]{0,99}(/\w[\w.:@-]{0,99})?", re.ASCII
+    rf"(react:)?({'|'.join(VENDORS)}):\w[\w.:@-]{{0,99}}(/\w[\w.:@-]{{0,99}})?", re.ASCII
 )
 VISITORS_AN_ADDRESS = 3
 
@@ -35,15 +35,6 @@ class Rules(Record):
     visitor_megabytes: PositiveFloat = 50
     question_chars: PositiveInt = 8_000
     keep_days: PositiveFloat = 7
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        given = {name: os.environ.get(f"GLASSLOOP_{name.upper()}") for name in cls.model_fields}
-        try:
-            return cls.model_validate({name: value for name, value in given.items() if value})
-        except ValidationError as error:
-            flaw = error.errors()[0]
-            raise ValueError(f"GLASSLOOP_{str(flaw['loc'][0]).upper()} is wrong: {flaw['msg']}.") from None
 
 
 class Quota:
@@ -87,7 +78,7 @@ def check_model(spec: str, settings: UserSettings, offered: list[str]) -> None:
     if spec in offered:
         return
     if not HOSTED_MODEL.fullmatch(spec):
-        raise ValueError("On a public page, a model is gemini:ID, openai:ID or anthropic:ID.")
+        raise ValueError(f"On a public page, a model is one of {HOSTED_FORMS}.")
     if is_owners_server(vendor_of(spec)):
         raise ValueError(f"This page does not offer {spec}. Use {offered[0]}.")
     if not settings.keys.get(vendor_of(spec)):

@@ -10,6 +10,7 @@ from typing import Any
 from ..agent import LONGEST_QUESTION, Agent, Run, check_length, check_question
 from ..log import Busy, Log
 from ..providers import vendor_of
+from ..tool import Tool
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace
 from . import public
@@ -80,6 +81,9 @@ class Visitor:
         if self.site.quota:
             self.admit(self.site.quota, public.visitor_pays(agent.providers[0].spec, settings))
         return await self.site.runs.start(self.name, self.site.logs.keep(log), work(agent))
+
+    def tools(self) -> dict[str, Tool]:
+        return self.site.config.all_tools(self.workspace)
 
     def agent(self, settings: UserSettings) -> Agent:
         config = self.site.config

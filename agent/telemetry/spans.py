@@ -19,8 +19,8 @@ from ..events import (
     ToolStarted,
     UserMessage,
 )
+from ..vendors import VENDORS, split_spec
 
-PROVIDERS = {"gemini": "gcp.gemini"}
 ENDINGS_BY_DESIGN = ("answered", "approval", "cancelled")
 
 
@@ -108,8 +108,9 @@ def tool_span(events: Sequence[Event], run: Sequence[Event], first: ToolStarted 
 
 
 def model_attributes(spec: str) -> Json:
-    vendor, _, model = spec.removeprefix("react:").partition(":")
-    return {"gen_ai.provider.name": PROVIDERS.get(vendor, vendor), "gen_ai.request.model": model}
+    vendor, model = split_spec(spec)
+    known_as = VENDORS[vendor].telemetry if vendor in VENDORS else ""
+    return {"gen_ai.provider.name": known_as or vendor, "gen_ai.request.model": model}
 
 
 def message(role: str, text: str, **more: str) -> str:

@@ -4,18 +4,19 @@ import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ..agent import Agent
 from ..delegate import Specialist
-from ..events import Limits
+from ..events import Json, Limits
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
-from ..tool import Tool
+from ..tool import DELEGATE, Tool
 from .workspace import Workspace
 
+Model = TypeVar("Model", bound=BaseModel)
 # Quota is counted for each model, so a sibling doubles a free key's day.
 GEMINI_FALLBACK = "gemini:gemini-3.1-flash-lite"
 
@@ -31,7 +32,7 @@ class BuiltIns:
 
     tools: Callable[[Workspace, Path | None], list[Tool]]
     file_readers: Collection[str]  # offered only when there are files to read
-    not_for_small_models: Collection[str]
+    for_small_models: Collection[str]
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
     memory: Callable[[Path], Memory]
     warm_up: Callable[[], None]
@@ -62,11 +63,11 @@ class OwnerConfig:
 
     def tool_names(self, workspace: Workspace, spec: str | None = None) -> list[str]:
         """Every tool that can be switched on or, given a model, those that are on by default."""
-        names = [*self.all_tools(workspace), "delegate"]
+        names = [*self.all_tools(workspace), DELEGATE]
         if spec is None or vendor_of(spec) != "local":
             return list(dict.fromkeys(names))
         own = {tool.name for tool in self.own_tools}
-        return [name for name in names if name in own or name not in self.built_ins.not_for_small_models]
+        return [name for name in names if name in own or name in self.built_ins.for_small_models]
 
     def spec(self, settings: UserSettings) -> str:
         return (settings.model or self.model or default_spec(settings.keys)).strip()
@@ -87,7 +88,7 @@ class OwnerConfig:
         if not self.folder and not workspace.stored_files():
             wanted -= set(self.built_ins.file_readers) - {tool.name for tool in self.own_tools}
         tools = {name: tool for name, tool in self.all_tools(workspace).items() if name in wanted}
-        team = self.team(tools) if "delegate" in wanted and "delegate" not in tools else []
+        team = self.team(tools) if DELEGATE in wanted and DELEGATE not in tools else []
         fallbacks = self.fallbacks(settings) if fallbacks is None else fallbacks
         return Agent(
             provider_for(spec, settings.keys),
@@ -96,7 +97,7 @@ class OwnerConfig:
             system=settings.system.strip() or SYSTEM,
             fallbacks=[provider_for(fallback, settings.keys) for fallback in fallbacks],
             specialists=team,
-            gated=[name for name in settings.gated if name in tools or (name == "delegate" and team)],
+            gated=[name for name in settings.gated if name in tools or (name == DELEGATE and team)],
             approve_all=self.approve_all,
             folder=workspace.conversations,
         )
@@ -123,13 +124,15 @@ LIMIT_VARIABLES = {
 
 def read_limits(**given: float | None) -> Limits:
     """Limits from the command line, else from the environment, else the defaults."""
-    values = {
-        name: os.environ[variable] for name, variable in LIMIT_VARIABLES.items() if os.environ.get(variable)
-    }
+    return from_environment(Limits, LIMIT_VARIABLES, given)
+
+
+def from_environment(kind: type[Model], variables: Mapping[str, str], given: Json | None = None) -> Model:
+    """A field is read from GLASSLOOP_ and its own name, unless `variables` gives another."""
+    names = {field: variables.get(field, f"GLASSLOOP_{field.upper()}") for field in kind.model_fields}
+    values = {field: os.environ[name] for field, name in names.items() if os.environ.get(name)}
     try:
-        return Limits.model_validate(values | {name: v for name, v in given.items() if v is not None})
+        return kind.model_validate(values | {field: v for field, v in (given or {}).items() if v is not None})
     except ValidationError as error:
         flaw = error.errors()[0]
-        raise ValueError(
-            f"The limit {LIMIT_VARIABLES[str(flaw['loc'][0])]} is wrong: {flaw['msg']}."
-        ) from None
+        raise ValueError(f"{names[str(flaw['loc'][0])]} is wrong: {flaw['msg']}.") from None

@@ -13,7 +13,7 @@ from unicodedata import normalize
 
 from ..documents.formats import FORMATS, Text, Unreadable, is_charset, lines_of, text_of
 from ..saving import check_room, save, sole_writer
-from ..traits import traits
+from ..traits import examples_of, traits
 from .folder import glob, locate, walk
 
 MOST_BYTES_READ = 20_000_000
@@ -27,6 +27,15 @@ SEARCH_S = 30.0
 NOT_PORTABLE = re.compile(r'[<>:"|?*\x00-\x1f]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)', re.I)
 
 
+def describe_reading(reading: dict[str, Any]) -> dict[str, Any]:
+    return {"brief": reading["text"] or "The file is empty."}
+
+
+def describe_writing(done: dict[str, Any]) -> dict[str, Any]:
+    file = {"type": "file", "title": "Wrote", "name": done["written"]}
+    return {"blocks": [file, {"type": "fields", "fields": done}]}
+
+
 class Files:
     """Tools over one folder, which is read and written, and any more, which are only read.
 
@@ -38,7 +47,7 @@ class Files:
         self.capped = not more if capped is None else capped
         self.roots = list(dict.fromkeys(Path(each).resolve() for each in (folder, *more)))
 
-    @traits(repeatable=True, private=True)
+    @traits(repeatable=True, private=True, examples=examples_of("search_files"))
     def search_files(self, pattern: str, contains: str | None = None) -> dict[str, Any]:
         """Find and count the user's files, with their sizes and line counts.
 
@@ -50,7 +59,7 @@ class Files:
         """
         matches, deadline = glob(pattern), time.monotonic() + SEARCH_S
         found, unread = [], []
-        for name, file in self._listing():
+        for name, file in self.listing():
             if time.monotonic() > deadline:
                 raise ValueError(f"The search took over {SEARCH_S:g} seconds. Give a narrower pattern.")
             if matches(name):
@@ -71,7 +80,7 @@ class Files:
             notes.append(f"The first {MOST_LISTED} files are listed; the totals count all.")
         return result | ({"note": " ".join(notes)} if notes else {}) | {"files": found[:MOST_LISTED]}
 
-    @traits(repeatable=True, private=True)
+    @traits(repeatable=True, private=True, describe=describe_reading, examples=examples_of("read_file"))
     def read_file(
         self, path: str, start_line: int = 1, end_line: int | None = None, encoding: str | None = None
     ) -> dict[str, Any]:
@@ -88,7 +97,7 @@ class Files:
         if encoding and not is_charset(encoding):
             raise ValueError(f"There is no encoding named {encoding[:40]}. Leave it out.")
         with explained(path, "read"):
-            name, file = self._find(path)
+            name, file = self.find(path)
             if not file:
                 raise ValueError(f"There is no file {name}. Use search_files to see what there is.")
             whole, guess = read(file, encoding)
@@ -112,7 +121,7 @@ class Files:
         span = {"total_lines": len(lines), "start_line": start, "end_line": end}
         return {"path": name, **span, **note, "text": text}
 
-    @traits(gated=True)
+    @traits(gated=True, describe=describe_writing)
     def write_file(self, path: str, content: str) -> dict[str, Any]:
         """Create or replace a text file in the user's folder.
 
@@ -125,6 +134,12 @@ class Files:
             replaced = file.exists()
             save(file, data)
         return {"written": name, "lines": len(lines_of(content)), "bytes": len(data), "replaced": replaced}
+
+    def download(self, arguments: dict[str, Any], format: str) -> bytes:
+        """The file that a call of `write_file` names, as it is now."""
+        path = str(arguments.get("path"))
+        with explained(path, "read"):
+            return (self.find(path)[1] or locate(self.roots[0], path)).read_bytes()
 
     def diff(self, path: str, content: str) -> str:
         """What `write_file` would change, as a unified diff. It refuses whatever `write_file` would."""
@@ -151,14 +166,14 @@ class Files:
             )
         if file.exists() and not os.access(file, os.W_OK):
             raise ValueError(f"{name} is read-only. Use another path.")
-        _, current = self._find(name)
+        _, current = self.find(name)
         old = read(current).text if current else None
         data = in_style_of(file.read_bytes() if file.exists() else b"", content)
         if self.capped:
             check_room(self.roots[0], file, len(data))
         return name, file, data, old
 
-    def _find(self, path: str) -> tuple[str, Path | None]:
+    def find(self, path: str) -> tuple[str, Path | None]:
         name, refusals = self._relative(path), []
         places = [(root, name) for root in self.roots]
         places += [
@@ -183,7 +198,7 @@ class Files:
         inside = (given.relative_to(root) for root in self.roots if given.is_relative_to(root))
         return next(inside, given).as_posix()
 
-    def _listing(self) -> Iterator[tuple[str, Path]]:
+    def listing(self) -> Iterator[tuple[str, Path]]:
         names, files = set(), set()
         for number, root in enumerate(self.roots, 1):
             for file in walk(root):

@@ -7,7 +7,8 @@ the operations, and checking/ tests their results by a second method. `solver` j
 from typing import Any, Literal, get_args
 
 from .. import workers
-from ..traits import traits
+from ..traits import examples_of, traits
+from .description import describe
 from .limits import LONGEST_INPUT, MATHS
 
 Operation = Literal[
@@ -28,7 +29,7 @@ Operation = Literal[
 ]
 
 
-@traits(repeatable=True)
+@traits(repeatable=True, describe=describe, examples=examples_of("math_solver"))
 def math_solver(
     operation: Operation,
     expression: str,

@@ -3,6 +3,7 @@
 import re
 import warnings
 from pathlib import PurePosixPath
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ..documents.formats import Unreadable, decode, is_charset, text_of
@@ -12,7 +13,20 @@ LONGEST_TEXT = 200_000
 HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
 
 
-@traits(repeatable=True, link_argument="url")
+def web_source(page: dict[str, str], text: object, lead: str = "") -> dict[str, Any]:
+    site = (urlsplit(page["link"]).hostname or page["link"]).removeprefix("www.")
+    return {"name": lead + site, "link": page["link"], "title": page["title"], "text": text}
+
+
+def describe(page: dict[str, str]) -> dict[str, Any]:
+    heading = {"type": "links", "links": [{"link": page["link"], "title": page["title"]}]}
+    return {
+        "blocks": [heading, {"type": "text", "text": page["text"]}],
+        "sources": [web_source(page, [page.get("route"), page["title"], page["text"]])],
+    }
+
+
+@traits(repeatable=True, link_argument="url", describe=describe)
 def fetch_page(url: str) -> dict[str, str]:
     """Read the text of a web page or an online PDF.
 
@@ -38,6 +52,8 @@ def fetch_page(url: str) -> dict[str, str]:
     if not text.strip():
         raise ValueError("The page has no text; it may need JavaScript or a login. Try another source.")
     result = {"link": page.link, "title": title}
+    if url not in page.link:
+        result["route"] = f"Reached from {url}"
     if len(text) > LONGEST_TEXT:
         result["note"] = f"The text has {len(text):,} characters; these are the first {LONGEST_TEXT:,}."
     return result | {"text": text[:LONGEST_TEXT]}

@@ -11,7 +11,8 @@ from collections.abc import Callable
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from ..traits import traits
+from ..traits import examples_of, traits
+from .page import web_source
 
 # DuckDuckGo stands twice: its blocks are often brief, so it is asked again after a pause.
 ORDER = {
@@ -34,7 +35,17 @@ class Unanswered(Exception):
     """An engine gave neither hits nor an honest empty page."""
 
 
-@traits(repeatable=True)
+def describe(found: dict[str, Any]) -> dict[str, Any]:
+    hits = found["results"]
+    note = f"{len(hits)} result{'s' * (len(hits) != 1)} from {found['engine']}. {found.get('note', '')}"
+    return {
+        "blocks": [{"type": "links", "links": hits}, {"type": "text", "text": note, "quiet": True}],
+        "sources": [web_source(hit, hit, "a search result on ") | {"snippet": True} for hit in hits],
+        "brief": "\n".join(hit.get("snippet") or hit["title"] for hit in hits) or "Nothing was found.",
+    }
+
+
+@traits(repeatable=True, describe=describe, examples=examples_of("web_search"))
 def web_search(
     query: str,
     kind: Literal["web", "news"] = "web",

@@ -44,9 +44,8 @@ async def shared(visitor: Who, token: str, start: NonNegativeInt = 0) -> Streami
 
 
 def stream(lines: AsyncIterator[str]) -> StreamingResponse:
-    # Proxies pass this media type on as it comes, without buffering it.
-    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(lines, media_type="text/event-stream", headers=headers)
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return StreamingResponse(lines, media_type="application/x-ndjson", headers=headers)
 
 
 async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:

@@ -1,6 +1,5 @@
 """Routes that start and stop runs. Each returns at once, with the conversation to follow."""
 
-from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter
@@ -13,6 +12,7 @@ from ...prompt import SYSTEM
 from ...results import LONGEST_RESULT
 from ...threads import call_anywhere
 from ...wiring.config import UserSettings
+from ..site import Visitor
 from .who import Who
 
 router = APIRouter()
@@ -48,10 +48,12 @@ class Edit(Settings):
     seq: int = -1
     text: str = ""
 
-    def fork(self, parent: Log, folder: Path) -> Log:
+    def fork(self, parent: Log, visitor: Visitor) -> Log:
+        folder = visitor.workspace.conversations
         match self.change:
             case "result":
-                return forks.with_result(parent, self.call_id, self.text, folder)
+                output = forks.read_result(parent, self.call_id, self.text)
+                return forks.with_result(parent, self.call_id, output, folder, visitor.tools())
             case "arguments":
                 return forks.with_arguments(parent, self.call_id, forks.read_arguments(self.text), folder)
             case "question":
@@ -89,7 +91,7 @@ async def decide(visitor: Who, id: str, decision: Decision) -> Json:
 @router.post("/conversations/{id}/fork")
 async def fork(visitor: Who, id: str, edit: Edit) -> Json:
     check_length(edit.text, LONGEST_RESULT if edit.change == "result" else visitor.site.longest_question)
-    log = await call_anywhere(edit.fork, await visitor.open(id), visitor.workspace.conversations)
+    log = await call_anywhere(edit.fork, await visitor.open(id), visitor)
     await visitor.run(log, edit.chosen, lambda agent: agent.resume(log))
     return {"id": log.id}
 

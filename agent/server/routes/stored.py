@@ -5,7 +5,7 @@ from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 
-from ... import jsonl
+from ... import history, jsonl
 from ...events import Json
 from ...render.export import export_page
 from ...threads import call_anywhere
@@ -38,6 +38,15 @@ async def export_log(visitor: Who, id: str) -> Response:
 @router.get("/conversations/{id}/page")
 async def export_html(visitor: Who, id: str) -> Response:
     return download(await call_anywhere(export_page, await visitor.open(id)))
+
+
+@router.get("/conversations/{id}/calls/{call_id}/file")
+async def whole_file(visitor: Who, id: str, call_id: str, format: str = "") -> Response:
+    """What a result only names or begins: a file that was written, or all the rows of a query."""
+    _, call = history.find_call((await visitor.open(id)).events, call_id)
+    if not (tool := visitor.tools().get(call.name)) or not tool.download:
+        raise ValueError(f"{call.name} has no file to give here.")
+    return download(await call_anywhere(tool.download, call.inputs, format))
 
 
 @router.post("/import")
