@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self, get_type_hints
 
 import docstring_parser
@@ -36,6 +37,12 @@ class Tool:
     describe: Callable[[Any], Json] | None = None
     examples: Sequence[Json] = ()  # worked ones, for a small model
     download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format, a whole file
+    # From a result and a formula in an answer: "same", "differs", "step", or None if they were not compared.
+    judge: Callable[[Any, str], str | None] | None = None
+    # From a source and some texts in it: an `image` of its page, and for each text its `boxes` there.
+    show: Callable[[Json, list[str]], Json | None] | None = None
+    receive: Callable[[Path], Json | None] | None = None  # takes an attached file; gives its `name`, a `note`
+    checkable: bool = False  # writes nothing and needs no network, so `verify` may run it again
 
     @classmethod
     def of(cls, function: "Callable[..., Any] | Self", **options: Any) -> Self:
