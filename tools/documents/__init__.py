@@ -1,1 +1,5 @@
 """A file's bytes as text."""
+
+from .plain import Text, Unreadable, decode
+
+__all__ = ["Text", "Unreadable", "decode"]

@@ -2,35 +2,23 @@
 
 import csv
 import io
-import math
 import re
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
+
+from .plain import Text, Unreadable, decode
 
 MOST_UNPACKED_BYTES = 50_000_000
 MOST_CHARACTERS = 20_000_000
 READING_S = 20.0
 FORMATS = {".pdf": "PDF", ".docx": "Word", ".xlsx": "Excel", ".xlsm": "Excel"}
-UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
-# What Windows saves in Western Europe, Cyrillic, Japanese and Chinese. Each one more makes the guess worse.
-LEGACY = ("cp1252", "cp1251", "cp932", "gb18030")
-LEGIBLE = 0.5  # the library's measure of how garbled a reading is
 OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 WORD_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-
-
-class Unreadable(Exception):
-    """Says why, in words that follow "cannot be read:"."""
-
-
-class Text(NamedTuple):
-    text: str
-    guess: str | None = None  # the encoding, where the bytes leave it in doubt
 
 
 def text_of(data: bytes, name: str, charset: str | None = None) -> Text:
@@ -52,49 +40,6 @@ def text_of(data: bytes, name: str, charset: str | None = None) -> Text:
     if named:
         raise Unreadable(f"it is not a real {named} file, despite its name. Save it again, or rename it.")
     return decode(data, charset)
-
-
-def decode(data: bytes, charset: str | None = None) -> Text:
-    from charset_normalizer import from_bytes
-
-    if charset:
-        return checked(Text(data.decode(charset, "replace").removeprefix("\ufeff")))
-    readings = from_bytes(
-        data, cp_isolation=[*UNICODE, *LEGACY], threshold=math.inf, preemptive_behaviour=False
-    )
-    best = min(readings, key=doubt, default=None)
-    if best is None:
-        raise Unreadable("it is not text, PDF, .docx or .xlsx, or its encoding is unknown. Save it as UTF-8.")
-    return checked(Text(str(best), None if best.encoding in UNICODE else best.encoding))
-
-
-def doubt(reading: Any) -> int:
-    """On a short text the library's own ranking is wild: it turns "20°C" into Chinese, even from UTF-8."""
-    if reading.encoding in UNICODE:
-        return 0
-    return 1 if "cp1252" in reading.could_be_from_charset and reading.chaos < LEGIBLE else 2
-
-
-def checked(text: Text) -> Text:
-    if "\0" in text.text:
-        raise Unreadable(
-            "it has NUL bytes, so it is binary, damaged, or UTF-16 with no mark. Save it as UTF-8."
-        )
-    return text
-
-
-def is_charset(name: str) -> bool:
-    try:
-        b"a".decode(name, "replace")
-    except (LookupError, ValueError):
-        return False
-    return True
-
-
-def lines_of(text: str) -> list[str]:
-    """Lines as an editor counts them: `splitlines` would also break at a form feed."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return lines if lines[-1] else lines[:-1]
 
 
 def gather(pieces: Iterable[str]) -> str:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from ..documents.formats import FORMATS, Text, Unreadable, is_charset, lines_of, text_of
+from ..documents.formats import FORMATS, text_of
+from ..documents.plain import Text, Unreadable, is_charset, lines_of
 from ..saving import check_room, save, sole_writer
 from ..traits import examples_of, traits
 from .folder import glob, locate, walk

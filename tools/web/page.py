@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..documents.formats import Unreadable, decode, is_charset, text_of
+from ..documents.formats import text_of
+from ..documents.plain import Unreadable, decode, is_charset
 from ..traits import traits
 
 LONGEST_TEXT = 200_000
