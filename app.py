@@ -32,7 +32,7 @@ FILES = Specialist(
 )
 
 
-def built_in_tools(workspace: Workspace, folder: Path | None) -> list[Tool]:
+def built_in_tools(workspace: Workspace, folder: Path | None, zone: str = "") -> list[Tool]:
     files = tools.Files(folder, workspace.files) if folder else tools.Files(workspace.files)
     memory = tools.Memory(workspace.memory)
     return [

@@ -13,7 +13,9 @@ from .events import Json, Purpose, Reply, Request, Retry
 from .job import Job
 from .log import Draft
 from .model import Fault, Prompt, Provider
+from .pictures import folded, unfolded
 from .splice import difference
+from .threads import is_stopping
 
 ATTEMPTS = {"wait": 5, "repeat": 3}
 FIRST_WAIT_S = 1.0
@@ -25,13 +27,15 @@ async def request_reply(job: Job, prompt: Callable[[], Prompt], purpose: Purpose
     resent = False
     while True:
         provider, *fallbacks = job.providers_left
-        body = provider.encode(asked := prompt())
+        body = folded(provider.encode(asked := prompt()), job.log.pictures)
         splice = difference(job.log.last_body(job.scope), body)
         job.append(
             Request(model=provider.spec, purpose=purpose, resent=resent, splice=splice, sizes=asked.sizes())
         )
         try:
-            reply = await send_with_retries(job, provider, job.log.last_body(job.scope))
+            reply = await send_with_retries(
+                job, provider, unfolded(job.log.last_body(job.scope), job.log.pictures), purpose
+            )
         except Fault as fault:
             retry = Retry(attempt=1, status=fault.status, message=fault.message, wait_s=0, raw=fault.raw)
             if fault.remedy in ("wait", "switch") and fallbacks:
@@ -52,7 +56,7 @@ def just_dropped_native(job: Job) -> bool:
     return any(retry.drop_native for retry in retries)
 
 
-async def send_with_retries(job: Job, provider: Provider, body: Json) -> Reply:
+async def send_with_retries(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
     # The stream is lazy: a 429 surfaces on the first read, so the retry covers the whole read.
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.remedy in ATTEMPTS),
@@ -61,7 +65,7 @@ async def send_with_retries(job: Job, provider: Provider, body: Json) -> Reply:
         before_sleep=partial(record_retry, job),
         reraise=True,
     )
-    return await retrying(stream, job, provider, body)
+    return await retrying(stream, job, provider, body, purpose)
 
 
 def fault_of(state: RetryCallState) -> Fault:
@@ -97,8 +101,8 @@ def record_retry(job: Job, state: RetryCallState) -> None:
     )
 
 
-async def stream(job: Job, provider: Provider, body: Json) -> Reply:
-    """One attempt. Its draft is withdrawn however it ends, so half an answer never passes for a whole."""
+async def stream(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
+    """One attempt. Its draft is withdrawn, so half an answer never passes for a whole."""
     await job.log.let_followers_look()  # an SDK holds the event loop while it encodes a long body
     clock, patience = asyncio.get_running_loop().time, job.limits.stall_seconds
     started, first_token_s = clock(), None
@@ -111,14 +115,15 @@ async def stream(job: Job, provider: Provider, body: Json) -> Reply:
                     first_token_s = round(clock() - started, 3)
                 if isinstance(piece, Reply):
                     return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
-                draft.text += piece.text
+                draft.text += "" if purpose == "summary" else piece.text
                 draft.thinking += piece.thinking
                 job.log.wake()
     except TimeoutError:
         message = f"{provider.spec} sent nothing for {patience:g} seconds."
         raise Fault(message, "wait", "Try again later, or pick another model.") from None
     finally:
-        del job.log.drafts[job.scope]
+        if not is_stopping():  # then the words stay, for the record of the stop
+            del job.log.drafts[job.scope]
     raise AssertionError(f"{provider.spec} ended its stream with neither a reply nor a fault")
 
 

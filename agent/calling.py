@@ -17,6 +17,10 @@ INTERRUPTED = (
     "The program ended while this call was running, so it may or may not have taken effect. "
     "It was not run again."
 )
+COPIED = (
+    "This conversation was copied while this call was running, so its result is only in the original. "
+    "It was not run again."
+)
 CHANGED = "What this call would do has changed since you were shown it. Look again."
 
 
@@ -35,7 +39,9 @@ async def answer_call(job: Job, call: Call) -> Sequence[Pending]:
     if not outcome:
         tool = job.tools[call.name]
         # Written before the effect, so that after a crash we know which calls may have had one.
-        job.append(ToolStarted(call_id=call.id, private=tool.private))
+        job.append(ToolStarted(call_id=call.id, private=tool.private, repeatable=tool.repeatable))
+        if not tool.repeatable:
+            await job.log.sync()
         current_call.set((job, call))
         outcome = await execute(tool, call, job.limits.tool_seconds)
     match outcome:
@@ -89,7 +95,7 @@ def close_open_calls(log: Log, why: str, started: Status = "cancelled", scope: s
     for call in history.open_calls(log.scoped(scope)):
         close_open_calls(log, why, started, scope=call.id)
         status = started if was_started(log.scoped(scope), call) else "cancelled"
-        output = INTERRUPTED if status == "interrupted" else why
+        output = INTERRUPTED if status == "interrupted" and why != COPIED else why
         if found := history.findings(log.scoped(call.id)):  # so that a specialist's work is not done twice
             output += f" Its specialist's results so far: {found}"
         with suppress(Unsaved):

@@ -49,6 +49,13 @@ def described(call: Call, result: ToolResult) -> Description:
     return Description.model_validate(usual | {"blocks": []})
 
 
+def pictures_for_model(result: ToolResult) -> list[str]:
+    if not result.display or not result.description or "'for_model': True" not in str(result.description):
+        return []
+    blocks = described(Call(name=""), result).blocks
+    return [block.image for block in blocks if block.type == "image" and block.for_model]
+
+
 def by_value(tool: str, output: Any, display: Json) -> Json:
     """As in a notebook, tables and pictures are shown as such: alone, or as the fields of a dict."""
     named = output if isinstance(output, dict) and not as_table(output) else {"": output}
@@ -90,7 +97,7 @@ def following(said: Any, stored: Any) -> Any:
     if isinstance(said, dict) and POINTER in said:
         for key in said[POINTER]:
             stored = stored[key]
-        return stored
+        return stored[slice(*said["span"])] if "span" in said else stored
     if isinstance(said, dict):
         return {key: following(item, stored) for key, item in said.items()}
     return [following(item, stored) for item in said] if isinstance(said, list) else said

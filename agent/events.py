@@ -2,13 +2,15 @@
 
 import json
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
+from .description import Picture
 from .splice import Splice
+from .verdicts import Evidence
 
 Json = dict[str, Any]
 Count = Annotated[int, Field(ge=0, lt=10**15)]  # a browser's numbers are exact only so far
@@ -80,7 +82,7 @@ class Origin(Record):
 
 class Header(Record):
     type: Literal["conversation"] = "conversation"
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # the one that it began in; each only adds to the one before
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     created: AwareDatetime = Field(default_factory=now)
     parent: Origin | None = None
@@ -93,10 +95,25 @@ class BaseEvent(Record):
     scope: str | None = None  # for a specialist, the id of the call that it is working on
 
 
+class Attachment(Record):
+    name: str
+    kind: str
+    size: Count  # in bytes
+    note: str = ""  # what it holds, in the words of a tool that can read it
+    image: Picture | None = None
+
+
 class UserMessage(BaseEvent):
     type: Literal["user_message"] = "user_message"
     text: str
     edited: bool = False
+    attachments: tuple[Attachment, ...] = ()
+    today: date | None = None  # where the user is
+    output_schema: Json | None = None  # which the answer must fit
+
+    @property
+    def pictures(self) -> list[str]:
+        return [attachment.image for attachment in self.attachments if attachment.image]
 
 
 class Started(BaseEvent):
@@ -157,6 +174,7 @@ class ToolStarted(BaseEvent):
     type: Literal["tool_started"] = "tool_started"
     call_id: str
     private: bool = False  # the tool reads the user's own data
+    repeatable: bool = False
 
 
 class ToolResult(BaseEvent):
@@ -182,6 +200,13 @@ class Summary(BaseEvent):
     keep_from: int
 
 
+class Review(BaseEvent, Evidence):
+    """The verdicts on the answer before it."""
+
+    type: Literal["review"] = "review"
+    feedback: str = ""  # what the model was told, if the answer was sent back
+
+
 class Stopped(BaseEvent):
     type: Literal["stopped"] = "stopped"
     reason: Reason
@@ -190,9 +215,20 @@ class Stopped(BaseEvent):
     outage: bool = False  # the error lay with the service or the key: any other question would meet it too
     refused: bool = False  # the model would not take what it was sent: blocked, or too long
     pending: tuple[Pending, ...] = ()
+    partial: str = ""  # the words of a reply that was still being written
 
 
 Event = Annotated[
-    UserMessage | Started | Request | Retry | Reply | Approval | ToolStarted | ToolResult | Summary | Stopped,
+    UserMessage
+    | Started
+    | Request
+    | Retry
+    | Reply
+    | Approval
+    | ToolStarted
+    | ToolResult
+    | Summary
+    | Review
+    | Stopped,
     Field(discriminator="type"),
 ]

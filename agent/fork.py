@@ -9,6 +9,7 @@ from pydantic_core import from_json
 
 from . import history, jsonl
 from .agent import check_question
+from .calling import COPIED, close_open_calls
 from .events import (
     Approval,
     Call,
@@ -23,6 +24,7 @@ from .events import (
     ToolResult,
     ToolStarted,
     UserMessage,
+    now,
 )
 from .keys import known_keys, redact
 from .log import Log
@@ -65,7 +67,11 @@ def with_question(log: Log, seq: int, text: str, folder: Path | None = None) -> 
     if not isinstance(question := event_at(log, seq), UserMessage) or question.scope:
         raise ValueError("Only a question of yours can be edited.")
     check_question(text)
-    return copy(log, [*log.events[:seq], UserMessage(text=text, edited=True, seq=-1)], folder)
+    return copy(
+        log,
+        [*log.events[:seq], question.model_copy(update={"text": text, "edited": True, "at": now()})],
+        folder,
+    )
 
 
 def before_step(log: Log, seq: int, folder: Path | None = None) -> Log:
@@ -73,6 +79,23 @@ def before_step(log: Log, seq: int, folder: Path | None = None) -> Log:
     if not isinstance(request := event_at(log, seq), Request):
         raise ValueError("Only a request to the model can be retried.")
     return copy(log, cut(log.events, request.scope, seq), folder)
+
+
+def limit_at(log: Log, seq: int) -> Stopped | None:
+    """If a request was for a last answer, the limit behind it. A retry of it should end there too."""
+    request = event_at(log, seq)
+    stops = [stop for stop in history.of_kind(Stopped, log.events[seq:]) if stop.scope is None]
+    is_last = isinstance(request, Request) and request.purpose == "wrap_up"
+    return stops[0] if is_last and stops and stops[0].reason in ("steps", "tokens", "time") else None
+
+
+def snapshot(log: Log) -> Log:
+    """A conversation to export. If it is running, the copy says so, or it would pass for a crash."""
+    still = Log(None, log.header, list(log.events))
+    if (log.running or log.running_elsewhere()) and not history.of_kind(Stopped, still.scoped(None)[-1:]):
+        close_open_calls(still, COPIED, "interrupted")
+        still.append(Stopped(reason="cancelled", detail="This copy was made while the run was still going."))
+    return still
 
 
 def event_at(log: Log, seq: int) -> Event | None:
@@ -115,6 +138,13 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
     # An approval was given for the parent's run. In the fork, a call that has yet to run asks again.
     answered = {result.call_id for result in history.of_kind(ToolResult, events)}
     events = [event for event in events if not isinstance(event, Approval) or event.call_id in answered]
+    if parent.running or parent.running_elsewhere():  # a call in flight is the parent's, and was not cut off
+        starts = {s.call_id: s for s in history.of_kind(ToolStarted, events) if s.call_id not in answered}
+        events += [
+            ToolResult(call_id=s.call_id, status="interrupted", output=COPIED, scope=s.scope, seq=-1)
+            for s in starts.values()
+            if not s.repeatable
+        ]
     shared = 0
     while shared < min(len(events), len(parent.events)) and events[shared] is parent.events[shared]:
         shared += 1

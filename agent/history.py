@@ -12,6 +12,7 @@ from .events import (
     Reply,
     Request,
     Retry,
+    Review,
     Started,
     Stopped,
     ToolResult,
@@ -47,9 +48,9 @@ def is_step(event: Event) -> bool:
 
 
 def last_step(events: Sequence[Event]) -> Reply | None:
-    """The model's latest reply in one scope, unless a question has come since."""
+    """The model's latest reply in one scope, unless a question has come since, or it was sent back."""
     for event in reversed(events):
-        if type(event) is UserMessage:
+        if type(event) is UserMessage or (type(event) is Review and event.feedback):
             break
         if type(event) is Reply and is_step(event):
             return event
@@ -71,9 +72,25 @@ def has_answer(events: Sequence[Event]) -> Reply | None:
 
 def best_answer(events: Sequence[Event]) -> Reply | None:
     """The answer to one scope's last question or, if a limit came first, the best attempt at one."""
-    replies = of_kind(Reply, since(events, lambda event: type(event) is UserMessage or is_step(event)))
-    answers = [reply for reply in replies if reply.purpose != "summary" and reply.text and not reply.calls]
-    return answers[-1] if answers else None
+    best = None
+    for reply in of_kind(Reply, since(events, lambda event: type(event) is UserMessage)):
+        if reply.purpose != "summary" and reply.text and not reply.calls:
+            best = reply
+        elif is_step(reply) and best and not is_step(best):  # the work went on after a limit
+            best = None
+    return best
+
+
+def review_of(events: Sequence[Event], answer: Reply) -> Review | None:
+    for seq in range(answer.seq + 1, len(events)):
+        if isinstance(event := events[seq], Review | Request | UserMessage):
+            return event if isinstance(event, Review) else None
+    return None
+
+
+def last_model(events: Sequence[Event]) -> str | None:
+    """The model that a conversation was last run with, whatever fallback then answered."""
+    return next((e.model for e in reversed(events) if type(e) is Started and e.scope is None), None)
 
 
 def find_call(events: Sequence[Event], call_id: str) -> tuple[Reply, Call]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
 
 from . import history, prompt
 from .events import Call, Event, Limits, ToolResult
 from .log import Appended, Log
-from .model import Prompt, Provider
+from .model import Prompt, Provider, Sampling
 from .tool import READ_MORE, Tool
 
 
@@ -23,6 +24,10 @@ class Job:
     limits: Limits
     approve_all: bool = False
     scope: str | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    review: bool = False
+    output: type[BaseModel] | None = None  # the shape that the answer must have
+    all_tools: Mapping[str, Tool] = field(default_factory=dict)  # the specialists' too
 
     @property
     def events(self) -> list[Event]:
@@ -42,17 +47,21 @@ class Job:
 
     @property
     def offered(self) -> list[Tool]:
-        """read_more is offered only once there is more to read."""
+        """Every declaration is paid for at every step, so a tool is offered only once it can be of use."""
+        if self.providers[0].steady:
+            return list(self.tools.values())
         results = history.of_kind(ToolResult, self.events)
         cut = any(len(result.text) > self.limits.result_chars for result in results)
-        return [tool for tool in self.tools.values() if cut or tool.name != READ_MORE]
+        return [t for t in self.tools.values() if (cut or t.name != READ_MORE) and (not t.when or t.when())]
 
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)
 
     def prompt(self) -> Prompt:
-        system = f"{self.system}\n\nToday is {date.today():%A, %Y-%m-%d}."
-        return Prompt(system, prompt.messages(self.events, self.limits.result_chars), self.offered)
+        system = f"{self.system}\n\nToday is {prompt.first_day(self.events):%A, %Y-%m-%d}."
+        messages = prompt.messages(self.events, self.limits.result_chars)
+        schema = self.output.model_json_schema() if self.output and self.scope is None else None
+        return Prompt(system, messages, self.offered, sampling=self.sampling, output_schema=schema)
 
 
 # The job and the call that a tool is running for. Only the agent's own tools need to know.

@@ -61,7 +61,7 @@ def read_line(adapter: TypeAdapter[Parsed], number: int, line: str) -> Parsed:
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         field = ".".join(map(str, first["loc"])) or "the line"
-        raise BadLog(f"Line {number} is not in log format 1 ({field}: {first['msg'][:200]}).") from None
+        raise BadLog(f"Line {number} is not in log format 1 or 2 ({field}: {first['msg'][:200]}).") from None
 
 
 def check_references(events: Sequence[Event]) -> None:

@@ -1,6 +1,7 @@
 """A conversation: an append-only list of events, mirrored to one file and followed by its viewers."""
 
 import asyncio
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,8 @@ from filelock import FileLock, Timeout
 from . import jsonl, splice
 from .events import Event, Header, Json, Request
 from .keys import redact
+from .pictures import pictures_in, unfolded
+from .threads import call_anywhere
 
 Appended = TypeVar("Appended", bound=Event)
 
@@ -76,7 +79,7 @@ class Log:
         for event in self.events:
             if isinstance(event, Request):
                 last[event.scope] = splice.apply(last.get(event.scope, {}), event.splice)
-                yield last[event.scope]
+                yield unfolded(last[event.scope], self.pictures)
 
     def append(self, event: Appended, scope: str | None = None) -> Appended:
         line = jsonl.to_line(event.model_copy(update={"seq": len(self.events), "scope": scope}))
@@ -101,11 +104,23 @@ class Log:
                     file.truncate(self._saved_bytes)  # a line torn by a crash or a full disk
                 file.write(self._unsaved)
         except OSError as error:
+            with suppress(OSError):
+                if not self._saved_bytes:  # half a header would be a conversation that cannot be read
+                    self.path.unlink()
             raise Unsaved(
                 f"The conversation could not be saved ({error.strerror}). Free some space, then continue."
             ) from error
         self._saved_bytes += len(self._unsaved)
         self._unsaved = b""
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self._unsaved.strip())
+
+    async def sync(self) -> None:
+        """Make what is saved survive a power cut. It waits for the disk, so only a few events get it."""
+        if self.path:
+            await call_anywhere(sync_to_disk, self.path, self.path.parent)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -123,9 +138,11 @@ class Log:
                 self.wake()
 
     def running_elsewhere(self) -> bool:
-        with suppress(Busy), self._locked(patience_s=0):
-            return False
-        return not self.running
+        try:
+            with self._locked(patience_s=0):
+                return False
+        except (Busy, Unsaved) as error:  # in a read-only folder, nothing can be running
+            return isinstance(error, Busy) and not self.running
 
     def refresh(self) -> None:
         """Catch up with what another process wrote."""
@@ -185,6 +202,7 @@ class Log:
         self.header = header
         self.events: list[Event] = []
         self._scopes: defaultdict[str | None, list[Event]] = defaultdict(list)
+        self.pictures: dict[str, str] = {}
         self._bodies: dict[str | None, Json] = {}
         for event in events:
             self._add(event)
@@ -192,5 +210,16 @@ class Log:
     def _add(self, event: Event) -> None:
         self.events.append(event)
         self._scopes[event.scope].append(event)
+        self.pictures |= pictures_in(event)
         if isinstance(event, Request):
             self._bodies[event.scope] = splice.apply(self.last_body(event.scope), event.splice)
+
+
+def sync_to_disk(*paths: Path) -> None:
+    for path in paths:
+        with suppress(OSError):  # Windows opens no folder, and a failed write has been reported already
+            descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

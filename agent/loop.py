@@ -8,16 +8,15 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from . import context, history
+from . import context, history, review
 from .asking import prepare, request_reply
 from .calling import answer_calls, close_open_calls
-from .events import Started, Stopped, now
+from .events import Approval, Started, Stopped, now
 from .job import Job
-from .log import Unsaved
+from .log import Draft, Unsaved
 from .model import Fault, Prompt
 from .prompt import with_note
 
-CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
 WRAP_UP = "The budget is spent, so call no more tools. Give your best answer so far, and say what is missing."
 WRAP_UP_SECONDS = 20
 
@@ -29,7 +28,9 @@ async def loop(job: Job) -> Stopped:
             if waiting := await answer_calls(job, calls):
                 return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
         elif answer := history.has_answer(job.events):
-            return Stopped(reason="answered", detail=CUT_OFF if answer.finish == "length" else "")
+            if not review.is_due(job):
+                return review.ending(job, answer)
+            await review.check(job, answer)  # which may send it back
         elif limit := history.stuck(job.events) or history.over_budget(job.run_events, job.limits):
             return limit
         elif context.is_too_large(job):
@@ -48,12 +49,14 @@ async def take_step(job: Job) -> None:
         await context.summarise(job)
 
 
-async def run(job: Job) -> Stopped:
+async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
     """One run of the loop, from `started` to `stopped`. However it ends, no call is left unanswered."""
     try:
         job.append(Started(model=job.providers[0].spec, limits=job.limits))
+        if history.of_kind(Approval, job.log.events[-2:]):
+            await job.log.sync()
         await prepare(job, job.providers[0])
-        ending = await within_time(job)
+        ending = at_limit or await within_time(job)
         if ending.reason in ("steps", "tokens", "time"):
             await wrap_up(job)
     except Fault as fault:
@@ -88,7 +91,9 @@ async def wrap_up(job: Job) -> None:
     if history.last_step(job.events):
         with suppress(Fault, TimeoutError):
             async with asyncio.timeout(min(WRAP_UP_SECONDS, job.limits.seconds)):
-                await request_reply(job, last_prompt, "wrap_up")
+                answer = await request_reply(job, last_prompt, "wrap_up")
+                if review.is_due(job):
+                    await review.check(job, answer)
 
 
 def stopped_by(fault: Fault) -> Stopped:
@@ -100,6 +105,7 @@ def stopped_by(fault: Fault) -> Stopped:
 def finish(job: Job, ending: Stopped) -> Stopped:
     if ending.reason != "approval":
         close_open_calls(job.log, "The run stopped before this call finished.")
+    draft = job.log.drafts.pop(None, Draft())
     with suppress(Unsaved):
-        job.append(ending.model_copy(update={"at": now()}))
+        job.append(ending.model_copy(update={"at": now(), "partial": draft.text}))
     return history.of_kind(Stopped, job.events[-1:])[0]

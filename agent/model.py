@@ -2,16 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from .events import Call, Json, Reply, ToolResult
+from pydantic import Field, PositiveInt
+
+from .describing import pictures_for_model
+from .events import Call, Json, Record, Reply, ToolResult
 from .tool import Tool
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
+    pictures: Sequence[str] = ()  # as data URIs
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,10 @@ class Outcome:
     @property
     def text(self) -> str:
         return f"{self.part}\n\n[{self.note}]" if self.note else self.part
+
+    @property
+    def pictures(self) -> list[str]:
+        return pictures_for_model(self.result)
 
     @property
     def ok(self) -> bool:
@@ -41,6 +49,14 @@ class Step:
 Message = Question | Step
 
 
+class Sampling(Record):
+    """None leaves it to the vendor."""
+
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    max_output_tokens: PositiveInt | None = None
+    thinking: Literal["minimal", "low", "medium", "high"] | None = None
+
+
 @dataclass(frozen=True)
 class Prompt:
     system: str
@@ -48,6 +64,8 @@ class Prompt:
     tools: Sequence[Tool] = ()
     allow_calls: bool = True
     grammar: str | None = None  # in Lark's syntax, for a model whose output can be constrained
+    sampling: Sampling = field(default_factory=Sampling)
+    output_schema: Json | None = None  # the question already asks for it; a provider may enforce it too
 
     def sizes(self) -> dict[str, int]:
         steps = [message for message in self.messages if type(message) is Step]
@@ -65,6 +83,7 @@ class Delta:
 
     text: str = ""
     thinking: str = ""
+    type: Literal["delta"] = "delta"
 
 
 @dataclass
@@ -94,6 +113,10 @@ class Provider(ABC):
     spec: str
     key = ""
     small = False  # a small model gets few tools, short descriptions and short results
+    sees = False  # whether it takes pictures
+    steady = (
+        False  # whether every tool must be declared from the start, since a change would void its thinking
+    )
 
     @abstractmethod
     def encode(self, prompt: Prompt) -> Json: ...
@@ -104,3 +127,7 @@ class Provider(ABC):
 
     async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
         """Do slow set-up, such as a download, which no budget should pay for."""
+
+    async def models(self) -> list[str]:
+        """The specs that the vendor offers this key, at no cost. A key that it refuses is a `Fault`."""
+        return []

@@ -6,7 +6,7 @@ from typing import Any
 from .describing import Describe, with_description
 from .events import Call, Stopped, ToolResult
 from .log import Unsaved
-from .threads import call_anywhere
+from .threads import call_anywhere, is_stopping
 from .tool import Tool
 from .values import shortened, storable
 
@@ -21,7 +21,7 @@ async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stoppe
     except Unsaved:
         raise
     except (Exception, SystemExit, asyncio.CancelledError) as error:
-        if (task := asyncio.current_task()) and task.cancelling():
+        if is_stopping():
             raise asyncio.CancelledError from None  # the run is stopping, whatever the tool made of that
         if limit.expired():
             return failure(call, f"{tool.name} timed out after {seconds:g} seconds. Ask it for less.")

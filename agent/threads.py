@@ -6,10 +6,11 @@ import inspect
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache, partial
+from functools import cache, partial, wraps
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+MOST_HUNG = 32  # a thread cannot be killed, so this bounds what one function can leak
 
 
 class CallThread(threading.Thread):
@@ -41,16 +42,39 @@ async def call_anywhere(function: Callable[..., Any], /, *args: Any, **kwargs: A
     """Call an async or a blocking function without holding up the event loop."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
+    name = getattr(function, "__qualname__", "")
+    if (
+        sum(type(t) is CallThread and t.abandoned and t.name == name for t in threading.enumerate())
+        >= MOST_HUNG
+    ):
+        raise ValueError(f"{MOST_HUNG} earlier calls of {name} have never returned, so no more are started.")
     thread = CallThread(partial(function, *args, **kwargs))
+    thread.name = name
     try:
         result = await asyncio.wrap_future(thread.future)
     finally:
-        thread.abandoned = True
+        thread.abandoned = not thread.future.done()
     return await result if inspect.isawaitable(result) else result
 
 
+def is_stopping() -> bool:
+    task = asyncio.current_task()
+    return bool(task and task.cancelling())
+
+
+def off_the_loop(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An async function that may block, moved to a loop that only its own module's functions share."""
+
+    @wraps(function)
+    async def moved(**arguments: Any) -> Any:
+        loop = background_loop(function.__module__)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(function(**arguments), loop))
+
+    return moved if inspect.iscoroutinefunction(function) else function
+
+
 @cache
-def background_loop() -> asyncio.AbstractEventLoop:
+def background_loop(owner: str = "") -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     return loop

@@ -42,6 +42,7 @@ class Tool:
     # From a source and some texts in it: an `image` of its page, and for each text its `boxes` there.
     show: Callable[[Json, list[str]], Json | None] | None = None
     receive: Callable[[Path], Json | None] | None = None  # takes an attached file; gives its `name`, a `note`
+    when: Callable[[], bool] | None = None  # whether to offer it at this step
     checkable: bool = False  # writes nothing and needs no network, so `verify` may run it again
 
     @classmethod

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from .events import Record
+from .description import Part
 
 Verdict = Literal["matched", "unsourced", "near_miss"]
 
 
-class Mark(Record):
+class Mark(Part):
     """One figure or link, at `answer.text[start:end]`. Marks are in order and never overlap."""
 
     start: int
@@ -21,13 +21,13 @@ class Mark(Record):
     label: str
 
 
-class Page(Record):
+class Page(Part):
     title: str
     link: str
     call_id: str
 
 
-class Maths(Record):
+class Maths(Part):
     call_id: str
     read_as: str
     result: str
@@ -36,7 +36,7 @@ class Maths(Record):
     edited: bool = False
 
 
-class Evidence(Record):
+class Evidence(Part):
     marks: tuple[Mark, ...] = ()
     pages: tuple[Page, ...] = ()
     maths: tuple[Maths, ...] = ()

@@ -56,7 +56,7 @@ def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig
     if mcp := given.get("mcp"):
         from ..mcp.servers import connect
 
-        taken = [tool.name for tool in [*built_ins.tools(workspace(), folder), *own]]
+        taken = [tool.name for tool in [*built_ins.tools(workspace(), folder, ""), *own]]
         servers = connect(mcp, taken=[*taken, DELEGATE, READ_MORE])
         context.call_on_close(servers.close)
         for problem in servers.problems:

@@ -15,6 +15,7 @@ from ..events import (
     Reply,
     Request,
     Retry,
+    Review,
     Started,
     Stopped,
     Summary,
@@ -118,6 +119,9 @@ class Trace:
             case ToolResult():
                 label, style = ("result", "green") if event.status == "ok" else (event.status[:9], "red")
                 line(label, f"{event.call_id}{edited(event.edited)} {self.brief(event.text)}", style)
+            case Review():
+                if event.feedback:
+                    line("sent back", event.feedback, "yellow")
             case Summary():
                 line("summary", self.brief(event.text), "dim")
             case Stopped():

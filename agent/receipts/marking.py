@@ -1,10 +1,11 @@
 """An answer's receipts, worded for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .. import history
 from ..events import Event, Reply, ToolResult
 from ..links import Link, address
+from ..tool import Tool
 from ..verdicts import Evidence, Mark, Page
 from .claims import claims
 from .figures import Figure
@@ -16,6 +17,19 @@ LONGEST_QUOTE = 60
 
 
 def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
+    """The verdicts that the log holds for an answer or, if it was not reviewed, fresh ones."""
+    return history.review_of(events, answer) or review(events, answer, {})
+
+
+def objections(found: Evidence) -> str:
+    """What the model is told if its answer is to be sent back."""
+    wrong = [f"- {mark.text}: {mark.label}" for mark in found.marks if mark.verdict == "near_miss"]
+    return (
+        "\n".join(["A check of your answer found:", *wrong, "Give the whole answer again."]) if wrong else ""
+    )
+
+
+def review(events: Sequence[Event], answer: Reply, tools: Mapping[str, Tool]) -> Evidence:
     """The receipts for one answer, from the events before it."""
     earlier = events[: answer.seq]
     this_turn = history.this_turn(earlier)

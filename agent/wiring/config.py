@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
 from ..agent import Agent
 from ..delegate import Specialist
 from ..events import Json, Limits
+from ..model import Sampling
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
+from ..threads import off_the_loop
 from ..tool import DELEGATE, Tool
 from .workspace import Workspace
 
@@ -30,7 +34,7 @@ class Memory(Protocol):
 class BuiltIns:
     """What app.py supplies, since agent/ knows no tool."""
 
-    tools: Callable[[Workspace, Path | None], list[Tool]]
+    tools: Callable[[Workspace, Path | None, str], list[Tool]]
     file_readers: Collection[str]  # offered only when there are files to read
     for_small_models: Collection[str]
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
@@ -47,6 +51,9 @@ class UserSettings:
     system: str = SYSTEM
     tools: Collection[str] | None = None
     gated: Collection[str] = ()
+    review: bool | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    zone: str = ""  # an IANA name, as a browser gives it
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,18 @@ class OwnerConfig:
     own_tools: Sequence[Tool] = ()
     limits: Limits = field(default_factory=Limits)
     approve_all: bool = False
+    review: bool = True
 
-    def all_tools(self, workspace: Workspace) -> dict[str, Tool]:
-        return {tool.name: tool for tool in [*self.built_ins.tools(workspace, self.folder), *self.own_tools]}
+    def all_tools(self, workspace: Workspace, zone: str = "") -> dict[str, Tool]:
+        def has_files() -> bool:
+            return bool(self.folder) or workspace.has_files()
+
+        built_in = [
+            replace(tool, when=has_files) if tool.name in self.built_ins.file_readers else tool
+            for tool in self.built_ins.tools(workspace, self.folder, zone)
+        ]
+        own = [replace(tool, function=off_the_loop(tool.function)) for tool in self.own_tools]
+        return {tool.name: tool for tool in [*built_in, *own]}
 
     def tool_names(self, workspace: Workspace, spec: str | None = None) -> list[str]:
         """Every tool that can be switched on or, given a model, those that are on by default."""
@@ -85,9 +101,9 @@ class OwnerConfig:
     ) -> Agent:
         spec = self.spec(settings)
         wanted = set(self.tool_names(workspace, spec) if settings.tools is None else settings.tools)
-        if not self.folder and not workspace.stored_files():
-            wanted -= set(self.built_ins.file_readers) - {tool.name for tool in self.own_tools}
-        tools = {name: tool for name, tool in self.all_tools(workspace).items() if name in wanted}
+        tools = {
+            name: tool for name, tool in self.all_tools(workspace, settings.zone).items() if name in wanted
+        }
         team = self.team(tools) if DELEGATE in wanted and DELEGATE not in tools else []
         fallbacks = self.fallbacks(settings) if fallbacks is None else fallbacks
         return Agent(
@@ -100,6 +116,9 @@ class OwnerConfig:
             gated=[name for name in settings.gated if name in tools or (name == DELEGATE and team)],
             approve_all=self.approve_all,
             folder=workspace.conversations,
+            review=self.review if settings.review is None else settings.review,
+            zone=zone_named(settings.zone),
+            **dict(settings.sampling),
         )
 
     def team(self, tools: Mapping[str, Tool]) -> list[Specialist]:
@@ -107,8 +126,14 @@ class OwnerConfig:
         return [
             replace(specialist, tools=[tools[name] for name in names if name in tools])
             for specialist, names in self.built_ins.specialists
-            if names[0] in tools
+            if names[0] in tools and (not (when := tools[names[0]].when) or when())
         ]
+
+
+def zone_named(name: str) -> ZoneInfo | None:
+    with suppress(ValueError, LookupError, OSError):
+        return ZoneInfo(name)
+    return None
 
 
 LIMIT_VARIABLES = {

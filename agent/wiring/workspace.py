@@ -31,6 +31,14 @@ class Workspace:
     def memory(self) -> Path:
         return self.root / "memory.json"
 
+    @property
+    def cache(self) -> Path:
+        """What tools have parsed. It can be deleted at any time."""
+        return self.root / "cache"
+
+    def has_files(self) -> bool:
+        return any(path.is_file() for path in self.files.rglob("*"))
+
     def path_of(self, conversation_id: str) -> Path:
         # The pattern keeps an id from being read as a path.
         if not ID.fullmatch(conversation_id):
@@ -41,9 +49,9 @@ class Workspace:
         return sorted(path for path in self.files.rglob("*") if path.is_file())
 
     def size(self) -> int:
-        """In bytes."""
+        """In bytes. The cache has bounds of its own."""
         total = 0
         for path in self.root.rglob("*"):
             with suppress(FileNotFoundError):
-                total += path.stat().st_size
+                total += 0 if path.is_relative_to(self.cache) else path.stat().st_size
         return total
