@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from .. import history
-from ..events import Event, Reply, ToolResult
+from ..events import Event, Reply, Review, ToolResult
 from ..links import Link, address
 from ..tool import Tool
-from ..verdicts import Evidence, Mark, Page
+from ..verdicts import Evidence, Mark, Page, PageImage
 from .claims import claims
 from .figures import Figure
 from .ledger import ledger_of
@@ -19,6 +19,11 @@ LONGEST_QUOTE = 60
 def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
     """The verdicts that the log holds for an answer or, if it was not reviewed, fresh ones."""
     return history.review_of(events, answer) or review(events, answer, {})
+
+
+def page_images(events: Sequence[Event]) -> dict[str, PageImage]:
+    """Every cited page that a log holds, by the key that a mark's `image` gives."""
+    return {image.key: image for each in history.of_kind(Review, events) for image in each.images}
 
 
 def objections(found: Evidence) -> str:
