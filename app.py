@@ -60,6 +60,16 @@ BUILT_INS = BuiltIns(
     ],
     memory=tools.Memory,
     warm_up=tools.warm_up,
+    examples=[
+        ("What is the capital of France?", None),
+        ("Integrate x**2 * sin(x) with respect to x", None),
+        ("What's the latest news about ISRO?", None),
+        ("What is India's population multiplied by 3?", None),
+    ],
+    trials={
+        "search": ("web_search", {"query": "Wikipedia"}),
+        "workers": ("math_solver", {"operation": "evaluate", "expression": "6*7"}),
+    },
 )
 
 

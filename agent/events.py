@@ -184,7 +184,7 @@ class ToolResult(BaseEvent):
     output: Any
     display: Json | None = None  # for people only, such as a plot's picture
     description: Json | None = None  # see describing.py; format 1 has none
-    cut: str = ""  # says what was left out, if the output was too long to keep
+    cut: str = ""  # says what was left out, of JSON that was too long to keep
     edited: bool = False
 
     @cached_property

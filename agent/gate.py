@@ -6,21 +6,27 @@ from collections.abc import Sequence
 
 from . import history
 from .events import Call, Event, Reply, ToolResult, ToolStarted, UserMessage
+from .links import links
 from .tool import Tool
 
 LEAK_RISK = (
     "This conversation has read your files or memory, and neither you nor a tool supplied this link. "
     "It could carry that data out."
 )
-WORD = re.compile(r'[^\s"“”<>\\]+')
+BARE_HOST = re.compile(r"(?<![^\s(<\"“'‘`*])(?=[\w-]+(\.[\w-]+)+)")  # people leave the scheme out
 
 
 def why_ask(events: Sequence[Event], tool: Tool, call: Call) -> str | None:
-    if tool.link_argument and any(started.private for started in history.of_kind(ToolStarted, events)):
+    if tool.link_argument and has_private_data(events):
         link = plain_link(str(call.arguments.get(tool.link_argument)))
         if not is_supplied(link, events):
             return LEAK_RISK
     return f"{tool.name} waits for your approval." if tool.gated else None
+
+
+def has_private_data(events: Sequence[Event]) -> bool:
+    attached = any(message.attachments for message in history.of_kind(UserMessage, events))
+    return attached or any(started.private for started in history.of_kind(ToolStarted, events))
 
 
 def is_supplied(link: str, events: Sequence[Event]) -> bool:
@@ -40,15 +46,8 @@ def is_supplied(link: str, events: Sequence[Event]) -> bool:
 
 
 def links_in(text: str) -> set[str]:
-    """Each link with and without the punctuation after it, since a closing bracket may be part of it."""
-    spaced = re.sub(r"\\[nrt]|\]\(", " ", text)
-    words = [word.lstrip("([*`'‘") for word in WORD.findall(spaced) if "." in word]
-    return {plain_link(form) for word in words for form in trimmed(word)}
-
-
-def trimmed(word: str) -> list[str]:
-    shortest = len(word.rstrip(".,;:!?)]*`'’"))
-    return [word, *(word[: shortest + kept] for kept in range(3))]
+    spaced = re.sub(r"\\[nrt]", " ", text)  # as JSON writes the end of a line
+    return {plain_link(link.text) for link in links(BARE_HOST.sub("http://", spaced))}
 
 
 def plain_link(link: str) -> str:

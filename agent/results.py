@@ -48,8 +48,9 @@ def as_result(call_id: str, value: Any, describe: Describe | None, edited: bool 
     result = ToolResult(call_id=call_id, status="ok", output=output, display=display or None, edited=edited)
     if (length := len(result.text)) > LONGEST_RESULT:
         cut = f"\n[The result had {length:,} characters; only the first {LONGEST_RESULT:,} are kept.]"
-        kept = shortened(output, LONGEST_RESULT)
-        result = ToolResult(**result.model_dump(exclude={"output", "cut"}), output=kept, cut=cut)
+        start = shortened(output, LONGEST_RESULT)
+        kept = {"output": start + cut} if isinstance(start, str) else {"output": start, "cut": cut}
+        result = ToolResult.model_validate(result.model_dump(exclude={"output"}) | kept)
     return with_description(result, describe)
 
 

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Annotated, Any, Self, get_type_hints
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import from_json
 
 from .events import Json
 from .threads import call_anywhere
@@ -83,6 +85,7 @@ class Tool:
             # Models write null for "leave it out".
             if (name != "reasoning" or name in expected) and (value is not None or name in required)
         }
+        given = {name: decoded(value, expected.get(name)) for name, value in given.items()}
         if not self.validator:
             return given
         try:
@@ -97,6 +100,20 @@ class Tool:
 
     async def run(self, arguments: Json) -> Any:
         return await call_anywhere(self.function, **self.validate(arguments))
+
+
+def decoded(value: Any, schema: Any) -> Any:
+    """Models often send a list or an object as JSON in a string. Where text is allowed, it stays text."""
+    if not isinstance(value, str) or not isinstance(schema, dict):
+        return value
+    kinds = str(
+        [option.get("type", "object" * ("$ref" in option)) for option in schema.get("anyOf", [schema])]
+    )
+    if "string" not in kinds and ("array" in kinds or "object" in kinds):
+        with suppress(ValueError):
+            parsed = from_json(value, allow_inf_nan=False)
+            return parsed if isinstance(parsed, list | dict) else value
+    return value
 
 
 class WithoutTitles(GenerateJsonSchema):

@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 import sys
+from collections import Counter
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -12,10 +14,12 @@ from typer import Argument, Context, Exit, Option, Typer
 from .. import fork as forks
 from .. import history
 from ..agent import check_question
-from ..events import Started
 from ..log import Log
 from ..providers import default_spec
+from ..threads import run_sync
+from ..verify import verify as recheck
 from ..wiring.config import OwnerConfig, UserSettings
+from ..wiring.workspace import Workspace, data_home
 from .converse import converse
 from .options import (
     AsJson,
@@ -23,6 +27,7 @@ from .options import (
     MaxSteps,
     Mcp,
     Model,
+    NoReview,
     ToolFiles,
     ToolTimeout,
     Yes,
@@ -53,6 +58,7 @@ def serve(
     files: Folder = None,
     mcp: Mcp = None,
     yes: Yes = False,
+    no_review: NoReview = False,
     max_steps: MaxSteps = None,
     tool_timeout: ToolTimeout = None,
 ) -> None:
@@ -73,19 +79,24 @@ def ask(
     conversation: Annotated[
         str | None, Option("--continue", metavar="ID", help="Follow up or, with no question, resume.")
     ] = None,
+    attach: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", exists=True, dir_okay=False, help="A document, a table or a picture."),
+    ] = None,
     as_json: AsJson = False,
     model: Model = None,
     tools: ToolFiles = None,
     files: Folder = None,
     mcp: Mcp = None,
     yes: Yes = False,
+    no_review: NoReview = False,
     max_steps: MaxSteps = None,
     tool_timeout: ToolTimeout = None,
 ) -> None:
     """Answer on stdout, with the live trace on stderr."""
     if question is not None:
         check_question(question)
-    elif not conversation:
+    elif attach or not conversation:
         raise ValueError('Give a question, as in: glassloop ask "What is 45678 * 12345?"')
     log = open_log(conversation) if conversation else Log.create(workspace().conversations)
     config = make_config(context, last_model(log))
@@ -107,6 +118,7 @@ def fork(
     files: Folder = None,
     mcp: Mcp = None,
     yes: Yes = False,
+    no_review: NoReview = False,
     max_steps: MaxSteps = None,
     tool_timeout: ToolTimeout = None,
 ) -> None:
@@ -126,10 +138,10 @@ def fork(
 
 def last_model(log: Log) -> str | None:
     """A stored conversation keeps its model. A file from elsewhere has no say in what runs here."""
-    runs = [started for started in history.of_kind(Started, log.events) if started.scope is None]
-    if not runs or not is_stored(log) or os.environ.get("GLASSLOOP_MODEL"):
+    if not is_stored(log) or os.environ.get("GLASSLOOP_MODEL"):
         return None
-    return None if runs[-1].model == default_spec() else runs[-1].model  # naming it would lose its fallback
+    model = history.last_model(log.events)
+    return None if model == default_spec() else model  # naming it would lose its fallback
 
 
 def is_stored(log: Log) -> bool:
@@ -144,7 +156,10 @@ def answer(context: Context, config: OwnerConfig, log: Log, question: str | None
     go_on = shlex.join(
         ["glassloop", "ask", "--continue", log.id, *(str(word) for pair in given for word in pair)]
     )
-    answered = converse(config.agent(workspace(), UserSettings()), log, question, as_json, go_on)
+    agent = config.agent(workspace(), UserSettings())
+    files = [Path(file).resolve() for file in context.params.get("attach") or ()]
+    work = agent.ask(question, log, attachments=files) if question else agent.resume(log)
+    answered = converse(agent, log, work, as_json, go_on)
     raise Exit(0 if answered else 1)
 
 
@@ -164,7 +179,7 @@ def show(
     elif html:
         from ..render.export import export_page
 
-        html.write_text(export_page(log), encoding="utf-8")
+        html.write_text(export_page(forks.snapshot(log)), encoding="utf-8")
         note(f"Wrote {html}.")
     else:
         Trace(log, sys.stdout, whole=True).show_all()
@@ -191,6 +206,37 @@ def tool(
     run_lines(known[name], config.limits.tool_seconds)
 
 
+@app.command()
+def verify(
+    context: Context,
+    conversation: Conversation,
+    tools: ToolFiles = None,
+    files: Folder = None,
+    tool_timeout: ToolTimeout = None,
+) -> None:
+    """Run a conversation's calls again, with no key, and say which results still hold."""
+    log, config = open_log(conversation), make_config(context)
+    known = config.all_tools(Workspace(data_home(), caches=False))
+    with redirect_stdout(sys.stderr):
+        checks = run_sync(recheck(log, known, config.limits.tool_seconds))
+    trace, counts = Trace(log, sys.stdout), Counter(check.verdict for check in checks)
+    for check in checks:
+        style = {"holds": "green", "differs": "bold red", "skipped": "dim"}[check.verdict]
+        trace.line(check.verdict, f"{check.call_id} {check.tool} {check.detail}".strip(), style)
+    print(f"{counts['holds']} hold, {counts['differs']} differ, {counts['skipped']} skipped.")
+    raise Exit(1 if counts["differs"] else 0)
+
+
+@app.command()
+def doctor(
+    context: Context, model: Model = None, tools: ToolFiles = None, files: Folder = None, mcp: Mcp = None
+) -> None:
+    """Try the key, the model, search, the workers, the data folder and memory."""
+    from .doctor import examine
+
+    raise Exit(0 if run_sync(examine(make_config(context))) else 1)
+
+
 @app.command("eval")
 def evaluate(
     context: Context,
@@ -202,6 +248,7 @@ def evaluate(
     files: Folder = None,
     mcp: Mcp = None,
     yes: Yes = False,
+    no_review: NoReview = False,
     max_steps: MaxSteps = None,
     tool_timeout: ToolTimeout = None,
 ) -> None:

@@ -3,13 +3,13 @@
 import asyncio
 import json
 import sys
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from contextlib import redirect_stdout
 from typing import Any, TextIO
 
 from .. import history, jsonl
 from ..agent import Agent, Run
-from ..events import Pending
+from ..events import Event, Pending, Reply, Stopped
 from ..log import Log
 from ..threads import run_sync
 from .trace import UNSAFE, Trace, inert, note
@@ -26,28 +26,38 @@ class JsonLines:
         print(lines, end="", file=self.out, flush=True)
 
 
-def converse(agent: Agent, log: Log, question: str | None, as_json: bool, go_on: str) -> bool:
+def converse(agent: Agent, log: Log, work: Coroutine[Any, Any, Run], as_json: bool, go_on: str) -> bool:
     """Whether the question was answered. `go_on` is the command that continues the conversation."""
-    out = sys.stdout
-    viewer = JsonLines(log, out) if as_json else Trace(log, sys.stderr, start=len(log.events))
+    out, start = sys.stdout, len(log.events)
+    viewer = JsonLines(log, out) if as_json else Trace(log, sys.stderr, start)
     with redirect_stdout(sys.stderr):  # what a tool prints must not pass for the answer
         try:
-            run = run_sync(watch(agent.ask(question, log) if question else agent.resume(log), log, viewer))
-            while run.pending and sys.stdin.isatty():
+            run: Run | None = run_sync(watch(work, log, viewer))
+            while run and run.pending and sys.stdin.isatty():
                 if as_json:  # no trace has shown it
                     note(run.pending[0].preview, "yellow")
                 decision = agent.decide(log, run.pending[0].call_id, *ask_person(log, run.pending[0]))
                 run = run_sync(watch(decision, log, viewer))
         except (KeyboardInterrupt, EOFError):
-            note(f"\nStopped. To go on: {go_on}")
-            return False
+            run = None
     if isinstance(viewer, Trace):
-        if run.text:
-            print(inert(run.text), file=out, flush=True)
+        if said := "\n\n".join(filter(None, [*remarks(log.events[start:]), run.text if run else ""])):
+            print(inert(said), file=out, flush=True)
+        if run and run.text:
             viewer.receipts()
+    if not run:
+        note(f"\nStopped. To go on: {go_on}")
+    elif not as_json:
         more = {"answered": ' "QUESTION"', "approval": " --yes"}.get(run.reason, "")
         note(f"To go on: {go_on}{more}")
-    return run.reason == "answered"
+    return bool(run and run.reason == "answered")
+
+
+def remarks(events: Sequence[Event]) -> list[str]:
+    """What the model wrote beside its calls may be part of the answer, and so may words that Stop cut off."""
+    own = [event for event in events if event.scope is None]
+    beside = [reply.text for reply in history.of_kind(Reply, own) if reply.calls]
+    return beside + [stop.partial for stop in history.of_kind(Stopped, own) if stop.reason == "cancelled"]
 
 
 async def watch(work: Coroutine[Any, Any, Run], log: Log, viewer: Trace | JsonLines) -> Run:

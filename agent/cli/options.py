@@ -12,7 +12,7 @@ from typer import Context, Option
 from ..log import Log
 from ..tool import DELEGATE, READ_MORE, Tool
 from ..vendors import ALL_FORMS
-from ..wiring.config import OwnerConfig, read_limits
+from ..wiring.config import OwnerConfig, Switches, from_environment, read_limits
 from ..wiring.workspace import ID, Workspace, data_home
 from .trace import note
 
@@ -40,6 +40,7 @@ MaxSteps = Annotated[int | None, Option(metavar="N", min=1, help="Requests to th
 ToolTimeout = Annotated[
     float | None, Option(metavar="SECONDS", min=0.001, help="The time limit of one call.")
 ]
+NoReview = Annotated[bool, Option("--no-review", help="Never send an answer back to be corrected.")]
 AsJson = Annotated[bool, Option("--json", help="Print the log's lines instead of the answer.")]
 
 
@@ -51,6 +52,7 @@ def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig
     """From whichever of the shared options the command has."""
     given, built_ins = context.params, context.obj
     limits = read_limits(steps=given.get("max_steps"), tool_seconds=given.get("tool_timeout"))
+    review = from_environment(Switches, {}).review and not given.get("no_review")
     own = [tool for path in given.get("tools") or () for tool in load_tools(Path(path))]
     folder = Path(given["files"]) if given.get("files") else None
     if mcp := given.get("mcp"):
@@ -63,7 +65,7 @@ def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig
             note(problem, "yellow")
         own += servers.tools
     return OwnerConfig(
-        built_ins, given.get("model") or usual_model, folder, own, limits, bool(given.get("yes"))
+        built_ins, given.get("model") or usual_model, folder, own, limits, bool(given.get("yes")), review
     )
 
 

@@ -9,6 +9,8 @@ from typing import TextIO, assert_never
 from rich.console import Console
 
 from .. import history
+from ..describing import described
+from ..description import Table
 from ..events import (
     Approval,
     Event,
@@ -28,6 +30,7 @@ from ..log import Log
 # Control and direction characters would let a page or a model rewrite what is already on the screen.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 LONGEST_LIVE_TEXT = 400
+LIVE_ROWS = 10
 STATUS_EVERY_S = 3
 
 
@@ -91,6 +94,8 @@ class Trace:
                     self.brief(event.text) + edited(event.edited),
                     "bold",
                 )
+                for attachment in event.attachments:
+                    line("attached", f"{attachment.name} ({attachment.kind}, {attachment.size:,} bytes)")
             case Started():
                 line(
                     "model",
@@ -118,7 +123,14 @@ class Trace:
                 pass
             case ToolResult():
                 label, style = ("result", "green") if event.status == "ok" else (event.status[:9], "red")
-                line(label, f"{event.call_id}{edited(event.edited)} {self.brief(event.text)}", style)
+                said = described(history.find_call(self.log.events, event.call_id)[1], event)
+                badge = f" [{said.badge.text}]" if said.badge else ""
+                line(label, f"{event.call_id}{edited(event.edited)}{badge} {self.brief(event.text)}", style)
+                for block in said.blocks:
+                    if block.type == "table":
+                        line("table", as_text(block, None if self.whole else LIVE_ROWS))
+                    elif block.type == "image":
+                        line("picture", f"{block.alt} (`show --html` has it)", "dim")
             case Review():
                 if event.feedback:
                     line("sent back", event.feedback, "yellow")
@@ -172,6 +184,15 @@ class Trace:
             self.line("page", f"{page.title} {page.link}", "dim")
         for sum_ in found.maths:
             self.line("maths", f"{sum_.read_as} → {sum_.result} ({sum_.check}){edited(sum_.edited)}", "dim")
+
+
+def as_text(table: Table, most: int | None) -> str:
+    rows = [table.columns, *table.rows[:most]]
+    cells = [["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), 40) for column in zip(*cells, strict=False)]
+    lines = ["  ".join(map(str.rjust, row, widths)) for row in cells]
+    more = (table.row_count or len(table.rows)) - len(rows) + 1
+    return "\n".join(lines + [f"and {more:,} more rows"] * (more > 0))
 
 
 def edited(flag: bool) -> str:

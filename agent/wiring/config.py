@@ -40,6 +40,10 @@ class BuiltIns:
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
     memory: Callable[[Path], Memory]
     warm_up: Callable[[], None]
+    examples: Sequence[tuple[str, Path | None]] = ()  # questions for a new user, some with a file
+    trials: Mapping[str, tuple[str, Json]] = field(
+        default_factory=dict
+    )  # calls that `doctor` makes, by title
 
 
 @dataclass(frozen=True)
@@ -150,6 +154,10 @@ LIMIT_VARIABLES = {
 def read_limits(**given: float | None) -> Limits:
     """Limits from the command line, else from the environment, else the defaults."""
     return from_environment(Limits, LIMIT_VARIABLES, given)
+
+
+class Switches(BaseModel):
+    review: bool = True
 
 
 def from_environment(kind: type[Model], variables: Mapping[str, str], given: Json | None = None) -> Model:

@@ -18,6 +18,8 @@ def data_home() -> Path:
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    visitor: bool = False  # a stranger's on a shared server, and so held to lower limits
+    caches: bool = True
 
     @property
     def conversations(self) -> Path:
@@ -32,9 +34,9 @@ class Workspace:
         return self.root / "memory.json"
 
     @property
-    def cache(self) -> Path:
+    def cache(self) -> Path | None:
         """What tools have parsed. It can be deleted at any time."""
-        return self.root / "cache"
+        return self.root / "cache" if self.caches else None
 
     def has_files(self) -> bool:
         return any(path.is_file() for path in self.files.rglob("*"))
@@ -53,5 +55,5 @@ class Workspace:
         total = 0
         for path in self.root.rglob("*"):
             with suppress(FileNotFoundError):
-                total += 0 if path.is_relative_to(self.cache) else path.stat().st_size
+                total += 0 if path.is_relative_to(self.root / "cache") else path.stat().st_size
         return total

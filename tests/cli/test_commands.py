@@ -15,7 +15,9 @@ WRITE = call("write_file", path="a.txt", content="new\n")
 
 @pytest.fixture
 def asked(glassloop, gemini):
-    gemini.script(gemini.error(503), call("add", a=45678, b=12345, reasoning="A sum."), say("It is 58,032."))
+    gemini.script(
+        gemini.error(503), call("add", a=45678, b=12345, reasoning="A sum."), *[say("It is 58,032.")] * 2
+    )
     return glassloop("ask", "45678 + 12345?", *MINE)
 
 
@@ -55,9 +57,9 @@ def test_show_prints_the_trace_and_each_request_as_sent(glassloop, gemini, asked
     shown = glassloop("show", asked.id)
     assert re.search("answer +It is 58,032", shown.out) and "MISMATCH" in shown.out
     assert glassloop("show", home / "conversations" / f"{asked.id}.jsonl").out == shown.out
-    assert [json.loads(glassloop("show", asked.id, "--request", n).out) for n in (1, 2)] == gemini.requests[
-        1:
-    ]
+    assert [
+        json.loads(glassloop("show", asked.id, "--request", n).out) for n in (1, 2, 3)
+    ] == gemini.requests[1:]
     assert glassloop("show", asked.id, "--request", 3).code == 2
 
 

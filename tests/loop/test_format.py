@@ -20,7 +20,9 @@ LINES = STORED.read_text().splitlines()
 
 def test_the_stored_conversation_opens_whole():
     log = Log.load(STORED)
-    assert set(types(log)) == {kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])}
+    assert {*types(log), "review"} == {
+        kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])
+    }
     read = [record.model_dump(mode="json", exclude_unset=True) for record in (log.header, *log.events)]
     assert read == [json.loads(line) for line in LINES]
     assert "twice that is 10" in json.dumps(list(log.bodies())[-1])
@@ -46,7 +48,7 @@ def test_a_log_opens_however_an_editor_saved_it(encoding, newline):
     ("lines", "words"),
     [
         ([], "no header"),
-        ([LINES[0].replace('"format":1', '"format":2')], "format 1"),
+        ([LINES[0].replace('"format":1', '"format":3')], "format 1 or 2"),
         ([*LINES[:3], "{", *LINES[3:]], "Line 4"),
         ([*LINES[:3], *LINES[4:]], "missing or repeated"),
         ([line.replace('"call_id":"', '"call_id":"x') for line in LINES], "no earlier reply"),

@@ -110,8 +110,12 @@ async def test_a_run_can_be_stopped_at_every_event_and_then_go_on(gemini, whole,
         log.length, log.task = length, asyncio.create_task(world.finish(log))
         with pytest.raises(asyncio.CancelledError):
             await log.task
-        assert (log.events[-1].type, log.events[-1].reason) == ("stopped", "cancelled"), length
-        assert (unanswered(log), awaiting_approval(log.events), log.running) == ([], [], False), length
+        # A run that had already ended for an approval was only waiting for the disk.
+        had_ended = len(log.events) == length and bool(awaiting_approval(log.events))
+        assert (log.events[-1].type, log.running) == ("stopped", False), length
+        if not had_ended:
+            assert log.events[-1].reason == "cancelled", length
+            assert (unanswered(log), awaiting_approval(log.events)) == ([], []), length
         assert (log.drafts, "interrupted" in statuses(log)) == ({}, False), length
 
         run = await world.finish(Log.load(log.path))

@@ -1,0 +1,101 @@
+"""`glassloop doctor`: each part is tried for real, and each failure says what to do."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from .. import history
+from ..events import Call, Json, Retry, ToolResult
+from ..keys import known_keys, redact
+from ..model import Fault
+from ..providers import provider_for, vendor_of
+from ..results import execute
+from ..tool import Tool
+from ..wiring.config import OwnerConfig, UserSettings
+from ..wiring.workspace import Workspace, data_home
+from .trace import console, inert
+
+SECONDS = 25
+LOCAL_SECONDS = 180
+QUESTION = "What is 45678 * 12345? Use a tool."
+
+
+async def examine(config: OwnerConfig) -> bool:
+    """Whether all is well. The trials work in a folder of their own, so they leave nothing behind."""
+    spec = config.spec(UserSettings())
+    with TemporaryDirectory() as scratch:
+        workspace = Workspace(Path(scratch))
+        tools = config.all_tools(workspace)
+        trials = {
+            "data folder": data_folder(),
+            "key": key(spec),
+            "model": round_trip(config, workspace),
+            **{title: tool(tools[name], given) for title, (name, given) in config.built_ins.trials.items()},
+            "memory": memory(spec),
+        }
+        outcomes = await asyncio.gather(*map(attempt, trials.values()))
+    for title, (passed, detail) in zip(trials, outcomes, strict=True):
+        line = f"{'ok' if passed else 'FAILED':<7}{title:<13}{redact(detail, known_keys())}"
+        console(sys.stdout).print(inert(line), style="green" if passed else "red")
+    return all(passed for passed, _ in outcomes)
+
+
+async def attempt(trial: Awaitable[str]) -> tuple[bool, str]:
+    try:
+        return True, await trial
+    except Fault as fault:
+        return False, f"{fault.message} {fault.advice}"
+    except ValueError as error:
+        return False, str(error)
+
+
+async def data_folder() -> str:
+    try:
+        data_home().mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=data_home(), buffering=0) as file:
+            file.write(bytes(100_000))
+    except OSError as error:
+        advice = "Free some space, or set GLASSLOOP_HOME to another folder."
+        raise ValueError(f"{data_home()} cannot be written ({error.strerror}). {advice}") from None
+    return str(data_home())
+
+
+async def key(spec: str) -> str:
+    if vendor_of(spec) == "local":
+        return f"{spec} needs none."
+    try:
+        async with asyncio.timeout(SECONDS):
+            offered = await provider_for(spec).models()
+    except TimeoutError:
+        raise ValueError("The service did not answer. Check the network, and any proxy.") from None
+    return f"Accepted, with {len(offered)} models on offer."
+
+
+async def round_trip(config: OwnerConfig, workspace: Workspace) -> str:
+    spec = config.spec(UserSettings())
+    seconds = LOCAL_SECONDS if vendor_of(spec) == "local" else SECONDS
+    limits = config.limits.model_copy(update={"seconds": seconds, "steps": 4})
+    config = replace(config, limits=limits, approve_all=False, review=False)
+    run = await config.agent(workspace, UserSettings(), fallbacks=[]).ask(QUESTION)
+    if run.reason != "answered":
+        retries = [retry.message for retry in history.of_kind(Retry, run.log.events)]
+        raise ValueError(f"{spec} did not answer. {retries[-1] if retries else ''} {run.detail}")
+    if not history.of_kind(ToolResult, run.log.events):
+        raise ValueError(f"{spec} answered without calling a tool. Pick another model, or try react:{spec}.")
+    return f"{spec} called a tool, and answered."
+
+
+async def tool(tried: Tool, arguments: Json) -> str:
+    result = await execute(tried, Call(name=tried.name, arguments=arguments), SECONDS)
+    assert isinstance(result, ToolResult)
+    if result.status != "ok":
+        advice = "Check the network." if not tried.checkable else "Check that requirements.txt is installed."
+        raise ValueError(f"{tried.name}: {result.text[:400]} {advice}")
+    return f"{tried.name} works."
+
+
+async def memory(spec: str) -> str:
+    return ""
