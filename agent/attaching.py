@@ -34,8 +34,7 @@ def attach(file: Path, tools: Iterable[Tool], model: Provider) -> Attachment:
         if taken := receive(file):
             name, file = taken.get("name", name), Path(taken.get("file", file))
             notes.append(taken.get("note", ""))
-    if not notes:
-        raise ValueError(f"No tool here can read {name}. Give the agent the file tools, such as read_file.")
+    notes = notes or ["None of your tools takes attachments, so you may be unable to read it."]
     return Attachment(name=name, kind=KINDS.get(suffix[1:], "file"), size=size, note=" ".join(notes).strip())
 
 

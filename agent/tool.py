@@ -19,6 +19,7 @@ from .threads import call_anywhere
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
 DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
+BY_NAME = ("preview", "download", "show", "receive")
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
 
 
@@ -53,13 +54,16 @@ class Tool:
         if isinstance(function, cls):
             return replace(function, **options) if options else function
         assert callable(function)
-        plain = getattr(function, "__func__", function)
+        plain, owner = getattr(function, "__func__", function), getattr(function, "__self__", None)
         name = options.get("name", getattr(plain, "__name__", repr(plain)))
         if not NAME.fullmatch(name) or not hasattr(plain, "__name__"):
             raise ValueError(f"{name} cannot be a tool. Use def, and an ASCII name of up to 64 characters.")
         description, parameters, validator = declare(plain, bound=plain is not function)
         made = cls(name, description, parameters, function, validator)
-        return replace(made, **getattr(function, "traits", {}) | options)
+        traits = getattr(function, "traits", {})
+        # A method cannot refer to its object's other methods in a decorator, so it names them.
+        methods = {key: getattr(owner, traits[key]) for key in BY_NAME if isinstance(traits.get(key), str)}
+        return replace(made, **traits | methods | options)
 
     @cached_property
     def schema(self) -> Json:

@@ -1,16 +1,24 @@
 """The manual stays true: its examples run, its links lead somewhere, and it names every setting."""
 
+import json
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from fakes.process import free_port, serving
 from fakes.service import call, say
+from glassloop import agent, tools
+from glassloop.agent import Agent
+from glassloop.agent.cli.options import load_tools
+from glassloop.agent.render.present import present
 from glassloop.agent.server.public import Rules
-from glassloop.agent.wiring.config import LIMIT_VARIABLES
+from glassloop.agent.wiring.config import LIMIT_VARIABLES, OwnerConfig, UserSettings
+from glassloop.agent.wiring.workspace import Workspace
+from glassloop.app import BUILT_INS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,7 +30,6 @@ EXAMPLES = [
     )
 ]
 CALLS = {
-    "to_kilometres": {"distance": 26.2, "unit": "mile"},
     "math_solver": {"operation": "evaluate", "expression": "17 * 23"},
     "delegate": {"specialist": "auditor", "task": "Check 17 * 23."},
 }
@@ -33,7 +40,8 @@ def test_an_example_runs_as_it_is_written(code, gemini, tmp_path, monkeypatch):
     def use_a_tool_then_answer(body):
         usable = [name for name in CALLS if "tools" in body and name in gemini.offered()]
         is_question = "text" in body["contents"][-1]["parts"][0]
-        return call(usable[0], **CALLS[usable[0]]) if usable and is_question else say("A scripted answer.")
+        answer = '{"value": 391}' if "only JSON" in str(body["contents"]) else "A scripted answer."
+        return call(usable[0], **CALLS[usable[0]]) if usable and is_question else say(answer)
 
     def run():
         return subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
@@ -46,7 +54,7 @@ def test_an_example_runs_as_it_is_written(code, gemini, tmp_path, monkeypatch):
     else:
         done = run()
     assert done.returncode == 0, done.stderr
-    assert "A scripted answer." in done.stdout or not gemini.requests
+    assert "scripted answer." in done.stdout or not gemini.requests
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -62,6 +70,35 @@ def test_every_link_and_path_leads_to_a_file(page):
 def test_the_loop_in_the_manual_is_the_real_one():
     [quoted] = re.findall(r"^```py\n(.*?)^```", (ROOT / "docs" / "loop.md").read_text("utf-8"), re.M | re.S)
     assert quoted in (ROOT / "agent" / "loop.py").read_text("utf-8")
+
+
+async def test_the_manuals_tool_gets_a_table_a_chart_and_receipts_that_name_its_source(
+    gemini, tmp_path, home
+):
+    code = re.search(r"^```python\n(.*?)^```", (ROOT / "docs" / "tools.md").read_text("utf-8"), re.M | re.S)
+    (tmp_path / "shop.py").write_text(code[1])
+    gemini.script(call("weekly_sales", shop="Leeds"), say("Saturday took £2,675.25."))
+    log = (await Agent(gemini.spec, load_tools(tmp_path / "shop.py"), review=True).ask("Best day?")).log
+    [shown] = [event["blocks"] for event in present(log.events) if event["type"] == "tool_result"]
+    assert [block["type"] for block in shown][:2] == ["table", "image"]
+    assert "the till's records" in log.events[-2].marks[0].label
+
+
+def test_the_reference_names_all_that_is_exported():
+    text = (ROOT / "docs" / "library.md").read_text("utf-8")
+    assert [name for name in [*agent.__all__, *tools.__all__] if f"`{name}`" not in text] == []
+
+
+def test_the_wheel_holds_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]["packages"]
+    found = [path.parent for name in ("agent", "tools") for path in (ROOT / name).rglob("__init__.py")]
+    assert set(listed) == {"glassloop", *(".".join(["glassloop", *p.relative_to(ROOT).parts]) for p in found)}
+
+
+def test_all_the_built_in_declarations_fit_in_12_kb(gemini, home):
+    gemini.script(say("Hello."))
+    OwnerConfig(BUILT_INS, folder=home).agent(Workspace(home), UserSettings()).ask_sync("Hi")
+    assert len(json.dumps(gemini.requests[0]["tools"])) < 12_000
 
 
 def test_every_limit_is_in_the_manual():

@@ -60,7 +60,7 @@ def test_show_prints_the_trace_and_each_request_as_sent(glassloop, gemini, asked
     assert [
         json.loads(glassloop("show", asked.id, "--request", n).out) for n in (1, 2, 3)
     ] == gemini.requests[1:]
-    assert glassloop("show", asked.id, "--request", 3).code == 2
+    assert glassloop("show", asked.id, "--request", 4).code == 2
 
 
 @pytest.mark.parametrize(

@@ -81,9 +81,10 @@ async def test_an_attached_file_is_named_to_the_model_and_can_be_read(gemini, tm
     assert "notes.txt (text, 16 bytes)" in str(gemini.requests[0]) and "950" in gemini.results()[0]
 
 
-async def test_a_file_that_no_tool_can_read_is_refused(gemini):
-    with pytest.raises(ValueError, match="No tool here can read"):
-        await Agent(gemini.spec, [add]).ask("Summarise it.", attachments=[__file__])
+async def test_the_model_is_told_when_no_tool_can_read_an_attachment(gemini):
+    gemini.script(say("I cannot read it."))
+    await Agent(gemini.spec, [add]).ask("Summarise it.", attachments=[__file__])
+    assert "unable to read it" in str(gemini.requests[0])
 
 
 async def test_the_file_readers_appear_in_the_run_that_writes_the_first_file(gemini, home):
