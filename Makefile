@@ -2,17 +2,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-model check
+.PHONY: run test test-model test-live check check-scripts
 
 run: .venv/for-running
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/for-testing
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 3 $(ARGS)
 
 # These download the embedded model (3.4 GB) and ask it real questions.
 test-model: .venv/for-testing
 	$(BIN)/pytest -m model $(ARGS)
+
+# These spend a little of each vendor's key that is set.
+test-live: .venv/for-testing
+	$(BIN)/pytest -m live -rs $(ARGS)
+
+check-scripts:
+	npm install --silent --no-package-lock
+	npm run --silent check
 
 check: .venv/for-testing
 	$(BIN)/ruff check

@@ -35,7 +35,7 @@ def run_file(config: OwnerConfig, file: Path, no_tools: bool, as_json: bool) -> 
         # A workspace for each case keeps the user's memory and files out of the score, and the reverse.
         agent = fixed.agent(Workspace(folder / path.stem), settings, fallbacks=[])
         log = Log.load(path) if path.exists() else Log(path)
-        if outage := put(agent, case, log):
+        if outage := put(agent, case, log, file.parent):
             note(f"{outage.detail}\n{number - 1} of {len(cases)} are done. The same command resumes.", "red")
             return False
         scored.append((case, result := score(case, log.events), path))
@@ -76,7 +76,7 @@ def returning(result: object) -> Callable[..., object]:
     return lambda **_: result
 
 
-def put(agent: Agent, case: Case, log: Log) -> Stopped | None:
+def put(agent: Agent, case: Case, log: Log, folder: Path) -> Stopped | None:
     """Ask whatever the log still lacks. Returns the outage that got in the way, if one did."""
     questions = [*case.earlier, case.question]
     if log.events and not is_settled(log):
@@ -85,7 +85,8 @@ def put(agent: Agent, case: Case, log: Log) -> Stopped | None:
         asked = len(history.of_kind(UserMessage, log.scoped(None)))
         if asked == len(questions):
             return None
-        agent.ask_sync(questions[asked], log)
+        files = [] if asked else [(folder / name).resolve() for name in case.attachments]
+        agent.ask_sync(questions[asked], log, attachments=files)
     return history.of_kind(Stopped, log.events)[-1]
 
 

@@ -24,6 +24,7 @@ class Case(Record):
     kind: str = "all"
     earlier: tuple[Text, ...] = ()  # asked first, in the same conversation
     question: Text
+    attachments: tuple[Text, ...] = ()  # for the first question, as paths from the file's folder
     answer: tuple[str, ...]  # each must be in the answer; "a|b" accepts either
     tools: tuple[str, ...] | None = None  # the tools that the question should use, in order
     results: dict[str, Any] = {}  # by tool: what it returns here, whatever it is asked
