@@ -91,13 +91,20 @@ class Memory:
         Args:
             fact_id: The id that recall gives for it.
         """
-        with self._locked() as store:
-            fact = next((each for each in store.facts if each.id == fact_id), None)
-            if not fact:
-                raise ValueError(f"There is no fact with the id {fact_id}. Use recall to see the ids.")
-            store.facts.remove(fact)
-            self._save(store)
+        if not (fact := self._remove(fact_id)):
+            raise ValueError(f"There is no fact with the id {fact_id}. Use recall to see the ids.")
         return {"forgotten": fact.fact, "id": fact.id}
+
+    def delete(self, fact_id: int) -> bool:
+        """`forget` for a person, to whom a fact that has already gone is no error. True if it was there."""
+        return bool(self._remove(fact_id))
+
+    def _remove(self, fact_id: int) -> Fact | None:
+        with self._locked() as store:
+            if fact := next((each for each in store.facts if each.id == fact_id), None):
+                store.facts.remove(fact)
+                self._save(store)
+        return fact
 
     def facts(self) -> list[dict[str, Any]]:
         """Every fact, oldest first."""

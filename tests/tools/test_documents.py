@@ -2,15 +2,17 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from datetime import date
 
 import pytest
 from docx import Document
 from docx.oxml import parse_xml
+from docx.oxml.ns import nsmap
 from openpyxl import Workbook
 
 from glassloop.tools import Files
-from glassloop.tools.documents import formats as documents
+from glassloop.tools.documents import kinds
 
 WESTERN = ["café", "Price: £5", "It’s €5 — “final”", "Größe: 5 m²", "José;São Paulo\nZoë;Zürich"]
 
@@ -91,7 +93,7 @@ def test_word_keeps_its_order_tables_tracked_changes_and_footer(read):
     document = Document()
     changed = document.add_paragraph("Budget: ")._p
     for tag, text in [("del", "<w:delText>9</w:delText>"), ("ins", "<w:t>12</w:t>")]:
-        changed.append(parse_xml(f'<w:{tag} xmlns:w="{documents.WORD[1:-1]}"><w:r>{text}</w:r></w:{tag}>'))
+        changed.append(parse_xml(f'<w:{tag} xmlns:w="{nsmap["w"]}"><w:r>{text}</w:r></w:{tag}>'))
     cells = document.add_table(1, 2).rows[0].cells
     cells[0].text, cells[1].text = "Zoë", "1,200"
     document.add_paragraph("End")
@@ -114,13 +116,15 @@ def test_excel_gives_each_sheet_as_csv(read):
         ("a.xls", b"\xd0\xcf\x11\xe0", "old Office format"),
         ("a.xlsx", b"a,b", "not a real Excel file"),
         ("a.docx", archive("word/document.xml", "<broken"), "damaged"),
-        ("a.docx", archive("word/document.xml", " " * 2000), "unpacks to more than"),
+        ("a.docx", archive("word/document.xml", " " * 20_000), "unpacks to more than"),
         ("a.zip", archive("a.txt", "a"), "archive"),
-        ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "binary"),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "damaged"),
+        ("a.exe", b"\x7fELF\2\1\1\0\0\0", "binary"),
+        ("a.heic", b"\0\0\0\x18ftypheic", "Save it as JPEG"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_names_the_cause(read, monkeypatch, name, data, cause):
-    monkeypatch.setattr(documents, "MOST_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(kinds, "OWN", replace(kinds.OWN, size=1000))
     with pytest.raises(ValueError, match=f"{name} cannot be read: .*{cause}"):
         read(data, name)

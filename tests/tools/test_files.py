@@ -3,13 +3,16 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from fakes.service import call, say
 from glassloop.agent import Agent, Tool
 from glassloop.tools import Files, saving
+from glassloop.tools.documents import kinds
 from glassloop.tools.files import tools as files
+from glassloop.tools.files import writing
 
 PROJECT = {
     "main.py": "a\nb\nc\n",
@@ -89,9 +92,9 @@ def test_a_range_of_lines_is_read_and_a_long_file_says_where_to_go_on(root, monk
         read("main.py", 4)
     monkeypatch.setattr(files, "LONGEST_READING", 4)
     assert (read("main.py")["text"], read("main.py")["note"][-18:]) == ("a\nb", "Go on from line 3.")
-    monkeypatch.setattr(files, "MOST_BYTES_READ", 4)
+    monkeypatch.setattr(kinds, "OWN", replace(kinds.OWN, size=4))
     with pytest.raises(ValueError, match="larger than"):
-        read("main.py")
+        Files(root).read_file("main.py")
 
 
 @pytest.mark.parametrize(
@@ -144,7 +147,7 @@ def test_a_replaced_file_keeps_its_mark_line_endings_and_mode(root):
 
 
 def test_long_files_are_shown_as_a_whole_replacement(root, monkeypatch):
-    monkeypatch.setattr(files, "MOST_LINES_COMPARED", 2)
+    monkeypatch.setattr(writing, "MOST_LINES_COMPARED", 2)
     assert Files(root).diff("main.py", "a\nb\n").endswith("@@ -1,3 +1,2 @@\n-a\n-b\n-c\n+a\n+b")
 
 
@@ -208,5 +211,5 @@ def test_importing_the_tools_loads_no_heavy_library():
     loaded = subprocess.check_output(
         [sys.executable, "-c", "import sys, glassloop.tools; print(*sys.modules)"]
     )
-    heavy = b"ddgs trafilatura httpx2 pypdf docx openpyxl charset_normalizer pathspec filelock pydantic"
+    heavy = b"ddgs trafilatura httpx2 pypdfium2 lxml PIL openpyxl chardet pathspec filelock pydantic"
     assert set(heavy.split()) & set(loaded.split()) == set()

@@ -19,10 +19,7 @@ class Text(NamedTuple):
 
 
 def decode(data: bytes, encoding: str | None = None) -> Text:
-    if encoding:
-        read = Text(data.decode(encoding, "replace").removeprefix("\ufeff"))
-    else:
-        read = detected(data)
+    read = Text(data.decode(encoding, "replace").removeprefix("\ufeff")) if encoding else detected(data)
     if "\0" in read.text:
         raise Unreadable("it has NUL bytes, so it is binary or damaged. Save it as UTF-8.")
     return read

@@ -1,0 +1,211 @@
+"""What stands where on a PDF page. A PDF holds no words, lines or tables: only glyphs at places."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from unicodedata import normalize
+
+import pypdfium2.raw as pdfium
+from pypdfium2 import PdfMatrix
+
+from .document import PICTURE, Style, remark
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+Bar = tuple[float, float, float]  # a thin level line's left, right and height
+SOFT_HYPHEN = "\xad"
+WORD = re.compile(r"[^\s\xad]+\xad?")
+LETTERS = re.compile(r"[^\W\d]+")
+UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\ud800-\uf8ff]")
+TIDY = {code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xF0B7: "•", 0xF0A7: "•"}
+SMALLEST_PICTURE = 0.03  # of the page
+TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
+NO_COMMENT = [getattr(pdfium, f"FPDF_ANNOT_{kind}") for kind in ("LINK", "POPUP", "WIDGET", "FREETEXT")]
+
+
+@dataclass(slots=True)
+class Word:
+    """Letters on one baseline, measured along the page's main direction of writing."""
+
+    text: str
+    left: float
+    right: float
+    base: float
+    size: float
+    before: str = "\n"  # the space that parts it from the last word
+    style: Style = ""
+
+
+class Glyphs:
+    def __init__(self, page: Any) -> None:
+        self.page, self.layer = page, page.get_textpage()
+        self.raw, total = self.layer.raw, self.layer.count_chars()
+        text = self.layer.get_text_range()
+        if len(text) != total:  # its places would not be those of the characters
+            text = "".join(
+                chr(min(pdfium.FPDFText_GetUnicode(self.raw, at), 0x10FFFF)) for at in range(total)
+            )
+        self.text = re.sub("[\x02\ufffe]", SOFT_HYPHEN, text.replace(SOFT_HYPHEN, "-"))
+        sample = (pdfium.FPDFText_GetCharAngle(self.raw, at) for at in range(0, total, total // 15 + 1))
+        turns = Counter(round(angle / math.pi * 2) % 4 for angle in sample).most_common(1)
+        self.turn = 1j ** (turns[0][0] if turns else 0)
+        self.rectangle, self.matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self.x, self.y = ctypes.c_double(), ctypes.c_double()
+
+    def upright(self, box: Box) -> Box:
+        if self.turn == 1:
+            return box
+        one, other = (complex(*corner) * self.turn for corner in (box[:2], box[2:]))
+        (left, right), (bottom, top) = sorted([one.real, other.real]), sorted([one.imag, other.imag])
+        return left, bottom, right, top
+
+    def measured(self, start: int, end: int) -> tuple[float, float, float]:
+        """Where a stretch of characters begins and ends, and the baseline of its last."""
+        at = self.rectangle
+        pdfium.FPDFText_GetLooseCharBox(self.raw, start, at)
+        first = self.upright((at.left, at.bottom, at.right, at.top))
+        pdfium.FPDFText_GetLooseCharBox(self.raw, end - 1, at)
+        last = self.upright((at.left, at.bottom, at.right, at.top))
+        return min(first[0], last[0]), max(first[2], last[2]), self.baseline(end - 1)
+
+    def baseline(self, index: int) -> float:
+        pdfium.FPDFText_GetCharOrigin(self.raw, index, self.x, self.y)
+        return (complex(self.x.value, self.y.value) * self.turn).imag
+
+    def words(self) -> Iterator[Word]:
+        end = 0
+        for found in WORD.finditer(self.text):
+            before, (start, end) = self.text[end : found.start()], found.span()
+            # Asking for every character would take three times as long, and few words leave their line.
+            level = LETTERS.fullmatch(found[0]) and self.baseline(start) == self.baseline(end - 1)
+            bases = [] if level else [self.baseline(at) for at in range(start, end)]
+            breaks = [start + at for at in range(1, len(bases)) if abs(bases[at] - bases[at - 1]) > 0.6]
+            for first, last in zip([start, *breaks], [*breaks, end], strict=True):
+                word = self.word(first, last, before)
+                if abs((complex(self.matrix.a, self.matrix.b) * self.turn).imag) > abs(self.scale) / 10:
+                    yield self.word(first, end, before)  # it runs another way, as a watermark does
+                    break
+                yield from self.parted(word, first, last) if self.rules else [word]
+                before = ""
+
+    def word(self, start: int, end: int, before: str) -> Word:
+        pdfium.FPDFText_GetMatrix(self.raw, start, self.matrix)
+        self.scale = math.hypot(self.matrix.c, self.matrix.d)
+        size = abs(pdfium.FPDFText_GetFontSize(self.raw, start)) * self.scale or 10
+        text = self.text[start:end]
+        if not text.isascii() or not text.isprintable():
+            paired = text.translate(TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            text = UNKNOWN.sub("\ufffd", paired)
+        return Word(text, *self.measured(start, end), size, before)
+
+    def parted(self, word: Word, start: int, end: int) -> Iterator[Word]:
+        """The word, or its pieces where a line runs through some of it."""
+        low, high = word.base + word.size * 0.18, word.base + word.size * 0.48
+        near = [(a, b) for a, b, y in self.rules if low < y < high and a < word.right and b > word.left]
+        if not near:
+            yield word
+            return
+        middles = (sum(self.measured(at, at + 1)[:2]) / 2 for at in range(start, end))
+        struck = [any(a < middle < b for a, b in near) for middle in middles]
+        breaks = [at for at in range(1, len(struck)) if struck[at] != struck[at - 1]]
+        for first, last in zip([0, *breaks], [*breaks, len(struck)], strict=True):
+            piece = self.word(start + first, start + last, "" if first else word.before)
+            piece.style = "struck out" if struck[first] else ""
+            yield piece
+
+    @cached_property
+    def shapes(self) -> list[tuple[int, Box]]:
+        return list(
+            self.shapes_in(self.page.raw, pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject, [])
+        )
+
+    def shapes_in(self, parent: Any, total: Any, nth: Any, outer: list[Any]) -> Iterator[tuple[int, Box]]:
+        sides = [ctypes.c_float() for _ in range(4)]
+        for at in range(min(total(parent), 20_000)):
+            kind = pdfium.FPDFPageObj_GetType(shape := nth(parent, at))
+            if kind == pdfium.FPDF_PAGEOBJ_FORM:
+                pdfium.FPDFPageObj_GetMatrix(shape, matrix := pdfium.FS_MATRIX())
+                inside = pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject
+                yield from self.shapes_in(shape, *inside, [PdfMatrix.from_raw(matrix), *outer])
+            elif kind != pdfium.FPDF_PAGEOBJ_TEXT and pdfium.FPDFPageObj_GetBounds(shape, *sides):
+                box = sides[0].value, sides[1].value, sides[2].value, sides[3].value
+                for placing in outer:
+                    box = placing.on_rect(*box)
+                yield kind, self.upright(box)
+
+    @cached_property
+    def bars(self) -> list[Bar]:
+        thin = (box for _, box in self.shapes if box[3] - box[1] < 2.6 and box[2] - box[0] > 3)
+        return [(left, right, (bottom + top) / 2) for left, bottom, right, top in thin][:2000]
+
+    @cached_property
+    def rules(self) -> list[Bar]:
+        """Bars that begin and end at a character, as a strike does and a chart's grid does not."""
+        found = []
+        for left, right, y in self.bars:
+            ends = (complex(x, y) / self.turn for x in (left + 2, right - 2))
+            if all(pdfium.FPDFText_GetCharIndexAtPos(self.raw, at.real, at.imag, 8, 2) >= 0 for at in ends):
+                found.append((left, right, y))
+        for kind, _, note in self.annotations():
+            for at in range(
+                pdfium.FPDFAnnot_CountAttachmentPoints(note) * (kind == pdfium.FPDF_ANNOT_STRIKEOUT)
+            ):
+                pdfium.FPDFAnnot_GetAttachmentPoints(note, at, quad := pdfium.FS_QUADPOINTSF())
+                xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+                left, bottom, right, top = self.upright((min(xs), min(ys), max(xs), max(ys)))
+                found += [(left, right, bottom + (top - bottom) * share) for share in (0.35, 0.5)]
+        return found
+
+    def annotations(self) -> Iterator[tuple[int, Box, Any]]:
+        for at in range(pdfium.FPDFPage_GetAnnotCount(self.page.raw)):
+            note, box = pdfium.FPDFPage_GetAnnot(self.page.raw, at), pdfium.FS_RECTF()
+            if pdfium.FPDFAnnot_GetRect(note, box):
+                yield (
+                    pdfium.FPDFAnnot_GetSubtype(note),
+                    self.upright((box.left, box.bottom, box.right, box.top)),
+                    note,
+                )
+            pdfium.FPDFPage_CloseAnnot(note)
+
+    def fields(self) -> Iterator[Word]:
+        """What was filled in, which the page's own text does not hold."""
+        form = self.page.formenv
+        for kind, (left, bottom, right, top), note in self.annotations():
+            text = string(
+                pdfium.FPDFAnnot_GetStringValue,
+                note,
+                b"Contents" if kind == pdfium.FPDF_ANNOT_FREETEXT else b"V",
+            )
+            if kind == pdfium.FPDF_ANNOT_WIDGET and form:
+                text = string(pdfium.FPDFAnnot_GetFormFieldValue, form, note)
+                if pdfium.FPDFAnnot_GetFormFieldType(form, note) in TICKED:
+                    text = "☒" if pdfium.FPDFAnnot_IsChecked(form, note) else "☐"
+            if text.strip() and not pdfium.FPDFAnnot_GetFlags(note) & pdfium.FPDF_ANNOT_FLAG_HIDDEN:
+                yield Word(
+                    " ".join(text.split()), left + 2, right - 2, max((bottom + top) / 2 - 4, top - 16), 12
+                )
+
+    def remarks(self) -> Iterator[tuple[float, str]]:
+        """Comments and pictures, each with its height on the page."""
+        for kind, box, note in self.annotations():
+            if kind not in NO_COMMENT and (
+                text := string(pdfium.FPDFAnnot_GetStringValue, note, b"Contents")
+            ):
+                yield box[1], remark("Comment", text)
+        yield from ((top, PICTURE) for share, top in self.pictures() if share > SMALLEST_PICTURE)
+
+    def pictures(self) -> Iterator[tuple[float, float]]:
+        """The share of the page that each covers, and its top."""
+        for kind, (left, bottom, right, top) in self.shapes:
+            if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+                yield (right - left) * (top - bottom) / math.prod(self.page.get_size()), top
+
+
+def string(getter: Any, *arguments: Any) -> str:
+    buffer = (ctypes.c_ushort * (getter(*arguments, None, 0) // 2))()
+    getter(*arguments, buffer, ctypes.sizeof(buffer))
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")

@@ -1,0 +1,239 @@
+"""A PDF page's words as lines and tables.
+
+Words keep the order in which they were drawn, so columns of prose stay apart. Distances are in font sizes.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .document import Style, grouped, joined
+from .glyphs import Bar, Word
+
+CELL_GAP = 1.0
+FIGURE = re.compile(r"[(\-–−—+$€£¥]*[\d.,\-–—]+[%)]*")
+CURRENCY = ("$", "€", "£", "¥", "₹")
+LIST_MARK = re.compile(r"[^\w\s]|\(?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d+)+|\[\d+\]")
+
+
+@dataclass
+class Cell:
+    text: str
+    left: float
+    right: float
+
+
+@dataclass
+class Line:
+    cells: list[Cell]
+    base: float
+    size: float
+
+    def has_room_for(self, other: "Line") -> bool:
+        return not any(overlap(mine, theirs) for mine in self.cells for theirs in other.cells)
+
+
+def overlap(one: Cell, other: Cell) -> bool:
+    return one.left < other.right and other.left < one.right
+
+
+def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
+    """A fraction is words over a bar, and the very next words under it, both centred and one as wide as it."""
+    words = list(words)
+    for at in reversed(range(1, len(words) if bars else 0)):
+        if at >= len(words) or not 0.6 < (words[at - 1].base - words[at].base) / words[at].size < 2.2:
+            continue
+        last, size = words[at - 1], words[at].size
+        for left, right, y in bars:
+            if not (words[at].base < y < last.base - size * 0.19 and left - 1 < last.left < right):
+                continue
+            near = [left - 1 < w.left < w.right < right + 1 and abs(w.base - y) < size * 1.5 for w in words]
+            start = next((n + 1 for n in reversed(range(at)) if not near[n] or words[n].base < y), 0)
+            end = next((n for n in range(at, len(words)) if not near[n] or words[n].base > y), len(words))
+            halves = words[start:at], words[at:end]
+            if not all(halves) or (start and words[start - 1].base == words[start].base):  # a row, underlined
+                continue
+            margins = [(half[0].left - left, right - half[-1].right) for half in halves]
+            if all(abs(a - b) < 2 for a, b in margins) and min(margins)[0] < size * 0.3:
+                above, below = (
+                    grouped(" ".join(cell.text for cell in line_of(half).cells)) for half in halves
+                )
+                words[start:end] = [Word(f"({above}/{below})", left, right, y - size / 4, size)]
+                break
+    return words
+
+
+def lines_from(words: Iterable[Word]) -> Iterator[Line]:
+    row: list[Word] = []
+    main = Word("", 0, 0, 0, 0)
+    for word in words:
+        size = max(word.size, main.size)
+        goes_on = row and (word.left > row[-1].left - size or "\n" not in word.before)
+        if row and not (goes_on and abs(word.base - main.base) < size * 0.58):
+            yield line_of(row)
+            row = []
+        if not row or word.size > main.size:
+            main = word
+        row.append(word)
+    if row:
+        yield line_of(row)
+
+
+def line_of(words: list[Word]) -> Line:
+    groups = [[words[0]]]
+    for last, word in pairwise(words):
+        gap = max(word.left - last.right, last.left - word.right) / max(word.size, last.size)
+        figures = (
+            gap > 0.5
+            and FIGURE.fullmatch(last.text)
+            and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
+        )
+        # Accounts set a currency sign at the far left of its figure's column.
+        attached = (last.text in CURRENCY and FIGURE.match(word.text)) or (
+            word.text in ("%", ")") and gap < 2
+        )
+        word.before = " " * (
+            gap > 0.2 or (gap > 0.08 and bool(word.before)) or (word.before == " " and word.base == last.base)
+        )
+        if (gap > CELL_GAP or figures) and not attached:
+            groups.append([])
+        groups[-1].append(word)
+    main = max(words, key=lambda word: (round(word.size), len(word.text)))
+    cells = [
+        Cell(joined(runs(group)).strip(), min(w.left for w in group), max(w.right for w in group))
+        for group in groups
+    ]
+    if len(cells) == 2 and LIST_MARK.fullmatch(cells[0].text) and not FIGURE.fullmatch(cells[1].text):
+        cells = [Cell(f"{cells[0].text} {cells[1].text}", cells[0].left, cells[1].right)]
+    return Line(cells, main.base, main.size)
+
+
+def runs(words: list[Word]) -> Iterator[tuple[str, Style]]:
+    largest = max(word.size for word in words)
+    main = next(word for word in words if word.size > largest * 0.92)
+    for word in words:
+        lift, style = (word.base - main.base) / main.size, word.style
+        smaller = word.size < main.size * 0.92
+        if lift > (0.12 if smaller else 0.25):
+            style = style or "raised"
+        elif lift < (-0.07 if smaller else -0.25):
+            style = style or "lowered"
+        elif not smaller:
+            main = word  # the lines of a scan slope
+        yield word.before + word.text, style
+
+
+def in_rows(lines: list[Line]) -> list[Line]:
+    """Bring back to its row what was drawn later: the cell after one that wraps, or a column of values."""
+    done: list[Line] = []
+    at = column = 0
+    while at < len(lines):
+        end = at + 1
+        if not done or lines[at].base < done[-1].base - lines[at].size * 0.4:
+            done.append(lines[at])
+            at = end
+            continue
+        floor = min(line.base for line in done[-6:]) - lines[at].size * 0.4
+        while end < len(lines) and lines[end - 1].base > lines[end].base > floor:
+            end += 1
+        beside, at = lines[at:end], end
+        if is_wrapped(beside) and (
+            rows := [n for n in range(column, len(done))[-8:] if fits(beside[0], done[n])]
+        ):
+            stack = [Line(done[rows[0]].cells[-1:], done[rows[0]].base, beside[0].size), *done[rows[0] + 1 :]]
+            if is_wrapped(stack):
+                done[rows[0] :] = [done[rows[0]]]
+                done[-1].cells[-1:] = unwrapped(stack) + unwrapped(beside)
+                continue
+        if sum(map(is_prose, beside)) > 3:
+            column = len(done)
+            done += beside
+            continue
+        earlier = done[column:][-200:]
+        # A long label may have its figure drawn later, but a paragraph takes nothing from the next column.
+        labels = [
+            row for n, row in enumerate(earlier) if sum(map(is_prose, earlier[max(n - 2, 0) : n + 3])) < 3
+        ]
+        for line in beside:
+            place(line, earlier if FIGURE.fullmatch(line.cells[0].text[1:]) else labels, done)
+    return done
+
+
+def is_prose(line: Line) -> bool:
+    return len(line.cells) == 1 and line.cells[0].text.count(" ") > 3
+
+
+def fits(line: Line, row: Line) -> bool:
+    return abs(line.base - row.base) < max(line.size, row.size) * 0.7 and row.has_room_for(line)
+
+
+def place(line: Line, rows: list[Line], lines: list[Line]) -> None:
+    """Into the row that it stands in, or else at the end."""
+    if row := min(
+        (row for row in rows if fits(line, row)), key=lambda row: abs(row.base - line.base), default=None
+    ):
+        row.cells = sorted(row.cells + line.cells, key=lambda cell: cell.left)
+    else:
+        lines.append(line)
+
+
+def is_wrapped(lines: list[Line]) -> bool:
+    """Whether these are one cell's lines: close together, and not a column of figures."""
+    close = all(0 < one.base - other.base < one.size * 1.42 for one, other in pairwise(lines))
+    under = all(overlap(one.cells[-1], other.cells[0]) for one, other in pairwise(lines))
+    figures = sum(bool(FIGURE.fullmatch(line.cells[0].text)) for line in lines)
+    return (
+        close and under and len(lines) < 8 and figures < 2 and all(len(line.cells) == 1 for line in lines[1:])
+    )
+
+
+def unwrapped(lines: list[Line]) -> list[Cell]:
+    cells = [lines[0].cells[-1], *(line.cells[0] for line in lines[1:])]
+    whole = Cell(
+        " ".join(each.text for each in cells), min(c.left for c in cells), max(c.right for c in cells)
+    )
+    return [*lines[0].cells[:-1], whole]
+
+
+def written(lines: list[Line]) -> Iterator[str]:
+    """One text for each line. A table's rows all get every column, so that a blank cell shows."""
+    at = 0
+    while at < len(lines):
+        end = at + 1
+        for ahead in range(end, len(lines) if len(lines[at].cells) > 1 else 0):
+            line, drop = lines[ahead], lines[ahead - 1].base - lines[ahead].base
+            across = len(line.cells) == 1 and sum(overlap(line.cells[0], c) for c in lines[end - 1].cells) > 1
+            if across or ahead > end + 4 or not -line.size < drop < line.size * 5:
+                break
+            if len(line.cells) > 1 or FIGURE.fullmatch(line.cells[0].text):
+                end = ahead + 1
+        yield from table(lines[at:end]) if end > at + 1 else ["  ".join(c.text for c in lines[at].cells)]
+        at = end
+
+
+def table(rows: list[Line]) -> Iterator[str]:
+    columns: list[Cell] = []
+    for row in sorted(rows, key=lambda row: -len(row.cells)):  # the fullest rows show the columns best
+        for cell in row.cells:
+            under = [column for column in columns if overlap(cell, column)]
+            if len(under) == 1 and not any(
+                overlap(other, under[0]) for other in row.cells if other is not cell
+            ):
+                under[0].left, under[0].right = min(under[0].left, cell.left), max(under[0].right, cell.right)
+            elif not under:
+                columns.append(Cell("", cell.left, cell.right))
+    columns.sort(key=lambda column: column.left)
+    grid = [[""] * len(columns) for _ in rows]
+    for row, texts in zip(rows, grid, strict=True):
+        for cell in row.cells:
+            hit = [at for at, column in enumerate(columns) if overlap(cell, column)] or [0]
+            at = next((at for at in hit if not texts[at]), hit[0])
+            texts[at] = f"{texts[at]} {cell.text}".strip()
+    # A heading set to the left does not reach over figures that are set to the right.
+    for at in reversed(range(len(columns) - 1)):
+        if grid[0][at] and not grid[0][at + 1] and not any(texts[at] for texts in grid[1:]):
+            for texts in grid:
+                texts[at : at + 2] = [texts[at] + texts[at + 1]]
+    for texts in grid:
+        yield " | ".join(texts).strip() if any(texts[1:]) else texts[0]
