@@ -19,7 +19,7 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 Bar = tuple[float, float, float]  # a thin level line's left, right and height
 SOFT_HYPHEN = "\xad"
 WORD = re.compile(r"[^\s\xad]+\xad?")
-LETTERS = re.compile(r"[^\W\d]+")
+PLAIN = re.compile(r"[A-Za-zÀ-žΑ-я]+|[a-z]{3,}[,.]")
 UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\ud800-\uf8ff]")
 TIDY = {code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xF0B7: "•", 0xF0A7: "•"}
 SMALLEST_PICTURE = 0.03  # of the page
@@ -77,20 +77,37 @@ class Glyphs:
         return (complex(self.x.value, self.y.value) * self.turn).imag
 
     def words(self) -> Iterator[Word]:
-        end = 0
+        """Asking about every character is slow, and most words have the same top and foot as the last."""
+        end, word, band = 0, None, None
+        head, tail, box = pdfium.FS_RECTF(), pdfium.FS_RECTF(), pdfium.FPDFText_GetLooseCharBox
         for found in WORD.finditer(self.text):
             before, (start, end) = self.text[end : found.start()], found.span()
-            # Asking for every character would take three times as long, and few words leave their line.
-            level = LETTERS.fullmatch(found[0]) and self.baseline(start) == self.baseline(end - 1)
-            bases = [] if level else [self.baseline(at) for at in range(start, end)]
-            breaks = [start + at for at in range(1, len(bases)) if abs(bases[at] - bases[at - 1]) > 0.6]
-            for first, last in zip([start, *breaks], [*breaks, end], strict=True):
-                word = self.word(first, last, before)
-                if abs((complex(self.matrix.a, self.matrix.b) * self.turn).imag) > abs(self.scale) / 10:
-                    yield self.word(first, end, before)  # it runs another way, as a watermark does
-                    break
-                yield from self.parted(word, first, last) if self.rules else [word]
-                before = ""
+            box(self.raw, start, head)
+            box(self.raw, end - 1, tail)
+            last_band, band = band, (head.top, head.bottom, tail.top, tail.bottom)
+            if word and band == last_band and PLAIN.fullmatch(found[0]):
+                yield Word(found[0], head.left, tail.right, word.base, word.size, before)
+                continue
+            yield from (pieces := list(self.pieces(start, end, before)))
+            word = pieces[0]
+            if (
+                len(pieces) > 1
+                or self.turn != 1
+                or any(abs(y - word.base) < word.size for *_, y in self.rules)
+            ):
+                word = None
+
+    def pieces(self, start: int, end: int, before: str) -> Iterator[Word]:
+        """A word, broken wherever it leaves its baseline."""
+        bases = [self.baseline(at) for at in range(start, end)]
+        breaks = [start + at for at in range(1, len(bases)) if abs(bases[at] - bases[at - 1]) > 0.6]
+        for first, last in zip([start, *breaks], [*breaks, end], strict=True):
+            word = self.word(first, last, before)
+            if abs((complex(self.matrix.a, self.matrix.b) * self.turn).imag) > self.scale / 10:
+                yield self.word(first, end, before)  # it runs another way, as a watermark does
+                return
+            yield from self.parted(word, first, last)
+            before = ""
 
     def word(self, start: int, end: int, before: str) -> Word:
         pdfium.FPDFText_GetMatrix(self.raw, start, self.matrix)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 
 from .document import Style, grouped, joined
 from .glyphs import Bar, Word
@@ -39,7 +40,7 @@ def overlap(one: Cell, other: Cell) -> bool:
 
 
 def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
-    """A fraction is words over a bar, and the very next words under it, both centred and one as wide as it."""
+    """A fraction is words over a bar and the very next under it, both centred, and one as wide as it."""
     words = list(words)
     for at in reversed(range(1, len(words) if bars else 0)):
         if at >= len(words) or not 0.6 < (words[at - 1].base - words[at].base) / words[at].size < 2.2:
@@ -55,7 +56,9 @@ def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
             if not all(halves) or (start and words[start - 1].base == words[start].base):  # a row, underlined
                 continue
             margins = [(half[0].left - left, right - half[-1].right) for half in halves]
-            if all(abs(a - b) < 2 for a, b in margins) and min(margins)[0] < size * 0.3:
+            fitted = all(abs(a - b) < 2 for a, b in margins) and min(margins)[0] < size * 0.3
+            cells = [cell.text for half in halves for cell in line_of(half).cells]
+            if fitted and len(cells) == 2 and right - left < size * 18:
                 above, below = (
                     grouped(" ".join(cell.text for cell in line_of(half).cells)) for half in halves
                 )
@@ -83,23 +86,13 @@ def lines_from(words: Iterable[Word]) -> Iterator[Line]:
 def line_of(words: list[Word]) -> Line:
     groups = [[words[0]]]
     for last, word in pairwise(words):
-        gap = max(word.left - last.right, last.left - word.right) / max(word.size, last.size)
-        figures = (
-            gap > 0.5
-            and FIGURE.fullmatch(last.text)
-            and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
-        )
-        # Accounts set a currency sign at the far left of its figure's column.
-        attached = (last.text in CURRENCY and FIGURE.match(word.text)) or (
-            word.text in ("%", ")") and gap < 2
-        )
-        word.before = " " * (
-            gap > 0.2 or (gap > 0.08 and bool(word.before)) or (word.before == " " and word.base == last.base)
-        )
-        if (gap > CELL_GAP or figures) and not attached:
+        gap = (word.left - last.right if word.left > last.left else last.left - word.right) / word.size
+        if gap > 0.5 and begins_cell(last, word, gap * min(word.size / last.size, 1)):
             groups.append([])
+        spaced = gap > 0.2 or (word.before and gap > 0.08) or (word.before == " " and word.base == last.base)
+        word.before = " " if spaced else ""
         groups[-1].append(word)
-    main = max(words, key=lambda word: (round(word.size), len(word.text)))
+    main = max(words, key=attrgetter("size"))
     cells = [
         Cell(joined(runs(group)).strip(), min(w.left for w in group), max(w.right for w in group))
         for group in groups
@@ -109,7 +102,19 @@ def line_of(words: list[Word]) -> Line:
     return Line(cells, main.base, main.size)
 
 
+def begins_cell(last: Word, word: Word, gap: float) -> bool:
+    # Accounts set a currency sign at the far left of its figure's column.
+    if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")") and gap < 2):
+        return False
+    return gap > CELL_GAP or bool(
+        FIGURE.fullmatch(last.text) and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
+    )
+
+
 def runs(words: list[Word]) -> Iterator[tuple[str, Style]]:
+    if len({(word.base, word.style) for word in words}) == 1:
+        yield "".join([word.before + word.text for word in words]), words[0].style
+        return
     largest = max(word.size for word in words)
     main = next(word for word in words if word.size > largest * 0.92)
     for word in words:
