@@ -1,5 +1,6 @@
 """The services that a model can come from. Adding one takes a line here and a file in providers/."""
 
+import os
 from dataclasses import dataclass
 
 
@@ -20,6 +21,12 @@ VENDORS = {
 }
 HOSTED_FORMS = ", ".join(f"{name}:ID" for name in VENDORS)
 ALL_FORMS = f"{HOSTED_FORMS}, local:REPO_OR_FOLDER or react:SPEC"
+
+
+def uses_vertex() -> bool:
+    """Whether google-genai's own variables send Gemini's requests to Vertex AI."""
+    choice = os.environ.get("GOOGLE_GENAI_USE_ENTERPRISE") or os.environ.get("GOOGLE_GENAI_USE_VERTEXAI", "")
+    return choice.strip().lower() in ("true", "1")
 
 
 def split_spec(spec: str) -> tuple[str, str]:

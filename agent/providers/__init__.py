@@ -6,7 +6,7 @@ from importlib import import_module
 
 from ..keys import key_from_environment
 from ..model import Provider
-from ..vendors import ALL_FORMS, VENDORS, split_spec
+from ..vendors import ALL_FORMS, VENDORS, split_spec, uses_vertex
 
 GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -16,9 +16,19 @@ def vendor_of(spec: str) -> str:
     return split_spec(spec)[0]
 
 
+def available_models(keys: Mapping[str, str] | None = None) -> list[str]:
+    """The usual model of each vendor that there is a key for. Nothing is sent, so no key is checked."""
+    return [
+        f"{name}:{vendor.models[0]}"
+        for name, vendor in VENDORS.items()
+        if (keys or {}).get(name) or key_from_environment(name) or (name == "gemini" and uses_vertex())
+    ]
+
+
 def default_spec(keys: Mapping[str, str] | None = None) -> str:
-    has_gemini_key = (keys or {}).get("gemini") or key_from_environment("gemini")
-    return os.environ.get("GLASSLOOP_MODEL", "").strip() or (GEMINI if has_gemini_key else EMBEDDED)
+    """Only Gemini has a free tier, so no other vendor's key is spent unasked."""
+    unasked = GEMINI if GEMINI in available_models(keys) else EMBEDDED
+    return os.environ.get("GLASSLOOP_MODEL", "").strip() or unasked
 
 
 def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:

@@ -1,19 +1,22 @@
 """Anthropic's messages API."""
 
+import asyncio
 import json
 import os
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import contextmanager
 
 import anthropic
 
 from ..events import Json, Reply, Usage
 from ..model import Delta, Fault, Message, Prompt, Provider, Question
 from . import faults
-from .wire import BROKEN, read_call, shared_client, wire_name
+from .wire import LIST_SECONDS, read_call, shared_client, split_picture, unwrapped_errors, wire_name
 
 ANTHROPIC_URL = "https://api.anthropic.com"
 MAX_TOKENS = 16_000
+CACHED = {"cache_control": {"type": "ephemeral"}}
 # Models before the fifth generation refuse adaptive thinking.
 THINKS = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
@@ -22,6 +25,8 @@ STATUS_OF_TYPE = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_req
 
 
 class Anthropic(Provider):
+    sees = steady = True
+
     def __init__(self, model: str, key: str = "", client: anthropic.AsyncAnthropic | None = None) -> None:
         self.model, self.key, self.client = model, key, client
         self.spec = f"anthropic:{model}"
@@ -34,13 +39,16 @@ class Anthropic(Provider):
             messages.append({"role": role, "content": earlier + blocks})
         body: Json = {
             "model": self.model,
-            "max_tokens": MAX_TOKENS,
+            "max_tokens": prompt.sampling.max_output_tokens or MAX_TOKENS,  # this API has no temperature
             "system": prompt.system,
             "messages": messages,
             "stream": True,
+            **CACHED,  # up to the last block, which the next step then reads at a tenth of the price
         }
         if THINKS.match(self.model):
             body["thinking"] = {"type": "adaptive", "display": "summarized"}
+            if level := prompt.sampling.thinking:
+                body["output_config"] = {"effort": "low" if level == "minimal" else level}
         if prompt.tools:
             # Otherwise long arguments arrive in one piece, after a silence that looks like a stall.
             eagerly = {"eager_input_streaming": True}
@@ -48,13 +56,14 @@ class Anthropic(Provider):
                 {"name": tool.name, "description": tool.description, "input_schema": tool.schema} | eagerly
                 for tool in prompt.tools
             ]
+            body["tools"][-1] |= CACHED  # the tools alone, which the next conversation shares
             if not prompt.allow_calls:
                 body["tool_choice"] = {"type": "none"}
         return body
 
     def turns(self, message: Message) -> list[tuple[str, list[Json]]]:
         if isinstance(message, Question):
-            return [("user", [{"type": "text", "text": message.text}])]
+            return [("user", with_pictures(message.text, message.pictures))]
         reply = message.reply
         # Its thinking blocks must go back unchanged and in order.
         own = reply.model == self.spec and reply.native
@@ -66,7 +75,9 @@ class Anthropic(Provider):
             {
                 "type": "tool_result",
                 "tool_use_id": (own and outcome.call.vendor_id) or outcome.call.id,
-                "content": outcome.text or "(empty)",
+                "content": with_pictures(outcome.text or "(empty)", outcome.pictures)
+                if outcome.pictures
+                else outcome.text or "(empty)",
                 "is_error": not outcome.ok,
             }
             for outcome in message.outcomes
@@ -77,8 +88,8 @@ class Anthropic(Provider):
         # The SDK's own accumulator mends cut-off arguments, and a mended call must not run.
         blocks: dict[int, Json] = {}
         usage: Json = {}
-        finish = None
-        try:
+        ending: Json = {}
+        with self.as_faults():
             create = self.connect().messages.create
             stream = await create(
                 model=self.model, max_tokens=MAX_TOKENS, messages=[], stream=True, extra_body=body
@@ -95,14 +106,17 @@ class Anthropic(Provider):
                         for name in piece.keys() & {"text", "thinking", "signature", "partial_json"}:
                             blocks[event.index][name] = (blocks[event.index].get(name) or "") + piece[name]
                     elif event.type == "message_delta":
-                        finish = event.delta.stop_reason
+                        ending = event.delta.to_dict()
                         usage |= event.usage.to_dict(exclude_none=True) if event.usage else {}
                     yield Delta(piece.get("text", ""), piece.get("thinking", ""))
-        except anthropic.APIStatusError as error:
-            raise self.fault(error) from None
-        except (anthropic.APIError, *BROKEN) as error:
-            raise faults.connection_lost(self.model, error) from None
-        yield self.reply(list(blocks.values()), finish, usage)
+            reply = self.reply(list(blocks.values()), ending, usage)
+        yield reply
+
+    async def models(self) -> list[str]:
+        with self.as_faults():
+            async with asyncio.timeout(LIST_SECONDS):
+                listed = [model async for model in self.connect().models.list(limit=1000)]
+            return [f"anthropic:{model.id}" for model in listed if model.lifecycle != "retired"]
 
     def connect(self) -> anthropic.AsyncAnthropic:
         if self.client:
@@ -118,11 +132,13 @@ class Anthropic(Provider):
             ),
         )
 
-    def reply(self, blocks: list[Json], finish: str | None, usage: Json) -> Reply:
-        if finish is None:
+    def reply(self, blocks: list[Json], ending: Json, usage: Json) -> Reply:
+        if not (finish := ending.get("stop_reason")):
             raise faults.ended_early(self.model)
         if finish == "refusal":
-            raise faults.blocked(self.model, finish)
+            details = ending.get("stop_details") or {}
+            fault = faults.blocked(self.model, details.get("category") or finish, details.get("explanation"))
+            raise faults.with_cause(fault, None, json.dumps(ending))
         if finish not in ("end_turn", "tool_use", "stop_sequence", *CUT_OFF):
             raise faults.unusable(self.model, f"a reply that cannot be used ({finish})")
         calls = []
@@ -149,6 +165,16 @@ class Anthropic(Provider):
         )
         return faults.checked(reply, self.model)
 
+    @contextmanager
+    def as_faults(self) -> Iterator[None]:
+        with unwrapped_errors(self.model):
+            try:
+                yield
+            except anthropic.APIStatusError as error:
+                raise self.fault(error) from None
+            except anthropic.APIError as error:
+                raise faults.connection_lost(self.model, error) from None
+
     def fault(self, error: anthropic.APIStatusError) -> Fault:
         raw = json.dumps(error.body, default=str)
         detail = error.body.get("error") if isinstance(error.body, dict) else None
@@ -160,10 +186,17 @@ class Anthropic(Provider):
             fault = faults.from_status(self.model, 402, said, raw)
         elif re.search("prompt is too long|exceed_context_size", raw):
             fault = faults.too_long(self.model)
-        elif status == 400 and "thinking" in said and re.search("signature|modified", said):
+        elif status == 400 and "thinking" in said and re.search("signature|modified|bound", said):
             fault = faults.stale_signature(self.model)
         else:
             fault = faults.from_status(
                 self.model, status, said, raw, faults.retry_after(error.response.headers)
             )
         return faults.with_cause(fault, status, raw)
+
+
+def with_pictures(text: str, pictures: Sequence[str]) -> list[Json]:
+    sources = [
+        {"type": "base64", "media_type": kind, "data": data} for kind, data in map(split_picture, pictures)
+    ]
+    return [*({"type": "image", "source": source} for source in sources), {"type": "text", "text": text}]

@@ -1,5 +1,6 @@
 """What can go wrong with any vendor, in words for a person. Each provider says which case it has met."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,12 +13,21 @@ from ..model import Fault
 
 LATER = "Try again later, or pick another model."
 LONGEST_RAW = 4_000
+# Servers give this as a 400, a 404 or a 500.
+NO_PICTURES = re.compile(
+    r"(not support|unsupported|unknown variant|found that support).{0,40}image"
+    r"|image.{0,40}(not|only) supported|not a multimodal model",
+    re.IGNORECASE,
+)
 
 
 def from_status(model: str, status: int, said: str, raw: str, wait_s: float | None = None) -> Fault:
     """The meaning that the vendors agree on. `said` is the service's own message."""
     said = " ".join(said.split())[:300].rstrip(".")
     match status:
+        case _ if NO_PICTURES.search(said):
+            advice = "Pick a model that sees, or go on without the picture, in a new chat if need be."
+            fault = Fault(f"{model} cannot take this picture: {said}.", "reword", advice, outage=False)
         case 403:  # also a restricted key, a service that is switched off, or a region
             fault = Fault(
                 f"The API key for {model} was refused: {said}.", advice="Check the key, or enter another."
@@ -27,7 +37,7 @@ def from_status(model: str, status: int, said: str, raw: str, wait_s: float | No
         case 402:
             fault = Fault(f"The credit for {model} is used up.", advice="Add credit, or use another key.")
         case 404:
-            fault = Fault(f"The model {model} is unknown or retired.", advice="Pick another model.")
+            fault = Fault(f"The model {model} is unknown or retired.", "switch", "Pick another model.")
         case 413:
             fault = too_long(model)
         case 429:
@@ -86,13 +96,9 @@ def stale_signature(model: str) -> Fault:
     return Fault(f"{model} no longer accepts its earlier thinking.", "drop_native", "Start a new chat.")
 
 
-def blocked(model: str, reason: str) -> Fault:
-    return Fault(
-        f"{model} blocked this under its content rules ({reason}).",
-        "reword",
-        "Reword the question.",
-        outage=False,
-    )
+def blocked(model: str, reason: str, explanation: str | None = None) -> Fault:
+    message = f"{model} blocked this under its content rules ({reason}). {(explanation or '')[:500]}"
+    return Fault(message.strip(), "reword", "Reword the question.", outage=False)
 
 
 def unusable(model: str, what: str) -> Fault:

@@ -17,10 +17,11 @@ from queue import SimpleQueue
 from ..events import Json, Reply, Usage
 from ..model import Delta, Fault, Prompt, Provider, Question
 from ..threads import start_thread
-from . import faults
+from . import faults, small
 
 MAX_TOKENS = 400
 POLL_S = 0.1
+UNSEEN = "\n[A picture stood here, which this model cannot see.]"
 # On a CPU, mistral.rs never frees a finished request's cache, which takes 0.2 MB a token for the embedded
 # model. Only a new process gives that back.
 CACHE_TOKENS = 20_000
@@ -164,7 +165,7 @@ class Local(Provider):
 
     def encode(self, prompt: Prompt) -> Json:
         turns = [
-            {"role": "user", "content": message.text}
+            {"role": "user", "content": message.text + UNSEEN * len(message.pictures)}
             if isinstance(message, Question)
             else {"role": "assistant", "content": message.reply.text}
             for message in prompt.messages
@@ -172,11 +173,16 @@ class Local(Provider):
         body: Json = {
             "model": "default",
             "messages": [{"role": "system", "content": prompt.system}, *turns],
-            "max_tokens": MAX_TOKENS,
-            "temperature": 0,
+            "max_tokens": prompt.sampling.max_output_tokens or MAX_TOKENS,
+            "temperature": prompt.sampling.temperature or 0,
             "stream": True,
         }
-        return body | ({"grammar": prompt.grammar, "grammar_type": "lark"} if prompt.grammar else {})
+        if level := prompt.sampling.thinking:  # for a model whose chat template has levels
+            body["reasoning_effort"] = "off" if level == "minimal" else level
+        grammar = prompt.grammar or (
+            prompt.output_schema and f"start: {small.json_rule(prompt.output_schema)}"
+        )
+        return body | ({"grammar": grammar, "grammar_type": "lark"} if grammar else {})
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         engine, text = ENGINES[self.name], ""

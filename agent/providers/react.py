@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from typing import Any
 
 from ..events import Call, Json, Reply
@@ -38,29 +39,32 @@ NATIVE_CALLS = re.compile(r"<tool_call>\s*")
 
 class ReAct(Provider):
     def __init__(self, inner: Provider, spec: str | None = None) -> None:
-        self.inner, self.key, self.small = inner, inner.key, inner.small
+        self.inner, self.key, self.small, self.sees = inner, inner.key, inner.small, inner.sees
         self.spec = spec or f"react:{inner.spec}"
 
     async def prepare(self, report: Callable[[str], None]) -> None:
         await self.inner.prepare(report)
 
+    async def models(self) -> list[str]:
+        return [f"react:{spec}" for spec in await self.inner.models()]
+
     def encode(self, prompt: Prompt) -> Json:
         if not prompt.tools:
             turns = [turn for message in prompt.messages for turn in plain_turns(message)]
-            return self.inner.encode(Prompt(prompt.system, turns))
+            return self.inner.encode(replace(prompt, messages=turns))
         if self.small:
             system = f"{small.tool_list(prompt.tools)}\n{prompt.system}"
             messages = [*small.examples(prompt.tools), *prompt.messages]
-            grammar = small.grammar(prompt.tools if prompt.allow_calls else ())
+            grammar = small.grammar(prompt.tools if prompt.allow_calls else (), prompt.output_schema)
         else:
             system = f"{prompt.system}\n\n{tool_list(prompt.tools)}\n\n{FORMAT}"
             messages, grammar = list(prompt.messages), None
         turns = [turn for message in messages for turn in self.turns(message)]
-        return self.inner.encode(Prompt(system, turns, grammar=grammar))
+        return self.inner.encode(Prompt(system, turns, grammar=grammar, sampling=prompt.sampling))
 
     def turns(self, message: Message) -> list[Message]:
         if isinstance(message, Question):
-            return [Question(f"Question: {message.text}")]
+            return [Question(f"Question: {message.text}", message.pictures)]
         reply = message.reply
         if not reply.calls:
             return [
@@ -77,7 +81,7 @@ class ReAct(Provider):
         seen = small.observation(outcome) if self.small else outcome.text
         return [
             said(f"Thought: {thought}\nAction: {call.name}\nAction Input: {arguments}"),
-            Question(f"Observation: {'' if outcome.ok else 'Error: '}{seen}"),
+            Question(f"Observation: {'' if outcome.ok else 'Error: '}{seen}", outcome.pictures),
         ]
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
@@ -86,7 +90,7 @@ class ReAct(Provider):
         async with aclosing(self.inner.send(body)) as pieces:
             async for piece in pieces:
                 if isinstance(piece, Reply):
-                    plain = piece.model_copy(update={"native": None})
+                    plain = piece.model_copy(update={"text": piece.text.strip(), "native": None})
                     yield faults.checked(parse(piece, self.spec) if labelled else plain, self.spec)
                     return
                 written += piece.text
@@ -117,7 +121,8 @@ def plain_turns(message: Message) -> list[Message]:
     if isinstance(message, Question):
         return [message]
     results = [f"{outcome.call.name} returned: {outcome.text}" for outcome in message.outcomes]
-    return [Question("\n".join(results)) if results else said(message.reply.text)]
+    pictures = [picture for outcome in message.outcomes for picture in outcome.pictures]
+    return [Question("\n".join(results), pictures) if results else said(message.reply.text)]
 
 
 def tool_list(tools: Sequence[Tool]) -> str:

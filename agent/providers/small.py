@@ -58,25 +58,27 @@ def tool_list(tools: Sequence[Tool]) -> str:
     return OPENING + "\n".join(lines)
 
 
-def grammar(tools: Sequence[Tool]) -> str:
+def grammar(tools: Sequence[Tool], output_schema: Json | None = None) -> str:
     """Only a thought and then a well-formed call of a real tool, or an answer, can be written."""
     choices = " | ".join([*(f"call_{index}" for index in range(len(tools))), "answer"])
     rules = [
         f'start: "Thought: " /[^\\n]{{1,120}}/ "\\n" ({choices})',
-        'answer: "Final Answer: " /\\S(.|\\n)*/',
+        'answer: "Final Answer: " text',
+        "text: " + (json_rule(output_schema) if output_schema else "/\\S(.|\\n)*/"),
     ]
     for index, tool in enumerate(tools):
         opening = json.dumps(f"Action: {tool.name}\nAction Input: ")
-        # `lenient` passes over the keywords that cannot be enforced; the tool still validates its arguments.
-        schema = tool.parameters | {
-            "additionalProperties": False,
-            "x-guidance": JSON_STYLE | {"lenient": True},
-        }
         rules += [
             f"call_{index}: {opening} arguments_{index}",
-            f"arguments_{index}: %json {json.dumps(schema)}",
+            f"arguments_{index}: {json_rule(tool.parameters)}",
         ]
     return "\n".join(rules)
+
+
+def json_rule(schema: Json) -> str:
+    # `lenient` passes over the keywords that cannot be enforced; what is written is still validated.
+    options = {"x-guidance": JSON_STYLE | {"lenient": True}}
+    return f"%json {json.dumps({'additionalProperties': False} | schema | options)}"
 
 
 def observation(outcome: Outcome) -> str:

@@ -2,7 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from ssl import SSLContext
@@ -14,11 +15,11 @@ from pydantic_core import from_json
 
 from ..events import Call
 from ..model import Fault
+from . import faults
 
 Client = TypeVar("Client")
 MOST_CLIENTS = 256
-# What the SDKs let through when the address is wrong, the connection breaks or the reply cannot be parsed.
-BROKEN = (httpx2.HTTPError, httpx2.InvalidURL, ValueError)
+LIST_SECONDS = 15  # a list of models is asked for outside the loop, where nothing else watches for silence
 # Connections belong to the event loop that opened them, and a script may run several loops in turn.
 POOLS: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, dict[Hashable, Any]]]
 POOLS = WeakKeyDictionary()
@@ -55,6 +56,28 @@ def shared_client(identity: Hashable, make: Callable[[httpx2.AsyncClient], Clien
         clients[identity] = make(http)
     client: Client = clients[identity]
     return client
+
+
+@contextmanager
+def unwrapped_errors(model: str) -> Iterator[None]:
+    """What the SDKs let through when the address is wrong, the connection breaks or the reply is garbled."""
+    try:
+        yield
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, TimeoutError) as error:
+        raise faults.connection_lost(model, error) from None
+    except (TypeError, AttributeError, LookupError) as error:
+        fault = faults.unusable(model, "a reply in a form that cannot be read")
+        raise faults.with_cause(fault, None, repr(error)) from None
+
+
+def split_picture(uri: str) -> tuple[str, str]:
+    """The media type and the base64 of a data URI."""
+    head, _, data = uri.partition(";base64,")
+    return head.removeprefix("data:"), data
+
+
+def given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def wire_name(call: Call) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 
-from .service import Raw, Service, halves, require
+from .service import Raw, Service, dicts_in, halves, require, require_picture
 
 TYPES = {
     400: "invalid_request_error",
@@ -25,6 +25,8 @@ class FakeAnthropic(Service):
         super().__init__()
         self.issued = {}  # the id of a tool_use block -> all the blocks of its message
         self.signed = {}
+        self.bound = {}  # a signature -> the system prompt and the tools that it was issued under
+        self.frame, self.cached, self.cache_read = None, [], 0
 
     def environment(self):
         return {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": "test-anthropic-key-0123456789"}
@@ -42,6 +44,17 @@ class FakeAnthropic(Service):
     def no_credit(self):
         return self.error(429, "Spend limit.", details={"error_code": "enforced_spend_limit_reached"})
 
+    def listing(self):
+        stages = {"claude-haiku-5-5": "active", "claude-opus-5-6": "active", "claude-2": "retired"}
+        return {
+            "data": [{"id": name, "lifecycle": stage} for name, stage in stages.items()],
+            "has_more": False,
+        }
+
+    def pictures(self, body):
+        sources = [each["source"] for each in dicts_in(body["messages"]) if each.get("type") == "image"]
+        return [require_picture(source["media_type"], source["data"]) for source in sources]
+
     def too_long(self):
         return self.error(400, "prompt is too long: 300000 tokens > 200000 maximum")
 
@@ -56,6 +69,7 @@ class FakeAnthropic(Service):
         blocks = []  # each as (whole, opening, deltas)
         if turn.thinking:
             signature = secrets.token_hex(8)
+            self.bound[signature] = self.frame
             whole = self.signed[signature] = {
                 "type": "thinking",
                 "thinking": turn.thinking,
@@ -82,12 +96,8 @@ class FakeAnthropic(Service):
             blocks.append((whole, whole | {"input": {}}, deltas))
         self.issued |= {whole["id"]: [each[0] for each in blocks] for whole, _, _ in blocks if "id" in whole}
         message = {"id": "m", "type": "message", "role": "assistant", "content": [], "model": "m"}
-        events = [
-            event(
-                "message_start",
-                message=message | {"usage": {"input_tokens": input_tokens, "output_tokens": 1}},
-            )
-        ]
+        usage = {"input_tokens": input_tokens - self.cache_read, "cache_read_input_tokens": self.cache_read}
+        events = [event("message_start", message=message | {"usage": usage | {"output_tokens": 1}})]
         for index, (_, opening, deltas) in enumerate(blocks):
             events.append(event("content_block_start", index=index, content_block=opening) + event("ping"))
             events += [event("content_block_delta", index=index, delta=delta) for delta in deltas]
@@ -98,12 +108,24 @@ class FakeAnthropic(Service):
             "blocked": "refusal",
         }
         delta = {"stop_reason": finish.get(turn.finish, turn.finish)}
+        if turn.finish == "blocked":
+            delta["stop_details"] = {
+                "type": "refusal",
+                "category": "cyber",
+                "explanation": "It could do harm.",
+            }
         closing = [event("message_delta", delta=delta, usage={"output_tokens": 15}), event("message_stop")]
         return ["".join(events[:3]), *events[3:], *closing]
 
     def check(self, path, headers, body):
         require(path == "/v1/messages" and body.get("max_tokens"), "max_tokens is required.")
         require("temperature" not in body, "temperature is not supported.")
+        require(str(body).count("'cache_control'") <= 4, "At most 4 blocks may have cache_control.")
+        self.pictures(body)
+        self.frame = [body.get("system"), body.get("tools")]
+        prefix = json.dumps([self.frame, body["messages"]]).removesuffix("]]")
+        self.cache_read = max((len(each) // 5 for each in self.cached if prefix.startswith(each)), default=0)
+        self.cached = [*self.cached[-3:], prefix] if "cache_control" in body else self.cached
         roles = [message["role"] for message in body["messages"]]
         require(roles == ["user", "assistant"] * (len(roles) // 2) + ["user"], "Roles must alternate.")
         asked = []
@@ -130,4 +152,8 @@ class FakeAnthropic(Service):
                     require(
                         self.signed.get(block["signature"]) == block,
                         "Invalid `signature` in `thinking` block.",
+                    )
+                    require(
+                        self.bound[block["signature"]] == self.frame,
+                        "Invalid `signature` in `thinking` block: it is bound to another conversation.",
                     )

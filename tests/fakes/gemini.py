@@ -5,7 +5,7 @@ import json
 import re
 import secrets
 
-from .service import Raw, Service, halves, require
+from .service import Raw, Service, dicts_in, halves, require, require_picture
 
 RPC = "type.googleapis.com/google.rpc."
 STATUS = {
@@ -39,7 +39,12 @@ def decode(signature):
 
 
 def model_in(path):
-    return re.fullmatch(r"/v1beta/models/([^:]+):streamGenerateContent\?alt=sse", path)[1]
+    place = r"v1beta|v1beta1(?:/projects/[\w-]+/locations/[\w-]+)?/publishers/google"
+    return re.fullmatch(rf"/(?:{place})/models/([^:]+):streamGenerateContent\?alt=sse", path)[1]
+
+
+def is_vertex(path):
+    return "/publishers/" in path
 
 
 class FakeGemini(Service):
@@ -76,6 +81,24 @@ class FakeGemini(Service):
     def no_credit(self):
         return self.error(402, "Your prepayment credits are depleted.")
 
+    def spending_cap(self):
+        return self.error(429, "Your project has exceeded its monthly spending cap.")
+
+    def listing(self):
+        actions = {
+            "gemini-3.5-flash-lite": "generateContent",
+            "gemini-3.8-flash": "generateContent",
+            "gemini-3.8-flash-tts": "generateContent",
+            "gemini-embedding-2": "embedContent",
+        }
+        return {
+            "models": [{"name": f"models/{n}", "supportedGenerationMethods": [a]} for n, a in actions.items()]
+        }
+
+    def pictures(self, body):
+        blobs = [each["inlineData"] for each in dicts_in(body["contents"]) if "inlineData" in each]
+        return [require_picture(blob["mimeType"], blob["data"]) for blob in blobs]
+
     def too_long(self):
         return self.error(400, "The input token count exceeds the maximum number of tokens allowed.")
 
@@ -104,7 +127,8 @@ class FakeGemini(Service):
         parts = [{"text": turn.thinking, "thought": True}] if turn.thinking else []
         parts += [{"text": piece} for piece in halves(turn.text)]
         for index, (name, arguments) in enumerate(turn.calls):
-            part = {"functionCall": {"name": name, "args": arguments, "id": secrets.token_hex(4)}}
+            id_ = {} if is_vertex(path) else {"id": secrets.token_hex(4)}
+            part = {"functionCall": {"name": name, "args": arguments, **id_}}
             parts.append(part if index else self.sign(part, path))
         last = self.sign({"text": ""}, path) if turn.text and not turn.calls else {"text": ""}
         usage = {"promptTokenCount": input_tokens, "candidatesTokenCount": 10, "thoughtsTokenCount": 5}
@@ -112,11 +136,14 @@ class FakeGemini(Service):
         return [*(event(candidate(part)) for part in parts), event(closing)]
 
     def check(self, path, headers, body):
-        require(headers["x-goog-api-key"], "Method doesn't allow unregistered callers.")
-        require(
-            not {"temperature", "topP", "topK"} & set(body.get("generationConfig", {})),
-            "No sampling settings.",
-        )
+        token = is_vertex(path) and headers["authorization"]
+        require(headers["x-goog-api-key"] or token, "Method doesn't allow unregistered callers.")
+        settings = body.get("generationConfig", {})
+        require(not {"topP", "topK"} & set(settings), "No sampling settings.")
+        require(not (body.get("tools") and "responseJsonSchema" in settings), "No schema beside functions.")
+        if re.match(r"gemini-(4|3\.8)", model_in(path)):
+            require(settings["thinkingConfig"].get("thinkingLevel") != "MINIMAL", "No MINIMAL level here.")
+        self.pictures(body)
         declarations = [each for tool in body.get("tools", []) for each in tool["functionDeclarations"]]
         require(
             len({each["name"] for each in declarations}) == len(declarations),
@@ -132,6 +159,14 @@ class FakeGemini(Service):
                 declaration["parametersJsonSchema"].get("type") == "object", "The root must be an object."
             )
         self.check_history(body["contents"], model_in(path))
+        self.check_ids(body["contents"], path)
+
+    def check_ids(self, contents, path):
+        for part in (part for content in contents for part in content["parts"] if "functionCall" in part):
+            if is_vertex(path):
+                require("id" not in part["functionCall"], 'Invalid JSON payload received. Unknown name "id".')
+            elif decode(part.get("thoughtSignature", "")) == SKIP:
+                require(part["functionCall"].get("id"), "A function response must carry its call's id.")
 
     def check_history(self, contents, model):
         def having(kind, content):
@@ -149,6 +184,8 @@ class FakeGemini(Service):
             require(content["role"] in ("user", "model"), f"Role '{content['role']}' is not supported.")
             require(content["parts"], "contents.parts must not be empty.")
             responses = having("functionResponse", content)
+            if position and having("functionResponse", contents[position - 1]):
+                require(content["role"] == "model", "A model turn must follow a function response turn.")
             require(
                 [(r["name"], r.get("id")) for r in responses] == [(c["name"], c.get("id")) for c in asked],
                 "Please ensure that the number of function response parts is equal to "

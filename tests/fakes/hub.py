@@ -40,6 +40,8 @@ class Handler(BaseHTTPRequestHandler):
             status, data, headers = 404, b"", {"X-Error-Code": "RepoNotFound"}
         elif name:
             data, headers = FILES[name], {"ETag": f'"{HASHES[name]}"', "X-Repo-Commit": COMMIT}
+        elif COMMIT in path:  # as a mirror does, which holds only branches
+            status, data, headers = 404, b"", {"X-Error-Code": "RevisionNotFound"}
         elif "/tree/" in path:
             tree = [{"type": "file", "path": n, "size": len(d), "oid": HASHES[n]} for n, d in FILES.items()]
             data = json.dumps(tree).encode()

@@ -3,6 +3,7 @@
 A script is a list of turns. Each is a `Say`, a `Raw`, or a function from the request's body to one of those.
 """
 
+import base64
 import json
 import threading
 import time
@@ -55,17 +56,31 @@ def require(condition, message):
         raise Refused(message)
 
 
+def require_picture(media_type, data):
+    opening = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8", "image/webp": b"RIFF"}[media_type]
+    require(base64.b64decode(data, validate=True).startswith(opening), "Could not process the picture.")
+    return f"data:{media_type};base64,{data}"
+
+
+def dicts_in(value):
+    if isinstance(value, dict):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from dicts_in(item)
+
+
 def halves(text):
     return [piece for piece in (text[: len(text) // 2], text[len(text) // 2 :]) if piece]
 
 
 class Service:
-    """Subclasses give `check`, `events`, `error` and `error_event` for one vendor."""
+    """Subclasses give `check`, `events`, `error`, `error_event`, `listing` and `pictures` for one vendor."""
 
     def __init__(self):
         self.turns, self.requests, self.paths, self.headers, self.times = [], [], [], [], []
         self.problems = []
         self.always = None
+        self.pages = {}  # what a GET of each path gives, beside the list of models
         self.remember = True
         self.bytes_received = 0
         self.closing = threading.Event()
@@ -85,6 +100,13 @@ class Service:
 
     def script(self, *turns):
         self.turns += turns
+
+    def page(self, path, headers):
+        """The list of models is given only to the key in `environment`."""
+        if not path.endswith("/models"):
+            return Raw(200, self.pages[path]) if path in self.pages else self.error(404)
+        (key,) = [value for name, value in self.environment().items() if name.endswith("_KEY")]
+        return Raw(200, self.listing()) if key in str(headers) else self.bad_key()
 
     def next_turn(self, path, headers, data):
         body = json.loads(data, parse_constant=lambda word: require(False, f"{word} is not JSON"))
@@ -114,6 +136,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+    def do_GET(self):
+        self.send_raw(self.server.service.page(self.path.partition("?")[0], self.headers))
 
     def do_POST(self):
         service = self.server.service

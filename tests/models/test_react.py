@@ -101,6 +101,20 @@ def test_with_no_tools_no_format_is_asked_for():
     assert "Thought" not in json.dumps(provider.encode(Prompt("Be brief.", [Question("Hi")])))
 
 
+async def test_with_no_tools_an_action_in_the_answer_is_only_text(service):
+    minutes = "We met.\nAction: send the report\nObservation: it is late"
+    service.script(say(minutes))
+    run = await Agent(f"react:{service.spec}").ask("Write the minutes.")
+    assert (run.text, calls(run.log)) == (minutes, [])
+
+
+async def test_a_summary_that_quotes_an_action_is_kept_whole(openai):
+    notes = "The user adds.\nAction: send the report"
+    openai.script(say(ACTION), say(ACTION.replace("3", "4")), openai.too_long(), say(notes), say(ANSWER))
+    run = await agent_on(openai).ask("What is 2 + 3?")
+    assert (run.text, of_type(run.log, "summary")[0].text) == ("It is 5.", notes)
+
+
 @pytest.mark.parametrize("written", ["Thought: Let me see.", "<tool_call>[1]</tool_call>", "<tool_call>[]"])
 def test_a_reply_that_neither_acts_nor_answers_is_asked_for_again(written):
     with pytest.raises(Fault) as caught:

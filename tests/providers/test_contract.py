@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import json
 import threading
-from contextlib import nullcontext
 
 import pytest
 
@@ -139,8 +138,7 @@ async def test_empty_replies_are_retried_a_bounded_number_of_times(service):
 
 
 async def test_an_unknown_ending_never_counts_as_success(service):
-    with pytest.warns() if service.spec.startswith("gemini") else nullcontext():
-        run = await ask(service, say("Perhaps", finish="SOMETHING_NEW"), say("5"))
+    run = await ask(service, say("Perhaps", finish="SOMETHING_NEW"), say("5"))
     assert run.text == "5"
 
 

@@ -2,12 +2,15 @@
 
 import pytest
 from google import genai
+from google.auth.exceptions import DefaultCredentialsError
+from google.oauth2.credentials import Credentials
 
 from fakes.gemini import candidate, event, sse
-from fakes.service import Raw, call, say
-from fakes.tools import add, of_type, statuses, types
+from fakes.service import Raw, call, say, together
+from fakes.tools import add, calls, of_type, statuses, types
 from glassloop.agent import Agent
 from glassloop.agent.events import Usage
+from glassloop.agent.providers import provider_for
 from glassloop.agent.providers.gemini import Gemini
 
 CALL = {"functionCall": {"name": "add", "args": {"a": 2, "b": 3}}}
@@ -121,3 +124,90 @@ async def test_an_injected_client_is_used_as_it_is(gemini, monkeypatch):
     run = await Agent(Gemini("gemini-3.5-flash-lite", client=client), [add]).ask("2 + 3?")
     assert (run.text, gemini.headers[0]["x-goog-api-key"]) == ("5", "injected")
     assert list(run.log.bodies()) == gemini.requests[1:]
+
+
+async def test_the_request_is_the_one_that_the_sdk_s_public_call_sends(ask, gemini):
+    await ask(gemini, say("5"))
+    gemini.script(say("5"))
+    provider = provider_for(gemini.spec)
+    config = {
+        "http_options": {"extra_body": gemini.requests[0]},
+        "automatic_function_calling": {"disable": True},
+    }
+    models = provider.connect().aio.models
+    assert [
+        c
+        async for c in await models.generate_content_stream(model=provider.model, contents="", config=config)
+    ]
+    ours, theirs = ({**headers, "Content-Length": None} for headers in gemini.headers)
+    assert (gemini.paths[0], gemini.requests[0], ours) == (gemini.paths[1], gemini.requests[1], theirs)
+
+
+async def test_a_question_after_an_interrupted_tool_turn_has_a_model_turn_before_it(ask, gemini):
+    run = await ask(gemini, call("add", a=2, b=3), gemini.bad_key())
+    gemini.script(say("Hello."))
+    await Agent(gemini.spec, [add]).ask("Never mind.", run.log)
+    assert [each["role"] for each in gemini.requests[-1]["contents"]] == ["user", "model"] * 2 + ["user"]
+
+
+async def test_another_model_s_calls_and_their_results_have_ids(ask, gemini, openai):
+    run = await ask(openai, together(call("add", a=1, b=1), call("add", a=2, b=2)), openai.bad_key())
+    gemini.script(say("2 and 4"))
+    await Agent(gemini.spec, [add]).resume(run.log)
+    results = gemini.requests[0]["contents"][-1]["parts"]
+    assert [part["functionResponse"]["id"] for part in results] == [each.id for each in calls(run.log)]
+
+
+async def test_what_lies_with_the_account_is_named_and_not_retried(ask, gemini):
+    unsupported = "User location is not supported for the API use."
+    unpaid = "Gemini API free tier is not available in your country. Please enable billing."
+    for turn, words in [
+        (gemini.spending_cap(), "spending cap"),
+        (gemini.error(400, unsupported, status="FAILED_PRECONDITION"), "not offered in this region"),
+        (gemini.error(400, unpaid, status="FAILED_PRECONDITION"), "billing"),
+        (sse(candidate(finish="PUP_LIMITED_DISABLED")), "account"),
+    ]:
+        run = await ask(gemini, turn)
+        assert words in run.detail and "retry" not in types(run.log)
+        assert ("billing" in run.detail) == (words == "billing") and "Reword" not in run.detail
+
+
+@pytest.fixture
+def vertex(gemini, monkeypatch):
+    """Credentials are never looked for, since that search ends at the Cloud's metadata server."""
+    monkeypatch.setattr("google.auth.default", lambda **_: (Credentials("a-token"), None))
+    monkeypatch.delenv("GEMINI_API_KEY")
+    monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "True")
+    monkeypatch.setenv("GOOGLE_VERTEX_BASE_URL", gemini.url)
+    monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "my-project")
+    return gemini
+
+
+async def test_vertex_is_chosen_by_the_sdk_s_variables_and_gets_no_ids_of_ours(ask, vertex, openai):
+    run = await ask(openai, call("add", a=1, b=1), openai.bad_key())
+    vertex.script(call("add", a=2, b=3), say("5"))
+    assert (await Agent(tools=[add]).resume(run.log)).text == "5"
+    assert vertex.paths[0].startswith("/v1beta1/projects/my-project/locations/global/publishers/google/")
+    assert vertex.headers[0]["authorization"] == "Bearer a-token"
+
+
+async def test_vertex_takes_a_key_in_place_of_a_project(ask, vertex, monkeypatch):
+    monkeypatch.delenv("GOOGLE_CLOUD_PROJECT")
+    assert "GOOGLE_CLOUD_PROJECT" in (await ask(vertex)).detail
+    monkeypatch.setenv("GOOGLE_API_KEY", "an-express-key")
+    assert (await ask(vertex, say("5"))).text == "5"
+    assert vertex.paths[0].startswith("/v1beta1/publishers/google/")
+
+
+async def test_a_visitor_s_key_does_not_spend_the_owner_s_project(vertex):
+    vertex.script(say("5"))
+    await Agent(provider_for(vertex.spec, {"gemini": "a-visitors-key"})).ask("2 + 3?")
+    assert vertex.paths[0].startswith("/v1beta/models/") and not vertex.headers[0]["authorization"]
+
+
+async def test_vertex_without_credentials_says_how_to_get_them(ask, vertex, monkeypatch):
+    def missing(**_):
+        raise DefaultCredentialsError("Your default credentials were not found.")
+
+    monkeypatch.setattr("google.auth.default", missing)
+    assert "gcloud auth" in (await ask(vertex)).detail

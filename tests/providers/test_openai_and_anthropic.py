@@ -2,7 +2,7 @@
 
 import json
 import socket
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
 
 import pytest
@@ -13,7 +13,7 @@ from fakes import anthropic as messages
 from fakes.openai import event
 from fakes.service import Raw, Say, call, say
 from fakes.tools import add, of_type, statuses, types
-from glassloop.agent import Agent
+from glassloop.agent import Agent, Limits
 from glassloop.agent.providers.anthropic import Anthropic
 from glassloop.agent.providers.faults import retry_after
 from glassloop.agent.providers.openai import OpenAI
@@ -37,6 +37,12 @@ PARALLEL = {
     "objects for arguments": [
         piece(json.loads(ONES), index=0, id="x"),
         piece(json.loads(TWOS), index=1, id="y"),
+    ],
+    "an id that changes in mid-stream": [
+        piece("", index=0, id="x"),
+        piece(ONES[:5], name=None, index=0, id="x2"),
+        piece(ONES[5:], index=0, id="x3"),
+        piece(TWOS, index=1, id="y"),
     ],
     "interleaved, names repeated": [
         piece(ONES[:5], index=0, id="x"),
@@ -183,3 +189,77 @@ async def test_a_proxy_that_cannot_be_used_is_named_and_not_retried(openai, monk
     monkeypatch.setenv("ALL_PROXY", "socks://127.0.0.1:1")
     run = await Agent(openai.spec).ask("Hi")
     assert "ALL_PROXY" in run.detail and "retry" not in types(run.log)
+
+
+THOUGHT = Say(calls=[("add", {"a": 2, "b": 3})], thinking="Adding.")
+
+
+async def test_mistrals_lists_of_chunks_are_read_as_thinking_and_text(openai):
+    openai.script(THOUGHT, say("It is 5.", thinking="Done."))
+    run = await Agent("openai:magistral-medium", [add]).ask("2 + 3?")
+    assert [(r.thinking, r.text) for r in of_type(run.log, "reply")] == [
+        ("Adding.", ""),
+        ("Done.", "It is 5."),
+    ]
+
+
+async def test_deepseek_gets_its_own_reasoning_back_and_nobody_else_s(ask, openai, gemini):
+    run = await ask(gemini, THOUGHT, say("5"))
+    openai.script(THOUGHT, say("5", thinking="Done."), say("Welcome."))
+    for question in ("Again?", "Thanks"):
+        await Agent("openai:deepseek-v4", [add]).ask(question, run.log)
+    turns = [each for each in openai.requests[-1]["messages"] if each["role"] == "assistant"]
+    assert [each.get("reasoning_content") for each in turns] == ["", None, "Adding.", "Done."]
+
+
+@pytest.mark.parametrize("delta", [{"content": 5}, {"content": [5]}, {"tool_calls": "add"}])
+async def test_a_chunk_of_an_unknown_shape_is_asked_for_again(ask, openai, delta):
+    run = await ask(openai, Raw(200, event(delta, "stop"), "text/event-stream"), say("5"))
+    assert run.text == "5" and "cannot be read" in of_type(run.log, "retry")[0].message
+
+
+@pytest.mark.parametrize(
+    "code", ["insufficient_quota", "project_spend_limit_exceeded", "organization_usage_limit_exceeded"]
+)
+async def test_each_of_openais_codes_for_no_credit_stops_at_once(ask, openai, code):
+    run = await ask(openai, openai.error(429, "Limit reached.", code))
+    assert "credit" in run.detail and "retry" not in types(run.log)
+
+
+@pytest.mark.parametrize(("window", "text"), [(4096, ""), (32_768, "Long.")])
+async def test_an_answer_to_a_prompt_that_ollama_cut_is_refused(openai, window, text):
+    openai.be_ollama("qwen3.5:latest", window)
+    openai.script(say("Long."))
+    run = await Agent("openai:qwen3.5").ask("Summarise this. " + "Some more words. " * 1200)
+    assert run.text == text
+    assert text or ("4,096 tokens" in run.detail and "OLLAMA_CONTEXT_LENGTH=" in run.detail)
+
+
+async def test_ollamas_slow_load_is_no_stall(openai):
+    openai.be_ollama("qwen3.5:4b", 4096)
+    openai.script(say("Hello."), say("5", delay=2.5))
+    await Agent("openai:qwen3.5:4b").ask("Hi")
+    run = await Agent("openai:qwen3.5:4b", limits=Limits(stall_seconds=1.5)).ask("2 + 3?")
+    assert run.text == "5" and "retry" not in types(run.log)
+
+
+async def test_another_server_s_silence_before_its_headers_is_a_stall(ask, openai):
+    run = await ask(openai, say("Late.", delay=30), say("5"), limits=Limits(stall_seconds=1.5))
+    assert run.text == "5" and "sent nothing" in of_type(run.log, "retry")[0].message
+
+
+async def test_anthropics_thinking_outlives_a_cut_result_and_a_new_day_and_is_cached(anthropic):
+    def long() -> str:
+        return "word " * 3000
+
+    anthropic.script(THOUGHT, call("long"), say("Done."), say("Welcome."))
+    zones = [timezone(timedelta(hours=hours)) for hours in (-12, 14)]  # never on the same day
+    run = await Agent(anthropic.spec, [add, long], zone=zones[0]).ask("Go.")
+    await Agent(anthropic.spec, [add, long], zone=zones[1]).ask("Thanks", run.log)
+    assert "Adding." in json.dumps(anthropic.requests[-1]) and "retry" not in types(run.log)
+    assert [reply.usage.cached > 0 for reply in of_type(run.log, "reply")] == [False, True, True, True]
+
+
+async def test_anthropics_refusal_keeps_its_details(ask, anthropic):
+    run = await ask(anthropic, say("Here", finish="blocked"))
+    assert "(cyber). It could do harm." in run.detail and "stop_details" in run.log.events[-1].raw
