@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -19,12 +20,22 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 Bar = tuple[float, float, float]  # a thin level line's left, right and height
 SOFT_HYPHEN = "\xad"
 WORD = re.compile(r"[^\s\xad]+\xad?")
-PLAIN = re.compile(r"[A-Za-zÀ-žΑ-я]+|[a-z]{3,}[,.]")
 UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\ud800-\uf8ff]")
 TIDY = {code: normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xF0B7: "•", 0xF0A7: "•"}
 SMALLEST_PICTURE = 0.03  # of the page
 TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 NO_COMMENT = [getattr(pdfium, f"FPDF_ANNOT_{kind}") for kind in ("LINK", "POPUP", "WIDGET", "FREETEXT")]
+
+
+def quick(function: Any, outputs: int) -> Any:
+    """The same function of a text page and an index, on bare addresses: typed pointers are slower."""
+    pointer = ctypes.c_void_p
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(pointer, pointer, ctypes.c_int, *[pointer] * outputs))
+
+
+DRAWING_OF = quick(pdfium.FPDFText_GetTextObject, 0)
+BOX_OF = quick(pdfium.FPDFText_GetLooseCharBox, 1)
+ORIGIN_OF = quick(pdfium.FPDFText_GetCharOrigin, 2)
 
 
 @dataclass(slots=True)
@@ -53,8 +64,12 @@ class Glyphs:
         sample = (pdfium.FPDFText_GetCharAngle(self.raw, at) for at in range(0, total, total // 15 + 1))
         turns = Counter(round(angle / math.pi * 2) % 4 for angle in sample).most_common(1)
         self.turn = 1j ** (turns[0][0] if turns else 0)
-        self.rectangle, self.matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-        self.x, self.y = ctypes.c_double(), ctypes.c_double()
+        self.matrix, self.floats = pdfium.FS_MATRIX(), (ctypes.c_float * 8)()
+        self.doubles, self.buffer = (
+            (ctypes.c_double * 2).from_buffer(self.floats),
+            ctypes.addressof(self.floats),
+        )
+        self.address = ctypes.addressof(self.raw.contents)
 
     def upright(self, box: Box) -> Box:
         if self.turn == 1:
@@ -63,61 +78,51 @@ class Glyphs:
         (left, right), (bottom, top) = sorted([one.real, other.real]), sorted([one.imag, other.imag])
         return left, bottom, right, top
 
-    def measured(self, start: int, end: int) -> tuple[float, float, float]:
-        """Where a stretch of characters begins and ends, and the baseline of its last."""
-        at = self.rectangle
-        pdfium.FPDFText_GetLooseCharBox(self.raw, start, at)
-        first = self.upright((at.left, at.bottom, at.right, at.top))
-        pdfium.FPDFText_GetLooseCharBox(self.raw, end - 1, at)
-        last = self.upright((at.left, at.bottom, at.right, at.top))
-        return min(first[0], last[0]), max(first[2], last[2]), self.baseline(end - 1)
+    def extent(self, start: int, end: int) -> tuple[float, float]:
+        """Where a stretch of characters begins and ends."""
+        BOX_OF(self.address, start, self.buffer)
+        BOX_OF(self.address, end - 1, self.buffer + 16)
+        sides = self.floats[:]  # the left, top, right and bottom of each
+        along = sides[::2] if self.turn.real else sides[1::2]
+        sign = self.turn.real - self.turn.imag
+        return (min(along), max(along)) if sign > 0 else (-max(along), -min(along))
 
     def baseline(self, index: int) -> float:
-        pdfium.FPDFText_GetCharOrigin(self.raw, index, self.x, self.y)
-        return (complex(self.x.value, self.y.value) * self.turn).imag
+        ORIGIN_OF(self.address, index, self.buffer, self.buffer + 8)
+        return (complex(*self.doubles) * self.turn).imag
 
     def words(self) -> Iterator[Word]:
-        """Asking about every character is slow, and most words have the same top and foot as the last."""
-        end, word, band = 0, None, None
-        head, tail, box = pdfium.FS_RECTF(), pdfium.FS_RECTF(), pdfium.FPDFText_GetLooseCharBox
+        """Words that were drawn in one go share a baseline and a size, which saves asking for each."""
+        end, drawn = 0, 0
+        model: Word | None = None
         for found in WORD.finditer(self.text):
             before, (start, end) = self.text[end : found.start()], found.span()
-            box(self.raw, start, head)
-            box(self.raw, end - 1, tail)
-            last_band, band = band, (head.top, head.bottom, tail.top, tail.bottom)
-            if word and band == last_band and PLAIN.fullmatch(found[0]):
-                yield Word(found[0], head.left, tail.right, word.base, word.size, before)
+            earlier, drawn = drawn, DRAWING_OF(self.address, end - 1)
+            if model and drawn == earlier:
+                yield Word(tidy(found[0]), *self.extent(start, end), model.base, model.size, before)
                 continue
-            yield from (pieces := list(self.pieces(start, end, before)))
-            word = pieces[0]
-            if (
-                len(pieces) > 1
-                or self.turn != 1
-                or any(abs(y - word.base) < word.size for *_, y in self.rules)
-            ):
-                word = None
+            is_whole = drawn == DRAWING_OF(self.address, start)
+            yield from (pieces := list(self.pieces(start, end, before, is_whole)))
+            last = pieces[-1]
+            model = None if any(abs(y - last.base) < last.size for *_, y in self.rules) else last
 
-    def pieces(self, start: int, end: int, before: str) -> Iterator[Word]:
+    def pieces(self, start: int, end: int, before: str, is_whole: bool) -> Iterator[Word]:
         """A word, broken wherever it leaves its baseline."""
-        bases = [self.baseline(at) for at in range(start, end)]
+        bases = [] if is_whole else [self.baseline(at) for at in range(start, end)]
         breaks = [start + at for at in range(1, len(bases)) if abs(bases[at] - bases[at - 1]) > 0.6]
-        for first, last in zip([start, *breaks], [*breaks, end], strict=True):
+        for first, last in pairwise([start, *breaks, end]):
             word = self.word(first, last, before)
-            if abs((complex(self.matrix.a, self.matrix.b) * self.turn).imag) > self.scale / 10:
+            if breaks and abs((complex(self.matrix.a, self.matrix.b) * self.turn).imag) > self.scale / 10:
                 yield self.word(first, end, before)  # it runs another way, as a watermark does
                 return
-            yield from self.parted(word, first, last)
+            yield from self.parted(word, first, last) if self.rules else [word]
             before = ""
 
     def word(self, start: int, end: int, before: str) -> Word:
         pdfium.FPDFText_GetMatrix(self.raw, start, self.matrix)
         self.scale = math.hypot(self.matrix.c, self.matrix.d)
         size = abs(pdfium.FPDFText_GetFontSize(self.raw, start)) * self.scale or 10
-        text = self.text[start:end]
-        if not text.isascii() or not text.isprintable():
-            paired = text.translate(TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            text = UNKNOWN.sub("\ufffd", paired)
-        return Word(text, *self.measured(start, end), size, before)
+        return Word(tidy(self.text[start:end]), *self.extent(start, end), self.baseline(start), size, before)
 
     def parted(self, word: Word, start: int, end: int) -> Iterator[Word]:
         """The word, or its pieces where a line runs through some of it."""
@@ -126,10 +131,10 @@ class Glyphs:
         if not near:
             yield word
             return
-        middles = (sum(self.measured(at, at + 1)[:2]) / 2 for at in range(start, end))
+        middles = (sum(self.extent(at, at + 1)) / 2 for at in range(start, end))
         struck = [any(a < middle < b for a, b in near) for middle in middles]
         breaks = [at for at in range(1, len(struck)) if struck[at] != struck[at - 1]]
-        for first, last in zip([0, *breaks], [*breaks, len(struck)], strict=True):
+        for first, last in pairwise([0, *breaks, len(struck)]):
             piece = self.word(start + first, start + last, "" if first else word.before)
             piece.style = "struck out" if struck[first] else ""
             yield piece
@@ -220,6 +225,13 @@ class Glyphs:
         for kind, (left, bottom, right, top) in self.shapes:
             if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
                 yield (right - left) * (top - bottom) / math.prod(self.page.get_size()), top
+
+
+def tidy(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    paired = text.translate(TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return UNKNOWN.sub("\ufffd", paired)
 
 
 def string(getter: Any, *arguments: Any) -> str:

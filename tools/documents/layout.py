@@ -13,7 +13,8 @@ from .document import Style, grouped, joined
 from .glyphs import Bar, Word
 
 CELL_GAP = 1.0
-FIGURE = re.compile(r"[(\-–−—+$€£¥]*[\d.,\-–—]+[%)]*")
+FIGURE = re.compile(r"[(\-–−—+$€£¥]*(\.?\d[\d.,\-–]*|[-–—])[%)]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*]*")
+LEADER = re.compile(r"( ?\.){5,}")
 CURRENCY = ("$", "€", "£", "¥", "₹")
 LIST_MARK = re.compile(r"[^\w\s]|\(?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d+)+|\[\d+\]")
 
@@ -59,9 +60,7 @@ def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
             fitted = all(abs(a - b) < 2 for a, b in margins) and min(margins)[0] < size * 0.3
             cells = [cell.text for half in halves for cell in line_of(half).cells]
             if fitted and len(cells) == 2 and right - left < size * 18:
-                above, below = (
-                    grouped(" ".join(cell.text for cell in line_of(half).cells)) for half in halves
-                )
+                above, below = map(grouped, cells)
                 words[start:end] = [Word(f"({above}/{below})", left, right, y - size / 4, size)]
                 break
     return words
@@ -94,7 +93,11 @@ def line_of(words: list[Word]) -> Line:
         groups[-1].append(word)
     main = max(words, key=attrgetter("size"))
     cells = [
-        Cell(joined(runs(group)).strip(), min(w.left for w in group), max(w.right for w in group))
+        Cell(
+            LEADER.sub(" …", joined(runs(group))).strip(),
+            min(w.left for w in group),
+            max(w.right for w in group),
+        )
         for group in groups
     ]
     if len(cells) == 2 and LIST_MARK.fullmatch(cells[0].text) and not FIGURE.fullmatch(cells[1].text):
@@ -104,7 +107,7 @@ def line_of(words: list[Word]) -> Line:
 
 def begins_cell(last: Word, word: Word, gap: float) -> bool:
     # Accounts set a currency sign at the far left of its figure's column.
-    if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")") and gap < 2):
+    if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")", ".") and gap < 2):
         return False
     return gap > CELL_GAP or bool(
         FIGURE.fullmatch(last.text) and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
