@@ -15,6 +15,7 @@ from .glyphs import Bar, Word
 CELL_GAP = 1.0
 FIGURE = re.compile(r"[(\-–−—+$€£¥]*(\.?\d[\d.,\-–]*|[-–—])[%)]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*]*")
 LEADER = re.compile(r"( ?\.){5,}")
+HEADING = re.compile(r"[^\W\d]{2}|^(19|20)\d\d$")
 CURRENCY = ("$", "€", "£", "¥", "₹")
 LIST_MARK = re.compile(r"[^\w\s]|\(?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d+)+|\[\d+\]")
 
@@ -31,6 +32,7 @@ class Line:
     cells: list[Cell]
     base: float
     size: float
+    depth: float = 0  # from its first baseline to its last, where a cell wraps
 
     def has_room_for(self, other: "Line") -> bool:
         return not any(overlap(mine, theirs) for mine in self.cells for theirs in other.cells)
@@ -110,7 +112,8 @@ def begins_cell(last: Word, word: Word, gap: float) -> bool:
     if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")", ".") and gap < 2):
         return False
     return gap > CELL_GAP or bool(
-        FIGURE.fullmatch(last.text) and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
+        (FIGURE.fullmatch(last.text) or last.text in ("%", ")"))
+        and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
     )
 
 
@@ -138,11 +141,11 @@ def in_rows(lines: list[Line]) -> list[Line]:
     at = column = 0
     while at < len(lines):
         end = at + 1
-        if not done or lines[at].base < done[-1].base - lines[at].size * 0.4:
+        if not done or lines[at].base < done[-1].base - done[-1].depth - lines[at].size * 0.4:
             done.append(lines[at])
             at = end
             continue
-        floor = min(line.base for line in done[-6:]) - lines[at].size * 0.4
+        floor = min(line.base - line.depth for line in done[-6:]) - lines[at].size * 0.4
         while end < len(lines) and lines[end - 1].base > lines[end].base > floor:
             end += 1
         beside, at = lines[at:end], end
@@ -153,6 +156,7 @@ def in_rows(lines: list[Line]) -> list[Line]:
             if is_wrapped(stack):
                 done[rows[0] :] = [done[rows[0]]]
                 done[-1].cells[-1:] = unwrapped(stack) + unwrapped(beside)
+                done[-1].depth = max(done[-1].depth, done[-1].base - min(stack[-1].base, beside[-1].base))
                 continue
         if sum(map(is_prose, beside)) > 3:
             column = len(done)
@@ -173,7 +177,8 @@ def is_prose(line: Line) -> bool:
 
 
 def fits(line: Line, row: Line) -> bool:
-    return abs(line.base - row.base) < max(line.size, row.size) * 0.7 and row.has_room_for(line)
+    reach = max(line.size, row.size) * 0.7
+    return -reach < row.base - line.base < row.depth + reach and row.has_room_for(line)
 
 
 def place(line: Line, rows: list[Line], lines: list[Line]) -> None:
@@ -238,10 +243,17 @@ def table(rows: list[Line]) -> Iterator[str]:
             hit = [at for at, column in enumerate(columns) if overlap(cell, column)] or [0]
             at = next((at for at in hit if not texts[at]), hit[0])
             texts[at] = f"{texts[at]} {cell.text}".strip()
-    # A heading set to the left does not reach over figures that are set to the right.
-    for at in reversed(range(len(columns) - 1)):
-        if grid[0][at] and not grid[0][at + 1] and not any(texts[at] for texts in grid[1:]):
-            for texts in grid:
-                texts[at : at + 2] = [texts[at] + texts[at + 1]]
-    for texts in grid:
+    for texts in under_headings(grid):
         yield " | ".join(texts).strip() if any(texts[1:]) else texts[0]
+
+
+def under_headings(grid: list[list[str]]) -> list[list[str]]:
+    """A heading that is aligned one way need not reach over values that are aligned another."""
+    columns = [list(column) for column in zip(*grid, strict=True)]
+    all_headed = sum(bool(column[0]) for column in columns) == sum(any(column[1:]) for column in columns)
+    for heading in [each for each in columns if HEADING.search(each[0]) and not any(each[1:])]:
+        at = next(at for at, column in enumerate(columns) if column is heading)
+        beside = [at - 1] * (at > 1 or (at == 1 and all_headed)) + [at + 1] * (at + 1 < len(columns))
+        if bare := next((columns[n] for n in beside if not columns[n][0]), None):
+            bare[0] = columns.pop(at)[0]
+    return [list(row) for row in zip(*columns, strict=True)]
