@@ -2,11 +2,13 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from .names import literal
 
 STORED = "\x01"  # marks a number that a workbook or JSON holds as one, so that no locale applies to it
 UNCALCULATED = "#UNCALCULATED"
+NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 MISSING = re.compile(
     r"n[/.]?[ad]\.?|k\.\s?a\.|null|none|nan|nil|missing|[$€£]?\s*[-–—]+\s*€?|\.+|[…:?x*]|\[[a-z]\]|\\N"
     r"|#(n/a|nv|div/0!|value!|wert!|ref!|name\?|num!|null!|spill!|calc!)",
@@ -109,7 +111,14 @@ def date_sql(cell: str, found: re.Match[str], order: str) -> str:
     return f"try_strptime({cell}, {literal(form)})::TIMESTAMP"
 
 
+def tidy(cell: str) -> str:
+    """What looks the same must compare the same: accents, hard spaces, and figures typed in full width."""
+    narrow = cell.translate(NARROW)
+    return narrow if as_number(narrow) or as_date(narrow) else normalize("NFC", cell).replace("\xa0", " ")
+
+
 def kind_of(cell: str) -> str:
+    cell = cell.translate(NARROW)
     if not cell or MISSING.fullmatch(cell):
         return ""
     return "number" if as_number(cell) else "date" if as_date(cell) else "text"

@@ -13,6 +13,7 @@ import matplotlib
 import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from ..workers import Refusal
@@ -21,9 +22,13 @@ from .querying import plain
 
 Series = dict[str, list[tuple[Any, float]]]
 MOST_BARS = 60
-# Told apart with any kind of colour vision (Okabe and Ito's palette).
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C", "#B8AD1F"]
-THEMES = {"image": ("#ffffff", "#24292f", "#e6e6e6"), "dark": ("#18181b", "#e4e4e7", "#36363c")}
+MOST_SERIES = 8
+# Told apart with any kind of colour vision (after Okabe and Ito). Each theme puts its own blue first.
+COLOURS = ["#D55E00", "#009E73", "#CC79A7", "#E69F00", "#8E7CE0", "#8C8C8C", "#B8AD1F"]
+THEMES = {
+    "image": ("#ffffff", "#24292f", "#e6e6e6", "#0072B2"),
+    "dark": ("#18181b", "#e4e4e7", "#36363c", "#56B4E9"),
+}
 
 
 def is_number(value: Any) -> bool:
@@ -42,8 +47,8 @@ def draw(kind: str, columns: list[str], rows: list[Any], notes: list[str]) -> di
                     [label(row[n]) for n in groups] + [columns[y]] * (len(ys) > 1 or not groups)
                 )
                 series.setdefault(name, []).append((row[x], float(row[y])))
-    if not 0 < len(series) <= len(COLOURS):
-        raise Refusal(f"it takes 1 to {len(COLOURS)} series, and there are {len(series):,}. Select fewer.")
+    if not 0 < len(series) <= MOST_SERIES:
+        raise Refusal(f"it takes 1 to {MOST_SERIES} series, and there are {len(series):,}. Select fewer.")
     if kind in ("bar", "line") and any(len(dict(points)) < len(points) for points in series.values()):
         raise Refusal(f"{columns[x]} repeats. GROUP BY it, so that each has one value.")
     places = list(dict.fromkeys(row[x] for row in rows)) if kind in ("bar", "line") else []
@@ -80,7 +85,7 @@ def arrange(kind: str, width: int, numeric: list[int], values: list[Any]) -> tup
     # A column that only names each point, as a product beside its code does, makes no series.
     repeats = len(set(map(str, values[x]))) < len(values[x])
     groups = [n for n in others if n != x and (repeats or kind == "scatter")]
-    return x, ys, [n for n in groups if kind != "scatter" or len(set(map(str, values[n]))) <= len(COLOURS)]
+    return x, ys, [n for n in groups if kind != "scatter" or len(set(map(str, values[n]))) <= MOST_SERIES]
 
 
 def label(value: Any, longest: int = 36) -> str:
@@ -96,8 +101,8 @@ def figures(value: float, _: object = None) -> str:
 
 
 def picture(kind: str, series: Series, places: list[Any], names: tuple[str, ...], *theme: str) -> str:
-    paper, ink, faint = theme
-    style: Any = {"axes.prop_cycle": f"cycler(color={COLOURS})", "text.parse_math": False}
+    paper, ink, faint, first = theme
+    style: Any = {"axes.prop_cycle": f"cycler(color={[first, *COLOURS]})", "text.parse_math": False}
     style |= dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), ink)
     style |= {
         "figure.facecolor": paper,
@@ -106,7 +111,7 @@ def picture(kind: str, series: Series, places: list[Any], names: tuple[str, ...]
         "grid.color": faint,
     }
     with matplotlib.rc_context(style):
-        figure = Figure(figsize=(7.2, 4.2), dpi=120, layout="constrained")
+        figure = Figure(figsize=(7.2, 4.2), dpi=120, layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
         axes = figure.add_subplot(xlabel=label(names[1], 70), ylabel=label(names[2], 45), axisbelow=True)
         axes.set_title(shorten(names[0], 70, placeholder="…"), loc="left", fontweight="bold")
         axes.spines[["top", "right"]].set_visible(False)
@@ -197,7 +202,9 @@ def histogram(axes: Any, series: Series, places: list[Any]) -> list[Any]:
     if high - low <= 40 and (values == values.round()).all():
         edges: Any = np.arange(low - 0.5, high + 1)
     else:
-        edges = ticker.MaxNLocator(min(40, 5 + int(len(values) ** 0.5))).tick_values(low, high)
+        edges = ticker.MaxNLocator(min(40, 10 + int(len(values) ** 0.5)), steps=[1, 2, 5, 10]).tick_values(
+            low, high
+        )
     axes.hist(values, edges, edgecolor=axes.get_facecolor())
     axes.xaxis.set_major_formatter(figures)
     axes.locator_params("y", integer=True)

@@ -7,6 +7,7 @@ an example of each, and say in SQL how to read the cells of that shape.
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .cells import CURRENCY, MISSING, STORED, UNCALCULATED, Number, as_date, as_number, date_sql, number_sql
@@ -15,6 +16,11 @@ from .names import listed, literal
 MOST_SHAPES = 3_000
 MARKS = {"decimal_point": ".", "decimal_comma": ","}
 ORDERS = ("day_first", "month_first")
+DATED = re.compile(r"(?i)(^|[ _])(date|fecha)$|^date\b|datum$")
+DAY_NUMBERS = {
+    "Excel's day numbers": "if({0} BETWEEN 20000 AND 70000, DATE '1899-12-30' + {0}::INTEGER, NULL)",
+    "numbers such as 20250131": "if({0} > 19000000, try_strptime({0}::VARCHAR, '%Y%m%d')::DATE, NULL)",
+}
 
 
 class Shape(NamedTuple):
@@ -25,6 +31,12 @@ class Shape(NamedTuple):
 
 def shape_sql(cell: str) -> str:
     return rf"translate(regexp_replace({cell}, '^(\D*)0', '\1⓪'), '012345678', '999999999')"
+
+
+def inexact_type(database: Any, value: str, source: str) -> str:
+    """Floating numbers that are all short, as money is, become decimals, which add up exactly."""
+    short = f"SELECT bool_and(abs(x) < 1e11 AND round(x, 4) = x) FROM (SELECT {value} x FROM {source})"
+    return "DECIMAL(18,4)" if database.sql(short).fetchall()[0][0] else "DOUBLE"
 
 
 def shown(shapes: list[Shape]) -> str:
@@ -45,14 +57,15 @@ class Column:
     doubt: str = ""
     proves: str = ""  # the convention that its cells leave no doubt about
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def shapes(self) -> list[Shape]:
         values = f"SELECT {self.cell} v, count(*) n FROM raw WHERE v NOT NULL GROUP BY 1"
         survey = f"SELECT {shape_sql('v')}, min(v), sum(n) FROM ({values}) GROUP BY 1 ORDER BY 3 DESC, 2"
-        self.shapes = [Shape(*row) for row in self.database.sql(f"{survey} LIMIT {MOST_SHAPES}").fetchall()]
+        return [Shape(*row) for row in self.database.sql(f"{survey} LIMIT {MOST_SHAPES}").fetchall()]
 
     def read(self, usual: set[str], separator: str) -> None:
         """`usual` has the conventions that the user gave, or else those that other columns prove."""
-        self.sql, self.notes, self.doubt = f"nfc_normalize(ltrim({self.cell}, '{STORED}'))", [], ""
+        self.sql, self.notes, self.doubt = f"ltrim({self.cell}, '{STORED}')", [], ""
         self.filled = [shape for shape in self.shapes if not MISSING.fullmatch(shape.example)]
         if self.choice == "text" or len(self.shapes) == MOST_SHAPES:
             return
@@ -112,16 +125,22 @@ class Column:
                 ways[shape] = f"({way})::DECIMAL(38, 18) * 0.01" if unit == "%" else way
         if signed := [shape for shape in ways if re.search(r"\(|\d\D*-$", shape.example)]:
             self.notes.append(f"In {self.name}, {shown(signed[:1])} and the like are negative.")
-        if whole + scale > 38 or (scale > 12 and longest <= 17):  # measured or computed, so never exact
-            self.convert("DOUBLE", ways)
+        if whole + scale > 38 or (scale > 12 and longest <= 17):
+            self.convert(inexact_type(self.database, self.cases(ways, "DOUBLE"), "shaped"), ways)
         else:
             width = 18 if whole + scale <= 18 else 38
             self.convert("BIGINT" if (width, scale) == (18, 0) else f"DECIMAL({width},{scale})", ways)
-        dated = re.search(r"(\b|_)(date|datum|fecha)(\b|_)", self.name, re.I) and not self.choice
-        if dated and not self.doubt and all(re.fullmatch(r"[2-6]\d{4}", n.digits) for n in numbers.values()):
-            self.type, self.sql = "DATE", f"DATE '1899-12-30' + ({self.sql})::INTEGER"
-            way = f'If they are not, pass read_as="{self.name}=number".'
-            self.notes.append(f"{self.name} has Excel's day numbers, read as dates. {way}")
+        if self.type == "BIGINT" and not self.choice and DATED.search(self.name):
+            self.read_day_numbers()
+
+    def read_day_numbers(self) -> None:
+        for what, way in DAY_NUMBERS.items():
+            date = way.format(self.sql)
+            if self.database.sql(f"SELECT count({date}) = count({self.sql}) FROM shaped").fetchall()[0][0]:
+                self.type, self.sql = "DATE", date
+                way = f'If they are not, pass read_as="{self.name}=number".'
+                self.notes.append(f"{self.name} has {what}, read as dates. {way}")
+                return
 
     def decimal_mark(self, numbers: dict[Shape, Number], usual: set[str], separator: str) -> str:
         marked = [shape for shape, number in numbers.items() if re.search("[.,]", number.digits)]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, chain, islice, pairwise, zip_longest
+from itertools import accumulate, dropwhile, islice, pairwise, tee, zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -22,7 +22,14 @@ SUMMARY = re.compile(
     r"|(opening|closing|beginning|ending) balance( as of .*)?|(anfangs|end)saldo|(alter|neuer) kontostand"
 )
 HINT = re.compile(rf"\b(?:{TOTAL_WORDS}|average|mean|balance|anfangssaldo|endsaldo|kontostand)\b")
-REMARK = re.compile(r"[#*†©¹²³]+\s*\D|[(\[]\w[)\]] |(source|note|quelle|fuente|fonte)s?\s*:|[-_=]{3,}$", re.I)
+REMARK = re.compile(r"(?i)[#*†©¹²³]+\s*\D|[(\[]\w[)\]] |(source|note|quelle|fuente)s?\s*:|(page|seite) \d+")
+RULE = re.compile(r"[-=_*]{6,}")
+FOOTNOTES = re.compile(r"(?i)(footnotes?|notes|symbol legend|legend|fußnoten|anmerkungen):")
+PROSE = re.compile(r"(?i):|( \S+){3}|total")
+
+
+def label_of(cells: list[str]) -> str:
+    return next(cell for cell in map(str.lower, cells) if HINT.search(cell)).strip(" :*")
 
 
 def filled(cells: list[str]) -> list[str]:
@@ -69,7 +76,7 @@ def header_of(head: list[Row]) -> tuple[int, int]:
     if at is None:
         return (wide[0], wide[0]) if wide else (0, 1)
     upper, lower = rows[at], rows[at + 1]
-    beneath = [{*map(kind_of, column)} - {""} for column in zip_longest(*rows[at + 2 : at + 9], fillvalue="")]
+    beneath = [{*map(kind_of, column)} - {""} for column in zip_longest(*rows[at + 2 : at + 4], fillvalue="")]
     over_figures = [
         cell for cell, kinds in zip(lower, beneath, strict=False) if kinds and "text" not in kinds
     ]
@@ -77,7 +84,7 @@ def header_of(head: list[Row]) -> tuple[int, int]:
         UNIT.fullmatch(c) or CURRENCY.fullmatch(c) or re.fullmatch(r"[(\[]\D+[)\]]", c) for c in over_figures
     )
     if any(map(kind_of, over_figures)) and is_labels(lower, rows[at + 2]):
-        worded = all(kind_of(cell) == "text" for cell in filled(over_figures))
+        worded = {*map(kind_of, over_figures)} <= {"text", ""}
         grouped = len({*filled(upper)}) < sizes[at + 1] or lower[0] == upper[0]
         if (worded and (units or grouped or not lower[0])) or (grouped and lower[0] in ("", upper[0])):
             return at, at + 2
@@ -103,80 +110,79 @@ def names_of(header: list[Row], notes: list[str]) -> list[str]:
 
 class Layout:
     def __init__(self, rows: Iterator[Row], header: int | None, notes: list[str]) -> None:
-        self.notes, self.rest = notes, rows
-        self.head = list(islice((row for row in rows if any(row[1])), 200))
-        if not self.head:
+        ahead, rows = tee(rows)
+        if not (head := list(islice((row for row in ahead if any(row[1])), 200))):
             raise Refusal("it is empty.")
         if header is None:
-            start, end = header_of(self.head)
+            start, end = header_of(head)
         else:
-            start, end = (sum(n < line for n, _ in self.head) for line in (header, header + 1))
-        self.names = names_of(self.head[start:end], notes)
+            start, end = (sum(n < line for n, _ in head) for line in (header, header + 1))
+        self.notes, self.names = notes, names_of(head[start:end], notes)
         if start:
             way = 'If the header is elsewhere, pass read_as="header=LINE".'
-            notes.append(f"Left out above the table: line {cited(self.head[:start])}. {way}")
+            notes.append(f"Left out above the table: line {cited(head[:start])}. {way}")
         if start == end:
-            self.names = [""] * max((len(cells) for _, cells in self.head[end:]), default=1)
+            self.names = [""] * max((len(cells) for _, cells in head[end:]), default=1)
             notes.append('No header was found. If there is one, pass read_as="header=LINE".')
-        self.header = [cells for _, cells in self.head[start:end]]
-        self.previous = self.head[end - 1][0] if end else self.head[0][0] - 1
-        self.head = self.head[end:]
+        self.header = [cells for _, cells in head[start:end]]
+        self.rest = dropwhile(lambda row: end and row[0] <= head[end - 1][0], rows)
+        self.margin = min(cells.index(filled(cells)[0]) for _, cells in head[start:] or head)
+        self.odd: defaultdict[str, list[Row]] = defaultdict(list)
         self.suspects: dict[int, tuple[list[str], str, bool]] = {}  # a row, its label, and if it has gaps
 
     def body(self) -> Iterator[Row]:
-        width, empty, last, size = len(self.names), 0, None, 0
-        odd: defaultdict[str, list[Row]] = defaultdict(list)
-        held: list[tuple[Row, bool]] = []  # remarks, if no more data follows
-        for row in chain(self.head, self.rest):
+        """Every row that may be data. Those that may be totals are marked as suspects."""
+        width, empty, gap, size = len(self.names), 0, 0, 0
+        last: Row | None = None
+        held: list[tuple[Row, bool]] = []  # footnotes, if no more data follows
+        for row in self.rest:
             line, cells = row
             if not (count := len(cells) - cells.count("")):
+                gap += 1
                 continue
-            text = "\n".join(cells).lower()
-            apart = line - self.previous - 1
-            empty, self.previous = empty + apart, line + text.count("\n") - len(cells) + 1
-            if cells in self.header and width > 1:
-                odd["Left out, since they repeat the header"].append(row)
-                continue
-            label = HINT.search(text) and next(c for c in cells if HINT.search(c.lower())).lower().strip(
-                " :*"
-            )
-            if count <= 2 and width > 1 and not (label and count > 1) and self.is_remark(cells, count):
-                held.append((row, apart > 0))
-                continue
-            for remark, _ in held:
-                if REMARK.match(remark[1][0]):
-                    odd["Left out as remarks"].append(remark)
-                else:
-                    yield self.fitted(remark, odd)
-            held.clear()
-            if label and len(self.suspects) < MOST_TOTALS:
-                self.suspects[line] = cells, label, count < size
-            else:
-                last, size = row, count
-            yield row if len(cells) == width else self.fitted(row, odd)
-        for n, (row, apart) in enumerate(held):
-            first = row[1][0]
-            unlike = last is not None and kind_of(last[1][0]) != "text"
-            if (
-                apart
-                or unlike
-                or REMARK.match(first)
-                or HINT.search(first.lower())
-                or re.search(r":|( .+){3}", first)
+            apart, empty, gap = gap > 0, empty + gap, 0
+            label = label_of(cells) if HINT.search("\n".join(cells).lower()) else ""
+            if width > 1 and (
+                cells in self.header or (cells[0][:1] in "*-=_" and RULE.fullmatch("".join(cells)))
             ):
-                odd["Left out below the table"] += [row for row, _ in held[n:]]
-                break
-            yield self.fitted(row, odd)
-        if last and not last[1][0] and all(kind_of(cell) == "number" for cell in filled(last[1])):
+                self.odd["Left out, since they repeat the header or rule a line"].append(row)
+            elif apart and count == 1 and FOOTNOTES.fullmatch(filled(cells)[0]):
+                held += [(row, True), *((row, True) for row in self.rest if any(row[1]))]
+            elif count <= 2 and not (label and count > 1) and self.is_remark(cells, count):
+                held.append((row, apart))
+            else:
+                if held:
+                    yield from self.released([row for row, _ in held])
+                    held.clear()
+                if label and len(self.suspects) < MOST_TOTALS:
+                    self.suspects[line] = cells, label, count < size
+                else:
+                    last, size = row, count
+                yield row if len(cells) == width else self.fitted(row)
+        unlike = last is not None and kind_of(last[1][self.margin]) in ("number", "date")
+        footer = [apart or unlike or bool(PROSE.search(filled(row[1])[0])) for row, apart in held]
+        end = [*footer, True].index(True)
+        yield from self.released([row for row, _ in held[:end]])
+        self.odd["Left out below the table"] += [row for row, _ in held[end:]]
+        if last and not last[1][self.margin] and {*map(kind_of, filled(last[1]))} == {"number"}:
             self.suspects[last[0]] = last[1], "", True
-        self.notes += [f"{what}: line {cited(rows)}." for what, rows in odd.items()]
+        self.notes += [f"{what}: line {cited(rows)}." for what, rows in self.odd.items() if rows]
         self.notes += [f"{empty:,} empty row(s) were left out."] * (empty > 0)
 
     def is_remark(self, cells: list[str], count: int) -> bool:
-        alone = count == 1 or cells[0].endswith(":") or cells[0].startswith("# ")
-        return alone and kind_of(cells[0]) == "text"
+        first = cells[self.margin] if self.margin < len(cells) else ""
+        alone = count == 1 or first.endswith(":") or first.startswith("# ")
+        return alone and len(self.names) - self.margin > 1 and kind_of(first) == "text"
 
-    def fitted(self, row: Row, odd: dict[str, list[Row]]) -> Row:
+    def released(self, rows: list[Row]) -> Iterator[Row]:
+        for row in rows:
+            if REMARK.match(row[1][self.margin]):
+                self.odd["Left out as remarks"].append(row)
+            else:
+                self.odd["Kept, though they may be headings, since they have only a label"].append(row)
+                yield self.fitted(row)
+
+    def fitted(self, row: Row) -> Row:
         (line, cells), width = row, len(self.names)
         if any(cells[width:]):
             raise Refusal(
@@ -184,7 +190,7 @@ class Layout:
                 "Put quotes around a cell that holds the separator, or name the extra column."
             )
         if any(self.names[len(cells) :]):
-            odd["Too few cells, so the last columns are NULL"].append(row)
+            self.odd["Too few cells, so the last columns are NULL"].append(row)
         return line, (cells + [""] * width)[:width]
 
     def totals(self, database: Any) -> list[int]:

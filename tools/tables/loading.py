@@ -14,7 +14,8 @@ from python_calamine import CalamineError
 from ..documents import decode
 from ..workers import Refusal
 from . import sources
-from .columns import MARKS, ORDERS, Column, shape_sql
+from .cells import tidy
+from .columns import MARKS, ORDERS, Column, inexact_type, shape_sql
 from .layout import TOTAL_WORDS, Layout
 from .limits import LARGEST_HELD, MOST_COLUMNS, RECORDS, WORKBOOKS
 from .names import exactly, literal, quoted
@@ -109,7 +110,9 @@ class Reader:
         if not 0 < width <= MOST_COLUMNS:
             raise Refusal(f"it has {width:,} columns, and a table may have 1 to {MOST_COLUMNS:,}.")
         with (self.folder / "rows").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([line, *cells] for line, cells in rows)
+            csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerows(
+                [line, *(cells if "".join(cells).isascii() else map(tidy, cells))] for line, cells in rows
+            )
         source = csv_sql(self.folder / "rows", ["line", *(f"c{n}" for n in range(width))])
         self.database.sql(f"CREATE OR REPLACE TABLE staged AS FROM {source}")
 
@@ -169,25 +172,25 @@ class Reader:
             self.notes.clear()
 
     def read_parquet(self, file: Path) -> list[dict[str, Any]]:
-        table = self.database.sql(f"FROM read_parquet({exactly(file)}, hive_partitioning=false)")
+        source = f"read_parquet({exactly(file)}, hive_partitioning=false)"
         columns, values = [], []
-        for n, (name, type) in enumerate(zip(table.columns, map(str, table.types), strict=True)):
+        for name, type, *_ in self.database.sql(f"DESCRIBE FROM {source}").fetchall():
             value = quoted(name)
-            is_money = f"bool_and(abs({value}) < 1e11 AND round({value}, 4) = {value})"
-            if type == "DOUBLE" and table.aggregate(is_money).fetchall()[0][0]:
-                type = "DECIMAL(18,4)"  # the same values, but they add up exactly
+            if type == "DOUBLE":
+                type = inexact_type(self.database, value, source)
                 value += f"::{type}"
-            columns.append({"name": name, "type": type, "notes": [], "doubt": ""})
-            values.append(f"{value} AS v{n}")
-        table.select(", ".join(values)).write_parquet(str(self.folder / "table"))
-        return columns
+            columns.append(Column(self.database, name, value, type=type))
+            values.append(value)
+        return self.save(columns, values, source)
 
 
 def checked(column: Column) -> str:
     """SQL that reads a cell which is as plain as those of the sample, and fails on any other."""
     cell, (kind, _, scale) = column.cell, column.type.rstrip(")").partition(",")
     if kind == "VARCHAR" and column.filled:
-        odd = f"regexp_matches({cell}, '(?i)^[\\s\\pZ=]|[\\s\\pZ]$|\\b({TOTAL_WORDS}|average|balance)\\b')"
+        odd = (
+            f"regexp_matches({cell}, '(?i)^[\\s\\pZ=]|[\\s\\pZ]$|\xa0|\\b({TOTAL_WORDS}|average|balance)\\b')"
+        )
         return f"if({odd}, error(''), nfc_normalize({cell}))"
     pattern = {
         "BIGINT": r"-?(0|[1-9]\d{0,17})",
