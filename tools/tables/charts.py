@@ -83,9 +83,17 @@ def arrange(kind: str, width: int, numeric: list[int], values: list[Any]) -> tup
     if not (ys := [n for n in numeric if n != x]):
         raise Refusal("it needs rows with a label or date, and then a number.")
     # A column that only names each point, as a product beside its code does, makes no series.
-    repeats = len(set(map(str, values[x]))) < len(values[x])
-    groups = [n for n in others if n != x and (repeats or kind == "scatter")]
-    return x, ys, [n for n in groups if kind != "scatter" or len(set(map(str, values[n]))) <= MOST_SERIES]
+    kinds, rows = [len(set(map(str, column))) for column in values], len(values[x])
+    needed = kinds[x] < rows and kind != "scatter"
+    return (
+        x,
+        ys,
+        [
+            n
+            for n in others
+            if n != x and (needed or (kind != "bar" and kinds[n] < min(rows, MOST_SERIES + 1)))
+        ],
+    )
 
 
 def label(value: Any, longest: int = 36) -> str:

@@ -172,9 +172,7 @@ class Column:
         *counts, differing, timed = self.database.sql(f"SELECT {asked} FROM ({source})").fetchall()[0]
         order = self.choice if self.choice in ORDERS else ORDERS[counts[1] > counts[0]]
         if invalid := sum(shape.cells for shape in dates) - counts[ORDERS.index(order)]:
-            first = (
-                f"SELECT min(v) FROM ({source}) WHERE {'ab'[ORDERS.index(order)]} IS NULL AND v ~ '.*\\d.*'"
-            )
+            first = f"SELECT min(v) FROM ({source}) WHERE {'ab'[ORDERS.index(order)]} IS NULL AND regexp_matches(v, '[0-9]')"
             cause = f"{invalid:,} impossible date(s), such as {self.database.sql(first).fetchall()[0][0]!r}"
             if self.choice:
                 self.notes.append(f"{self.name} has {cause}, read as NULL.")

@@ -21,7 +21,8 @@ SUMMARY = re.compile(
     rf"((grand|sub|sous|overall)[- ]?)?({TOTAL_WORDS})( général| general| geral)?|average|mean"
     r"|(opening|closing|beginning|ending) balance( as of .*)?|(anfangs|end)saldo|(alter|neuer) kontostand"
 )
-HINT = re.compile(rf"\b(?:{TOTAL_WORDS}|average|mean|balance|anfangssaldo|endsaldo|kontostand)\b")
+HINTS = f"{TOTAL_WORDS}|average|mean|balance|anfangssaldo|endsaldo|kontostand"
+HINT, QUICK_HINT = re.compile(rf"\b(?:{HINTS})\b"), re.compile(HINTS)
 REMARK = re.compile(r"(?i)[#*†©¹²³]+\s*\D|[(\[]\w[)\]] |(source|note|quelle|fuente)s?\s*:|(page|seite) \d+")
 RULE = re.compile(r"[-=_*]{6,}")
 FOOTNOTES = re.compile(r"(?i)(footnotes?|notes|symbol legend|legend|fußnoten|anmerkungen):")
@@ -29,7 +30,7 @@ PROSE = re.compile(r"(?i):|( \S+){3}|total")
 
 
 def label_of(cells: list[str]) -> str:
-    return next(cell for cell in map(str.lower, cells) if HINT.search(cell)).strip(" :*")
+    return next(filter(HINT.search, map(str.lower, cells)), "").strip(" :*")
 
 
 def filled(cells: list[str]) -> list[str]:
@@ -141,7 +142,7 @@ class Layout:
                 gap += 1
                 continue
             apart, empty, gap = gap > 0, empty + gap, 0
-            label = label_of(cells) if HINT.search("\n".join(cells).lower()) else ""
+            label = label_of(cells) if QUICK_HINT.search("\n".join(cells).lower()) else ""
             if width > 1 and (
                 cells in self.header or (cells[0][:1] in "*-=_" and RULE.fullmatch("".join(cells)))
             ):

@@ -16,12 +16,13 @@ from ..workers import Refusal
 from . import sources
 from .cells import tidy
 from .columns import MARKS, ORDERS, Column, inexact_type, shape_sql
-from .layout import TOTAL_WORDS, Layout
+from .layout import HINTS, Layout
 from .limits import LARGEST_HELD, MOST_COLUMNS, RECORDS, WORKBOOKS
 from .names import exactly, literal, quoted
 from .querying import connect
 
-SAMPLE_BYTES = 100_000
+SAMPLE_BYTES = 50_000
+PARQUET = "FORMAT parquet, dictionary_size_limit 2000, write_bloom_filter false"  # quick to write
 UNREADABLE = "it is damaged, has a password, or is not what its name says. Save it again as .xlsx or CSV."
 
 
@@ -148,7 +149,7 @@ class Reader:
     def save(self, columns: list[Column], values: list[str], source: str) -> list[dict[str, Any]]:
         named = ", ".join(f"{value} AS v{n}" for n, value in enumerate(values))
         self.database.sql(
-            f"COPY (SELECT {named} FROM {source}) TO {literal(self.folder / 'table')} (FORMAT parquet)"
+            f"COPY (SELECT {named} FROM {source}) TO {literal(self.folder / 'table')} ({PARQUET})"
         )
         return [{"name": c.name, "type": c.type, "notes": c.notes, "doubt": c.doubt} for c in columns]
 
@@ -188,10 +189,8 @@ def checked(column: Column) -> str:
     """SQL that reads a cell which is as plain as those of the sample, and fails on any other."""
     cell, (kind, _, scale) = column.cell, column.type.rstrip(")").partition(",")
     if kind == "VARCHAR" and column.filled:
-        odd = (
-            f"regexp_matches({cell}, '(?i)^[\\s\\pZ=]|[\\s\\pZ]$|\xa0|\\b({TOTAL_WORDS}|average|balance)\\b')"
-        )
-        return f"if({odd}, error(''), nfc_normalize({cell}))"
+        odd = rf"(?i)^[\s\pZ=]|[\s\pZ]$|\xa0|(^|\PL)({HINTS})(\PL|$)"
+        return f"if(regexp_matches({cell}, '{odd}'), error(''), nfc_normalize({cell}))"
     pattern = {
         "BIGINT": r"-?(0|[1-9]\d{0,17})",
         "DECIMAL(18": rf"-?(0|[1-9]\d*)(\.\d{{1,{scale}}})?",
@@ -201,4 +200,4 @@ def checked(column: Column) -> str:
         "BOOLEAN": "(?i)true|false",
     }.get(kind, "")
     pattern = "" if column.notes else pattern
-    return f"if({cell} !~ '{pattern}', error(''), {cell})::{column.type}"
+    return f"if(NOT regexp_full_match({cell}, '{pattern}'), error(''), {cell})::{column.type}"

@@ -59,7 +59,7 @@ def text_rows(file: Path, separator: str, notes: list[str]) -> Iterator[Row]:
             for row in csv.reader(remembered(lines), delimiter=separator, skipinitialspace=True):
                 if len(record) > 1:  # a stray quote would swallow the rows after it
                     list(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
-                cells = [cell.strip() for cell in row]
+                cells = list(map(str.strip, row))
                 trimmed = trimmed or cells != row
                 if '="' in record[0]:  # how exports keep Excel from dropping zeros
                     cells = [re.sub(r'^="(.*)"$', r"\1", cell) for cell in cells]
