@@ -3,6 +3,7 @@
     python benchmarks/speed.py [--peers PYTHON] [--repeats N]
 
 Clients take turns, each time in a new process, so that a busy spell falls on all alike. Figures are medians.
+A ratio is taken within each round, and shown as its median with its lowest and highest in brackets.
 """
 
 import argparse
@@ -15,7 +16,6 @@ import subprocess
 import sys
 import tempfile
 import venv
-from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -46,6 +46,8 @@ def launch(command, url, **variables):
     """Run with none of the user's keys or settings. Returns the ended process and its seconds of CPU."""
     with tempfile.TemporaryDirectory() as home:
         variables |= {"HOME": home, "GLASSLOOP_HOME": home, "HF_HUB_OFFLINE": "1", "PATH": os.defpath}
+        if command[0] == sys.executable or Path(command[0]).name == "glassloop":
+            variables["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")  # it may name the checkout to measure
         variables |= {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url}
         variables |= {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1"}
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -89,8 +91,8 @@ def targets(ours, figures):
     smolagents = figures["smolagents"]
     coldest = min(figures[peer]["cold"] for peer in ("smolagents", "pydantic-ai"))
     return [
-        ("CPU a step over smolagents', 10 steps", ours["10 steps"] / smolagents["10 steps"], 0.8),
-        ("CPU a step over smolagents', 100 steps", ours["100 steps"] / smolagents["100 steps"], 0.25),
+        ("CPU a step over smolagents', 10 steps", ours["10 steps"] / smolagents["10 steps"], 0.5),
+        ("CPU a step over smolagents', 100 steps", ours["100 steps"] / smolagents["100 steps"], 0.12),
         ("Steps 91-100 over steps 1-10", ours["growth"], 1.6),
         ("Cold `ask` over the best peer's CPU", ours["cold"] / coldest, 0.8),
         ("Eight blocking 200 ms tools, ms", ours["block"], 230),
@@ -105,18 +107,24 @@ def print_table(rows):
         print("|", " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)), "|")
 
 
-def report(figures, url):
+def verdict(values, most):
+    middle = median(values)
+    return f"{middle:.3g} ({min(values):.3g} to {max(values):.3g}) {'met' if middle <= most else 'MISSED'}"
+
+
+def report(rounds, url):
     rows = [["Client", *(title for title, _ in COLUMNS.values())]]
-    for client, found in figures.items():
+    for client, first in rounds[0].items():
+        medians = {name: median(each[client][name] for each in rounds) for name in first}
         rows.append(
-            [client, *(format(found[k], form) if k in found else "" for k, (_, form) in COLUMNS.items())]
+            [client, *(format(medians[k], form) if k in first else "" for k, (_, form) in COLUMNS.items())]
         )
     print_table(rows)
     rows = [["Measure", "At most", *OURS]]
-    for line in zip(*(targets(figures[client], figures) for client in OURS), strict=True):
-        title, _, most = line[0]
+    found = [[targets(each[client], each) for each in rounds] for client in OURS]
+    for index, (title, _, most) in enumerate(found[0][0]):
         rows.append(
-            [title, f"{most:g}", *(f"{x:.3g} {'met' if x <= most else 'MISSED'}" for _, x, _ in line)]
+            [title, f"{most:g}", *(verdict([each[index][1] for each in ours], most) for ours in found)]
         )
     heavy = [", ".join(heavy_imports(vendor, url)) for vendor in OURS.values()]
     verdicts = [f"{names} MISSED" if names else "neither, met" for names in heavy]
@@ -130,15 +138,12 @@ def main():
     )
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    url, samples = serve(), {client: defaultdict(list) for client in CLIENTS}
+    url = serve()
     with tempfile.TemporaryDirectory() as folder:
         peers = options.peers.absolute() if options.peers else install_peers(Path(folder))
-        for _ in range(options.repeats):
-            for client in CLIENTS:
-                for name, value in measure(client, peers, url).items():
-                    samples[client][name].append(value)
+        rounds = [{client: measure(client, peers, url) for client in CLIENTS} for _ in range(options.repeats)]
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    report({c: {name: median(values) for name, values in found.items()} for c, found in samples.items()}, url)
+    report(rounds, url)
 
 
 if __name__ == "__main__":

@@ -53,13 +53,13 @@ async def wait(number: int) -> str:
 def glassloop(vendor, tools):
     from glassloop.agent import Agent, Limits
 
-    agent = Agent(
-        f"{vendor}:{MODEL}", tools, limits=Limits(steps=MOST_STEPS), folder=os.environ["GLASSLOOP_HOME"]
-    )
+    limits, folder = Limits(steps=MOST_STEPS), os.environ["GLASSLOOP_HOME"]
+    agent = Agent(f"{vendor}:{MODEL}", tools, limits=limits, folder=folder, review=True)
 
     def ask(question):
         run = agent.ask_sync(question)
         assert run.log.path.read_text().count("\n") == len(run.log.events) + 1
+        assert run.log.events[-2].type == "review"
         return run.text or run.detail
 
     return ask
