@@ -16,7 +16,7 @@ test-model: .venv/for-testing
 
 # These spend a little of each vendor's key that is set.
 test-live: .venv/for-testing
-	$(BIN)/pytest -m live -rs $(ARGS)
+	GLASSLOOP_TEST_LIVE=1 $(BIN)/pytest -m live -rs $(ARGS)
 
 check-scripts:
 	npm install --silent --no-package-lock

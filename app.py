@@ -1,5 +1,6 @@
 """glassloop, the agent that shows its work. This file joins agent/ to tools/, and `main` is the command."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,30 +34,32 @@ FILES = Specialist(
 
 
 def built_in_tools(workspace: Workspace, folder: Path | None, zone: str = "") -> list[Tool]:
-    files = tools.Files(folder, workspace.files) if folder else tools.Files(workspace.files)
+    roots, cache = [folder, workspace.files] if folder else [workspace.files], workspace.cache
+    files = tools.Files(
+        *roots, capped=workspace.visitor, visitor=workspace.visitor, cache=cache and cache / "text"
+    )
+    tables = tools.Tables(files, cache and cache / "tables")
     memory = tools.Memory(workspace.memory)
-    return [
-        Tool.of(tools.math_solver),
-        Tool.of(tools.plot),
-        Tool.of(tools.web_search),
-        Tool.of(tools.fetch_page),
-        Tool.of(files.search_files),
-        Tool.of(files.read_file),
-        Tool.of(files.write_file, preview=files.diff, download=files.download),
-        Tool.of(memory.remember),
-        Tool.of(memory.recall),
-        Tool.of(memory.forget),
+    functions: list[Callable[..., object]] = [
+        *(tools.math_solver, tools.plot),
+        *(tools.web_search, tools.fetch_page),
+        *(files.search_files, files.search_documents, files.read_file, files.compare_files, files.write_file),
+        *(tables.describe_table, tables.query_tables),
+        *(memory.remember, memory.recall, memory.forget),
     ]
+    return [Tool.of(function) for function in functions]
 
 
+SAMPLES = Path(__file__).with_name("samples")
+READERS = ["read_file", "search_files", "search_documents", "compare_files", "describe_table", "query_tables"]
 BUILT_INS = BuiltIns(
     tools=built_in_tools,
-    file_readers=["search_files", "read_file"],
+    file_readers=READERS,
     for_small_models=["math_solver", "web_search", "search_files", "read_file"],
     specialists=[
         (RESEARCH, ["web_search", "fetch_page"]),
         (MATHS, ["math_solver", "plot"]),
-        (FILES, ["read_file", "search_files", "write_file"]),
+        (FILES, [*READERS, "write_file"]),
     ],
     memory=tools.Memory,
     warm_up=tools.warm_up,
@@ -65,6 +68,11 @@ BUILT_INS = BuiltIns(
         ("Integrate x**2 * sin(x) with respect to x", None),
         ("What's the latest news about ISRO?", None),
         ("What is India's population multiplied by 3?", None),
+        (
+            "What is the cap on liability? Quote the clause and cite its page.",
+            SAMPLES / "sample-agreement.pdf",
+        ),
+        ("Chart the monthly revenue by region.", SAMPLES / "sales.csv"),
     ],
     trials={
         "search": ("web_search", {"query": "Wikipedia"}),

@@ -48,7 +48,7 @@ class Job:
     @property
     def offered(self) -> list[Tool]:
         """Every declaration is paid for at every step, so a tool is offered only once it can be of use."""
-        if self.providers[0].steady:
+        if any(provider.steady for provider in self.providers):
             return list(self.tools.values())
         results = history.of_kind(ToolResult, self.events)
         cut = any(len(result.text) > self.limits.result_chars for result in results)

@@ -17,13 +17,16 @@ FOR_TESTS = ("GLASSLOOP_DATA", "GLASSLOOP_TEST_")
 @pytest.fixture(autouse=True)
 def home(request, tmp_path_factory, monkeypatch):
     """Each test has its own data folder and none of the developer's keys, and cannot leave loopback."""
+    live = request.node.get_closest_marker("live")
     for name in list(os.environ):
-        if name.startswith(OWN_VARIABLES) and not name.startswith(FOR_TESTS):
+        if name.startswith(OWN_VARIABLES) and not name.startswith(FOR_TESTS) and not live:
             monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("GLASSLOOP_HOME", str(folder))
     monkeypatch.setenv("PYTHON_DOTENV_DISABLED", "1")
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    if live:
+        return folder
     monkeypatch.setattr(asking, "FIRST_WAIT_S", 0.005)
     if not request.node.get_closest_marker("model"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")

@@ -3,8 +3,19 @@
 from .files.tools import Files
 from .maths import math_solver, plot, warm_up
 from .memory import Memory
+from .tables import Tables
 from .traits import traits
 from .web.page import fetch_page
 from .web.search import web_search
 
-__all__ = ["Files", "Memory", "fetch_page", "math_solver", "plot", "traits", "warm_up", "web_search"]
+__all__ = [
+    "Files",
+    "Memory",
+    "Tables",
+    "fetch_page",
+    "math_solver",
+    "plot",
+    "traits",
+    "warm_up",
+    "web_search",
+]

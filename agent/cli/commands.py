@@ -15,7 +15,7 @@ from .. import fork as forks
 from .. import history
 from ..agent import check_question
 from ..log import Log
-from ..providers import default_spec
+from ..providers import EMBEDDED, available_models, default_spec
 from ..threads import run_sync
 from ..verify import verify as recheck
 from ..wiring.config import OwnerConfig, UserSettings
@@ -157,6 +157,11 @@ def answer(context: Context, config: OwnerConfig, log: Log, question: str | None
         ["glassloop", "ask", "--continue", log.id, *(str(word) for pair in given for word in pair)]
     )
     agent = config.agent(workspace(), UserSettings())
+    if not config.model and agent.providers[0].spec == EMBEDDED and (others := available_models()):
+        note(
+            f"Using the small local model, a 3.4 GB download at first. To use your key, add --model {others[0]}.",
+            "yellow",
+        )
     files = [Path(file).resolve() for file in context.params.get("attach") or ()]
     work = agent.ask(question, log, attachments=files) if question else agent.resume(log)
     answered = converse(agent, log, work, as_json, go_on)
