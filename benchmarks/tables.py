@@ -5,6 +5,7 @@ python benchmarks/tables.py [ROWS ...]    by default 1000000; 24000000 rows make
 
 import sys
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from decimal import Decimal
@@ -62,6 +63,7 @@ def descendants(process: str) -> list[str]:
 
 
 def with_pandas(file: Path) -> tuple[float, int, list[float]]:
+    warnings.simplefilter("ignore")  # of the word Total among the ids
     start = time.perf_counter()
     frame = pandas.read_excel(file, engine="calamine") if file.suffix == ".xlsx" else pandas.read_csv(file)
     sums = frame.groupby("region")["amount"].sum()

@@ -28,6 +28,7 @@ def shop(save):
         "select count(*) from SALES.csv where extract(year FROM Day) = 2025 and Day IS DISTINCT FROM day + 1",
         "WITH sales AS (FROM sales), day AS (FROM sales) SELECT count(*) FROM day",
         "SELECT count(*) FROM (SELECT Region, Day FROM sales) s, goals_2025 g WHERE s.Region = g.Region",
+        "WITH sales AS (FROM sales, range(2)) SELECT count(*) // 2 FROM (FROM sales)",
         "SELECT count(*) FROM sales JOIN 'more/Goals 2025.tsv' USING (Region)",
         "SELECT sum(North + South)::INT FROM (PIVOT sales ON Region USING count(*) GROUP BY Day)",
     ],
@@ -93,9 +94,8 @@ def test_a_chart_draws_the_rows_or_says_why_not(tables, chart, select, note):
 def test_a_download_has_every_row_and_text_stays_text(tables):
     from openpyxl import load_workbook
 
-    arguments = {
-        "sql": """SELECT '=1+1' "@a", '007' b, -1.5 c, 9007199254740993 d, DATE '2025-01-02' FROM range(1500)"""
-    }
+    arguments = {"sql": """SELECT '=1+1' "@a", '007' b, -1.5 c, 9007199254740993 d, '2025-01-02'::DATE e"""}
+    arguments["sql"] += " FROM range(1500)"
     rows = list(csv.reader(io.StringIO(tables.download(arguments, "csv").decode("utf-8-sig"))))
     assert (len(rows), rows[0][0]) == (1501, "'@a")
     assert rows[-1] == ["'=1+1", "007", "-1.5", "9007199254740993", "2025-01-02"]

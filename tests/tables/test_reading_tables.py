@@ -44,6 +44,9 @@ def test_a_table_as_people_save_it_has_the_clean_sum(shared_data, name):
         CLEAN.replace(",", " , "),
         CLEAN.replace("1234.5", "１２３４．５"),
         CLEAN.replace("1000", "1.0E+03"),
+        CLEAN.replace("1000", "1000.–"),
+        f"{CLEAN}Total,2025-03-31,2300\n",
+        f"{CLEAN}All regions,,2254.75\n",
         CLEAN.replace("2025-01-13", "45670").replace("2025-02-03", "45691").replace("2025-03-04", "45720"),
         CLEAN.replace("2025-01-13", '"Jan 13, 2025"').replace("2025-02-03", "3rd February 2025"),
         CLEAN.replace("Amount\n", "Amount\n,-,(EUR)\n"),
@@ -132,6 +135,7 @@ def test_what_was_left_out_can_be_had_back(tables, save):
     [
         ("t.csv", "Region,Amount\nNorth,1\nSouth,2\nWest,3,late\nEast,4\n", "line 4 has 3 cells"),
         ("t.csv", 'A,B\nx,1\n"Big,2\ny,3\n"Small,4\n', "quote on line 3"),
+        ("t.csv", "Name\nAlpha\nBeta, Inc\nGamma\n", "line 3 has 2 cells"),
         ("t.csv", "", "empty"),
         ("t.xlsx", b"PK\x03\x04 cut short", "damaged"),
         ("t.xls", "<html><table></table></html>", "not what its name says"),

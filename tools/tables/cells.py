@@ -20,6 +20,7 @@ CURRENCY = re.compile(
 )
 UNIT = re.compile(r"%|[mk]?g|lbs?|oz|[kcm]m|mi|ft|ml|[kM]Wh?|[kKMGT]B|ms|min|hrs?|days?|pcs|units?|°[CF]")
 FIGURE = re.compile(r"(\D*?)((?:(?<![^\W\d])[.,])?[0-9](?:[0-9.,'’\s]*[0-9])?)(\D*)")
+NO_CENTS = r"(\d[.,])[-–—]*$"  # as in 12,–
 SCIENTIFIC = re.compile(r"[-+]?[0-9]+([.,][0-9]+[eE][-+]?|[eE][-+])[0-9]{1,3}")
 GRAMMARS = {
     mark: re.compile(
@@ -71,7 +72,7 @@ def as_number(cell: str) -> Number | None:
         return Number(cell.lstrip(STORED + "-"), ".", plain=True)
     if SCIENTIFIC.fullmatch(cell):
         return Number(cell.lstrip("+-"), "," if "," in cell else "." if "." in cell else ".,")
-    if not (found := FIGURE.fullmatch(cell)):
+    if not (found := FIGURE.fullmatch(re.sub(NO_CENTS, r"\g<1>0", cell))):
         return None
     before, digits, after = found.groups()
     signs = "".join(re.findall(r"[-+−–()]", before + after))
@@ -85,6 +86,7 @@ def as_number(cell: str) -> Number | None:
 
 def number_sql(cell: str, mark: str) -> str:
     """SQL for the text that a cast takes, from any cell that `as_number` knows."""
+    cell = rf"regexp_replace({cell}, '{NO_CENTS}', '\10')"
     digits = rf"regexp_replace({cell}, '\pL\.|[^0-9{mark}]', '', 'g')"
     return f"if(regexp_matches({cell}, '[-−–(]'), '-', '') || replace({digits}, ',', '.')"
 

@@ -33,6 +33,10 @@ def shape_sql(cell: str) -> str:
     return rf"translate(regexp_replace({cell}, '^(\D*)0', '\1⓪'), '012345678', '999999999')"
 
 
+def shaped(*cells: str) -> str:
+    return f"(SELECT {', '.join(f'{cell}, {shape_sql(cell)} {cell}_shape' for cell in cells)} FROM raw)"
+
+
 def inexact_type(database: Any, value: str, source: str) -> str:
     """Floating numbers that are all short, as money is, become decimals, which add up exactly."""
     short = f"SELECT bool_and(abs(x) < 1e11 AND round(x, 4) = x) FROM (SELECT {value} x FROM {source})"
@@ -126,7 +130,7 @@ class Column:
         if signed := [shape for shape in ways if re.search(r"\(|\d\D*-$", shape.example)]:
             self.notes.append(f"In {self.name}, {shown(signed[:1])} and the like are negative.")
         if whole + scale > 38 or (scale > 12 and longest <= 17):
-            self.convert(inexact_type(self.database, self.cases(ways, "DOUBLE"), "shaped"), ways)
+            self.convert(inexact_type(self.database, self.cases(ways, "DOUBLE"), shaped(self.cell)), ways)
         else:
             width = 18 if whole + scale <= 18 else 38
             self.convert("BIGINT" if (width, scale) == (18, 0) else f"DECIMAL({width},{scale})", ways)
@@ -136,7 +140,9 @@ class Column:
     def read_day_numbers(self) -> None:
         for what, way in DAY_NUMBERS.items():
             date = way.format(self.sql)
-            if self.database.sql(f"SELECT count({date}) = count({self.sql}) FROM shaped").fetchall()[0][0]:
+            if self.database.sql(
+                f"SELECT count({date}) = count({self.sql}) FROM {shaped(self.cell)}"
+            ).fetchall()[0][0]:
                 self.type, self.sql = "DATE", date
                 way = f'If they are not, pass read_as="{self.name}=number".'
                 self.notes.append(f"{self.name} has {what}, read as dates. {way}")
@@ -168,11 +174,12 @@ class Column:
         ways = {order: {s: date_sql(self.cell, d, order) for s, d in dates.items()} for order in ORDERS}
         one, other = (self.cases(ways[order], "TIMESTAMP") for order in ORDERS)
         asked = "count(a), count(b), min(v) FILTER (a <> b), bool_or(coalesce(a, b)::TIME <> '0:00')"
-        source = f"SELECT {self.cell} v, {one} a, {other} b FROM shaped"
+        source = f"SELECT {self.cell} v, {one} a, {other} b FROM {shaped(self.cell)}"
         *counts, differing, timed = self.database.sql(f"SELECT {asked} FROM ({source})").fetchall()[0]
         order = self.choice if self.choice in ORDERS else ORDERS[counts[1] > counts[0]]
         if invalid := sum(shape.cells for shape in dates) - counts[ORDERS.index(order)]:
-            first = f"SELECT min(v) FROM ({source}) WHERE {'ab'[ORDERS.index(order)]} IS NULL AND regexp_matches(v, '[0-9]')"
+            failed = f"{'ab'[ORDERS.index(order)]} IS NULL AND regexp_matches(v, '[0-9]')"
+            first = f"SELECT min(v) FROM ({source}) WHERE {failed}"
             cause = f"{invalid:,} impossible date(s), such as {self.database.sql(first).fetchall()[0][0]!r}"
             if self.choice:
                 self.notes.append(f"{self.name} has {cause}, read as NULL.")

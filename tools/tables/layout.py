@@ -21,8 +21,8 @@ SUMMARY = re.compile(
     rf"((grand|sub|sous|overall)[- ]?)?({TOTAL_WORDS})( général| general| geral)?|average|mean"
     r"|(opening|closing|beginning|ending) balance( as of .*)?|(anfangs|end)saldo|(alter|neuer) kontostand"
 )
-HINTS = f"{TOTAL_WORDS}|average|mean|balance|anfangssaldo|endsaldo|kontostand"
-HINT, QUICK_HINT = re.compile(rf"\b(?:{HINTS})\b"), re.compile(HINTS)
+HINTS = f"{TOTAL_WORDS}|average|mean|balance|anfangssaldo|endsaldo|kontostand|^all"
+HINT, QUICK_HINT = re.compile(rf"\b(?:{HINTS})\b"), re.compile(HINTS, re.M)
 REMARK = re.compile(r"(?i)[#*†©¹²³]+\s*\D|[(\[]\w[)\]] |(source|note|quelle|fuente)s?\s*:|(page|seite) \d+")
 RULE = re.compile(r"[-=_*]{6,}")
 FOOTNOTES = re.compile(r"(?i)(footnotes?|notes|symbol legend|legend|fußnoten|anmerkungen):")
@@ -58,6 +58,9 @@ def header_of(head: list[Row]) -> tuple[int, int]:
     rows = [cells for _, cells in head] + [[]]
     sizes = [len(filled(cells)) for cells in rows]
     usual = max(Counter(size for size in sizes if size > 1).items(), key=lambda p: p[::-1], default=(1,))[0]
+    first = next((n for n, size in enumerate(sizes) if size > 1), 0)
+    if first and all(len(cells) <= 1 for cells in rows[:first] + rows[first + 1 : first + 4]):
+        return 0, 1  # one column, with a stray separator
     wide = [
         n for n, size in enumerate(sizes) if size >= max(min(usual, 2), usual * 0.6) or rows[n][:1] == [""]
     ]
@@ -167,13 +170,14 @@ class Layout:
         self.odd["Left out below the table"] += [row for row, _ in held[end:]]
         if last and not last[1][self.margin] and {*map(kind_of, filled(last[1]))} == {"number"}:
             self.suspects[last[0]] = last[1], "", True
+        self.last_line = last[0] if last else 0
         self.notes += [f"{what}: line {cited(rows)}." for what, rows in self.odd.items() if rows]
         self.notes += [f"{empty:,} empty row(s) were left out."] * (empty > 0)
 
     def is_remark(self, cells: list[str], count: int) -> bool:
         first = cells[self.margin] if self.margin < len(cells) else ""
         alone = count == 1 or first.endswith(":") or first.startswith("# ")
-        return alone and len(self.names) - self.margin > 1 and kind_of(first) == "text"
+        return alone and len(self.names) - self.margin > count and kind_of(first) == "text"
 
     def released(self, rows: list[Row]) -> Iterator[Row]:
         for row in rows:
@@ -208,7 +212,10 @@ class Layout:
         for line, (cells, label, gaps) in self.suspects.items():
             off = list(errors[line].values()) or [1]
             if SUMMARY.fullmatch(label):
-                is_total = min(off) < 0.01 or (gaps and label in filled(cells)[0].lower())
+                leads = label in filled(cells)[0].lower()
+                # Rounding, or a row added since, leaves a last total somewhat off.
+                closes = leads and line > self.last_line and label not in ("average", "mean")
+                is_total = min(off) < (0.25 if closes else 0.01) or (gaps and leads)
             else:
                 is_total = (min(off) if gaps else max(off)) < 1e-9
             verdicts[label].append((line, is_total))
@@ -238,7 +245,7 @@ def misfits(database: Any, cell: str, lines: list[int]) -> Iterator[tuple[int, f
         stored = f"starts_with({cell}, '{STORED}')"
         value = f"try_cast(if({stored}, {cell}[2:], {number_sql(cell, mark)}) AS DOUBLE)"
         asked = f"stop, sum({value}) FILTER (line = stop), sum({value}) FILTER (line > stop)"
-        query = f"SELECT {asked} FROM staged ASOF JOIN ends ON line >= stop GROUP BY 1"
+        query = f"SELECT {asked} FROM raw ASOF JOIN ends ON line >= stop GROUP BY 1"
         found = {stop: (own, run or 0) for stop, own, run in database.sql(query).fetchall()}
         sums = list(accumulate((found.get(line, (0, 0))[1] for line in (0, *lines)), initial=0))
         for n, (line, (above, below)) in enumerate(zip(lines, pairwise(sums[1:]), strict=True)):

@@ -15,7 +15,7 @@ from ..documents import decode
 from ..workers import Refusal
 from . import sources
 from .cells import tidy
-from .columns import MARKS, ORDERS, Column, inexact_type, shape_sql
+from .columns import MARKS, ORDERS, Column, inexact_type, shaped
 from .layout import HINTS, Layout
 from .limits import LARGEST_HELD, MOST_COLUMNS, RECORDS, WORKBOOKS
 from .names import exactly, literal, quoted
@@ -82,12 +82,15 @@ class Reader:
                 if suffix in WORKBOOKS and re.match(rb"\W*<|PK|\xd0\xcf", data.read(100)):
                     raise Refusal(UNREADABLE)
             columns = self.text_columns(self.as_utf8(file))
-        return self.save(columns, [column.sql for column in columns], "shaped")
+        return self.save(columns, [column.sql for column in columns], shaped(*(c.cell for c in columns)))
 
     def as_utf8(self, file: Path) -> Path:
         if file.stat().st_size > LARGEST_HELD:
             return file
-        text, guess = decode(file.read_bytes(), self.choices.get("encoding"))
+        try:
+            text, guess = decode(file.read_bytes(), self.choices.get("encoding"))
+        except LookupError:
+            raise Refusal("there is no such encoding. Give one such as cp1250.") from None
         if guess:
             self.notes.append(f'The encoding {guess} is a guess. If garbled, pass read_as="encoding=NAME".')
         (self.folder / "text").write_bytes(text.encode())
@@ -115,13 +118,12 @@ class Reader:
                 [line, *(cells if "".join(cells).isascii() else map(tidy, cells))] for line, cells in rows
             )
         source = csv_sql(self.folder / "rows", ["line", *(f"c{n}" for n in range(width))])
-        self.database.sql(f"CREATE OR REPLACE TABLE staged AS FROM {source}")
+        self.database.sql(f"CREATE OR REPLACE TABLE raw AS FROM {source}")
 
     def typed(self, names: list[str], totals: list[int], separator: str) -> list[Column]:
-        kept = f"WHERE line NOT IN ({', '.join(map(str, totals))})" if totals else ""
-        shapes = ", ".join(f"{shape_sql(f'c{n}')} c{n}_shape" for n in range(len(names)))
-        self.database.sql(f"CREATE OR REPLACE VIEW raw AS FROM staged {kept}")
-        self.database.sql(f"CREATE OR REPLACE VIEW shaped AS SELECT *, {shapes} FROM raw")
+        self.database.execute(
+            "DELETE FROM raw WHERE line IN (SELECT unnest(?::BIGINT[]))", [totals]
+        ).fetchall()
         columns, taken = [], set()
         for n, header in enumerate(names):
             name = header or f"column{n + 1}"

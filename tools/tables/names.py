@@ -19,7 +19,6 @@ class Mention(NamedTuple):
     name: str
     start: int
     end: int
-    bare: bool  # one plain word, which may as well be a name that the query itself defines
 
 
 def tokens(sql: str) -> list[re.Match[str]]:
@@ -35,19 +34,24 @@ def mentions(sql: str) -> Iterator[Mention]:
     found = tokens(sql)
     words = ["(", *(token[0].lower() for token in found), ")"]
     clauses, expected = ["select"], False  # the clause that is open at each depth of brackets
+    defining: dict[int, list[str]] = {}
+    defined: list[list[str]] = []  # by a WITH clause, which within itself may still name the file
     for token, before, word, after in zip(found, words, words[1:], words[2:], strict=False):
         if word == "(":
             clauses.append("from" if expected else "")
         elif word == ")":
             clauses, expected = clauses[:-1] or [""], False
+            defined += [defining.pop(len(clauses))] if len(clauses) in defining else []
         elif word in BEFORE_A_TABLE:  # but not as in extract(year FROM day), or IS DISTINCT FROM
             expected = before != "distinct" and (bool(clauses[-1]) or before == "(")
             clauses[-1] = "from" if expected else clauses[-1]
         elif word in AFTER_THE_TABLES:
             clauses[-1], expected = word, False
         else:
-            if expected and after != "(" and parts(word):
-                yield Mention(".".join(parts(token[0])), *token.span(), word.isidentifier())
+            if expected and after != "(" and parts(word) and parts(word) not in defined:
+                yield Mention(".".join(parts(token[0])), *token.span())
+            if clauses[-1] == "with" and before in ("with", "recursive", ","):
+                defining[len(clauses)] = parts(word)
             expected = word == "," and clauses[-1] == "from"
 
 
@@ -81,3 +85,7 @@ def exactly(file: object) -> str:
 
 def listed(items: list[str], most: int = 5) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def tables_in(files: list[str]) -> str:
+    return f"The tables are: {listed(list(map(literal, files)), 30) or 'none'}."

@@ -15,7 +15,7 @@ import duckdb
 
 from ..workers import Refusal
 from .limits import LONGEST_CELL, LONGEST_RESULT, MOST_ROWS
-from .names import exactly, listed, literal, parts, quoted, tokens
+from .names import exactly, listed, literal, parts, quoted, tables_in, tokens
 
 Json = dict[str, Any]
 MOST_CELLS_DRAWN = 2_000_000
@@ -70,6 +70,8 @@ def running(sql: str, tables: list[Json], available: list[str]) -> Iterator[tupl
         for note in table["notes"]
         + notes_on([c for c in table["columns"] if starred or c["name"].lower() in words])
     ]
+    if found[:2] == ["show", "tables"]:
+        raise Refusal(tables_in(available))
     with locked(tables, words) as database:
         try:
             check(database, sql, found)
@@ -107,7 +109,7 @@ def explained(error: Exception, tables: list[Json], available: list[str], words:
     if "extension" in text and isinstance(error, duckdb.CatalogException):
         return f"{text.partition(',')[0]}, and extensions cannot be loaded."
     if text.startswith("Table with name"):
-        return f"{text} The tables are: {listed([literal(name) for name in available], 30) or 'none'}."
+        return f"{text} {tables_in(available)}"
     if "by zero" in text:
         return f"{text} Write a / nullif(b, 0) to get NULL there."
     if "Overflow" in text:
@@ -166,22 +168,25 @@ def export(sql: str, tables: list[Json], available: list[str], format: str, file
 
 def describe(table: Json) -> Json:
     with locked([table | {"views": [["main", "t"]]}], set()) as database:
-        columns = []
-        for column in table["columns"]:
-            name = quoted(column["name"])
-            asked = (
-                f"count(*), count(*) - count({name}), min({name}), max({name}), approx_count_distinct({name})"
-            )
-            count, nulls, low, high, distinct = database.sql(f"SELECT {asked} FROM t").fetchall()[0]
-            facts = {"name": column["name"], "type": column["type"], "nulls": nulls}
-            if column["type"] == "VARCHAR" and distinct < 20:
-                values = database.sql(f"SELECT DISTINCT {name} FROM t WHERE {name} NOT NULL ORDER BY 1")
-                facts["values"] = [brief(value) for (value,) in values.fetchall()]
-            elif not column["doubt"]:
-                facts |= {"min": brief(low), "max": brief(high)}
-            columns.append(facts)
+
+        def ask(question: str, columns: list[Json]) -> dict[str, Any]:
+            asked = "".join(f", {question.format(quoted(column['name']))}" for column in columns)
+            answers = database.sql(f"SELECT count(*){asked} FROM t").fetchall()[0]
+            return dict(zip(["", *(column["name"] for column in columns)], answers, strict=True))
+
+        facts = ask(
+            "(count(*) - count({0}), min({0}), max({0}), approx_count_distinct({0}))", table["columns"]
+        )
+        few = [c for c in table["columns"] if c["type"] == "VARCHAR" and 0 < facts[c["name"]][3] < 20]
+        values = ask("list_sort(list(DISTINCT {0}))", few)
         rows = [list(map(brief, row)) for row in database.sql("FROM t LIMIT 3").fetchall()]
-    notes = table["notes"] + notes_on(table["columns"])
+    columns = []
+    for name, type in ((column["name"], column["type"]) for column in table["columns"]):
+        nulls, low, high, _ = map(brief, facts[name])
+        seen = [brief(value) for value in values.get(name, []) if value is not None]
+        span = {"values": seen} if seen else {"min": low, "max": high}
+        columns.append({"name": name, "type": type, "nulls": nulls, **span})
+    notes, count = table["notes"] + notes_on(table["columns"]), facts[""]
     return {"name": table["name"], "row_count": count, "notes": notes, "columns": columns, "rows": rows}
 
 

@@ -21,7 +21,7 @@ from ..traits import examples_of, traits
 from . import limits
 from .description import describe_result, describe_tables, in_brief
 from .limits import LOADING, MOST_TABLES, QUERYING, SUFFIXES, WORKBOOKS
-from .names import choices_in, listed, literal, mentions, quoted, tokens
+from .names import choices_in, listed, literal, mentions, quoted, tables_in, tokens
 
 Json = dict[str, Any]
 Chart = Literal["bar", "line", "scatter", "histogram"]
@@ -37,7 +37,7 @@ class Tables:
     def __init__(self, files: Files, cache: Path | None = None) -> None:
         self.files, self.cache = files, cache
 
-    @traits(**READ_ONLY, describe=describe_tables, examples=examples_of("describe_table"))
+    @traits(**READ_ONLY, describe=describe_tables, receive="receive", examples=examples_of("describe_table"))
     def describe_table(self, path: str, read_as: str = "") -> dict[str, Any]:
         """List a data file's tables, columns, types, ranges and first rows, before you query it."""
         if not (place := self._find(path)):
@@ -55,7 +55,7 @@ class Tables:
                 tables.append({"name": f"{name}/{each}"} | empty)
         return {"path": name, **({"sheets": sheets} if any(sheets) else {}), "tables": tables}
 
-    @traits(**READ_ONLY, describe=describe_result, examples=examples_of("query_tables"))
+    @traits(**READ_ONLY, describe=describe_result, download="download", examples=examples_of("query_tables"))
     def query_tables(self, sql: str, chart: Chart | None = None, read_as: str = "") -> dict[str, Any]:
         """Total, filter, rank, join or chart the user's CSV, Excel, JSON Lines or Parquet files with SQL.
 
@@ -102,22 +102,19 @@ class Tables:
         if len({mention.name for mention in named}) > 2 * MOST_TABLES:
             raise ValueError(f"A query may name up to {2 * MOST_TABLES} tables.")
         tables: dict[Place, Json] = {}
-        for name, start, end, bare in reversed(named):
-            defined = re.search(
-                rf'(?i)(?<![\w.]){re.escape(name)}"?\s*(\([^()]*\))?\s+AS\s*[\w ]*\(', sql[:start]
-            )
-            if defined and sql.count("(", defined.start(), start) <= sql.count(")", defined.start(), start):
-                continue  # by a WITH clause
+        for name, start, end in reversed(named):
             if not (place := self._find(name)):
                 if sql[start] == "'":
                     raise ValueError(self._no_table(name))
                 continue
             table = tables[place] = tables.get(place) or self._load(place, choices) | {"views": []}
-            # As in DuckDB, 'sales.csv' goes by sales in the rest of the query, unless that spells it out.
-            spelled = bare or re.search(re.escape(name) + "[\"']\\.", sql)
-            view = quoted(name if spelled else place[2] or place[1].stem)
-            table["views"].append([f"t{start}", view])
-            sql = f"{sql[:start]} t{start}.{view}{sql[end:]}"
+            if "." not in name:  # left as it is, so that a name from a WITH clause would come first
+                table["views"].append(["main", quoted(name)])
+                sql = f"{sql[:start]} {quoted(name)}{sql[end:]}"
+            else:  # as in DuckDB, 'sales.csv' goes by sales elsewhere in the query, unless spelled out
+                view = quoted(name if f'{name}".' in sql else place[2] or place[1].stem)
+                table["views"].append([f"t{start}", view])
+                sql = f"{sql[:start]} t{start}.{view}{sql[end:]}"
         known = {
             f"column {column['name'].lower()}" for table in tables.values() for column in table["columns"]
         }
@@ -126,15 +123,16 @@ class Tables:
                 raise ValueError(
                     f"read_as names no {key}. There are: {listed(sorted(k[7:] for k in known), 60)}."
                 )
-        available = [] if tables and all(not m.bare for m in named) else [name for name, _ in self._listing()]
+        available = (
+            [] if tables and all("." in m.name for m in named) else [name for name, _ in self._listing()]
+        )
         return {"sql": sql, "tables": list(tables.values())[::-1], "available": available[:500]}
 
     def _listing(self) -> list[tuple[str, Path]]:
         return [(name, file) for name, file in self.files.listing() if file.suffix.lower() in SUFFIXES]
 
     def _no_table(self, name: str) -> str:
-        names = listed([literal(name) for name, _ in self._listing()], 30) or "none"
-        return f"There is no table {name[:200]}. The CSV, Excel, JSON Lines and Parquet files are: {names}."
+        return f"There is no table {name[:200]}. {tables_in([name for name, _ in self._listing()])}"
 
     def _find(self, written: str) -> Place | None:
         """A path; or a file's name in any case and without its ending; either with a sheet; or a sheet."""
@@ -214,7 +212,10 @@ class Tables:
                 in_use = time.time() - file.stat().st_mtime < 60
                 if (size > limits.LARGEST_CACHE or count >= MOST_CACHED) and not in_use:
                     file.unlink()
-        with TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as scratch:
+            for left in self._folder.glob("scratch*"):  # by a process that was killed
+                if time.time() - left.stat().st_mtime > 24 * 3600:
+                    shutil.rmtree(left)
+        with TemporaryDirectory(prefix="scratch", dir=self._folder, ignore_cleanup_errors=True) as scratch:
             yield scratch
 
 
