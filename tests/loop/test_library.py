@@ -57,7 +57,7 @@ def photo(tmp_path):
 
 async def test_a_picture_is_sent_upright_scaled_and_bare_and_stored_once(service, photo, home):
     service.script(call("add", a=1, b=1), say("Two."), say("Yes."))
-    agent = Agent(service.spec, [add], folder=home)
+    agent = Agent(service.spec, [add], folder=home, limits=Limits(context_tokens=10**7))
     log = (await agent.ask("Solve it.", attachments=[photo])).log
     await agent.ask("Sure?", log)
     data = log.events[0].attachments[0].image.partition(",")[2]
