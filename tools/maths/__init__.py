@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 from .. import workers
 from ..traits import examples_of, traits
+from .claims import judge
 from .description import describe
 from .limits import LONGEST_INPUT, MATHS
 
@@ -26,10 +27,11 @@ Operation = Literal[
     "determinant",
     "inverse",
     "eigenvalues",
+    "units",
 ]
 
 
-@traits(repeatable=True, describe=describe, examples=examples_of("math_solver"))
+@traits(repeatable=True, checkable=True, describe=describe, judge=judge, examples=examples_of("math_solver"))
 def math_solver(
     operation: Operation,
     expression: str,
@@ -45,6 +47,7 @@ def math_solver(
 
     Args:
         expression: Such as 15% of 80; x^2 sin(x); x+y=3, x-y=1; x^2<4; y'=2y, y(0)=3; [[1,2],[3,4]].
+            With units: 26.2 miles to km; h*c/(532 nm) in eV.
         variable: Such as x, or x,y for a system.
         lower: Bound of an integral, a sum or the solutions.
         upper: The other bound; oo is infinity.
@@ -58,7 +61,7 @@ def math_solver(
     return dict(workers.run(MATHS, "solve", problem, trivial=operation == "evaluate"))
 
 
-@traits(repeatable=True)
+@traits(repeatable=True, checkable=True)
 def plot(expressions: str, variable: str = "", lower: str = "-10", upper: str = "10") -> dict[str, Any]:
     """Draw a graph of functions of one variable, for the user to see.
 

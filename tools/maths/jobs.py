@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import clock, solver
+from .claims import comparing
 from .limits import SECONDS, TOO_DEEP, TOO_SLOW, Refusal
 
 WORKING_SECONDS = SECONDS - 0.8  # the pool kills a worker that cannot stop itself
@@ -18,6 +19,10 @@ def plot(**arguments: Any) -> dict[str, Any]:
     from .plotting import draw  # matplotlib is slow to load, and seldom needed
 
     return within_limits(draw, arguments)
+
+
+def compare(**arguments: Any) -> dict[str, Any]:
+    return within_limits(comparing.compare, arguments)
 
 
 def within_limits(work: Callable[..., dict[str, Any]], arguments: dict[str, Any]) -> dict[str, Any]:

@@ -30,6 +30,10 @@ def solve(
     point: str = "",
     order: int = 0,
 ) -> dict[str, Any]:
+    if operation == "units":
+        from .units import convert  # Pint is slow to load
+
+        return convert(expression, variable)
     problem = read(operation, expression, variable, lower, upper, point, order)
     answer = answer_to(problem)
     if problem.operation == "evaluate" and answer.value.free_symbols:
