@@ -3,11 +3,11 @@
 import ctypes
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from statistics import mode
 from typing import Any
 from unicodedata import normalize
 
@@ -54,6 +54,13 @@ class Word:
 class Glyphs:
     def __init__(self, page: Any) -> None:
         self.page, self.layer = page, page.get_textpage()
+        total = self.layer.count_chars()
+        sample = (pdfium.FPDFText_GetCharAngle(self.layer, at) for at in range(0, total, total // 15 + 1))
+        quarters = mode([round(angle / math.pi * 2) % 4 for angle in sample] or [0])
+        self.turn = 1j**quarters
+        if total and page.get_rotation() != -quarters % 4 * 90:  # PDFium jumbles what is shown sideways
+            page.set_rotation(-quarters % 4 * 90)
+            self.layer = page.get_textpage()
         self.raw, total = self.layer.raw, self.layer.count_chars()
         text = self.layer.get_text_range()
         if len(text) != total:  # its places would not be those of the characters
@@ -61,9 +68,6 @@ class Glyphs:
                 chr(min(pdfium.FPDFText_GetUnicode(self.raw, at), 0x10FFFF)) for at in range(total)
             )
         self.text = re.sub("[\x02\ufffe]", SOFT_HYPHEN, text.replace(SOFT_HYPHEN, "-"))
-        sample = (pdfium.FPDFText_GetCharAngle(self.raw, at) for at in range(0, total, total // 15 + 1))
-        turns = Counter(round(angle / math.pi * 2) % 4 for angle in sample).most_common(1)
-        self.turn = 1j ** (turns[0][0] if turns else 0)
         self.matrix, self.floats = pdfium.FS_MATRIX(), (ctypes.c_float * 8)()
         self.doubles, self.buffer = (
             (ctypes.c_double * 2).from_buffer(self.floats),

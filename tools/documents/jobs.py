@@ -19,7 +19,7 @@ from .search import lines_with, ranked
 
 Json = dict[str, Any]
 MOST_CHANGES = 200
-SHOWN_SIDE = 1400
+SHOWN_SIDE = 1300
 
 
 @contextmanager
@@ -174,5 +174,5 @@ def show(shelf: Json, file: str, number: int, said: str, texts: list[str]) -> Js
         if not all(pdf.spelling(word) in now for word in said.split()):
             return None
         page = document[number - 1]
-        image = pictures.address(pdf.rendered(page, SHOWN_SIDE), "webp", 55)
-        return {"image": image, "boxes": pdf.boxes(page, texts)}
+        boxes = pdf.boxes(page, texts)
+        return {"image": pictures.address(pdf.rendered(page, SHOWN_SIDE), "webp", 45), "boxes": boxes}

@@ -216,7 +216,8 @@ def written(lines: list[Line]) -> Iterator[str]:
         end = at + 1
         for ahead in range(end, len(lines) if len(lines[at].cells) > 1 else 0):
             line, drop = lines[ahead], lines[ahead - 1].base - lines[ahead].base
-            across = len(line.cells) == 1 and sum(overlap(line.cells[0], c) for c in lines[end - 1].cells) > 1
+            crossed = (sum(overlap(line.cells[0], cell) for cell in row.cells) for row in lines[at:end])
+            across = is_prose(line) and max(crossed) > 1
             if across or ahead > end + 4 or not -line.size < drop < line.size * 5:
                 break
             if len(line.cells) > 1 or FIGURE.fullmatch(line.cells[0].text):

@@ -72,7 +72,10 @@ def page_text(document: Any, index: int) -> tuple[str, set[int]]:
     with closing(page):
         glyphs = Glyphs(page)
         words = list(glyphs.words())
-        lines = in_rows(list(lines_from(with_fractions(words, glyphs.bars))))
+        lines = list(lines_from(with_fractions(words, glyphs.bars)))
+        if lines and lines[0].base < min((line.base for line in lines[1:]), default=0):
+            lines.append(lines.pop(0))  # a footer is often drawn first
+        lines = in_rows(lines)
         for field in glyphs.fields():
             place(next(lines_from([field])), lines, lines)
         texts = [[text] for text in written(lines)] or [[]]

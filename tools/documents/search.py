@@ -19,6 +19,11 @@ MATCHES_SHOWN = 5
 # These scripts have no spaces, so each character is indexed as a word. A raised digit is no part of its word.
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}\b)")
+FILLER = re.compile(
+    "an?|and|are|as|at|be|by|did|do|does|for|from|how|i[nst]|m(any|uch)|o[fnr]|th(at|e|is)|to|was|were"
+    "|wh(at|en|ere|ich|o|y)|with",
+    re.IGNORECASE,
+)
 RETRY = "If these miss, search again in other words that the page would use."
 
 
@@ -89,7 +94,9 @@ def ranked(query: str, documents: dict[str, Document]) -> tuple[list[dict[str, A
 
     pieces = [run[at : at + 2] for run in words if UNSPACED.match(run) for at in range(len(run) - 1)]
     pieces += [piece for word in words if "-" in word for piece in (*word.split("-"), word.replace("-", ""))]
-    terms = dict.fromkeys([*words, *pieces, *map(" ".join, pairwise(words))])
+    telling = [word for word in words if not FILLER.fullmatch(word)] or words
+    pairs = (f"{one} {other}" for one, other in pairwise(words) if one in telling or other in telling)
+    terms = dict.fromkeys([*telling, *pieces, *pairs])
     quoted = re.findall(r'["“]([^"“”]*\w[^"“”]*)["”]', query)
     exact = set(matching(" AND ".join(map(phrase, quoted or [" ".join(words)]))))
     rows = sorted(matching(" OR ".join(map(phrase, terms))), key=lambda row: row not in exact)
@@ -102,7 +109,7 @@ def ranked(query: str, documents: dict[str, Document]) -> tuple[list[dict[str, A
             passage["first_row"] = part.text.lstrip().partition("\n")[0][:300]
         found.append(passage | {"text": part.text[start:end]})
     notes = ["No passage has the quoted words in that order."] * bool(quoted and not exact)
-    if missing := [word for word in dict.fromkeys(words) if not matching(phrase(word), 1)][:5]:
+    if missing := [word for word in dict.fromkeys(telling) if not matching(phrase(word), 1)][:5]:
         known = set(
             re.findall(r"[^\W\d_]{3,}", " ".join({w for _, p, _ in owners for w in p.text.lower().split()}))
         )

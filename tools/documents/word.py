@@ -90,7 +90,8 @@ class Word:
         if any(is_on(nearest(tag), tag) for tag in ("strike", "dstrike")):
             return "struck out"
         lift = float(value(nearest("position"), "position", default="0").rstrip("ptcmin"))  # in half points
-        by_hand: Style = "raised" if lift >= 5 else "lowered" if lift <= -4 else ""
+        lift *= len(run.findtext("t", "")) < 5  # a longer run was moved only to line it up
+        by_hand: Style = "raised" if lift >= 3 else "lowered" if lift <= -2 else ""
         return POSITIONS.get(value(nearest("vertAlign"), "vertAlign"), by_hand)
 
     def runs(self, parent: Xml, style: Style = "") -> Iterator[tuple[str, Style]]:
