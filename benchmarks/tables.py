@@ -43,6 +43,9 @@ def write(file: Path, rows: int) -> None:
                 sheet.write_row(number, 0, row)
         return
     duckdb.sql(f"COPY ({ROWS.format(rows)}) TO '{file}'")
+    if file.stem == "missing":
+        with file.open("a") as text:
+            text.write(f"{rows},North,Product 1,2025-01-01,1,N/A\n")
     if file.stem == "total":
         with file.open("a") as text:
             text.write(
@@ -110,5 +113,6 @@ if __name__ == "__main__":
     for rows in map(int, sys.argv[1:] or [10**6]):
         compare("plain.csv", rows)
         if rows <= 10**7:
+            compare("missing.csv", rows)
             compare("total.csv", rows)
             compare("book.xlsx", rows // 10)

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from fakes.service import call, say
+from glassloop.agent import Agent
 from glassloop.agent.description import Description
 from glassloop.agent.tool import Tool
 from glassloop.tools.tables.description import describe_result, describe_tables
@@ -131,3 +133,16 @@ def test_the_sample_adds_up_and_gives_the_same_rows_each_time(tables, folder):
 def test_the_declarations_are_small(tables):
     tools = map(Tool.of, (tables.describe_table, tables.query_tables))
     assert len(json.dumps([[tool.name, tool.description, tool.schema] for tool in tools])) < 1500
+
+
+async def test_a_model_mends_its_query_from_the_error_and_never_sees_the_picture(tables, gemini):
+    wrong, right = (
+        f"SELECT Region, sum({name}) FROM sales GROUP BY 1 ORDER BY 1" for name in ("Pay", '"Net pay"')
+    )
+    gemini.script(
+        call("query_tables", sql=wrong), call("query_tables", sql=right, chart="bar"), say("South: 20.")
+    )
+    await Agent(gemini.spec, [tables.describe_table, tables.query_tables]).ask("Which region pays most?")
+    error, result = gemini.results()
+    assert "Net pay" in error and "base64" not in result
+    assert json.loads(result)["rows"] == [["North", 11.5], ["South", 20]]

@@ -100,6 +100,8 @@ def test_two_files_can_each_have_their_own_choice(tables, save):
         ("z,1", 100_001, ""),
         ("z,1.5", 100_001.5, ""),
         ("z,N/A", 100_000, "NULL"),
+        ('z,"$1,000.25"', 101_000.25, "is in $"),
+        ("Name,N", 100_000, "repeat the header"),
         ("Total,100000", 100_000, "Set aside"),
         ("Итого,100000", 100_000, "Set aside"),
         (",100000", 100_000, "Set aside"),

@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -75,14 +76,14 @@ class Reader:
             for column in columns:
                 if keys.get(column.name):
                     column.type, column.sql = "JSON", f"{column.cell}::JSON"
-        elif plain := self.read_plain(file):
-            return plain
+        elif neat := self.read_neat(file):
+            return neat
         else:
             with file.open("rb") as data:
                 if suffix in WORKBOOKS and re.match(rb"\W*<|PK|\xd0\xcf", data.read(100)):
                     raise Refusal(UNREADABLE)
             columns = self.text_columns(self.as_utf8(file))
-        return self.save(columns, [column.sql for column in columns], shaped(*(c.cell for c in columns)))
+        return self.save(columns)
 
     def as_utf8(self, file: Path) -> Path:
         if file.stat().st_size > LARGEST_HELD:
@@ -148,31 +149,37 @@ class Reader:
                     column.read(given, separator)
         return columns
 
-    def save(self, columns: list[Column], values: list[str], source: str) -> list[dict[str, Any]]:
+    def save(
+        self, columns: list[Column], values: Sequence[str] = (), source: str = ""
+    ) -> list[dict[str, Any]]:
+        values, source = values or [c.sql for c in columns], source or shaped(*(c.cell for c in columns))
         named = ", ".join(f"{value} AS v{n}" for n, value in enumerate(values))
         self.database.sql(
             f"COPY (SELECT {named} FROM {source}) TO {literal(self.folder / 'table')} ({PARQUET})"
         )
         return [{"name": c.name, "type": c.type, "notes": c.notes, "doubt": c.doubt} for c in columns]
 
-    def read_plain(self, file: Path) -> list[dict[str, Any]] | None:
-        """DuckDB alone reads a long file that starts neatly, and gives up at any surprise."""
-        if file.stat().st_size < 10 * SAMPLE_BYTES or self.choices:
+    def read_neat(self, file: Path) -> list[dict[str, Any]] | None:
+        """DuckDB alone reads a long file that starts neatly, but gives up at an odd row."""
+        if file.stat().st_size < 10 * SAMPLE_BYTES or "encoding" in self.choices:
             return None
         with file.open("rb") as data:
             (self.folder / "sample").write_bytes(data.read(SAMPLE_BYTES).rpartition(b"\n")[0])
-        try:
+        with suppress(Refusal, duckdb.Error):
             columns = self.text_columns(self.folder / "sample")
-            if self.notes or len(columns) < 2 or any(column.doubt for column in columns):
-                return None
-            cells = [column.cell for column in columns]
-            whole = f"if(c0 NOT NULL AND coalesce({', '.join(cells[1:])}) NOT NULL, true, error(''))"
-            source = f"{csv_sql(file, cells, self.separator, header=True)} WHERE {whole}"
-            return self.save(columns, list(map(checked, columns)), source)
-        except (Refusal, duckdb.Error):
-            return None
-        finally:
-            self.notes.clear()
+            if not self.notes and len(columns) > 1:
+                names, cells = [column.name for column in columns], [column.cell for column in columns]
+                neat = f"c0 <> {literal(names[0])} AND coalesce({', '.join(cells[1:])}) NOT NULL"
+                source = (
+                    f"{csv_sql(file, cells, self.separator, header=True)} WHERE if({neat}, true, error(''))"
+                )
+                with suppress(duckdb.Error):  # one pass is enough if every cell is as plain as the sample's
+                    return self.save(columns, list(map(as_sampled, columns)), source)
+                texts = ", ".join(f"{as_text(cell)} {cell}" for cell in cells)
+                self.database.sql(f"CREATE OR REPLACE TABLE raw AS SELECT 0 line, {texts} FROM {source}")
+                return self.save(self.typed(names, [], self.separator))
+        self.notes.clear()
+        return None
 
     def read_parquet(self, file: Path) -> list[dict[str, Any]]:
         source = f"read_parquet({exactly(file)}, hive_partitioning=false)"
@@ -187,12 +194,17 @@ class Reader:
         return self.save(columns, values, source)
 
 
-def checked(column: Column) -> str:
-    """SQL that reads a cell which is as plain as those of the sample, and fails on any other."""
+def as_text(cell: str) -> str:
+    """SQL that fails on a cell which would be trimmed, or may label a total."""
+    odd = rf"(?i)^[\s\pZ=]|[\s\pZ]$|\xa0|(^|\PL)({HINTS})(\PL|$)|^[-=_*]{{3}}"
+    return f"if(regexp_matches({cell}, '{odd}'), error(''), nfc_normalize({cell}))"
+
+
+def as_sampled(column: Column) -> str:
+    """SQL that fails on a cell which is not the plainest spelling of the column's type."""
     cell, (kind, _, scale) = column.cell, column.type.rstrip(")").partition(",")
-    if kind == "VARCHAR" and column.filled:
-        odd = rf"(?i)^[\s\pZ=]|[\s\pZ]$|\xa0|(^|\PL)({HINTS})(\PL|$)"
-        return f"if(regexp_matches({cell}, '{odd}'), error(''), nfc_normalize({cell}))"
+    if kind == "VARCHAR" and column.filled and not column.doubt:
+        return as_text(cell)
     pattern = {
         "BIGINT": r"-?(0|[1-9]\d{0,17})",
         "DECIMAL(18": rf"-?(0|[1-9]\d*)(\.\d{{1,{scale}}})?",
