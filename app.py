@@ -55,7 +55,14 @@ READERS = ["read_file", "search_files", "search_documents", "compare_files", "de
 BUILT_INS = BuiltIns(
     tools=built_in_tools,
     file_readers=READERS,
-    for_small_models=["math_solver", "web_search", "search_files", "read_file"],
+    for_small_models=[
+        "math_solver",
+        "web_search",
+        "search_files",
+        "search_documents",
+        "read_file",
+        "query_tables",
+    ],
     specialists=[
         (RESEARCH, ["web_search", "fetch_page"]),
         (MATHS, ["math_solver", "plot"]),
