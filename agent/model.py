@@ -22,12 +22,8 @@ class Question:
 class Outcome:
     call: Call
     result: ToolResult
-    part: str  # of the result, as much as the model sees at a time
-    note: str = ""  # from the loop itself
-
-    @property
-    def text(self) -> str:
-        return f"{self.part}\n\n[{self.note}]" if self.note else self.part
+    text: str  # the part of the result that the model sees
+    note: str = ""  # the end of `text`, where the loop itself added to it
 
     @property
     def pictures(self) -> list[str]:
@@ -73,7 +69,7 @@ class Prompt:
             "prompt": len(self.system),
             "tools": sum(tool.size for tool in self.tools),
             "turns": sum(m.reply.size if isinstance(m, Step) else len(m.text) for m in self.messages),
-            "results": sum(len(outcome.part) for step in steps for outcome in step.outcomes),
+            "results": sum(len(outcome.text) for step in steps for outcome in step.outcomes),
         }
 
 

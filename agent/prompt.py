@@ -111,6 +111,7 @@ def with_note(seen: Sequence[Message], note: str) -> list[Message]:
     *earlier, last = seen
     if isinstance(last, Step) and last.outcomes:
         *others, final = last.outcomes
-        noted = replace(final, note=note)
+        added = f"\n\n[{note}]"
+        noted = replace(final, text=final.text + added, note=added)
         return [*earlier, Step(last.reply, (*others, noted))]
     return [*seen, Question(note)]

@@ -148,3 +148,6 @@ def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[
     if not doc.blank_after_short_description:
         description = description.replace("\n\n", " ", 1)
     return description or function.__name__.replace("_", " "), parameters, validator
+
+
+describe = declare  # the name under which it was released

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import itemgetter
 
 from ..describing import described
@@ -85,8 +84,8 @@ def observation(outcome: Outcome) -> str:
     """A small model copies from whatever it sees, so it sees the finding without the fields around it."""
     brief = described(outcome.call, outcome.result).brief
     # A result that was cut keeps its pointer to the rest, unless the finding alone fits.
-    fits = brief is not None and len(brief) <= len(outcome.part)
-    return replace(outcome, part=str(brief)).text if fits else outcome.text
+    fits = brief is not None and len(brief + outcome.note) <= len(outcome.text)
+    return f"{brief}{outcome.note}" if fits else outcome.text
 
 
 def examples(tools: Sequence[Tool]) -> list[Message]:

@@ -121,3 +121,11 @@ async def test_thirty_results_of_20_kb_send_at_most_4_mb_in_all(request, vendor)
     run = await Agent(service.spec, [chapter], limits=Limits(steps=31)).ask("Read it all.")
     assert (run.reason, statuses(run.log)) == ("answered", ["ok"] * 30)
     assert service.bytes_received <= 4_000_000
+
+
+async def test_an_empty_summary_never_replaces_the_history(ask, gemini):
+    chapters = reader(8, 3_000)
+    gemini.always = lambda body: say(" ") if SUMMARISE in json.dumps(body) else chapters(body)
+    run = await ask(tools=[chapter], limits=Limits(context_tokens=3_000))
+    assert run.reason == "error" and "empty" in run.detail
+    assert of_type(run.log, "summary") == []
