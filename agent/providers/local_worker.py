@@ -12,6 +12,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,6 +23,8 @@ Tell = Callable[..., None]
 # The repositories also hold the same weights in other formats, several times the size.
 WEIGHTS = (".json", ".safetensors", ".jinja")
 NEEDED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+END = "\x03"
+TOKENS_A_TURN = 5  # what a chat template adds, roughly
 
 
 def main(name: str) -> None:
@@ -39,14 +42,15 @@ def main(name: str) -> None:
         folder = name if Path(name).is_dir() else cached(name) or download(name, tell)
         stage = "load"
         tell(status="Loading the local model, which can take a minute…")
-        runner = load(folder)
+        runner, endings = load(folder), end_tokens(Path(folder))
     except Exception as error:
-        cause = error.__cause__ or error  # the hub wraps the reason in general advice
+        # Where it cannot connect, the hub wraps the reason in general advice.
+        cause = (error.__cause__ or error) if isinstance(error, FileNotFoundError) else error
         tell(failed=stage, cause=str(cause).strip() or type(cause).__name__)
         return
     tell(ready=True)
     while True:
-        generate(runner, requests.get(), wanted, tell)
+        generate(runner, endings, requests.get(), wanted, tell)
 
 
 def write_line(out: TextIO, **message: Any) -> None:
@@ -130,19 +134,46 @@ def quantisation() -> str:
     return "Q6K" if is_x86 and not (flags.exists() and "vnni" in flags.read_text()) else "Q8_0"
 
 
-def generate(runner: Any, request: Any, wanted: set[int], tell: Tell) -> None:
+def end_tokens(folder: Path) -> str:
+    """The tokens that end the model's turn, as a grammar names them."""
+    with suppress(OSError, ValueError, KeyError):
+        ids = json.loads((folder / "generation_config.json").read_bytes())["eos_token_id"]
+        return " | ".join(f"<[{each}]>" for each in (ids if isinstance(ids, list) else [ids]))
+    return ""
+
+
+def unfinishing(body: Any, endings: str) -> Any:
+    """On a CPU, mistral.rs keeps a request's cache for good if it finishes, and frees it if it is dropped.
+
+    So this request goes on past the model's own ending, with a mark that tells us to drop it.
+    """
+    rules = body.get("grammar", "start: /(.|\\n)*/").replace("start:", "reply:", 1)
+    grammar = f"start: reply ({endings}) {json.dumps(END * 64)}\n{rules}"
+    more = {"max_tokens": body["max_tokens"] + 64, "ignore_eos": True}
+    return body | more | {"grammar": grammar, "grammar_type": "lark"}
+
+
+def generate(runner: Any, endings: str, request: Any, wanted: set[int], tell: Tell) -> None:
     import mistralrs
 
-    reply = partial(tell, id=request["id"])
+    reply, body = partial(tell, id=request["id"]), request["body"]
     if request["id"] not in wanted:
         return
     try:
-        for chunk in runner.send_chat_completion_request(mistralrs.ChatCompletionRequest(**request["body"])):
+        keep = request["keep"] or not endings
+        asked = mistralrs.ChatCompletionRequest(**(body if keep else unfinishing(body, endings)))
+        for written, chunk in enumerate(runner.send_chat_completion_request(asked), 1):
             if request["id"] not in wanted:
                 return  # dropping the stream ends the generation
             choice, usage = chunk.choices[0], chunk.usage
+            text = choice.delta.content or ""
+            if not keep and (END in text or written >= body["max_tokens"]):
+                turns = (runner.tokenize_text(turn["content"], False, None) for turn in body["messages"])
+                counts = {"input": sum(len(turn) + TOKENS_A_TURN for turn in turns), "output": written}
+                reply(text=text.partition(END)[0], finish="stop" if END in text else "length", usage=counts)
+                return
             counts = {"input": usage.prompt_tokens, "output": usage.completion_tokens} if usage else {}
-            reply(text=choice.delta.content or "", finish=choice.finish_reason, usage=counts)
+            reply(text=text, finish=choice.finish_reason, usage=counts, kept=True)
         reply(error="the reply ended early")  # unread if a chunk gave a finish reason
     except Exception as error:
         reply(error=str(error))

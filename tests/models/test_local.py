@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,7 @@ from fakes.hub import REPO, Hub
 from fakes.tools import of_type
 from glassloop.agent import Agent
 from glassloop.agent.log import Log
-from glassloop.agent.providers import local
+from glassloop.agent.providers import EMBEDDED, local
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in runtime needs libc.")
 
@@ -38,6 +39,23 @@ def hub(tmp_path, monkeypatch):
 def folder(tmp_path):
     (tmp_path / "model.safetensors").touch()
     return tmp_path
+
+
+@pytest.fixture
+def free(tmp_path, monkeypatch):
+    """A machine whose free memory the test sets."""
+    machine = SimpleNamespace(available=16 * 10**9)
+    monkeypatch.setattr(local.psutil, "virtual_memory", lambda: machine)
+    monkeypatch.setattr(local, "CONTAINER", tmp_path)
+    return machine
+
+
+@pytest.fixture
+def kept(folder):
+    """The questions whose caches the runtime still holds, for a model that names its end token."""
+    (folder / "generation_config.json").write_text('{"eos_token_id": 2}')
+    (folder / "kept").touch()
+    return lambda: (folder / "kept").read_text().splitlines()
 
 
 async def start(agent, question, shown):
@@ -134,6 +152,52 @@ async def test_a_full_cache_gets_a_new_process_without_cutting_off_a_reply(folde
     assert local.ENGINES[str(folder)] is not old and not task.done()
     await stop(task, log)
     await asyncio.to_thread(old.process.wait, 30)
+
+
+async def test_only_a_request_that_saves_reading_is_kept(folder, free, kept):
+    agent = Agent(f"local:{folder}")
+    questions = ["first", "second one", "x" * 1200, "fourth"]
+    assert [(await agent.ask(question)).text for question in questions] == questions
+    assert kept() == ["first", "x" * 20]
+
+
+async def test_a_stopped_request_is_not_counted_as_kept(folder, free, kept):
+    agent = Agent(f"local:{folder}")
+    await stop(*await start(agent, "go on", "more"))
+    await agent.ask("second")
+    assert kept() == ["second"]
+
+
+async def test_short_of_memory_the_cache_is_given_back_and_nothing_more_is_kept(folder, free, kept):
+    agent = Agent(f"local:{folder}")
+    await agent.ask("first")
+    old, free.available = local.ENGINES[str(folder)], 10**8
+    assert (await agent.ask("second")).text == "second"
+    await asyncio.to_thread(old.process.wait, 30)
+    new = local.ENGINES[str(folder)]
+    assert (await agent.ask("third")).text == "third"
+    assert kept() == ["first"] and local.ENGINES[str(folder)] is new
+
+
+async def test_a_model_that_cannot_fit_says_so_before_the_download(hub, free):
+    free.available = 2 * 10**9
+    run = await Agent(EMBEDDED).ask("Hello")
+    assert "2.0 GB is free" in run.detail and "Close other programs" in run.detail
+    assert hub.paths == [] and local.ENGINES == {}
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("3000000000", 2), ("max", 16)])
+def test_a_container_s_limit_bounds_the_free_memory(tmp_path, free, limit, expected):
+    (tmp_path / "memory.max").write_text(f"{limit}\n")
+    (tmp_path / "memory.stat").write_text("anon 1000000000\nfile 1500000000\n")
+    assert (local.memory().free, local.memory().fits) == (expected * 10**9, expected == 16)
+
+
+async def test_it_can_be_asked_whether_a_model_is_downloaded(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub" / "hub"))
+    assert not local.is_downloaded(f"local:{REPO}") and not local.is_downloaded("local:/no such/folder")
+    await Agent(f"local:{REPO}").ask("Hello")
+    assert local.is_downloaded(f"local:{REPO}") and local.is_downloaded(f"local:{tmp_path}")
 
 
 async def test_the_worker_leaves_when_its_parent_does(folder):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import psutil
 import pytest
 
 from fakes.tools import calls, until
@@ -12,18 +13,28 @@ from glassloop.agent import Agent, Limits
 from glassloop.agent.events import Reply
 from glassloop.agent.log import Log
 from glassloop.agent.model import Prompt, Question
-from glassloop.agent.providers import provider_for, small
+from glassloop.agent.providers import local, provider_for, small
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools, main
 
 pytestmark = pytest.mark.model
 TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 PATIENT = Limits(seconds=3000)
-FIXED_SEARCH = '''
-def web_search(query: str, kind: str = "web", time_range: str = "", max_results: int = 3):
-    """Search the web for facts, figures and the latest news."""
-    return {"engine": "fixed", "results": [{"snippet": "India has a population of 1,463,865,525."}]}
-'''
+# It stands in for the engines alone: the model sees the real tool's schema, examples and brief.
+FIXED_SEARCH = """
+from functools import wraps
+
+from glassloop import tools
+
+HIT = {"title": "India", "link": "https://a.example", "snippet": "India has a population of 1,463,865,525."}
+
+
+def web_search(**_):
+    return {"engine": "fixed", "results": [HIT]}
+
+
+web_search = wraps(tools.web_search, assigned=("__doc__", "__annotations__"))(web_search)
+"""
 
 
 @pytest.fixture
@@ -80,6 +91,14 @@ async def test_stop_ends_a_reply_and_the_next_question_is_answered():
     assert log.events[-1].reason == "cancelled"
     run = await agent.ask("What is the capital of France?")
     assert "Paris" in run.text and not calls(run.log)
+
+
+async def test_the_model_s_memory_does_not_grow_with_each_question():
+    agent, sizes = Agent(TINY, limits=PATIENT, system="Answer in one word. " * 100, max_output_tokens=8), []
+    for number in range(8):
+        await agent.ask(f"What follows {number}?")
+        sizes.append(psutil.Process(local.ENGINES[TINY.removeprefix("local:")].process.pid).memory_info().rss)
+    assert sizes[-1] - sizes[2] < 20e6  # five more kept requests would take about 60 MB
 
 
 async def test_a_prompt_past_the_model_s_window_is_refused():

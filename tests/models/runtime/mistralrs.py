@@ -16,7 +16,7 @@ class Runner:
     def __init__(self, which, **_):
         print("noise", flush=True)
         print("noise", file=sys.stderr)
-        folder = Path(which.model_id)
+        self.folder = folder = Path(which.model_id)
         if not (folder / "model.safetensors").exists():
             raise ValueError("no weights found")
         if (folder / "slow").exists():
@@ -29,7 +29,14 @@ class Runner:
         for word in itertools.cycle(["more"]) if question == "go on" else question.split():
             yield chunk(f"{word} ")
             time.sleep(0.01)
+        if getattr(request, "ignore_eos", False):  # the grammar's mark follows the model's ending
+            yield from itertools.repeat(chunk("\x03"), 64)
+        with (self.folder / "kept").open("a") as kept:  # the real one keeps what finishes, for good
+            print(question[:20], file=kept)
         yield chunk("", "stop", SimpleNamespace(prompt_tokens=7, completion_tokens=3))
+
+    def tokenize_text(self, text, *_):
+        return text.split()
 
 
 def chunk(text, finish=None, usage=None):
