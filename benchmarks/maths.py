@@ -1,13 +1,13 @@
 """Scores math_solver beside plain SymPy: python benchmarks/maths.py [DATA_FOLDER] [--only CORPUS] [--misses]
 
-The corpora and their judge are in DATA_FOLDER/maths. Plain SymPy is `sympify` and the obvious call. That runs
-any code in its input, so only point this at corpora that you trust.
+The outside corpora are in DATA_FOLDER/maths, and the project's own in problems/. Plain SymPy is `sympify` and
+the obvious call. That runs any code in its input, so only point this at corpora that you trust.
 """
 
 import argparse
 import json
 import multiprocessing
-import runpy
+import os
 import statistics
 import sys
 import time
@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 import sympy as sp
+from maths_grading import grade
 
 from glassloop.tools.maths import math_solver
 from glassloop.tools.maths.limits import MEMORY, SECONDS
@@ -85,21 +86,18 @@ def ours(rows):
             yield sp.sympify(answer["result"]), answer["check"], in_time
 
 
-def score(corpus, rows, outcomes, judge, show_misses):
+def score(corpus, rows, outcomes, show_misses):
     counts = Counter()
     for row, (value, check, in_time) in zip(rows, outcomes, strict=True):
         if corpus == "limits":  # these rows hold no values, so an answer is counted but not judged
-            grade = "late" if not in_time else "refused" if value is None else "answered"
+            mark = "late" if not in_time else "refused" if value is None else "answered"
         else:
-            expect = {name: part for name, part in row["expect"].items() if name != "or_flagged"}
-            grade = judge(row | {"expect": expect}, value) if in_time else "no_answer"
-            if grade == "wrong" and judge(row, value) == "pass":
-                grade = "pass"  # the right value, which had no simpler form
-        counts[grade] += 1
-        counts["verified"] += grade == "pass" and check == "verified"
-        counts["unflagged"] += grade == "wrong" and check in (None, "verified")
-        if show_misses and (grade not in ("pass", "refused") or check == "unverified"):
-            print(row["id"], grade, check, str(row["args"])[:200], str(value)[:200], file=sys.stderr)
+            mark = grade(row, value) if in_time else "no_answer"
+        counts[mark] += 1
+        counts["verified"] += mark == "pass" and check == "verified"
+        counts["unflagged"] += mark == "wrong" and check in (None, "verified")
+        if show_misses and (mark not in ("pass", "refused") or check == "unverified"):
+            print(row["id"], mark, check, str(row["args"])[:200], str(value)[:200], file=sys.stderr)
     if corpus == "limits":
         return f"{counts['refused']} refused, {counts['answered']} answered, {counts['late']} over a limit"
     verified = f", {counts['verified']} verified" if counts["verified"] else ""
@@ -117,21 +115,21 @@ def median_call(function):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    parser.add_argument("data", nargs="?", type=Path, default=os.environ.get("GLASSLOOP_DATA", "."))
     parser.add_argument("--only", action="append", choices=CORPORA, help="run just this corpus")
     parser.add_argument("--misses", action="store_true", help="list the rows that math_solver misses")
     parser.add_argument("--no-baseline", action="store_true", help="leave out plain SymPy")
     options = parser.parse_args()
-    folder = options.data / "maths"
-    judge = runpy.run_path(str(folder / "judge.py"))["judge"]
+    folders = [Path(__file__).with_name("problems"), options.data / "maths"]
     math_solver("evaluate", "1")
     print(f"| Corpus | Plain SymPy {sp.__version__} | math_solver |\n|---|---|---|")
     for corpus in options.only or CORPORA:
-        rows = [json.loads(line) for line in (folder / f"{corpus}.jsonl").read_text("utf-8").splitlines()]
-        plain = "" if options.no_baseline else score(corpus, rows, baseline(rows), judge, False)
-        print(
-            f"| {corpus} | {plain} | {score(corpus, rows, ours(rows), judge, options.misses)} |", flush=True
-        )
+        if not (files := [file for folder in folders for file in folder.glob(f"{corpus}.jsonl")]):
+            print(f"| {corpus} | skipped: it is not in {folders[1]} | |")
+            continue
+        rows = [json.loads(line) for line in files[0].read_text("utf-8").splitlines()]
+        plain = "" if options.no_baseline else score(corpus, rows, baseline(rows), False)
+        print(f"| {corpus} | {plain} | {score(corpus, rows, ours(rows), options.misses)} |", flush=True)
     print(f"| warm arithmetic call, median | {median_call(plain_sympy)} | {median_call(math_solver)} |")
 
 

@@ -158,10 +158,8 @@ def answer(context: Context, config: OwnerConfig, log: Log, question: str | None
     )
     agent = config.agent(workspace(), UserSettings())
     if not config.model and agent.providers[0].spec == EMBEDDED and (others := available_models()):
-        note(
-            f"Using the small local model, a 3.4 GB download at first. To use your key, add --model {others[0]}.",
-            "yellow",
-        )
+        advice = f"To use your key, add --model {others[0]}."
+        note(f"Using the small local model, a 3.4 GB download at first. {advice}", "yellow")
     files = [Path(file).resolve() for file in context.params.get("attach") or ()]
     work = agent.ask(question, log, attachments=files) if question else agent.resume(log)
     answered = converse(agent, log, work, as_json, go_on)
