@@ -35,7 +35,8 @@ def attach(file: Path, tools: Iterable[Tool], model: Provider) -> Attachment:
             name, file = taken.get("name", name), Path(taken.get("file", file))
             notes.append(taken.get("note", ""))
     notes = notes or ["None of your tools takes attachments, so you may be unable to read it."]
-    return Attachment(name=name, kind=KINDS.get(suffix[1:], "file"), size=size, note=" ".join(notes).strip())
+    note = ". ".join(filter(None, notes))
+    return Attachment(name=name, kind=KINDS.get(suffix[1:], "file"), size=size, note=note)
 
 
 def read_picture(file: Path) -> str:

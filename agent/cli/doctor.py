@@ -11,7 +11,7 @@ from .. import history
 from ..events import Call, Json, Retry, ToolResult
 from ..keys import known_keys, redact
 from ..model import Fault
-from ..providers import provider_for, vendor_of
+from ..providers import EMBEDDED, local, provider_for, vendor_of
 from ..results import execute
 from ..tool import Tool
 from ..wiring.config import OwnerConfig, UserSettings
@@ -21,6 +21,11 @@ from .trace import console, inert
 SECONDS = 25
 LOCAL_SECONDS = 180
 QUESTION = "What is 45678 * 12345? Use a tool."
+COLOURS = {"ok": "green", "untried": "yellow", "FAILED": "red"}
+
+
+class Untried(Exception):
+    """Nothing was found wrong, but nothing was shown to work."""
 
 
 async def examine(config: OwnerConfig) -> bool:
@@ -31,25 +36,27 @@ async def examine(config: OwnerConfig) -> bool:
         tools = config.all_tools(workspace)
         trials = {
             "data folder": data_folder(),
+            "memory": memory(spec),  # before the model takes its share
             "key": key(spec),
             "model": round_trip(config, workspace),
             **{title: tool(tools[name], given) for title, (name, given) in config.built_ins.trials.items()},
-            "memory": memory(spec),
         }
         outcomes = await asyncio.gather(*map(attempt, trials.values()))
-    for title, (passed, detail) in zip(trials, outcomes, strict=True):
-        line = f"{'ok' if passed else 'FAILED':<7}{title:<13}{redact(detail, known_keys())}"
-        console(sys.stdout).print(inert(line), style="green" if passed else "red")
-    return all(passed for passed, _ in outcomes)
+    for title, (outcome, detail) in zip(trials, outcomes, strict=True):
+        line = f"{outcome:<9}{title:<13}{redact(detail, known_keys())}"
+        console(sys.stdout).print(inert(line), style=COLOURS[outcome])
+    return all(outcome != "FAILED" for outcome, _ in outcomes)
 
 
-async def attempt(trial: Awaitable[str]) -> tuple[bool, str]:
+async def attempt(trial: Awaitable[str]) -> tuple[str, str]:
     try:
-        return True, await trial
+        return "ok", await trial
+    except Untried as reason:
+        return "untried", str(reason)
     except Fault as fault:
-        return False, f"{fault.message} {fault.advice}"
+        return "FAILED", f"{fault.message} {fault.advice}"
     except ValueError as error:
-        return False, str(error)
+        return "FAILED", str(error)
 
 
 async def data_folder() -> str:
@@ -71,11 +78,15 @@ async def key(spec: str) -> str:
             offered = await provider_for(spec).models()
     except TimeoutError:
         raise ValueError("The service did not answer. Check the network, and any proxy.") from None
+    if not offered:
+        raise Untried("This service lists no models, so only the round trip tries the key.")
     return f"Accepted, with {len(offered)} models on offer."
 
 
 async def round_trip(config: OwnerConfig, workspace: Workspace) -> str:
     spec = config.spec(UserSettings())
+    if vendor_of(spec) == "local" and not local.is_downloaded(spec):
+        raise Untried(f"{spec} is not downloaded yet. Ask a question to fetch it, or set GEMINI_API_KEY.")
     seconds = LOCAL_SECONDS if vendor_of(spec) == "local" else SECONDS
     limits = config.limits.model_copy(update={"seconds": seconds, "steps": 4})
     config = replace(config, limits=limits, approve_all=False, review=False)
@@ -98,4 +109,6 @@ async def tool(tried: Tool, arguments: Json) -> str:
 
 
 async def memory(spec: str) -> str:
-    return ""
+    if spec == EMBEDDED:
+        local.check_memory(spec.removeprefix("local:"))
+    return str(local.memory()) + " It is not the model in use." * (spec != EMBEDDED)

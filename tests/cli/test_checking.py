@@ -3,6 +3,7 @@
 import pytest
 
 from fakes.service import Say, call, say, together
+from glassloop.agent.providers import EMBEDDED, local
 
 MINE = ("--tools", "mine.py")
 
@@ -54,6 +55,15 @@ def test_doctor_says_what_to_do_and_prints_no_key(glassloop, gemini, folder, mon
     ran = glassloop("doctor", *MINE)
     assert ran.code == 1 and ran.out.count("FAILED") == 2 and "set GLASSLOOP_HOME" in ran.out
     assert gemini.environment()["GEMINI_API_KEY"] not in ran.out + ran.err
+
+
+@pytest.mark.parametrize(("free", "code"), [(9e9, 0), (1e9, 1)])
+def test_doctor_weighs_the_embedded_model_and_downloads_nothing(glassloop, folder, monkeypatch, free, code):
+    monkeypatch.setattr(local, "memory", lambda: local.Memory(local.NEEDED_BYTES, free))
+    monkeypatch.setattr(local, "is_downloaded", lambda _: False)
+    ran = glassloop("doctor", *MINE, "--model", EMBEDDED)
+    assert ran.code == code and f"{free / 1e9} GB is free" in ran.out
+    assert "untried  model" in ran.out
 
 
 def test_words_beside_a_call_are_part_of_the_output(glassloop, gemini):

@@ -27,7 +27,7 @@ Json = dict[str, Any]
 Chart = Literal["bar", "line", "scatter", "histogram"]
 Place = tuple[str, Path, str]  # a file's name, the file, and a sheet if one was named
 WITH_SHEET = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, WORKBOOKS))}))[/#:!.]+(.+)", re.I)
-READ_ONLY = {"private": True, "repeatable": True, "checkable": True}
+READ_ONLY = {"private": True, "repeatable": True, "checkable": True, "receive": "receive"}
 MOST_CACHED = 400
 
 
@@ -37,7 +37,7 @@ class Tables:
     def __init__(self, files: Files, cache: Path | None = None) -> None:
         self.files, self.cache = files, cache
 
-    @traits(**READ_ONLY, describe=describe_tables, receive="receive", examples=examples_of("describe_table"))
+    @traits(**READ_ONLY, describe=describe_tables, examples=examples_of("describe_table"))
     def describe_table(self, path: str, read_as: str = "") -> dict[str, Any]:
         """List a data file's tables, columns, types, ranges and first rows, before you query it."""
         if not (place := self._find(path)):
