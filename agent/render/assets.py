@@ -1,29 +1,19 @@
-"""Scripts and styles as single strings, so that a page needs no further request."""
+"""The files that draw a log: our own scripts and styles, and KaTeX, which comes with Gradio."""
 
-import json
 import re
+from collections.abc import Callable
+from importlib.metadata import distribution
 from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
-IMPORT = re.compile(r'^import [^;]+ from "(.+)";\n', re.MULTILINE)
+GRADIO_SCOPE = re.compile(r"\.gradio-container[\d-]+ ")
+FONT_FILES = re.compile(r"url\(\./([\w-]+\.woff2)\)[^;}]*")
 
 
-def script(entry: Path, call: str, data: object) -> str:
-    """A module and all that it imports, joined in one scope, and then `call` with `data` as JSON text."""
-    sources: dict[Path, str] = {}
-
-    def add(path: Path) -> None:
-        source = path.read_text("utf-8")
-        for name in IMPORT.findall(source):
-            if (needed := (path.parent / name).resolve()) not in sources:
-                add(needed)
-        sources[path] = re.sub(r"^export ", "", IMPORT.sub("", source), flags=re.MULTILINE)
-
-    add(entry)
-    # A string with no "<" in it can never close the script element.
-    text = json.dumps(json.dumps(data)).replace("<", "\\u003c")
-    return f'(() => {{\n"use strict";\n{"".join(sources.values())}\n{call}({text});\n}})();'
-
-
-def styles(*folders: Path) -> str:
-    return "".join(path.read_text("utf-8") for folder in folders for path in sorted(folder.glob("*.css")))
+def katex_tags(address: Callable[[Path], str] = lambda file: f"assets/{file.name}") -> str:
+    """What formula.js needs in a page's head. By default the files are where Gradio serves them."""
+    folder = Path(str(distribution("gradio").locate_file("gradio/templates/frontend/assets")))
+    [script], [styles] = folder.glob("katex-*.js"), folder.glob("katex-*.css")
+    unscoped = GRADIO_SCOPE.sub("", styles.read_text("utf-8"))  # dialogs and exports are outside that scope
+    rules = FONT_FILES.sub(lambda found: f"url({address(folder / found[1])})", unscoped)
+    return f'<meta name="katex" content="{address(script)}"><style>{rules}</style>'

@@ -1,58 +1,90 @@
 """Events as the browser gets them: the log's own fields, plus what only Python can work out."""
 
-from collections.abc import Mapping, Sequence
-from functools import reduce
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property, reduce
 
 from .. import history, old_shapes, splice
 from ..describing import described
-from ..events import Call, Event, Json, Reply, Request, ToolResult
-from ..log import Draft
-from ..receipts import evidence
+from ..events import Call, Event, Json, Reply, Request, Review, Stopped, ToolResult, UserMessage
+from ..pictures import pictures_in
+from ..receipts import Evidence, evidence
 from .markup import render
-from .mathml import typeset
 from .prices import cost
 
+UNSHOWN = {"native", "description", "display"}
 
-def present(events: Sequence[Event], start: int = 0) -> list[Json]:
-    calls = {call.id: call for reply in history.of_kind(Reply, events) for call in reply.calls}
+
+def present(events: Sequence[Event], start: int = 0, running: bool = False) -> list[Json]:
+    """The events from `start` on. static/types.d.ts has their shape."""
+    batch = Batch(events, start, running)
     return [
-        event.model_dump(mode="json", exclude={"native", "description", "display"})
-        | {"at": event.at.timestamp()}
-        | extras(events, event, calls)
+        event.model_dump(mode="json", exclude=UNSHOWN) | {"at": event.at.timestamp()} | batch.extras(event)
         for event in events[start:]
     ]
 
 
-def extras(events: Sequence[Event], event: Event, calls: Mapping[str, Call]) -> Json:
-    match event:
-        case Reply(calls=(), scope=None, purpose="step" | "wrap_up"):
-            found = evidence(events, event)
-            answer = {"nodes": render(event.text, found.marks), **found.model_dump(mode="json")}
-            return {"cost": cost(event), "answer": answer}
-        case Reply():
-            return {"cost": cost(event)}
-        case Request():
-            return {"is_step": event.is_step, "sizes": event.sizes or old_sizes(events, event)}
-        case ToolResult():
-            shown = described(calls[event.call_id], event).model_dump(include={"blocks", "badge"})
-            for block in shown["blocks"]:
-                if block["type"] == "formula":
-                    block["nodes"] = typeset(block["latex"], block=True)
-            return shown
-    return {}
+class Batch:
+    def __init__(self, events: Sequence[Event], start: int, running: bool):
+        self.events, self.start, self.running = events, start, running
 
-
-def old_sizes(events: Sequence[Event], request: Request) -> dict[str, int]:
-    """Only for the last request, since the body has to be rebuilt."""
-    if request.scope or any(type(events[n]) is Request for n in range(request.seq + 1, len(events))):
+    def extras(self, event: Event) -> Json:
+        match event:
+            case UserMessage():
+                return {"attachments": with_marks([dict(each) for each in event.attachments], event)}
+            case Request():
+                return {"is_step": event.is_step, "sizes": event.sizes or self.old_sizes(event)}
+            case Reply() if is_answer(event):
+                return {"cost": cost(event), "answer": self.answer(event)}
+            case Reply():
+                return {"cost": cost(event), "nodes": render(event.text) if is_aloud(event) else []}
+            case ToolResult():
+                shown = described(self.calls[event.call_id], event).model_dump(include={"blocks", "badge"})
+                return shown | {"blocks": with_marks(shown["blocks"], event)}
+            case Review():
+                return {"summary": event.summary()} | self.late_answer(event)
+            case Stopped(scope=None):
+                return {"nodes": render(event.partial)} | self.late_answer(event)
         return {}
-    earlier = [each.splice for each in history.of_kind(Request, events[: request.seq + 1]) if not each.scope]
-    return old_shapes.sizes(reduce(splice.apply, earlier, {}))
+
+    @cached_property
+    def calls(self) -> dict[str, Call]:
+        return {call.id: call for reply in history.of_kind(Reply, self.events) for call in reply.calls}
+
+    def answer(self, reply: Reply) -> Json:
+        later = (self.events[seq] for seq in range(reply.seq + 1, len(self.events)))
+        may_be_reviewed = self.running and not any(type(event) in (Review, Stopped) for event in later)
+        found = Evidence() if may_be_reviewed else evidence(self.events, reply)
+        verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths"})
+        return verdicts | {"nodes": render(reply.text, found.marks), "summary": found.summary()}
+
+    def late_answer(self, event: Review | Stopped) -> Json:
+        """An answer that was sent before its verdicts were known is sent again with them."""
+        for seq in reversed(range(event.seq)):
+            before = self.events[seq]
+            if isinstance(before, Reply) and is_answer(before) and seq < self.start:
+                return {"answer": self.answer(before)}
+            if isinstance(before, Reply | Review | Request | UserMessage):
+                break
+        return {}
+
+    def old_sizes(self, request: Request) -> dict[str, int]:
+        """Only for the last request, since the body has to be rebuilt."""
+        later = (self.events[seq] for seq in range(request.seq + 1, len(self.events)))
+        if request.scope or any(type(event) is Request and event.is_step for event in later):
+            return {}
+        sent = history.of_kind(Request, self.events[: request.seq + 1])
+        return old_shapes.sizes(reduce(splice.apply, [each.splice for each in sent if not each.scope], {}))
 
 
-def present_drafts(drafts: Mapping[str | None, Draft]) -> list[dict[str, Any]]:
-    return [
-        {"scope": scope, **vars(draft), "nodes": render(draft.text) if scope is None and draft.text else []}
-        for scope, draft in drafts.items()
-    ]
+def is_aloud(reply: Reply) -> bool:
+    return reply.scope is None and reply.purpose != "summary"
+
+
+def is_answer(reply: Reply) -> bool:
+    return is_aloud(reply) and not reply.calls
+
+
+def with_marks(parts: list[Json], event: Event) -> list[Json]:
+    """Each picture with the mark that stands for it in a request's body."""
+    marks = {picture: mark for mark, picture in pictures_in(event).items()}
+    return [part | {"mark": marks[part["image"]]} if part.get("image") in marks else part for part in parts]

@@ -1,69 +1,74 @@
-// An answer with its receipts. A receipt says where a figure came from, not that it is true.
-import { build, button, el, link, pill, set } from "./dom.js";
+// An answer: its words with their marks, what it drew on, and one line that sums the marks up.
+/** @import { Answer, EventOf, Scene } from "./types.js" */
+import { button, el, link, pill } from "./dom.js";
 import { clip } from "./format.js";
-import { checkPill } from "./values.js";
-import { copyButton } from "./widgets.js";
+import { formula } from "./formula.js";
+import { prose } from "./prose.js";
+import { receiptView } from "./receipts.js";
+import { copyButton, dialog } from "./widgets.js";
 
-const LEGEND = "An underlined figure links to where it came from, which does not show that it is true.";
-
-/** `reveal(callId, text)` opens a card in the trace. */
-export function answerView(reply, reveal) {
-  const { nodes, marks, pages, maths } = reply.answer;
-  const receipt = (index, figure) => receiptView(marks[index], figure, reveal);
-  const unsourced = marks.some((mark) => mark.verdict === "unsourced");
-  const linked = marks.some((mark) => mark.verdict === "matched" && mark.call_id);
-  const sources = [...pages.map(pageLine), ...maths.map((sum) => mathsLine(sum, reveal))];
+/** `notes` go in its last line. @param {EventOf<"reply">} reply @param {Scene} scene */
+export function answerView(reply, scene, ...notes) {
+  const { nodes, marks, pages, maths, summary } = /** @type {Answer} */ (reply.answer);
+  const receipt = (indices, content) =>
+    receiptView(
+      indices.map((index) => marks[index]),
+      content,
+      scene,
+    );
+  const sources = [...pages.map(pageLine), ...maths.map((sum) => mathsLine(sum, scene))];
+  const unfounded = [...new Set([...marks, ...maths].flatMap((each) => each.rests_on))];
+  const caveat =
+    unfounded.length > 0 &&
+    `Rests on ${unfounded.length > 1 ? "figures" : "a figure"} with no source: ${unfounded.join("; ")}`;
   return el(
     ".gl-answer",
     reply.purpose === "wrap_up" && pill("Incomplete: the best answer so far", "warn"),
-    el(
-      ".gl-prose",
-      nodes.map((node) => build(node, receipt)),
-    ),
+    prose(nodes, receipt),
     reply.finish === "length" && pill("Cut off", "warn"),
     sources.length > 0 && el("ul.gl-sources", sources),
     el(
       ".gl-answer-foot",
-      el(
-        "span.gl-faint",
-        linked && LEGEND,
-        unsourced && " What is dotted has no source in this conversation.",
-      ),
+      el("span.gl-faint", [summary, caveat].filter(Boolean).join(" · ")),
+      notes,
       copyButton(() => reply.text),
     ),
   );
 }
 
-/** With no `figure` to wrap, as after a formula or a link, the receipt is a small badge. */
-function receiptView(mark, figure, reveal) {
-  const badge = {
-    matched: "receipt",
-    unsourced: mark.kind === "link" ? "no source" : `${mark.text}: no source`,
+/** Opens the versions that were sent back, beside the last. @param {EventOf<"reply">[]} versions @param {Scene} scene */
+export function correctedButton(versions, scene) {
+  const open = () => {
+    const reveal = (place) => {
+      box.close();
+      scene.reveal(place);
+    };
+    const side = (reply) =>
+      el(
+        "section",
+        el("h3", reply === versions.at(-1) ? "Answered again" : "Sent back"),
+        answerView(reply, { ...scene, reveal }),
+      );
+    const box = dialog("Before and after the review", ".wide", el(".gl-sides", versions.map(side)));
   };
-  const opens = (element) => Object.assign(element, { onclick: () => reveal(mark.call_id, mark.found) });
-  if (mark.verdict === "near_miss") {
-    const warning = mark.call_id
-      ? opens(el("button.gl-mismatch", mark.label))
-      : el("span.gl-mismatch", mark.label);
-    return el("span", el("span.gl-receipt.near_miss", figure ?? mark.text), " ", warning);
-  }
-  if (mark.verdict === "matched" && !mark.call_id) return set(el("span", figure), { title: mark.label });
-  const style = `.gl-receipt.${mark.verdict}${figure ? "" : ".badge"}`;
-  const shown = figure ?? badge[mark.verdict];
-  const element = mark.call_id ? opens(el(`button${style}`, shown)) : el(`span${style}`, shown);
-  return el("span", set(element, { title: mark.label }), mark.edited && [" ", pill("edited", "warn")]);
+  const isChanged = versions[0].text !== versions.at(-1)?.text;
+  return button(isChanged ? "corrected" : "sent back, unchanged", open, ".corrected");
 }
 
+/** @param {Answer["pages"][0]} page */
 function pageLine(page) {
   return el("li", el("span.gl-faint", "Page"), link(page.link, page.title || page.link));
 }
 
-function mathsLine(sum, reveal) {
-  const text = `${clip(sum.read_as, 80)} → ${clip(String(sum.result), 120)}`;
+/** @param {Answer["maths"][0]} sum @param {Scene} scene */
+function mathsLine({ call_id, read_as, result, latex, check, edited }, { story, reveal }) {
+  const tone = story.calls.get(call_id)?.result?.badge?.tone;
+  const asked = button(clip(read_as, 80), () => reveal({ call_id }), ".sum");
   return el(
     "li",
     el("span.gl-faint", "Maths"),
-    button(text, () => reveal(sum.call_id, ""), ".sum"),
-    el("span", checkPill(sum.check), sum.edited && pill("edited", "warn")),
+    el(".worked", asked, " → ", latex ? formula(latex) : clip(result, 120)),
+    check && pill(check, tone),
+    edited && pill("edited", "warn"),
   );
 }

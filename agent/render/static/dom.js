@@ -1,8 +1,10 @@
 // Building elements. Nothing here parses HTML, so text from a model, a tool or an import stays text.
 
-const MATHML = "http://www.w3.org/1998/Math/MathML";
-
-/** el("span.pill.good", ...children). Children that are null, undefined or false are left out. */
+/**
+ * el("span.pill.good", ...children). Children that are null, undefined or false are left out.
+ * @param {string} selector
+ * @returns {HTMLElement}
+ */
 export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
@@ -10,6 +12,7 @@ export function el(selector, ...children) {
   return fill(element, ...children);
 }
 
+/** @type {<E extends Element>(element: E, ...children: unknown[]) => E} */
 export function fill(element, ...children) {
   const content = document.createDocumentFragment();
   for (const child of children.flat(Infinity)) {
@@ -19,21 +22,32 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Like `fill`, but it leaves alone what would come out the same, so that a spinner keeps turning. */
+export function refill(element, ...children) {
+  const fresh = fill(element.cloneNode(), ...children);
+  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+}
+
+/** @returns {string} */
 export function asText(value) {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }
 
+/** @type {<E extends Element>(element: E, attributes: Record<string, any>) => E} */
 export function set(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
 }
 
+/** @param {((event: MouseEvent) => unknown) | null} onclick */
 export function button(label, onclick, style = "") {
-  return Object.assign(el(`button.gl-button${style}`, label), { type: "button", onclick });
+  const element = /** @type {HTMLButtonElement} */ (el(`button.gl-button${style}`, label));
+  return Object.assign(element, { type: "button", onclick });
 }
 
+/** @type {<Tag extends "input" | "select" | "textarea">(tag: Tag, label: string, properties?: object) => HTMLElementTagNameMap[Tag]} */
 export function field(tag, label, properties = {}) {
-  return Object.assign(set(el(`${tag}.gl-field`), { "aria-label": label }), properties);
+  return Object.assign(document.createElement(tag), { className: "gl-field", ariaLabel: label }, properties);
 }
 
 export function pill(text, tone = "plain") {
@@ -51,23 +65,6 @@ export function link(address, ...label) {
   return set(el("a", label), { href: address, title: address, target: "_blank", rel: "noopener noreferrer" });
 }
 
-export function plotIn(result) {
-  const source = result?.display?.image;
-  if (typeof source !== "string" || !/^data:image\/(png|jpeg|webp|gif);base64,/.test(source)) return null;
-  return set(el("img.gl-plot"), {
-    src: source,
-    alt: asText(result.output?.description ?? "A tool's picture"),
-  });
-}
-
-/** Elements from the trees that markup.py and mathml.py make. */
-export function build(node, receipt = null, inFormula = false) {
-  if (typeof node === "string") return node;
-  const [tag, attributes, ...rest] = node;
-  inFormula ||= tag === "math";
-  const children = rest.map((child) => build(child, receipt, inFormula));
-  if (tag === "receipt") return receipt(attributes.mark, children[0]);
-  if (tag === "a") return link(attributes.href, children);
-  const element = inFormula ? document.createElementNS(MATHML, tag) : el(tag);
-  return fill(set(element, attributes), children);
+export function picture(source, alt, style = "") {
+  return set(el(`img${style}`), { src: source, alt });
 }

@@ -1,5 +1,6 @@
 // Narrowing the trace to one kind of card, or to those that hold some words.
-import { el, field, fill, set } from "./dom.js";
+/** @import { Card } from "./cards.js" */
+import { el, field, refill, set } from "./dom.js";
 import { plural } from "./format.js";
 
 const FILTERS = {
@@ -7,6 +8,7 @@ const FILTERS = {
   request: "Requests",
   thinking: "Thinking",
   call: "Calls",
+  review: "Reviews",
   retry: "Retries",
   error: "Errors",
 };
@@ -15,24 +17,46 @@ export class Filter {
   #kind = field("select", "Show");
   #words = field("input", "Search the trace", { type: "search", placeholder: "Search" });
   #found = set(el("span.gl-faint"), { role: "status" });
+  /** @type {import("./trace.js").Trace | undefined} */
+  #trace;
+  #touched = null;
   element = el(".gl-filters", this.#kind, this.#words, this.#found);
 
-  constructor() {
+  /** `keepInView` is given the card that the reader was at, when the others come back. */
+  constructor(keepInView) {
     this.#kind.append(...Object.entries(FILTERS).map(([kind, label]) => new Option(label, kind)));
-    this.element.oninput = () => this.apply(this.trace);
+    this.element.oninput = () => {
+      const found = this.#shown();
+      this.apply(this.#trace);
+      const card = found.find((each) => each.contains(this.#touched)) ?? found[0];
+      if (card && !card.hidden) keepInView(card);
+    };
   }
 
   apply(trace) {
     const [kind, words] = [this.#kind.value, this.#words.value.trim().toLowerCase()];
-    const fits = (card) =>
-      (!kind || card.kinds.includes(kind)) && (!words || card.text().toLowerCase().includes(words));
-    this.trace = trace;
-    const shown = trace.showOnly(kind || words ? fits : null);
-    fill(this.#found, (kind || words) && plural(shown, "card"));
+    const fits = (/** @type {Card} */ card) =>
+      (!kind || card.classList.contains(kind)) && (!words || card.text().toLowerCase().includes(words));
+    this.#trace = trace;
+    trace.element.onclick = (event) => (this.#touched = event.target);
+    trace.showOnly(kind || words ? fits : null);
+    this.recount();
+  }
+
+  recount() {
+    refill(this.#found, this.#isOn && plural(this.#shown().length, "card"));
   }
 
   clear() {
     this.#kind.value = this.#words.value = "";
-    if (this.trace) this.apply(this.trace);
+    if (this.#trace) this.apply(this.#trace);
+  }
+
+  get #isOn() {
+    return this.#trace?.element.classList.contains("filtered");
+  }
+
+  #shown() {
+    return (this.#isOn && this.#trace?.cards.filter((card) => !card.hidden)) || [];
   }
 }

@@ -15,7 +15,7 @@ export function duration(seconds) {
 }
 
 export function dollars(amount) {
-  if (amount === null) return "unknown";
+  if (Number.isNaN(amount)) return "unknown";
   return `$${amount < 1 ? amount.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : amount.toFixed(2)}`;
 }
 
@@ -33,9 +33,22 @@ export function pretty(value) {
   return typeof value === "string" ? value : JSON.stringify(value, null, 2);
 }
 
-/** JSON.parse, except that an integer too long for a JavaScript number keeps all its digits. */
+export function fileSize(bytes) {
+  if (bytes < 1000) return plural(bytes, "byte");
+  return bytes < 999_500 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** A number that JavaScript would write otherwise, such as 1.0, or an integer of twenty digits. */
+class AsWritten extends Number {
+  constructor(source) {
+    super(source);
+    this.toJSON = () => /** @type {any} */ (JSON).rawJSON(source);
+  }
+}
+
+/** JSON.parse, except that every number is written out again just as it came. */
 export function readJson(text) {
-  if (!JSON.rawJSON || !/[:,[] ?-?\d{16}/.test(text)) return JSON.parse(text);
-  const keep = (_, value, { source }) => (/^-?\d{16,}$/.test(source ?? "") ? JSON.rawJSON(source) : value);
+  const keep = (_, value, { source = "" } = {}) =>
+    typeof value === "number" && source && source !== String(value) ? new AsWritten(source) : value;
   return JSON.parse(text, keep);
 }

@@ -2,6 +2,7 @@
 import { button, el, field, fill } from "./dom.js";
 
 export class Replay {
+  /** @type {number | null} */
   position = null; // how many events are shown; null when not replaying
   toggle = button("Replay", () => this.#startOrEnd());
   #slider = field("input", "Replay position", { type: "range", min: 1 });

@@ -1,46 +1,37 @@
 // Arguments, results and bodies, each in the form that suits it, with its raw text one click away.
-import { asText, build, button, el, fill, link, pill, plotIn, pre } from "./dom.js";
+import { asText, button, el, fill, pre } from "./dom.js";
 import { count, plural, pretty } from "./format.js";
 import { copyButton, fold } from "./widgets.js";
 
 const SHOWN_AT_ONCE = { characters: 20_000, entries: 100 };
-const CHECK_TONES = new Map([
-  ["verified", "good"],
-  ["refuted", "bad"],
-]);
 
-/** A titled value. `reveal(text)` turns to the raw text, and marks `text` in it. */
-export function valueBlock(title, value, makeView = () => jsonTree(value)) {
+/**
+ * A titled value. `reveal(text)` turns to the raw text and marks `text` in it; with none, it turns back.
+ * @param {() => unknown} makeView
+ */
+export function valueBlock(title, value, makeView = () => jsonTree(value), copied = () => pretty(value)) {
   const content = el(".gl-value-content");
   const toggle = button("Raw", () => show(toggle.ariaPressed !== "true"), ".quiet");
-  const show = (raw, sought) => {
+  const show = (raw, sought = "") => {
     toggle.ariaPressed = raw;
     fill(content, raw ? rawText(pretty(value), sought) : makeView());
   };
-  const block = el(
-    ".gl-value",
-    el(
-      ".gl-value-head",
-      el("b", title),
-      toggle,
-      copyButton(() => pretty(value)),
-    ),
-    content,
-  );
-  block.reveal = (text) => {
+  const block = el(".gl-value", el(".gl-value-head", el("b", title), toggle, copyButton(copied)), content);
+  const reveal = (text = "") => {
     show(Boolean(text), text);
     return content.querySelector("mark") ?? block;
   };
   show(false);
-  return block;
+  return Object.assign(block, { reveal });
 }
 
 function rawText(text, sought) {
   if (!sought) return longText(text);
+  const words = sought.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, String.raw`(?:\s|\\[nrt])+`);
   // A figure is looked for as a whole first, so that 12 is not found inside 2012.
-  const whole = new RegExp(`(?<![\\d.,])${sought.replace(/[^\w\s]/g, "\\$&")}(?![.,]?\\d)`);
-  const at = whole.exec(text)?.index ?? text.indexOf(sought);
-  return at < 0 ? longText(text) : pre(text.slice(0, at), el("mark", sought), text.slice(at + sought.length));
+  const found = new RegExp(`(?<![\\d.,])${words}(?![.,]?\\d)`).exec(text) ?? new RegExp(words).exec(text);
+  if (!found) return longText(text);
+  return pre(text.slice(0, found.index), el("mark", found[0]), text.slice(found.index + found[0].length));
 }
 
 export function longText(text) {
@@ -57,7 +48,7 @@ export function jsonTree(value, openLevels = 2) {
 
 function isBranch(value) {
   return (
-    value !== null && typeof value === "object" && !JSON.isRawJSON?.(value) && Object.keys(value).length > 0
+    value !== null && typeof value === "object" && !(value instanceof Number) && Object.keys(value).length > 0
   );
 }
 
@@ -82,46 +73,14 @@ function branches(entries, openLevels) {
   return el("div", rows, rest.length > 0 && fold("", `${count(rest.length)} more`, () => branches(rest, 0)));
 }
 
-/** Results are known by their shape, so any tool that returns that shape gets the same card. */
-export function resultView(result) {
-  const { output, typeset } = result;
-  if (typeset) return mathsView(output, typeset);
-  if (Array.isArray(output?.results) && output.results.every((hit) => hit?.link)) return hitsView(output);
-  if (typeof output?.text === "string" && output.link) {
-    return el("div", link(output.link, output.title || output.link), longText(output.text));
-  }
-  return el("div", plotIn(result), jsonTree(output));
-}
-
-function mathsView(output, typeset) {
-  const row = (label, ...content) => [el("dt", label), el("dd", content)];
-  const exact = asText(output.result);
-  return el(
-    "dl.gl-maths",
-    row("Read as", build(typeset.problem)),
-    row("Result", build(typeset.result)),
-    output.decimal && output.decimal !== exact && row("Decimal", output.decimal),
-    row("Check", checkPill(output.check), " ", el("span.gl-faint", output.method)),
-    output.note && row("Note", output.note),
-  );
-}
-
-export function checkPill(check) {
-  return pill(check, CHECK_TONES.get(check) ?? "warn");
-}
-
-function hitsView({ results, engine, note }) {
-  const hit = (found) => {
-    const from = [URL.canParse(asText(found.link)) && new URL(found.link).host, found.source, found.date];
-    const about = el("span.gl-faint", from.filter(Boolean).map(asText).join(" · "));
-    return el("li", link(found.link, found.title || found.link), " ", about, el("p", found.snippet));
-  };
-  const source = engine && `${plural(results.length, "result")} from ${asText(engine)}. `;
-  return el("div", el("ul.gl-hits", results.map(hit)), el("p.gl-faint", source, note));
-}
-
-export function diffView(diff) {
-  const tone = (line) => ({ "+": ".added", "-": ".removed", "@": ".place" })[line[0]] ?? "";
+/** What a call would change: words, a unified diff, or one and then the other. */
+export function previewView(preview) {
+  const start = preview.search(/^(--- .*\n\+\+\+ |@@ )/m);
+  const [words, diff] = start < 0 ? [preview, ""] : [preview.slice(0, start), preview.slice(start)];
+  const tone = (line) => ({ "+": ".added", "-": ".removed", "@": ".place", "\\": ".place" })[line[0]] ?? "";
   const lines = diff.replace(/^--- .*\n\+\+\+ .*\n|\n$/g, "").split("\n");
-  return pre(lines.map((line) => el(`span.gl-diff${tone(line)}`, line, "\n")));
+  return [
+    words && el("p.gl-text", words.trim()),
+    diff && pre(lines.map((line) => el(`span.gl-diff${tone(line)}`, line, "\n"))),
+  ];
 }

@@ -1,8 +1,9 @@
 // One conversation on screen: its chat, and the panel with its trace. The live page and exports both use it.
-import { tickCountdowns } from "./cards.js";
+/** @import { Actions, DraftNews, LogEvent, Place, Scene } from "./types.js" */
 import { Chat } from "./chat.js";
 import { el, fill } from "./dom.js";
 import { Filter } from "./filter.js";
+import { Draft } from "./prose.js";
 import { Replay } from "./replay.js";
 import { Story } from "./story.js";
 import { meterView, totalsView } from "./totals.js";
@@ -14,17 +15,27 @@ const OPEN_CARDS_WITHIN = 60; // events from the end; older calls start closed, 
 const NO_TRACE_YET = "Every request, call and result appears here as it happens. Ask a question to begin.";
 
 export class Viewer {
+  /** @type {LogEvent[]} */
   events = [];
   running = false;
-  #drafts = [];
+  /** @type {Actions} */
+  #actions = {};
+  /** @type {Map<string | null, Draft>} */
+  #drafts = new Map();
+  /** @type {ReturnType<typeof waterfallView> | null} */
+  #waterfall = null;
   #clockLag = 0;
   #replay = new Replay(() => this.#refresh());
-  #filter = new Filter();
+  #filter = new Filter((card) => {
+    this.#tracePane.following = false;
+    card.scrollIntoView({ block: "center" });
+  });
   #forms = switcher(["Steps", "Waterfall"], () => this.#showForm());
   #figures = el(".gl-figures");
   #chatContent = el("div");
   #traceContent = el("div");
   #tracePane = scroller("Trace", this.#traceContent);
+  #views = this.#newViews();
 
   chatPane = scroller("Chat", this.#chatContent);
   menu = el("span.gl-menu");
@@ -41,79 +52,107 @@ export class Viewer {
 
   constructor() {
     this.panes.classList.add("gl-panes");
-    setInterval(() => this.#countDown(), 250);
+    setInterval(() => this.running && this.#tick(), 250);
   }
 
-  /** Start on another conversation. Without `actions`, it is read-only. */
+  get story() {
+    return this.#views.scene.story;
+  }
+
+  /** Start on another conversation. Without `actions`, it is read-only. @param {Actions | null} actions */
   open(actions) {
-    Object.assign(this, { actions, events: [], running: false });
-    this.#drafts = [];
+    this.#actions = actions ?? {};
     this.#replay.position = null;
+    this.events = [];
     this.#filter.clear();
     this.panes.choose("Chat");
     this.#startOver();
-    this.#refresh();
+    this.take({ events: [] });
   }
 
+  /** @param {{events: LogEvent[], drafts?: DraftNews[], running?: boolean, now?: number}} update */
   take({ events, drafts = [], running = false, now = 0 }) {
-    this.events = this.events.concat(events);
+    if (events.length) this.events = this.events.concat(events);
     this.running = running;
-    this.#drafts = drafts;
+    const before = this.#drafts;
+    this.#drafts = new Map();
+    for (const news of drafts) {
+      const draft = (!news.fresh && before.get(news.scope)) || new Draft();
+      draft.take(news);
+      this.#drafts.set(news.scope, draft);
+    }
     this.#clockLag = Date.now() / 1000 - now;
     if (running) this.#replay.position = null;
     this.#refresh();
   }
 
+  /** Nothing can be run from a replay. */
+  #newViews() {
+    const isReplay = this.#replay.position !== null;
+    const actions = isReplay ? { download: this.#actions.download } : this.#actions;
+    /** @type {Scene} */
+    const scene = { story: new Story(), actions, reveal: (place) => this.#reveal(place) };
+    return { isReplay, scene, chat: new Chat(scene), trace: new Trace(scene) };
+  }
+
   #startOver() {
-    this.story = new Story();
-    this.trace = new Trace(this.story, this.actions);
-    this.chat = new Chat(this.story, this.actions, (callId, text) => this.#reveal(callId, text));
-    fill(this.#chatContent, this.chat.element);
+    this.#views = this.#newViews();
+    fill(this.#chatContent, this.#views.chat.element);
     this.chatPane.following = this.#tracePane.following = true;
-    this.#filter.apply(this.trace);
+    this.#filter.apply(this.#views.trace);
   }
 
   /** Views only ever add events, so a step back in a replay starts them over. */
   #refresh() {
-    const end = this.#replay.position ?? this.events.length;
-    if (end < this.story.events.length) this.#startOver();
+    const { position } = this.#replay;
+    const end = position ?? this.events.length;
+    if (end < this.story.events.length || this.#views.isReplay !== (position !== null)) this.#startOver();
+    const { chat, trace } = this.#views;
     const fresh = this.events.slice(this.story.events.length, end);
+    this.#setClock(end);
     for (const event of fresh) {
       this.story.add(event);
-      this.trace.add(event, event.seq > end - OPEN_CARDS_WITHIN);
-      this.chat.add(event);
+      trace.add(event, event.seq > end - OPEN_CARDS_WITHIN);
+      chat.add(event);
     }
-    const resting = end < this.events.length ? "replaying" : "idle";
-    this.chat.showStanding(this.running ? "running" : resting, this.#drafts);
-    this.trace.showDrafts(this.#drafts);
+    trace.showDrafts(this.#drafts);
     this.#replay.show(this.events.length, this.running);
-    this.#countDown();
     if (fresh.length || !end) {
       fill(this.#figures, totalsView(this.story.totals), meterView(this.story));
       this.#showForm();
     }
+    this.#tick();
+  }
+
+  /** Show what changes with time alone. */
+  #tick() {
+    this.#setClock(this.story.events.length);
+    this.#views.chat.show(this.#drafts.get(null));
+    this.#views.trace.tick();
+    this.#waterfall?.tick();
+    this.#filter.recount();
+  }
+
+  #setClock(shown) {
+    const replayedTo = shown < this.events.length ? this.events[shown - 1].at : 0;
+    this.story.now = this.running ? Date.now() / 1000 - this.#clockLag : replayedTo;
   }
 
   #showForm() {
     const form = this.story.events.length ? this.#forms.chosen : "Empty";
     this.panel.dataset.form = form;
-    let content = this.trace.element;
-    if (form === "Empty") content = el("p.gl-empty", NO_TRACE_YET);
-    if (form === "Waterfall") content = waterfallView(this.story, this.chat.reveal);
+    this.#waterfall = form === "Waterfall" ? waterfallView(this.#views.scene) : null;
+    const content =
+      form === "Empty" ? el("p.gl-empty", NO_TRACE_YET) : (this.#waterfall ?? this.#views.trace.element);
     if (content !== this.#traceContent.firstChild) fill(this.#traceContent, content);
   }
 
-  #reveal(callId, text) {
+  /** @param {Place} place */
+  #reveal(place) {
     this.#filter.clear();
     this.panes.choose("Trace");
     this.#forms.choose("Steps");
     this.#tracePane.following = false;
-    const match = this.trace.reveal(callId, text);
-    match?.closest(".gl-card").firstChild.focus({ preventScroll: true });
-    match?.scrollIntoView({ block: "center" });
-  }
-
-  #countDown() {
-    tickCountdowns(this.running ? Date.now() / 1000 - this.#clockLag : Infinity);
+    this.#views.trace.reveal(place);
   }
 }
