@@ -16,16 +16,14 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount
 
 from ..providers import provider_for
-from ..render import assets
 from ..wiring.config import OwnerConfig, from_environment
 from ..wiring.workspace import data_home
-from . import look, page
+from . import look, page, scripts
 from .about import describe
 from .public import Quota, Rules, expire
 from .routes import api
 from .site import LARGEST_UPLOAD, Site
 
-STATIC = Path(__file__).with_name("static")
 LOOPBACK = ["127.0.0.1", "localhost", "::1", "[::1]"]
 PUBLIC_RUN_TOKENS = 400_000
 PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
@@ -75,16 +73,15 @@ def make_site(config: OwnerConfig, public: bool) -> Site:
 def serve(site: Site, host: str, port: int | None, share: bool = False) -> gr.Blocks:
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
     about = describe(site)
-    script = assets.script(STATIC / "page.js", "startPage", about)
     blocks = page.build(site, about)
     blocks.launch(
         server_name=host,
         server_port=port,
         share=share,
         app_kwargs=server_options(site),
-        head=f"<style>{assets.styles(assets.STATIC, STATIC)}</style><script>{script}</script>",
+        head=scripts.head(about),
         theme=look.theme(),
-        favicon_path=STATIC / "icon.svg",
+        favicon_path=scripts.STATIC / "icon.svg",
         footer_links=[],
         max_file_size=1,  # uploads have a route of their own, which knows whose they are
         blocked_paths=[str(site.home)],
@@ -102,7 +99,7 @@ def server_options(site: Site) -> dict[str, Any]:
     if not site.quota:
         # Otherwise a web page could point its own name at this machine, and read the owner's conversations.
         middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK))
-    return {"routes": [Mount("/glassloop", api(site))], "middleware": middleware}
+    return {"routes": [*scripts.mounts(), Mount("/glassloop", api(site))], "middleware": middleware}
 
 
 def keep_expiring(home: Path, rules: Rules) -> None:

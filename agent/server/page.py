@@ -41,7 +41,7 @@ def build(site: Site, about: Json) -> gr.Blocks:
 
 def place(name: str) -> None:
     """An empty component that the script fills. Gradio never redraws it, so open cards and scrolling hold."""
-    mount = f"glassloop.mount({name!r}, element)"
+    mount = f"glassloop.then((page) => page.mount({name!r}, element))"
     gr.HTML(
         html_template="",
         js_on_load=mount,
@@ -56,7 +56,10 @@ def small_button(label: str, **options: Any) -> gr.Button:
 
 
 def in_browser(event: Any, script: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> None:
-    event(fn=None, inputs=list(inputs), outputs=list(outputs), js=script)
+    awaiting = (
+        f"async (...values) => {{ const glassloop = await window.glassloop; return ({script})(...values) }}"
+    )
+    event(fn=None, inputs=list(inputs), outputs=list(outputs), js=awaiting)
 
 
 def composer() -> None:

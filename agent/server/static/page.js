@@ -218,7 +218,7 @@ class Page {
   }
 }
 
-export function startPage(json) {
+export function startPage(site) {
   document.body.classList.add("gl-live");
-  window.glassloop = new Page(JSON.parse(json));
+  return new Page(site);
 }
