@@ -29,7 +29,7 @@ def check_page(port, gemini, **settings):
     caller = Caller(port)
     events = caller.follow(caller.ask("Multiply", **settings))
     assert events[-1]["reason"] == "answered", events[-1]
-    assert [event["output"]["result"] for event in events if "typeset" in event] == ["563894910"]
+    assert [event["output"]["result"] for event in events if "blocks" in event] == ["563894910"]
 
 
 def try_command(command, gemini, folder, variables):

@@ -53,4 +53,5 @@ def head(about: Json) -> str:
     )
     site = json.dumps(about).replace("<", "\\u003c")  # with no "<", it cannot close the element
     start = f"import('./{address()}/server/static/page.js').then((page) => page.startPage({site}))"
-    return f"<style>#gl-page {{ opacity: 0 }}</style>{links}<script>window.glassloop = {start}</script>"
+    hidden = "<style>#gl-page { opacity: 0 }</style>"
+    return f"{hidden}{assets.katex_tags()}{links}<script>window.glassloop = {start}</script>"

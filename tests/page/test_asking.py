@@ -194,7 +194,7 @@ def test_a_cut_off_answer_says_so(tab, gemini):
 
 def test_a_figure_opens_its_card_and_a_miscopy_is_marked_beside_the_tools_value(tab, gemini):
     product = call("math_solver", operation="evaluate", expression="45678 * 12345")
-    gemini.script(product, say("It is 563,894,910. Again: 563,793,510. Also 77.5."))
+    gemini.script(product, *[say("It is 563,894,910. Again: 563,793,510. Also 77.5.")] * 2)
     tab.ask("What is 45678 * 12345?")
     expect(tab.answer.locator(".near_miss")).to_have_text("563,793,510")
     expect(tab.answer.locator(".gl-mismatch")).to_contain_text(re.compile("563,?894,?910"))

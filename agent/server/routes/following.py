@@ -12,8 +12,9 @@ from fastapi.responses import StreamingResponse
 from pydantic import NonNegativeInt
 
 from ...events import Event, Json, Reply
-from ...log import Draft, Log
-from ...render.present import present, present_drafts
+from ...log import Log
+from ...render.drafts import DraftFeed
+from ...render.present import present
 from ...threads import call_anywhere
 from .who import Who
 
@@ -51,11 +52,12 @@ def stream(lines: AsyncIterator[str]) -> StreamingResponse:
 async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:
     """`about` and the header go with the first line only."""
     about = about | {"header": log.header.model_dump(mode="json")}
+    feed = DraftFeed()
     while True:
         running = log.running or log.running_elsewhere()
         log.refresh()
         events, drafts = list(log.events), deepcopy(log.drafts)
-        line = partial(update, events, start, drafts, about | {"running": running})
+        line = partial(update, events, start, about | {"running": running, "drafts": feed.news(drafts)})
         # Receipts, or a whole stored log, take long enough to hold up other visitors.
         is_slow = len(events) - start > 20 or any(type(e) is Reply and not e.calls for e in events[start:])
         yield await call_anywhere(line) if is_slow else line()
@@ -70,6 +72,6 @@ async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:
             await log.changed(KEEP_ALIVE_S)
 
 
-def update(events: list[Event], start: int, drafts: dict[str | None, Draft], state: Json) -> str:
-    news = {"events": present(events, start), "drafts": present_drafts(drafts), "now": time.time()}
+def update(events: list[Event], start: int, state: Json) -> str:
+    news = {"events": present(events, start, state["running"]), "now": time.time()}
     return json.dumps(state | news) + "\n"
