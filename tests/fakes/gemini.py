@@ -141,6 +141,8 @@ class FakeGemini(Service):
         settings = body.get("generationConfig", {})
         require(not {"topP", "topK"} & set(settings), "No sampling settings.")
         require(not (body.get("tools") and "responseJsonSchema" in settings), "No schema beside functions.")
+        if "responseJsonSchema" in settings:
+            require(settings.get("responseMimeType") == "application/json", "A schema needs its MIME type.")
         if re.match(r"gemini-(4|3\.8)", model_in(path)):
             require(settings["thinkingConfig"].get("thinkingLevel") != "MINIMAL", "No MINIMAL level here.")
         self.pictures(body)
@@ -162,11 +164,13 @@ class FakeGemini(Service):
         self.check_ids(body["contents"], path)
 
     def check_ids(self, contents, path):
-        for part in (part for content in contents for part in content["parts"] if "functionCall" in part):
-            if is_vertex(path):
-                require("id" not in part["functionCall"], 'Invalid JSON payload received. Unknown name "id".')
-            elif decode(part.get("thoughtSignature", "")) == SKIP:
-                require(part["functionCall"].get("id"), "A function response must carry its call's id.")
+        for parts in (content["parts"] for content in contents):
+            is_its_own = any(decode(part.get("thoughtSignature", "")) not in (b"", SKIP) for part in parts)
+            for call in (part["functionCall"] for part in parts if "functionCall" in part):
+                if is_vertex(path):
+                    require("id" not in call, 'Invalid JSON payload received. Unknown name "id".')
+                elif not is_its_own and not model_in(path).startswith("gemini-2."):
+                    require(call.get("id"), "A function response must carry its call's id.")
 
     def check_history(self, contents, model):
         def having(kind, content):

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from pydantic import BaseModel
 
-from fakes.tools import calls, until
+from fakes.tools import add, calls, until
 from glassloop.agent import Agent, Limits
 from glassloop.agent.events import Reply
 from glassloop.agent.log import Log
@@ -79,6 +80,17 @@ async def test_the_grammar_of_every_built_in_tool_is_accepted_and_enforced(home)
         assert reply.text.startswith(
             f"Action: {tool.name}\nAction Input: {{" + "".join(f'"{n}' for n in first)
         )
+
+
+class Total(BaseModel):
+    total: int
+
+
+@pytest.mark.parametrize("tools", [[], [add]])
+async def test_typed_output_is_enforced_by_the_grammar(tools):
+    agent = Agent(TINY, tools, limits=Limits(seconds=3000, steps=2))
+    for question in ("What is 2 + 3?", "And 4 + 4?"):  # the second request is dropped, not kept
+        assert isinstance((await agent.ask(question, output=Total)).output, Total)
 
 
 async def test_stop_ends_a_reply_and_the_next_question_is_answered():

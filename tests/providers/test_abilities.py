@@ -137,6 +137,12 @@ async def test_typed_output_works_beside_tools(service):
     assert (await Agent(service.spec, [add]).ask("2 + 3?", output=Sum)).output == Sum(total=5)
 
 
+async def test_typed_output_works_beside_tools_in_text_react(service):
+    replies = ['Action: add\nAction Input: {"a": 2, "b": 3}', "Final Answer: 5", 'Final Answer: {"total": 5}']
+    service.script(*map(say, replies))
+    assert (await Agent(f"react:{service.spec}", [add]).ask("2 + 3?", output=Sum)).output == Sum(total=5)
+
+
 async def test_gemini_enforces_the_schema_only_when_it_need_write_nothing_else(gemini):
     gemini.always = say('{"total": 5}')
     for agent in (Agent(gemini.spec), Agent(f"react:{gemini.spec}", [add])):
