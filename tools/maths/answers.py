@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import mpmath as mp
 import sympy as sp
 
-from .clock import attempt
+from .checking.numbers import to_sympy, value_of
+from .clock import attempt, stalls
+from .limits import Refusal
 from .reading.building import Expr
 
 CHECK_SECONDS = 2
+LONGEST_ROOT = 30  # operations; Cardano's formula is exact, but nobody can read it
 UNFINISHED = (
     sp.Integral,
     sp.Sum,
@@ -22,6 +26,7 @@ UNFINISHED = (
     sp.zoo,
 )
 NUMERIC = "No closed form was found, so this is a numeric value."
+OUT_OF_TIME = "Time ran out, which says nothing about whether there is an answer."
 REPLACED = "SymPy's first answer failed the check and was discarded."
 
 Method = tuple[float, Callable[[], Expr]]  # seconds, and a way to find a result
@@ -46,13 +51,21 @@ class Answer:
     notes: tuple[str, ...] = ()
     text: str = ""  # where SymPy's own printing would lose the form
     latex: str = ""
+    names: tuple[str, ...] = ()  # of the parts of a list, such as L and U
 
     def noting(self, *notes: str) -> "Answer":
         return replace(self, notes=(*self.notes, *filter(None, notes)))
 
 
 def checked(value: Expr, check: Callable[[Expr], bool | None], method: str) -> Answer:
-    return Answer(value, Verdict.of(attempt(CHECK_SECONDS, lambda: check(value)), method))
+    before, agrees = len(stalls), attempt(CHECK_SECONDS, lambda: check(value))
+    if agrees is None and stalls[before:]:
+        return Answer(value, Verdict("unverified", f"the check ran out of time ({method})"))
+    return Answer(value, Verdict.of(agrees, method))
+
+
+def not_found(message: str) -> Refusal:
+    return Refusal(f"{OUT_OF_TIME} {message}" if stalls else message)
 
 
 def best(
@@ -88,6 +101,13 @@ def shortest(*forms: Expr) -> Expr:
 
 def tidy(value: Expr, seconds: float = 0.7) -> Expr:
     return shortest(value, attempt(seconds, lambda: sp.simplify(value)))
+
+
+def readable(root: Expr) -> Expr:
+    if root.is_number and (root.has(sp.CRootOf, sp.Float) or sp.count_ops(root) > LONGEST_ROOT):
+        with mp.workdps(60):
+            return to_sympy(value_of(root), 30)
+    return root if root.is_Atom or root.is_Add else tidy(root, 0.2)
 
 
 def assuming(method: Callable[..., Expr], *args: Expr, symbols: Iterable[Expr], **facts: bool) -> Expr:

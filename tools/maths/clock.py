@@ -25,17 +25,12 @@ class Expired(BaseException):
 
 @dataclass(eq=False)
 class Budget:
-    wall: float
-    processor: float
-
-    @property
-    def is_spent(self) -> bool:
-        return time.monotonic() > self.wall or time.process_time() > self.processor
+    end: float  # in processor time, so that a busy machine takes the same route as an idle one
 
 
 budgets: list[Budget] = []
+stalls: list[Budget] = []  # after one, SymPy's caches may be half written, so the worker retires
 running = threading.Event()
-interrupted = threading.Event()  # SymPy's caches may be half written, so the worker should retire
 
 
 @cache
@@ -55,15 +50,15 @@ def enforce() -> None:
     # Only Linux enforces a limit on memory. Elsewhere, counting objects comes close.
     if budgets and sys.getallocatedblocks() * BYTES_PER_OBJECT > MEMORY:
         raise MemoryError
-    for spent in (each for each in budgets if each.is_spent):
-        interrupted.set()
+    for spent in (each for each in budgets if time.process_time() > each.end):
+        stalls.append(spent)
         raise Expired(spent)
 
 
 @contextmanager
-def budget(wall: float, processor: float) -> Iterator[None]:
-    """Leave the block early, and quietly, once either time has passed."""
-    own, depth = Budget(time.monotonic() + wall, time.process_time() + processor), len(budgets)
+def budget(seconds: float) -> Iterator[None]:
+    """Leave the block early, and quietly, once it has had its processor time."""
+    own, depth = Budget(time.process_time() + seconds), len(budgets)
     try:
         try:
             budgets.append(own)
@@ -79,15 +74,12 @@ def budget(wall: float, processor: float) -> Iterator[None]:
 
 
 def seconds_left() -> float:
-    return min((each.wall - time.monotonic() for each in budgets), default=float("inf"))
+    return min((each.end - time.process_time() for each in budgets), default=float("inf"))
 
 
 def attempt(seconds: float, method: Callable[[], Result]) -> Result | None:
-    """The method's result, or None if it fails or stalls. It never gets all of the time that is left.
-
-    `seconds` is processor time, so that a busy machine takes the same route as an idle one if it can.
-    """
-    with budget(seconds_left() * 0.7, seconds):
+    """The method's result, or None if it fails or stalls. It never gets all of the time that is left."""
+    with budget(min(seconds_left() * 0.7, seconds)):
         try:
             return method()
         except (Refusal, MemoryError):

@@ -28,7 +28,7 @@ def compare(**arguments: Any) -> dict[str, Any]:
 def within_limits(work: Callable[..., dict[str, Any]], arguments: dict[str, Any]) -> dict[str, Any]:
     clock.start()
     try:
-        with clock.budget(WORKING_SECONDS, WORKING_SECONDS):
+        with clock.budget(WORKING_SECONDS):
             return work(**arguments)
     except RecursionError:
         raise Refusal(TOO_DEEP) from None
@@ -43,4 +43,5 @@ def warm() -> None:
     solver.solve("integrate", "exp(-x^2)", lower="0", upper="oo")
 
 
-is_worn = clock.interrupted.is_set
+def is_worn() -> bool:
+    return bool(clock.stalls)

@@ -10,6 +10,7 @@ from .answers import Answer
 from .clock import attempt
 from .limits import LONGEST_RESULT, MOST_DIGITS, MOST_DIGITS_SHOWN, TOO_LARGE, Refusal
 from .reading.building import Expr, digits
+from .reading.tree import latex_name
 
 DIGITS = 15
 LONGEST_FRACTION = 100
@@ -42,10 +43,15 @@ def as_fields(answer: Answer) -> dict[str, Any]:
     notes = [*answer.notes, *([ROUNDED] if any(value.has(sp.Float) for value in shown) else [])]
     if len(exact) == 1 and isinstance(exact[0], sp.Integer) and shown != exact:
         notes.append(f"The exact value has {int(sp.integer_log(abs(exact[0]), 10)[0]) + 1:,} digits.")
+    typeset = [latex(value) for value in shown] if not answer.latex else []
+    if answer.names:
+        texts = [f"{name} = {text}" for name, text in zip(answer.names, texts, strict=True)]
+        typeset = [f"{latex_name(name)} = {text}" for name, text in zip(answer.names, typeset, strict=True)]
+        decimals = [text and f"{name} = {text}" for name, text in zip(answer.names, decimals, strict=False)]
     return {
         "result": texts if is_list else texts[0],
         "decimal": None if None in decimals else decimals if is_list else decimals[0],
-        "latex": answer.latex or r",\quad ".join(map(latex, shown)) or r"\varnothing",
+        "latex": answer.latex or r",\quad ".join(typeset) or r"\varnothing",
         "check": answer.verdict.check,
         "method": answer.verdict.method,
         "note": " ".join(dict.fromkeys(notes)),
@@ -72,6 +78,9 @@ def decimal(value: Expr) -> str | None:
     if isinstance(value, sp.Tuple):
         parts = [decimal(part) for part in value]
         return None if None in parts else f"({', '.join(map(str, parts))})"
+    if value.is_Matrix and not all(cell.is_Integer or cell.is_Float for cell in value):
+        rows = [decimal(sp.Tuple(*cells)) for cells in value.tolist()]
+        return None if None in rows else f"[{', '.join(f'[{row[1:-1]}]' for row in rows if row)}]"
     if not isinstance(value, sp.Expr) or value.is_Matrix or not value.is_number or value.is_infinite:
         return None
     if value.is_Integer and digits(value) < 22:

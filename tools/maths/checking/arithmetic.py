@@ -75,7 +75,6 @@ OTHERS: dict[str, Any] = {
     "norm": lambda matrix: mp.norm(list(matrix)),
     "dot": lambda left, right: mp.fdot(left, right) if 1 in (left.rows, left.cols) else left * right,
     "cross": lambda a, b: mp.matrix([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))]),
-    "rank": lambda matrix: sum(value > mp.sqrt(mp.eps) for value in mp.svd(matrix, compute_uv=False)),
 }
 
 

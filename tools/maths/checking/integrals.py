@@ -66,16 +66,38 @@ def divergence(f: Curve, point: Number, side: int) -> int:
             else f(-side / step) / step
             for step in steps
         ]
-    if all(is_real(size) and size for size in sizes) and all(
-        mp.re(b / a) > 0.999 for a, b in pairwise(sizes)
-    ):
-        return int(mp.sign(mp.re(sizes[-1])))
-    return 0
+    if not all(is_real(size) and size for size in sizes):
+        return 0
+    ratios = [mp.re(b / a) for a, b in pairwise(sizes)]  # the last one tells 1/x^1.0001 from 1/x
+    return int(mp.sign(mp.re(sizes[-1]))) if min(ratios) > 0.999 and ratios[-1] > 1 - 1e-9 else 0
 
 
 def estimate(
-    f: Expr, x: Expr, lower: Expr, upper: Expr, values: Values, rule: str = "tanh-sinh"
+    f: Expr,
+    x: Expr,
+    lower: Expr,
+    upper: Expr,
+    values: Values,
+    rule: str = "tanh-sinh",
+    counts_start: bool = False,
 ) -> Estimate | None:
+    """An impulse adds the value beside it. At an end it may count for all, half or nothing."""
+    impulses = {delta: sp.Dummy() for delta in f.atoms(sp.DiracDelta)}
+    f, added = f.xreplace(impulses), mp.mpf(0)
+    with mp.workdps(DIGITS + 30):
+        a, b = value_of(lower, values), value_of(upper, values)
+        for delta, name in impulses.items():
+            rate = delta.args[0].diff(x)
+            place = value_of(x - delta.args[0] / rate, {**values, x: 0})
+            if rate.has(x) or delta.args[1:] or a > b or place == b or (place == a and not counts_start):
+                return None
+            added += value_of(f.diff(name) / abs(rate), {**values, x: place}) if a <= place < b else 0
+    smooth = sp.S(f.xreplace(dict.fromkeys(impulses.values(), sp.S.Zero)))
+    rest = smooth_estimate(smooth, x, lower, upper, values, rule)
+    return rest and Estimate(mp.fadd(rest.value, added, dps=DIGITS), rest.error)
+
+
+def smooth_estimate(f: Expr, x: Expr, lower: Expr, upper: Expr, values: Values, rule: str) -> Estimate | None:
     with mp.workdps(DIGITS + 30):
         a, b = value_of(lower, values), value_of(upper, values)
         if mp.im(a) or mp.im(b):

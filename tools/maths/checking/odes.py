@@ -39,7 +39,11 @@ def solves(
     x = functions[0].args[0]
     formulas = {y.name: result for y, result in zip(functions, results, strict=True)}
     terms = {term: sp.Dummy() for term in (*sp.Tuple(*equations).atoms(sp.Derivative), *functions)}
-    residuals = [equation.xreplace(terms) for equation in equations]
+    impulses = {delta: sp.Dummy() for delta in sp.Tuple(*equations).atoms(sp.DiracDelta)}
+    residuals = [equation.xreplace(terms | dict.fromkeys(impulses, sp.S.Zero)) for equation in equations]
+    switches = [part.args[0] for part in sp.Tuple(*equations).atoms(sp.Heaviside, sp.DiracDelta)]
+    jumps = {place for switch in switches for place in sp.solve(switch, x)}
+    top = sp.ode_order(equations[0], functions[0])
     places = [parts_of(term)[2] for term in conditions]
     parameters = sp.Tuple(*results, *equations, *conditions.values(), *places).free_symbols - {x}
 
@@ -50,17 +54,39 @@ def solves(
     def residual(expr: Expr, values: Values) -> tuple[Number, Number]:
         return value_of(expr, {**values, **{name: measured(term, values) for term, name in terms.items()}}), 0
 
+    def jump(place: Expr) -> Expr:
+        """What an impulse at a place adds to the last derivative but one."""
+        (y,), plain = functions, equations[0].xreplace(terms | impulses)
+        here = {name: abs(d.args[0].diff(x)) for d, name in impulses.items() if not d.args[0].subs(x, place)}
+        kick = sp.Add(*(plain.diff(name) / rate for name, rate in here.items()))
+        return (-kick / plain.diff(terms[y.diff(x, top)])).subs(x, place)
+
     def condition(term: Expr, values: Values) -> tuple[Number, Number]:
-        return measured(term, values), value_of(conditions[term], values)
+        _, order, place = parts_of(term)
+        added = jump(place) if impulses and order == top - 1 else 0
+        return measured(term, values), value_of(conditions[term] + added, values)
+
+    def joins(place: Expr, values: Values) -> bool | None:
+        with mp.workdps(50):
+            at, curve = value_of(place, values), function_of(results[0], x, values)
+            gaps = [
+                mp.diff(curve, at + mp.mpf("1e-25"), n) - mp.diff(curve, at - mp.mpf("1e-25"), n)
+                for n in range(top)
+            ]
+            size = mp.norm([*gaps[:-1], gaps[-1] - value_of(jump(place), values)])
+            return bool(size < 1e-15) if mp.isfinite(size) else None
 
     def holds(values: Values) -> bool | None:
         # Conditions fix a solution near their own place: further off, a formula may be on another branch.
         points = (
             [value_of(places[0], values) + step for step in (0.013, 0.11, 0.23)] if places else POINTS[:8:2]
         )
+        points = [*points, *(value_of(place, values) + 0.017 for place in jumps)]
         real = [p for p in points if all(is_real(function_of(r, x, values)(p)) for r in results)] or points
         outcomes = [agree(partial(residual, expr, {**values, x: p})) for expr in residuals for p in real]
         outcomes += [agree(partial(condition, term, values)) for term in conditions]
+        later = [p for p in jumps if p not in places]
+        outcomes += [joins(place, values) if len(functions) == 1 else None for place in later]
         return all_agree(outcomes, fewest=len(outcomes))
 
     return all_agree(map(holds, samples(parameters, 2)))
@@ -87,6 +113,8 @@ def integrate_numerically(
             return [span * slope(at) for slope in slopes]
 
         first = [value_of(given[parts_of(term)[:2]]) for term in state]
+        if sp.Tuple(*equations).has(sp.DiracDelta):
+            return None  # steps would pass over it
         stepped, ending = runge_kutta(rates, first), mp.odefun(rates, 0, first)(1)
         agrees = mp.norm(mp.matrix(stepped) - mp.matrix(ending)) <= 1e-6 * mp.norm(ending)
         return [ending[state.index(y)] for y in functions], bool(agrees)

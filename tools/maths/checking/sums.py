@@ -41,6 +41,8 @@ def fails_to_converge(term: Curve) -> Estimate | None:
     """Extrapolation would gladly say that 1 + 2 + 4 + ... is -1."""
     even = divergence(lambda k: term(2 * mp.floor(k)), mp.inf, -1)
     odd = divergence(lambda k: term(2 * mp.floor(k) + 1), mp.inf, -1)
+    if not even and not odd:  # Cauchy's condensation, for 1/(n log n)
+        even = odd = divergence(lambda k: term(mp.exp(k)) * mp.exp(k), mp.inf, -1)
     if even and even == odd:
         return Estimate(mp.inf * even)
     with mp.workdps(60):

@@ -13,15 +13,15 @@ import sympy as sp
 
 from ..limits import MOST_DIGITS, TOO_LARGE, Refusal
 from .tree import Node, as_text
-from .vocabulary import OPERATIONS
+from .vocabulary import WORKED
 
 Expr = Any  # SymPy's own annotations are too partial to check against
 
 RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
 # The largest argument that keeps each function within the limits on digits and time.
 LARGEST = dict.fromkeys(("factorial", "factorial2", "gamma"), 200_000)
-LARGEST |= {"fibonacci": 4_000_000, "lucas": 4_000_000, "harmonic": 20_000, "zeta": 2000, "prime": 10**7}
-LARGEST |= dict.fromkeys(("exp", "sinh", "cosh"), 2 * MOST_DIGITS) | {"primepi": 10**10}
+LARGEST |= {"fibonacci": 4_000_000, "lucas": 4_000_000, "harmonic": 20_000, "zeta": 2000}
+LARGEST |= dict.fromkeys(("exp", "sinh", "cosh"), 2 * MOST_DIGITS)
 LONGEST_RADICAND = 2000
 WORKING_DIGITS = 50
 
@@ -53,16 +53,13 @@ OWN_FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "pstdev": lambda *values: deviation(values, len(values)),
     "hypot": lambda *values: sp.sqrt(sp.Add(*(value**2 for value in values))),
     "isprime": lambda n: sp.true if sp.isprime(n) else sp.false,
-    "nextprime": lambda n: sp.Integer(sp.nextprime(n)),
-    "prime": lambda n: sp.Integer(sp.prime(n)),
     "transpose": lambda matrix: matrix.T,
     "trace": lambda matrix: matrix.trace(),
-    "rank": lambda matrix: sp.Integer(matrix.rank(simplify=True)),
     "norm": lambda matrix: matrix.norm(),
     "dot": lambda left, right: left.dot(right) if 1 in left.shape else left * right,
     "cross": lambda left, right: left.cross(right),
 }
-OF_MATRICES = ("transpose", "trace", "rank", "norm", "dot", "cross")
+OF_MATRICES = ("transpose", "trace", "norm", "dot", "cross")
 
 
 @dataclass
@@ -83,7 +80,7 @@ class Builder:
         return value
 
     def combine(self, node: Node) -> Expr:
-        if node.is_call(*OPERATIONS):
+        if node.kind == "call" and node.text in WORKED:
             if not self.operate:
                 raise Refusal(f"Work out {node.text}(...) first, then use its result here.")
             return self.operate(node)
@@ -94,6 +91,12 @@ class Builder:
         args = [self.build(arg) for arg in node.args]
         if node.kind in ("add", "negate", "multiply", "divide", "power") and not all(map(is_value, args)):
             raise Refusal(f"{as_text(node)[:200]} does sums with a list or a comparison. Use . for decimals.")
+        if any(arg.is_Matrix for arg in args):
+            refuse_misfit(node, args)
+        if node.is_call("Mod") and is_fraction_of_wholes(node.args[0], args[0]) and args[1].is_Integer:
+            raise Refusal(
+                "A fraction before mod is ambiguous. Write 3*mod_inverse(4, 7) mod 7, or 0.75 mod 7."
+            )
         match node.kind:
             case "number":
                 return exact(node.text)
@@ -146,6 +149,22 @@ class Builder:
                 return sp.sign(value) * abs(value) ** (1 / index)
             return power(value, 1 / index)
         return (OWN_FUNCTIONS.get(name) or getattr(sp, name))(*args)
+
+
+def refuse_misfit(node: Node, args: list[Expr]) -> None:
+    shapes = [arg.shape if arg.is_Matrix else None for arg in args]
+    if node.kind == "add" and len(set(shapes)) > 1:
+        raise Refusal("Only matrices of one shape can be added. For the identity matrix, write eye(2).")
+    if node.kind == "multiply" and shapes[0] and shapes[1] and shapes[0][1] != shapes[1][0]:
+        raise Refusal("The shapes do not fit a matrix product. For vectors, write dot(a, b) or cross(a, b).")
+    if (node.kind == "divide" and shapes[1]) or (
+        node.kind == "power" and not args[0].is_square if shapes[0] else False
+    ):
+        raise Refusal("Only a square matrix has powers, and nothing is divided by a matrix. Use inverse(A).")
+
+
+def is_fraction_of_wholes(node: Node, value: Expr) -> bool:
+    return value.is_Rational and not value.is_Integer and "/" in (text := as_text(node)) and "." not in text
 
 
 def is_value(value: Expr) -> bool:

@@ -12,7 +12,16 @@ PLAIN = {
     **dict.fromkeys(("to", "rightarrow"), "->"),
     **dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|"),
     **dict.fromkeys(("quad", "qquad", "displaystyle", "limits"), " "),
-    **{"div": "/", "lt": "<", "gt": ">", "infty": " oo ", "bmod": " mod ", "pmod": " mod ", "pm": "±"},
+    **{
+        "div": "/",
+        "lt": "<",
+        "gt": ">",
+        "infty": " oo ",
+        "bmod": " mod ",
+        "equiv": "≡",
+        "top": "T",
+        "pm": "±",
+    },
     **{"lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")", "circ": "°", "degree": "°"},
     **{"int": "∫", "sum": "∑", "prod": "∏", "partial": " d", "prime": "'"},
 }
@@ -20,7 +29,7 @@ TEMPLATES = {
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), "{{@}/{@}}"),
     **dict.fromkeys(("binom", "dbinom", "tbinom"), " binomial(@, @)"),
     **dict.fromkeys(("text", "textrm", "mathrm", "mathit", "mathbf", "operatorname"), " @ "),
-    **{"sqrt": " sqrt(@)", "boxed": "{@}", "dot": " @'", "ddot": " @''"},
+    **{"pmod": " (mod @)", "mathcal": " @", "sqrt": " sqrt(@)", "boxed": "{@}", "dot": " @'", "ddot": " @''"},
 }
 COMMAND = re.compile(r"\\([A-Za-z]+)")
 ENVIRONMENT = re.compile(r"\\begin\{(\w+\*?)\}(.*?)\\end\{\1\}", re.DOTALL)

@@ -3,6 +3,7 @@
 import re
 
 from ..limits import Refusal
+from .phrases import with_steps
 
 NAME = r"[A-Za-z]|theta|phi|psi|omega"
 LEIBNIZ = re.compile(
@@ -37,4 +38,6 @@ def read_ode(text: str, variables: tuple[str, ...]) -> tuple[str, tuple[str, ...
     variable = next(
         name for name in (*independent, *named, *applied, *present, *"xts") if name not in unknowns
     )
-    return text, (variable,), unknowns
+    if applied and re.search(rf"(?<![A-Za-z])(?:{'|'.join(unknowns)})\({variable} ?[+/-]", text):
+        raise Refusal("An equation with a delay, such as y(t - 1), cannot be solved. For a product, write *.")
+    return with_steps(text), (variable,), unknowns

@@ -12,6 +12,7 @@ from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
 from ..limits import Refusal
+from .spellings import SPELLINGS, Spelling
 from .tokens import tokens
 from .tree import Node, as_text, call, number
 from .vocabulary import FUNCTIONS, TRIGONOMETRIC
@@ -39,6 +40,8 @@ def parse(text: str, declared: Collection[str] = (), unknowns: Collection[str] =
         ) from None
     for node in (node for item in items for node in item.walk() if node.kind == "add"):
         refuse_added_percentage(node)
+        if node.args[-1].written == "mod" or any(arg.written == "mod" for arg in node.args[-1].args[:1]):
+            raise Refusal("It is unclear how far back mod reaches. Write (a + b) mod n, or a + (b mod n).")
     return tuple(items)
 
 
@@ -76,6 +79,8 @@ def over(top: Node, bottom: Node, written: str = "") -> Node:
 
 def applied(name: str, args: tuple[Node, ...]) -> Node:
     """A call, with the many spellings of one idea reduced to one."""
+    if name in SPELLINGS:
+        return spelled(name, args)
     fewest, most = FUNCTIONS[name]
     if len(args) == 1 and args[0].kind == "list" and most > 3 and name not in ("determinant", "inverse"):
         args = args[0].args if name not in ("eigenvalues", "solve", "ode", "simplify") else args
@@ -84,6 +89,14 @@ def applied(name: str, args: tuple[Node, ...]) -> Node:
     match name, args:
         case "ln", _:
             return call("log", *args)
+        case "log", (_,):
+            return Node("call", args, name, written="log")
+        case "Max" | "Min", (value,) if value.names:
+            raise Refusal(
+                f"For the {name.lower()}imum of a function, write {name.lower()}imize(f, constraints)."
+            )
+        case "Mod", (value, modulus):
+            return call("Mod", with_inverses(value, modulus), modulus)
         case "log10" | "log2", (value,):
             return call("log", value, number(name[3:]))
         case "cbrt", (value,):
@@ -91,12 +104,12 @@ def applied(name: str, args: tuple[Node, ...]) -> Node:
         case "radians", (angle,):
             return over(times(angle, PI), number(180))
         case "degrees", (angle,):
-            return over(times(angle, number(180)), PI)
+            return over(times(angle, number(180)), PI, "in degrees")
         case "Rational", (top, bottom):
             return over(top, bottom)
         case "pow", (base, exponent, *modulus):
             power = Node("power", (base, exponent))
-            return call("Mod", power, *modulus) if modulus else power
+            return applied("Mod", (power, *modulus)) if modulus else power
         case "N" | "Matrix", (value, *_):
             return value
         case "And" | "Or", _:
@@ -104,6 +117,60 @@ def applied(name: str, args: tuple[Node, ...]) -> Node:
         case "sum" | "product", _ if not any(arg.names or arg.kind == "tuple" for arg in args):
             return Node("add", args) if name == "sum" else reduce(times, args)
     return Node("relation", args, RELATIONS[name]) if name in RELATIONS else call(name, *args)
+
+
+def with_inverses(node: Node, modulus: Node) -> Node:
+    """In 17^-1 mod 3120, the power is an inverse in the arithmetic of that modulus."""
+    if node.kind == "power" and node.args[1].kind == "negate":
+        inverse, (count,) = call("mod_inverse", node.args[0], modulus), node.args[1].args
+        return inverse if count.text == "1" else Node("power", (inverse, count))
+    if node.kind in ("add", "negate", "multiply"):
+        return replace(node, args=tuple(with_inverses(arg, modulus) for arg in node.args))
+    return node
+
+
+def spelled(name: str, args: tuple[Node, ...]) -> Node:
+    """A call of a name in spellings.txt, as the function or the formula that it stands for."""
+    for spelling in SPELLINGS[name]:
+        if (values := bound(spelling, args)) is not None:
+            if not spelling.formula:
+                return call(spelling.function, *values.values())
+            return filled(formula_of(spelling), values)
+    raise Refusal(f"Write it as {' or '.join(each.usage(name) for each in SPELLINGS[name])}.")
+
+
+def bound(spelling: Spelling, args: tuple[Node, ...]) -> dict[str, Node] | None:
+    """Each parameter's value, or None if the arguments do not fit."""
+    flags = {"true": number(1), "false": number(0)}
+    named = {a.args[0].text[:-1]: a.args[1] for a in args if a.text == "=" and a.args[0].text[-1:] == "="}
+    rest, values = list(args[: len(args) - len(named)]), {}
+    for name, mark, default in spelling.parameters:
+        if mark == "*" and rest:
+            is_listed = len(rest) == 1 and rest[0].kind == "list"
+            values[name], rest = rest[0] if is_listed else Node("list", tuple(rest)), []
+        elif value := rest.pop(0) if rest else named.pop(name, number(default) if "=" in mark else None):
+            values[name] = flags.get(value.text, value)
+            if ":" in mark and values[name] != number(default):
+                return None
+        elif mark != "?" and (mark != "*" or not values):
+            return None
+    return None if rest or named else values
+
+
+@cache
+def formula_of(spelling: Spelling) -> Node:
+    return parse(spelling.formula, [parameter.name for parameter in spelling.parameters])[0]
+
+
+def filled(node: Node, values: dict[str, Node]) -> Node:
+    if node.kind == "name":
+        return values[node.text]
+    args = tuple(filled(arg, values) for arg in node.args)
+    return (
+        applied(node.text, args)
+        if node.is_call("stdev", "pstdev", "mean", "sum")
+        else replace(node, args=args)
+    )
 
 
 @v_args(inline=True)
@@ -121,6 +188,13 @@ class ToTree(Transformer[Token, Any]):
 
     def both(self, *sides: Node) -> Node:
         return Node("and", sides)
+
+    def modular(self, value: Node, modulus: Node) -> Node:
+        """a = b (mod n) says that n divides a - b."""
+        if value.text != "=":
+            return applied("Mod", (value, modulus))
+        difference = Node("add", (value.args[0], Node("negate", value.args[1:])))
+        return Node("relation", (applied("Mod", (difference, modulus)), number(0)), "=")
 
     def relation(self, *parts: Any) -> Node:
         links = [
@@ -152,8 +226,8 @@ class ToTree(Transformer[Token, Any]):
     def floor_divide(self, top: Node, bottom: Node) -> Node:
         return call("floor", self.divide(top, bottom))
 
-    def modulo(self, value: Node, modulus: Node) -> Node:
-        return call("Mod", value, modulus)
+    def modulo(self, value: Node, sign: str, modulus: Node) -> Node:
+        return replace(applied("Mod", (value, modulus)), written=sign.lower())
 
     def chain(self, *factors: Node) -> Node:
         for left, right in pairwise(factors):
@@ -171,7 +245,9 @@ class ToTree(Transformer[Token, Any]):
     def postfix(self, value: Node, sign: str) -> Node:
         if sign == "%":
             return over(value, number(100), "percent")
-        return applied({"°": "radians", "!": "factorial", "!!": "factorial2"}[sign], (value,))
+        if sign == "°":
+            return replace(applied("radians", (value,)), written="degrees")
+        return applied("factorial" if sign == "!" else "factorial2", (value,))
 
     def number(self, digits: str) -> Node:
         text = re.sub(r"^0+(?=\d)|\.(?!\d)|\+", "", digits.lower())
@@ -190,7 +266,10 @@ class ToTree(Transformer[Token, Any]):
         return call("sqrt", value)
 
     def parentheses(self, items: tuple[Node, ...]) -> Node:
-        return replace(items[0], written="bracketed") if len(items) == 1 else Node("tuple", items)
+        if len(items) > 1:
+            return Node("tuple", items)
+        is_marked = items[0].written in ("degrees", "in degrees", "log")
+        return items[0] if is_marked else replace(items[0], written="bracketed")
 
     def braces(self, items: tuple[Node, ...]) -> Node:
         return self.parentheses(items) if len(items) == 1 else Node("list", items)

@@ -19,7 +19,16 @@ WORDS = {
     r"\bcube root of\b": "cbrt",
     r"(?<![a-z])per ?cent\b": "%",
     r"\bmodulo\b": "mod",
-    r"\( ?mod (\w+) ?\)": r"mod \1",
+    # (mod 7) is about all that comes before it, and so is the mod that ends 3x = 4 mod 7.
+    r"\( ?mod ([\w^+ -]+)\)": r" modulo (\1)",
+    r"((?:^|[,;]| and )(?:(?!mod|%)[^,;=])*=(?:(?!mod)[^,;=])*)"
+    r" mod (?=[\w^]+(?:$|[,;]| and ))": r"\1 modulo ",
+    r"\b(\d+) n([CP])r (\d+)\b": r"\1\2\3",
+    r"^(?-i:L) ?\{(.*)\}$": r"laplace(\1)",
+    r"^(?-i:L)\^[({]?-1[)}]? ?\{(.*)\}$": r"inverse_laplace(\1)",
+    r",? (?:subject to|s\.t\.|such that) ": ", ",
+    r"\]'": "]^T",
+    r", ?rcond ?= ?None": "",
     r"\b(\d+) ?(?:choose|(?-i:C)) ?(\d+)\b": r"binomial(\1, \2)",
     r"\b(\d+)(?-i:P)(\d+)\b": r"perm(\1, \2)",
     r"(?<=\d) ?(?:degrees?|deg)\b|(?<![\w,(+*/^=-] )(?<=[\w)] )(?<!in )(?:degrees?|deg)\b(?! ?\()": "°",
@@ -45,6 +54,7 @@ SENTENCES = {
     r"(?:limit of )?(.+) as (\w+) ?(?:->|approaches|tends to|goes to) ?(.+)": r"lim_{\2->\3} \1",
     r"(?:solve )?(.+[=<>].+?),? for ([a-z]\w*)": r"solve(\1, \2)",
     r"(solve|simplify|expand|factor):? (.+)": r"\1({\2})",
+    r"(m(?:ax|in)imi[sz]e):? (?:[A-Za-z] ?= ?)?(.+)": r"\1(\2)",
     r"(.+?),? (?:at|where|when|with|given) (\w+ ?=.+)": r"\1, \2",
 }
 BOUND = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\([^()]*\)|-? ?(?:oo|pi|[\d.]+|[A-Za-z])"
@@ -62,6 +72,8 @@ def from_phrases(text: str) -> str:
         if match := re.fullmatch(pattern, text, flags=re.IGNORECASE):
             text = match.expand(plain).removesuffix(" d")
             break
+    if "laplace" in text.lower():
+        text = with_steps(text)
     # \frac{d}{dx} and \frac{dy}{dx} are not fractions.
     text = re.sub(r"\{\{ ?(d[ \w^{}]*?)\}/\{ ?(d[ \w^{}]+?)\}\}(?!\})", leibniz, text)
     for pattern_of, rewrite in (
@@ -75,6 +87,13 @@ def from_phrases(text: str) -> str:
             end = end_of_group(rest)
             text = text[: match.start()] + rewrite(match, rest[:end]) + rest[end:]
     return text
+
+
+def with_steps(text: str) -> str:
+    """Beside a transform or a differential equation, u(t - 1) is the unit step."""
+    if re.search(r"(?<![A-Za-z])[uH](?![A-Za-z(])", text):
+        return text
+    return re.sub(r"(?<![A-Za-z])[uH](?=\(t ?- ?[\w./ ]+\))", " Heaviside", text)
 
 
 def leibniz(match: re.Match[str]) -> str:

@@ -25,7 +25,7 @@ def in_text(problem: Problem) -> str:
             text += f" from {lower or '-oo'} to {upper or 'oo'}" if lower or upper else ""
         case "determinant" | "inverse" | "eigenvalues":
             text = f"{problem.operation}({text})"
-        case "ode":
+        case "ode" | "recurrence":
             text += f" for {', '.join(f'{name}({variables})' for name in problem.unknowns)}"
     return text + (f" at {', '.join(map(as_text, values(problem)))}" if values(problem) else "")
 
@@ -77,7 +77,7 @@ def equation(item: Node) -> Node:
 
 def values(problem: Problem) -> tuple[Node, ...]:
     """What is to be put into the result, as equations."""
-    if problem.point and problem.operation in ("evaluate", "differentiate", "ode"):
+    if problem.point and problem.operation in ("evaluate", "differentiate", "ode", "recurrence"):
         variable = Node("name", text=problem.variables[0])
         return (*problem.given, Node("relation", (variable, problem.point), "="))
     return problem.given

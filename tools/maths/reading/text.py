@@ -4,7 +4,9 @@ import re
 import unicodedata
 
 from ..limits import Refusal
+from .calls import from_calls
 from .latex import from_latex
+from .matrices import from_matlab
 from .phrases import from_phrases
 from .vocabulary import GREEK, takes_several
 
@@ -29,18 +31,22 @@ GROUPED = re.compile(r"(?<![\w.])(?<![\w.],)[1-9](?:\d{0,2}(?:,\d{3})+|\d?(?:,\d
 
 def clean(text: str) -> str:
     text = from_latex(from_unicode(text))
-    text = re.sub(r"\b(?:math|cmath|numpy|np|sympy|sp|sym|mpmath|mp|statistics)\.(?:linalg\.)?", "", text)
-    text = re.sub(r"\.(?:evalf|doit|n)\(\d*\)", "", text).replace("**", "^")
-    text = re.sub(r"^\s*(?:print(?=\()|\"([^\"]*)\"\s*$)", r"\1", text)
+    if "≡" in text and "mod" not in text:
+        raise Refusal("Give the modulus of the congruence, as in 3x ≡ 4 (mod 7). For an equation, write =.")
+    text = from_calls(text).replace("**", "^").replace("≡", "=")
+    text = re.sub(r"^\s*(?:=|print(?=\()|\"([^\"]*)\"\s*$)", r"\1", text)
     text = re.sub(r"(?<=[A-Za-z])_\{\s*(\w+)\s*\}", r"_\1", text)
     text = re.sub(r"(?<=[\w)])\s*\n\s*(?=[\w(].*[=<>])", "; ", text.strip())  # an equation a line
     text = " ".join(plain_numbers(text).split())
     text = re.sub(r"(?:\s*=\s*\??|\s*[?;]|(?<!\.)\.)$", "", text)
-    return from_phrases(text)
+    return from_phrases(from_matlab(text))
 
 
 def from_unicode(text: str) -> str:
-    text = text.translate(SIGNS).replace("∜", "⁴√")
+    if re.search(r"(?<![\])])[\])] ?× ?[\[(][^\[\]()]*,[^\[\]()]*,", text):
+        raise Refusal("For a cross product, write cross([1, 2, 3], [4, 5, 6]).")
+    text = text.translate(SIGNS).replace("∜", "⁴√").replace("ᵀ", "^T").replace("χ²", "chi2")
+    text = re.sub("[₀-₉]*[ₙₖ][₊₋][₀-₉]+", lambda run: f"_{{{compatible(run[0])}}}", text)
     text = re.sub(
         r"(?<![\w)])([²³⁴-⁹])√([\w.]+|\([^()]*\))", lambda m: f"root({m[2]}, {compatible(m[1])})", text
     )

@@ -7,6 +7,8 @@ from itertools import pairwise
 from lark import Token
 
 from ..limits import DEEPEST_NESTING, TOO_DEEP, Refusal
+from .brackets import refuse_possible_function, stands_alone, unknown_function
+from .spellings import SPELLINGS, keyword
 from .vocabulary import ALIASES, BARE, CONSTANTS, GREEK, INFINITIES, NOT_PRODUCTS, function_named
 
 SIGNS = {
@@ -16,7 +18,7 @@ SIGNS = {
     **{"(": "_OPEN", ")": "_CLOSE", "[": "_LIST", "]": "_END_LIST", "{": "_BRACE", "}": "_END_BRACE"},
     **{",": "_COMMA", ";": "_COMMA", "&": "_AND", "|": "_BAR", "√": "_ROOT", "_": "_BASE"},
 }
-JOINING_WORDS = {"mod": "_MOD", "of": "_TIMES", "and": "_AND", "or": "_OR"}
+JOINING_WORDS = {"mod": "MOD", "modulo": "_MODULO", "of": "_TIMES", "and": "_AND", "or": "_OR"}
 ENDS_A_VALUE = ("NUMBER", "NAME", "CONSTANT", "POSTFIX", "_CLOSE", "_END_LIST", "_END_BRACE", "_END_BAR")
 PIECE = re.compile(
     r"""(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)
@@ -36,12 +38,15 @@ def tokens(text: str, declared: Collection[str], unknowns: Collection[str] = ())
     """`declared` names are variables whatever else they could be. `unknowns` are the functions of an ODE."""
     found: list[Token] = []
     opened: list[str] = []
+    callers: list[str] = []  # the token before each open bracket
     for piece in PIECE.finditer(text):
         before, after = text[: piece.start()], text[piece.end() :]
         if piece["number"]:
             new = [("NUMBER", piece[0])]
         elif piece["symbol"]:
             new = [("NAME", piece["symbol"])]
+        elif callers and re.match(r" ?=(?!=)", after) and (name := keyword(callers[-1], piece[0])):
+            new = [("NAME", name + "=")]
         elif piece["word"]:
             new = list(words(piece[0], before, after, declared, unknowns))
         else:
@@ -50,8 +55,9 @@ def tokens(text: str, declared: Collection[str], unknowns: Collection[str] = ())
         found += [Token(kind, value, piece.start()) for kind, value in new]
         if found[-1].type in ("_OPEN", "_LIST", "_BRACE", "_BAR"):
             opened.append(piece[0])
+            callers.append(found[-2] if found[1:] and found[-2].type == "FUNCTION" else "")
         elif found[-1].type in ("_CLOSE", "_END_LIST", "_END_BRACE", "_END_BAR"):
-            del opened[-1:]
+            del opened[-1:], callers[-1:]
         if len(opened) > DEEPEST_NESTING:
             raise Refusal(TOO_DEEP)
     if opened:
@@ -69,15 +75,17 @@ def sign(text: str, before: str, after: str, follows_value: bool, opened: list[s
             raise Refusal(
                 "That % is ambiguous. Write 15% * 80 for a percentage, or 15 mod 4 for a remainder."
             )
-        return "_MOD"
+        return "MOD"
     if text == "%" and before.endswith(" ") and re.match(r" -\d", after):
-        return "_MOD"
+        return "MOD"
     if text == "!=" and before[-1:].strip():
         raise Refusal("That != is ambiguous. Write n! = 6 for a factorial, or x != 6 for not equal.")
     if text == "±":
         raise Refusal("Work out ± as two problems, one with + and one with -.")
     if text == "'":
-        raise Refusal("Quotes cannot be read. A prime, as in y' = 2y, belongs in the ode operation.")
+        raise Refusal("Quotes cannot be read. A prime belongs in the ode operation, and a transpose is ^T.")
+    if text == ":":
+        raise Refusal("A colon cannot be read. Write a ratio as 3/4, and use the date_time tool for times.")
     if text not in SIGNS:
         raise Refusal(f"The character {text!r} cannot be read. Write plain maths, such as 2*x^2 + sqrt(3)/4.")
     return SIGNS[text]
@@ -90,34 +98,50 @@ def words(
     stem = word.rstrip("'")
     if stem in unknowns:
         place = PLACE.match(after)
-        yield "UNKNOWN" if place and place[1] not in unknowns else "NAME", word
-    elif word in declared:
+        is_term = is_called and "'" not in before + word + after  # of a sequence, as in a(n - 1)
+        yield "UNKNOWN" if is_term or (place and place[1] not in unknowns) else "NAME", word
+    elif word in declared and not (is_called and word in SPELLINGS):
+        if not re.match(r" ?\([-\d.]+\)|\([^()]*[\w)] ?[+-]", after):
+            refuse_possible_function(word, before, after)
         yield "NAME", word
+    elif is_called and word in ("Phi", "delta") and not stands_alone(word, before + after):
+        yield "FUNCTION", "standard_normal_cdf" if word == "Phi" else "DiracDelta"
     elif word.lower() in JOINING_WORDS and before.rstrip()[-1:] not in ("", *"(,+-*/^="):
         yield JOINING_WORDS[word.lower()], word
     elif word in ("C", "P") and re.match(r"\([^()]*,", after):
         yield "FUNCTION", "binomial" if word == "C" else "perm"
     elif word == "N" and re.search(r"\b(?![eE]\b)[A-Za-z]\b", after):
+        refuse_possible_function(word, before, after)
         yield "NAME", word  # N(1 - p) is a product, and N(pi) is SymPy's way to ask for a decimal
-    elif (is_called and function_named(word)) or word.lower() in BARE:
+    elif (is_called and function_named(word) and not is_short_product(word, after)) or word.lower() in BARE:
         yield "FUNCTION", ALIASES[word.lower()]
     elif word.lower() in INFINITIES:
         yield "CONSTANT", "oo"
     elif word in CONSTANTS:
+        refuse_possible_function(word, before, after)
         yield "CONSTANT", CONSTANTS[word]
     elif word == "j" and before[-1:].isdigit():
         yield "CONSTANT", "I"
-    elif len(word) == 1 and re.match(r"\([\w.]+\)" if word in "fghFGH" else r"\([a-z]\)", after):
-        raise Refusal(f"The function {word} is not defined. Write out its formula.")
     elif is_name(word):
+        refuse_possible_function(word, before, after)
         yield "NAME", word
     else:
         parts = split(word, is_called, declared, unknowns)
+        ends_in_call = parts[-1].lower() in BARE or parts[-1].rstrip("'") in unknowns or parts[-1].isdigit()
+        if not ends_in_call:
+            refuse_possible_function(word, before, after, is_word=True)
         for index, part in enumerate(parts):
             if part.isdigit():
                 yield "NUMBER", part
+            elif index == len(parts) - 1 and ends_in_call:
+                yield from words(part, "'" * ("'" in before), after, declared, unknowns)
             else:
-                yield from words(part, "", after if index == len(parts) - 1 else "", declared, unknowns)
+                yield from words(part, "", "", declared, unknowns)
+
+
+def is_short_product(word: str, after: str) -> bool:
+    """PV(1 + r)^n is not a call of pv."""
+    return len(word) == 2 and word.lower() in SPELLINGS and "," not in after
 
 
 def is_name(word: str) -> bool:
@@ -139,6 +163,13 @@ def split(word: str, is_called: bool, declared: Collection[str], unknowns: Colle
     is_product = (
         len(parts) > 1
         and "".join(parts) == body
+        and not (
+            is_called
+            and len(word) > 2
+            and has_long_part
+            and parts[-1].lower() not in BARE
+            and "pi" not in parts
+        )
         and (not is_english or has_long_part or any(part in declared for part in parts))
         and all(len(set(run)) == len(run) <= MOST_LETTERS - (has_long_part or is_called) for run in runs)
         and all(first.lower() in BARE for first, then in pairwise(parts) if then.isdigit())
@@ -146,13 +177,11 @@ def split(word: str, is_called: bool, declared: Collection[str], unknowns: Colle
     )
     if is_product:
         return [*parts[:-1], parts[-1] + subscript + word[len(stem) :]]
-    if function_named(word):
-        raise Refusal(f"Write {word} with brackets, such as {word}(5).")
     if is_called:
-        raise Refusal(
-            f"The function {word[:40]!r} is not known. Use one such as sqrt, log, sin or factorial."
-        )
+        raise Refusal(unknown_function(word))
+    if function_named(word) and word.lower() not in SPELLINGS and word != "min":
+        raise Refusal(f"Write {word} with brackets, such as {word}(5).")
     raise Refusal(
-        f"The word {word[:40]!r} is not maths that can be read. Put a number in its place, leave out units, "
-        "and write variables as single letters with * between them."
+        f"The word {word[:40]!r} is not maths that can be read. Put a number in its place, leave out units "
+        "or use the units operation, and write variables as single letters with * between them."
     )

@@ -1,7 +1,7 @@
 """An expression exactly as it was read, before anything is worked out, and two ways to print it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from .vocabulary import GREEK, TRIGONOMETRIC, spaced
 
@@ -17,7 +17,7 @@ class Node:
     kind: str
     args: tuple["Node", ...] = ()
     text: str = ""
-    # What decides an ambiguity: bracketed, adjacent, bare, percent or inner.
+    # What decides an ambiguity: bracketed, adjacent, bare, percent, degrees, mod or inner.
     written: str = field(default="", compare=False)
 
     def walk(self) -> Iterator["Node"]:
@@ -39,6 +39,12 @@ def call(name: str, *args: Node) -> Node:
 
 def number(value: int | str) -> Node:
     return Node("number", text=str(value))
+
+
+def substituted(node: Node, values: Mapping[str, Node]) -> Node:
+    if node.kind == "name":
+        return values.get(node.text, node)
+    return replace(node, args=tuple(substituted(arg, values) for arg in node.args)) if values else node
 
 
 def as_text(node: Node, binding: int = 0) -> str:

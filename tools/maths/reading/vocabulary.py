@@ -1,5 +1,7 @@
 """Every word that the parser knows."""
 
+from .spellings import NAMED, SPELLINGS
+
 MANY = 10_000
 
 
@@ -13,6 +15,7 @@ GREEK = frozenset(
 )
 CONSTANTS = {"pi": "pi", "e": "E", "E": "E", "i": "I", "I": "I", "EulerGamma": "EulerGamma"}
 CONSTANTS |= {"GoldenRatio": "GoldenRatio", "Catalan": "Catalan", "True": "true", "Pi": "pi", "PI": "pi"}
+CONSTANTS |= {"TRUE": "true", "true": "true"} | dict.fromkeys(("False", "FALSE", "false"), "false")
 INFINITIES = ("oo", "inf", "infty", "infinity")
 
 CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
@@ -21,6 +24,8 @@ TRIGONOMETRIC = (*CIRCULAR, *(name + "h" for name in CIRCULAR))
 # An operation may be written as a call, such as integrate(x**2, (x, 0, 1)).
 OPERATIONS = spaced("""differentiate integrate solve simplify expand factor limit series sum product ode
         determinant inverse eigenvalues""")
+# These are worked out and checked on their own, before the expression that holds them.
+WORKED = frozenset([*OPERATIONS, *NAMED])
 
 # The fewest and the most arguments of each function.
 FUNCTIONS = {
@@ -29,8 +34,8 @@ FUNCTIONS = {
     **dict.fromkeys(
         spaced("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma
         loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc
-        Heaviside re im arg conjugate fibonacci lucas harmonic totient isprime nextprime prime
-        primepi radians degrees Matrix transpose trace rank norm elliptic_k elliptic_e digamma
+        Heaviside DiracDelta re im arg conjugate fibonacci lucas harmonic isprime
+        radians degrees Matrix transpose trace norm elliptic_k elliptic_e digamma
         frac subfactorial erfinv airyaiprime"""),
         (1, 1),
     ),
@@ -51,12 +56,41 @@ ALIASES = {
     **dict.fromkeys(("comb", "choose", "ncr", "binom", "combinations"), "binomial"),
     **dict.fromkeys(("eigenvals", "eigvals", "eig"), "eigenvalues"),
     **dict.fromkeys(("avg", "average"), "mean"),
+    **dict.fromkeys(("linsolve", "nonlinsolve", "solveset", "roots"), "solve"),
     **{"integral": "integrate", "summation": "sum", "prod": "product", "dsolve": "ode", "det": "determinant"},
     **{"inv": "inverse", "factorint": "factor", "trigsimp": "simplify", "cosec": "csc", "tg": "tan"},
     **{"fabs": "Abs", "sgn": "sign", "ceil": "ceiling", "int": "trunc", "fact": "factorial", "npr": "perm"},
     **{"fib": "fibonacci", "conj": "conjugate", "rad": "radians", "deg": "degrees", "array": "Matrix"},
     **{"power": "pow", "fraction": "Rational", "hcf": "gcd", "nthroot": "root", "arctan2": "atan2"},
     **{"deg2rad": "radians", "rad2deg": "degrees", "float": "N", "integer": "N", "real_root": "root"},
+    **{
+        "combin": "binomial",
+        "permut": "perm",
+        "logbase": "log",
+        "mdeterm": "determinant",
+        "taylor": "series",
+    },
+    **{"minverse": "inverse", "dirac": "DiracDelta", "unitstep": "Heaviside"},
+    **{"step": "Heaviside", "is_prime": "isprime"},
+    **{"powmod": "pow", "powermod": "pow", "cancel": "simplify", "together": "simplify", "angle": "arg"},
+    **{name: name for name in SPELLINGS},
+}
+# What to write for a name that means several things, or that we know by another.
+INSTEAD = {
+    **dict.fromkeys(("u", "U", "H", "theta"), "A unit step is Heaviside(t - 1)."),
+    **dict.fromkeys(("P", "Z", "z", "pr"), "For a probability, use one such as normal_cdf(x, mu, sigma)."),
+    "phi": "Euler's function is totient(n), and the normal density is normal_pdf(x).",
+    "pi": "To count primes, write primepi(n).",
+    "sigma": "The sum of divisors is divisor_sigma(n).",
+    "tau": "The number of divisors is divisor_count(n).",
+    "mu": "The Möbius function is mobius(n).",
+    "F": "A Fibonacci number is fibonacci(n).",
+    "L": "A Laplace transform is laplace(f, t, s).",
+    "W": "Lambert's function is LambertW(x).",
+    "tinv": "Write t_inv(p, df) for a left tail, or t_inv_2t(p, df) for both tails.",
+    "subs": "Write the values after the expression, as in x^2 + y at x=3, y=2.",
+    "linprog": "Write maximize(3x + 5y, x + y <= 4, x >= 0, y >= 0), or minimize(...).",
+    "lg": "Write log10(x) or log2(x).",
 }
 # These are also products of letters, or names of variables, so only this spelling before a bracket is a call.
 EXACT_SPELLING = ("N", "Si", "Ci", "Ei", "li", "Eq", "Ne", "Lt", "Le", "Gt", "Ge", "Chi", "And", "Or")
@@ -83,4 +117,6 @@ def function_named(word: str) -> str | None:
 
 def takes_several(word: str) -> bool:
     name = "binomial" if word in ("C", "P") else function_named(word)
+    if name in SPELLINGS:
+        return any(len(each.parameters) > 1 or each.parameters[0].mark == "*" for each in SPELLINGS[name])
     return name is not None and FUNCTIONS[name][1] > 1

@@ -6,7 +6,7 @@ from functools import partial
 
 import sympy as sp
 
-from ..answers import Answer, Method, Verdict, best, checked, shortest, tidy
+from ..answers import Answer, Method, Verdict, best, checked, not_found, shortest, tidy
 from ..checking.arithmetic import is_prime, is_value_of
 from ..checking.identities import is_same
 from ..clock import attempt
@@ -30,7 +30,7 @@ def evaluate(value: Expr, node: Node, parts: Mapping[Node, Expr]) -> Answer:
     methods: list[Method] = [(1, partial(lambda form: form, form)) for form in forms]
     answer = best(methods, lambda form: is_value_of(form, node, parts), "recomputed without SymPy")
     if not answer:
-        raise Refusal("This has no value that could be confirmed. Check it, or work it out in parts.")
+        raise not_found("No value could be confirmed. Check it, or work it out in parts.")
     return answer
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, shortest, tidy
+from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, shortest, tidy
 from ..checking.identities import is_derivative, is_series
 from ..checking.limits import heading, matches, near
 from ..checking.numbers import all_agree, function_of, is_real, samples, to_sympy, value_of
@@ -31,7 +31,7 @@ def differentiate(f: Expr, x: Expr, order: int) -> Answer:
     methods.insert(f.has(sp.Abs, sp.sign, sp.re, sp.im, sp.Heaviside), (6, lambda: derivative(f, x)))
     answer = best(methods, lambda result: is_derivative(result, f, x, order, domain=f), "finite differences")
     if not answer:
-        raise Refusal("No formula for this derivative was found. Try a lower order or a smoother function.")
+        raise not_found("No formula for this derivative was found. Try a lower order or a smoother function.")
     return answer.noting("" if f.has(x) else f"The expression does not contain {x}.")
 
 
@@ -97,11 +97,13 @@ def one_sided(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
     if answer := best(methods, check, NEARBY, decidable=None not in estimates):
         if answer.value.has(sp.oo, -sp.oo) and (names := sorted(map(str, answer.value.free_symbols))):
             raise Refusal(f"The limit depends on {', '.join(names)}. Put in a value.")
+        if answer.value.is_infinite and answer.verdict.check != "verified" and not f.has(sp.I):
+            with mp.workdps(60):
+                if mp.im(function_of(f, x, cases[0])(near(value_of(point, cases[0]), SIDES[side], 3))):
+                    raise Refusal("There is no real limit: the function is not real near that point.")
         return answer
     if parameters or estimates[0] is None or (mp.isinf(estimates[0]) and f.has(sp.sin, sp.cos, sp.tan)):
-        raise Refusal(
-            "No limit was found. It may not exist, or may depend on a parameter: give that a value."
-        )
+        raise not_found("No limit was found. If it depends on another letter, give that a value.")
     value = sp.oo * int(mp.sign(estimates[0])) if mp.isinf(estimates[0]) else to_sympy(estimates[0])
     return Answer(value, Verdict("unverified", f"{NEARBY}, with no second method"), (NUMERIC,))
 
@@ -131,7 +133,7 @@ def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
     methods: list[Method] = [(4, lambda: expansion(f)), (2, taylor), (2, lambda: expansion(sp.simplify(f)))]
     answer = best(methods, lambda p: is_series(p.subs(h, step), f, x, point, order), "size of the remainder")
     if not answer:
-        raise Refusal(f"No series was found at {x} = {point}. Try another point or a lower order.")
+        raise not_found(f"No series was found at {x} = {point}. Try another point or a lower order.")
     # SymPy would print the highest power first, and multiply out 2*(x - 1).
     terms: list[Expr] = list(sp.Add.make_args(sp.collect(answer.value.expand(), h)))
     terms.sort(key=lambda term: term.as_coeff_exponent(h)[1])

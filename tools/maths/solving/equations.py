@@ -7,24 +7,23 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import Answer, Verdict, assuming, tidy
+from ..answers import Answer, Verdict, assuming, not_found, readable
 from ..checking.identities import is_same
 from ..checking.numbers import all_agree, is_real, to_sympy, value_of
-from ..checking.roots import is_among, is_flat, real_roots, satisfies, system_roots
-from ..clock import attempt
+from ..checking.roots import is_among, is_flat, real_roots, satisfies
+from ..clock import attempt, stalls
 from ..limits import Refusal
 from ..printing import latex
 from ..reading.building import Builder, Expr
 from ..reading.statement import equation
 from ..reading.tree import Node
-from . import inequalities
+from . import congruences, inequalities
 from .algebra import refuse_high_degree
+from .systems import INCOMPLETE, numerators, solve_system
 
-LONGEST_ROOT = 30  # operations; Cardano's formula is exact, but nobody can read it
 MOST_ROOTS = 20
 MOST_COMPLEX_ROOTS = 30  # above this degree, as in a loan over 360 months, only real roots are sought
 SUBSTITUTED = "substituted back"
-INCOMPLETE = "These are the real solutions that were found; the list may be incomplete."
 SOME_NUMERIC = "Solutions with no short closed form are numeric."
 
 
@@ -36,6 +35,12 @@ def solve(
     if not all(end.is_extended_real for end in ends) or ends[0] >= ends[1]:
         raise Refusal("lower and upper must be real numbers, with lower the smaller. Or leave them out.")
     conditions = [builder.build(node) for node in relations if node.text != "="]
+    x = unknowns[0]
+    limits = [] if lower is None and upper is None else [x >= ends[0], x <= ends[1]]
+    remainders = [congruences.read(node, builder, unknowns) for node in relations if node.text == "="]
+    if remainders and all(remainders):
+        conditions += limits
+        return congruences.solve([*filter(None, remainders)], unknowns, conditions, span(conditions, x))
     sides = [[builder.build(side) for side in node.args] for node in relations if node.text == "="]
     if not sides:
         return inequalities.solve(sp.And(*conditions), unknowns, *ends)
@@ -46,9 +51,7 @@ def solve(
     ]
     for expr in equations:
         refuse_high_degree(expr)
-    x = unknowns[0]
-    if lower is not None or upper is not None:
-        conditions += [x >= ends[0], x <= ends[1]]
+    conditions += limits
     if len(equations) == len(unknowns) == 1:
         if is_same(sp.S.Zero, equations[0]) and attempt(1, lambda: sp.simplify(equations[0])) == 0:
             return inequalities.identity(equations[0], x, sp.And(*conditions))
@@ -90,14 +93,26 @@ def solve(
 
 
 def no_solutions(equations: list[Expr], unknowns: list[Expr], notes: list[str], excluded: bool) -> Answer:
-    if all(expr.is_rational_function(*unknowns) for expr in equations) and not notes:
-        # A Groebner basis of just 1 is a proof that the equations contradict each other.
-        tops = [sp.together(expr).as_numer_denom()[0] for expr in equations]
-        if excluded or attempt(2, lambda: sp.groebner(tops, *unknowns).exprs) == [1]:
-            method = "every candidate is ruled out" if excluded else "the equations reduce to 1 = 0"
-            return Answer([], Verdict("verified", method), ("There is no solution.",))
+    """Only a proof shows that there is none."""
+    others = sorted(sp.Tuple(*equations).free_symbols - set(unknowns), key=str)
+    is_rational = all(expr.is_rational_function(*unknowns) for expr in equations)
+    real = {x: sp.Dummy(real=True) for x in unknowns}
+    basis = is_rational and attempt(2, lambda: sp.groebner(numerators(equations), *unknowns, *others).exprs)
+    if basis == [1]:
+        return Answer([], Verdict("verified", "the equations reduce to 1 = 0"), ("There is no solution.",))
+    if is_rational and excluded and not others and not notes:
+        verdict = Verdict("verified", "every candidate is ruled out")
+        return Answer([], verdict, ("There is no solution where it is defined and any conditions hold.",))
+    if any(e.xreplace(real).is_positive or e.xreplace(real).is_negative for e in equations):
+        return Answer([], Verdict("verified", "one side is always larger"), ("There is no real solution.",))
+    if stalls:
+        raise not_found("No solution was found. Give lower and upper, or fewer equations.")
+    needs = [f"{sp.factor(g)} = 0" for g in basis or [] if not g.has(*unknowns)]
+    note = (
+        f"There can be a solution only if {' and '.join(needs)}." if needs else "No real solution was found."
+    )
     verdict = Verdict("unverified", "a search cannot prove that there is none")
-    return Answer([], verdict, ("No real solution was found.", *(n for n in notes if n != INCOMPLETE)))
+    return Answer([], verdict, (note, *(n for n in notes if n != INCOMPLETE)))
 
 
 def span(conditions: list[Expr], x: Expr) -> tuple[Expr, Expr]:
@@ -119,13 +134,6 @@ def in_order(values: list[Expr]) -> list[Expr]:
     return sorted(values, key=place)
 
 
-def readable(root: Expr) -> Expr:
-    if root.is_number and (root.has(sp.CRootOf) or sp.count_ops(root) > LONGEST_ROOT):
-        with mp.workdps(60):
-            return to_sympy(value_of(root), 30)
-    return root if root.is_Atom or root.is_Add else tidy(root, 0.2)
-
-
 def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr], list[str]]:
     is_complex, roots = expr.has(sp.I), None
     if not expr.is_rational_function(x):
@@ -137,7 +145,7 @@ def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr]
     if expr.free_symbols != {x} or is_complex:
         if roots := roots or attempt(2, lambda: sp.solve(expr, x)):
             return [sp.Tuple(readable(root)) for root in roots], ["The list may be incomplete."]
-        raise Refusal(f"No formula for {x} was found. Give the other letters values, for a numeric answer.")
+        raise not_found(f"No formula for {x} was found. Give the other letters values, for a numeric answer.")
     roots = [
         *(roots or []),
         *(root.replace(sp.LambertW, lambda z, *_: sp.LambertW(z, -1)) for root in roots or []),
@@ -155,13 +163,15 @@ def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr]
         if not (lower.is_finite and upper.is_finite):
             lower = lower if lower.is_finite else upper - period if upper.is_finite else sp.S.Zero
             upper = lower + period * (1 - sp.Rational(1, 10**9))
-            notes = [f"These are in one period: add any whole multiple of {period} for the rest."]
+            notes.insert(0, f"These are in one period: add any whole multiple of {period} for the rest.")
         turns = range(min(int((upper - lower) / period) + 1, MOST_ROOTS))
         firsts = (root - period * sp.floor((root - lower) / period) for root in roots)
         roots = [root for first in firsts for turn in turns if (root := first + turn * period) <= upper]
     with mp.workdps(30):
         known = [value_of(root) for root in roots]
-        more = attempt(2.5, lambda: real_roots(expr, x, value_of(lower), value_of(upper), MOST_ROOTS)) or []
+        more = attempt(2.5, lambda: real_roots(expr, x, value_of(lower), value_of(upper), MOST_ROOTS))
+    if more is None:
+        more, notes = [], [*notes, "The search for more ran out of time."]
     roots += [recognised(root, expr, x) for root in more if not is_among(root, known)]
     if len(more) >= MOST_ROOTS:
         notes.append("There are more: give lower and upper to choose a range.")
@@ -189,37 +199,9 @@ def polynomial_roots(polynomial: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
         elif factor.free_symbols == {x}:
             roots += factor.nroots(n=30, maxsteps=500)
         else:
-            raise Refusal(
+            raise not_found(
                 f"No formula for {x} was found. Give the other letters values, for a numeric answer."
             )
     if whole.degree() > 0 and whole.LC().free_symbols:
         notes.append(f"This takes {sp.factor(whole.LC()).as_coeff_Mul()[1]} not to be 0.")
     return [sp.Tuple(root) for root in dict.fromkeys(roots)], notes
-
-
-def solve_system(equations: list[Expr], unknowns: list[Expr]) -> tuple[list[Expr], list[str]]:
-    is_polynomial = all(expr.is_rational_function(*unknowns) for expr in equations)
-
-    def exact(system: Expr, names: Expr) -> list[Expr]:
-        found = sp.solve(list(system), list(names), dict=True)
-        return [sp.Tuple(*(readable(solution.get(name, name)) for name in names)) for solution in found]
-
-    system, names = sp.Tuple(*equations), sp.Tuple(*unknowns)
-    solutions = attempt(
-        4, lambda: assuming(exact, system, names, symbols=[] if is_polynomial else names, real=True)
-    )
-    notes = [] if is_polynomial and solutions is not None else [INCOMPLETE]
-    if not solutions and system.free_symbols == set(unknowns) and len(equations) >= len(unknowns):
-        ordered = sorted(unknowns, key=str)
-        found = attempt(3, lambda: system_roots(equations, ordered)) or []
-        solutions = [sp.Tuple(*(to_sympy(root[ordered.index(x)], 30) for x in unknowns)) for root in found]
-        notes = [INCOMPLETE] if solutions else notes
-    if solutions is None:
-        raise Refusal(
-            "No formula was found. Give as many equations as unknowns, and values for other letters."
-        )
-    if free := sorted(str(x) for x in unknowns if any(solution.has(x) for solution in solutions)):
-        notes.append(f"There are infinitely many solutions: {', '.join(free)} can take any value.")
-    elif solutions and system.free_symbols - set(unknowns) and len(equations) > len(unknowns):
-        notes.append("The list may be incomplete.")
-    return solutions, notes

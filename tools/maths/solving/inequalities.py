@@ -5,7 +5,7 @@ from itertools import pairwise
 import mpmath as mp
 import sympy as sp
 
-from ..answers import Answer, Method, best, checked
+from ..answers import Answer, Method, Verdict, best, checked, not_found
 from ..checking.identities import is_same
 from ..checking.integrals import switches
 from ..checking.numbers import function_of, to_sympy, value_of
@@ -61,7 +61,9 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
         methods, lambda region: is_region(region, condition, x, start, end), "tested along the line"
     )
     if not answer:
-        raise Refusal("The inequality could not be solved. Give lower and upper to choose a range.")
+        raise not_found("The inequality could not be solved. Give lower and upper to choose a range.")
+    if not answer.value and not all(difference.is_rational_function(x) for difference in differences):
+        answer = Answer(answer.value, Verdict("unverified", "a search cannot prove that there is none"))
     return described(answer, x).noting(*notes)
 
 
@@ -91,7 +93,8 @@ def identity(difference: Expr, x: Expr, condition: Expr) -> Answer:
 def described(answer: Answer, x: Expr) -> Answer:
     region, name = answer.value, Text().doprint(x)
     if region in (sp.Reals, sp.EmptySet):
-        note = f"Every real {x} is a solution." if region else "There is no solution."
+        none = "There is no solution." if answer.verdict.check == "verified" else "No solution was found."
+        note = f"Every real {x} is a solution." if region else none
         text = f"(-oo < {name}) & ({name} < oo)" if region else "False"
         return Answer(region, answer.verdict, (note,), text, rf"{latex(x)} \in {latex(region)}")
     parts = sorted(region.args if isinstance(region, sp.Union) else [region], key=lambda part: part.inf)

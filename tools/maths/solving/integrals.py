@@ -7,7 +7,7 @@ from itertools import pairwise
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, tidy
+from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, readable, tidy
 from ..checking.identities import is_derivative
 from ..checking.integrals import DIGITS, Estimate, breaks, estimate, is_near
 from ..checking.numbers import all_agree, samples, to_sympy, value_of
@@ -29,9 +29,8 @@ def indefinite(f: Expr, x: Expr) -> Answer:
     check = partial(is_derivative, f, x=x, domain=f)
     answer = best(antiderivatives.methods(f, x), check, "differentiated back numerically")
     if not answer:
-        raise Refusal(
-            "No antiderivative in closed form was found within the time limit; there may be none. "
-            "Give lower and upper for a numeric value."
+        raise not_found(
+            "No antiderivative in closed form was found. Give lower and upper for a numeric value."
         )
     parameters = f.free_symbols - {x}
     has_logarithm = any(part.has(x) and not part.args[0].is_positive for part in answer.value.atoms(sp.log))
@@ -73,7 +72,7 @@ def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
         result: Expr = sp.integrate(f, (x, lower, upper))
         if result.is_Piecewise and result.args[-1].expr.has(sp.Integral):
             result = sp.Piecewise(*result.args[:-1])
-        return tidy(result)
+        return readable(result.evalf(30)) if result.has(sp.RootSum) and not parameters else tidy(result)
 
     def methods() -> Iterator[Method]:
         yield 2.5, lambda: assuming(direct, f, lower, upper, symbols=parameters, positive=True)
@@ -87,9 +86,8 @@ def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
             "" if f.is_polynomial(x, *parameters) else positive(parameters),
         )
     if parameters or not first:
-        raise Refusal(
-            "No value was found: the integral may not converge. Try finite bounds that avoid any pole, "
-            "and give other letters values."
+        raise not_found(
+            "No value was found. Try finite bounds that avoid any pole, and give other letters values."
         )
     return numeric(first, attempt(1.5, lambda: estimate(f, x, lower, upper, {}, "gauss-legendre")))
 

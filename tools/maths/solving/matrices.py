@@ -3,12 +3,12 @@
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, best, tidy
+from ..answers import LONGEST_ROOT, NUMERIC, Answer, Method, best, tidy
 from ..checking.matrices import are_eigenvalues, is_determinant, is_inverse, numbers
 from ..checking.numbers import to_sympy
 from ..limits import TOO_SLOW, Refusal
 from ..reading.building import Expr
-from .equations import LONGEST_ROOT, in_order
+from .equations import in_order
 
 
 def square(value: Expr) -> Expr:

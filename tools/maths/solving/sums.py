@@ -6,7 +6,7 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, shortest, tidy
+from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, shortest, tidy
 from ..checking.integrals import is_near
 from ..checking.numbers import Values, agree, all_agree, function_of, samples, to_sympy, value_of
 from ..checking.sums import DIGITS, MOST_TERMS, estimate
@@ -53,7 +53,7 @@ def total(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     if first and mp.isnan(first.value):
         raise Refusal("The sum does not converge: its terms do not tend to 0. Give a finite upper bound.")
     if first and mp.isinf(first.value):
-        verdict = Verdict("verified", f"the terms are at least as large as a multiple of 1/{k}")
+        verdict = Verdict("verified", f"the terms are at least as large as a multiple of 1/({k} log {k})")
         return Answer(sp.oo if first.value > 0 else -sp.oo, verdict, ("The sum diverges.",))
 
     def check(result: Expr) -> bool | None:
@@ -85,7 +85,7 @@ def total(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     if answer and not is_long:
         return answer.noting(*conditions, "The sum diverges." if answer.value.is_infinite else "")
     if not first:
-        raise Refusal("No value was found for the sum. Try fewer terms, and give other letters values.")
+        raise not_found("No value was found for the sum. Try fewer terms, and give other letters values.")
     verdict = (
         answer.verdict if answer else Verdict("unverified", "two numeric estimates agree; no second method")
     )
@@ -124,4 +124,4 @@ def product(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
         [(5, lambda: tidy(sp.product(f, (k, lower, upper))))], check, "the factors multiplied out"
     ):
         return answer
-    raise Refusal("No value was found for the product. Try the sum of the logarithms of its factors.")
+    raise not_found("No value was found for the product. Try the sum of the logarithms of its factors.")
