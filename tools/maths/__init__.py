@@ -45,13 +45,28 @@ def math_solver(
 
     Make sure `read_as` is what you meant, and tell the user if `check` is not verified.
 
+    evaluate also has these functions, and their SymPy, NumPy, SciPy, Excel and TI-84 spellings:
+    Matrices: rref rank nullspace columnspace eigenvectors charpoly diagonalize jordan_form lu qr cholesky svd
+    gram_schmidt pinv expm lstsq(A,b) transpose trace norm dot cross eye.
+    Calculus: gradient(f,[x,y]) jacobian hessian divergence curl laplacian apart residue laplace(f,t,s)
+    inverse_laplace Heaviside DiracDelta converges(term) maximize(f, x+y<=4, x>=0) minimize
+    integrate(f,(x,0,1),(y,0,x)) product.
+    Integers: binomial perm gcd lcm isprime nextprime totient divisors mod_inverse pow(a,b,m) gcdex n_order
+    primitive_root discrete_log to_base(n,base).
+    Distributions: normal_cdf(x,mu,sigma) t_cdf(x,df) chi2_cdf f_cdf exponential_cdf(x,rate)
+    binomial_cdf(k,n,p) poisson_cdf(k,mu) geometric_cdf hypergeometric_cdf; each also _pdf, _sf, _inv.
+    Data, as lists: mean median mode stdev pstdev variance percentile correlation linregress(x,y) polyfit
+    tinterval(data,0.95) ttest_1samp ttest_rel ttest_ind chisquare chi2_contingency f_oneway.
+    Money: pmt(rate,nper,pv) fv pv nper rate npv irr.
+    solve also takes 3x=4 (mod 7), and a(n)=2a(n-1)+1, a(0)=0. differentiate takes x^2+y^2=25.
+
     Args:
         expression: Such as 15% of 80; x^2 sin(x); x+y=3, x-y=1; x^2<4; y'=2y, y(0)=3; [[1,2],[3,4]].
             With units: 26.2 miles to km; h*c/(532 nm) in eV.
         variable: Such as x, or x,y for a system.
         lower: Bound of an integral, a sum or the solutions.
         upper: The other bound; oo is infinity.
-        point: Of a limit (0+ is one-sided) or series, or where to take a value.
+        point: Of a limit (0+ is one-sided) or series, or where to take a value (2, or x=1, y=2).
         order: Of a derivative, or the first power that a series omits.
     """
     if operation not in get_args(Operation):

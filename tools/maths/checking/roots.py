@@ -88,7 +88,8 @@ def secant(f: Curve, lower: Number, upper: Number) -> Number | None:
     a, b, left, right = lower, upper, mp.re(f(lower)), mp.re(f(upper))
     for _ in range(12):
         if not right or abs(a - b) < abs(b) * mp.eps * 16:
-            return b
+            step = b * mp.eps * 1024  # a steep far end also makes the steps tiny
+            return b if not right or mp.re(f(b - step)) * mp.re(f(b + step)) <= 0 else None
         if left == right or not lower <= (guess := b - right * (b - a) / (right - left)) <= upper:
             return None
         a, b, left, right = b, guess, right, mp.re(f(guess))

@@ -12,10 +12,12 @@ from ..limits import Refusal
 from ..reading.building import Builder, Expr
 from ..reading.spellings import NAMED
 from ..reading.tree import Node, as_text
-from . import calculus, integers, linear, optima
+from . import calculus, distributions, integers, linear, money, optima, samples
 from .table import KINDS
 
-ROWS = linear.ROWS | calculus.ROWS | optima.ROWS | integers.ROWS
+ROWS = (
+    linear.ROWS | calculus.ROWS | optima.ROWS | integers.ROWS | distributions.ROWS | samples.ROWS | money.ROWS
+)
 FINDING_SECONDS = 6
 
 

@@ -37,6 +37,10 @@ def is_table(rows: Expr) -> bool:
     return is_list_of(is_list_of(is_formula))(rows) and len(set(map(len, rows))) == 1
 
 
+def is_number(value: Expr) -> bool:
+    return is_formula(value) and bool(value.is_number and value.is_extended_real)
+
+
 def is_whole(value: Expr) -> bool:
     return isinstance(value, sp.Integer)
 
@@ -63,10 +67,11 @@ def is_symbol(value: Expr) -> bool:
 # What each kind is called in a refusal, and its conversion, which gives None for a misfit.
 KINDS: dict[str, tuple[str, Callable[[Expr], Expr]]] = {
     "formula": ("a number or a formula", only(is_formula)),
-    "number": ("a real number", only(lambda v: is_formula(v) and v.is_number and v.is_extended_real)),
+    "number": ("a real number", only(is_number)),
     "whole": ("a whole number", lambda v: int(v) if is_whole(v) else None),
     "count": ("a whole number above 0", lambda v: int(v) if is_whole(v) and v > 0 else None),
     "list": ("a list such as [1, 2, 3]", only(is_list_of(is_formula), listed)),
+    "numbers": ("a list of numbers", only(is_list_of(is_number), listed)),
     "wholes": ("a list of whole numbers", only(is_list_of(is_whole), listed)),
     "lists": ("several lists", only(is_list_of(is_list_of(is_formula)), lambda v: [*map(listed, listed(v))])),
     "matrix": ("a matrix such as [[1, 2], [3, 4]]", as_matrix),

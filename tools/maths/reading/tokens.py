@@ -105,7 +105,7 @@ def words(
             refuse_possible_function(word, before, after)
         yield "NAME", word
     elif is_called and word in ("Phi", "delta") and not stands_alone(word, before + after):
-        yield "FUNCTION", "standard_normal_cdf" if word == "Phi" else "DiracDelta"
+        yield "FUNCTION", "normal_cdf" if word == "Phi" else "DiracDelta"
     elif word.lower() in JOINING_WORDS and before.rstrip()[-1:] not in ("", *"(,+-*/^="):
         yield JOINING_WORDS[word.lower()], word
     elif word in ("C", "P") and re.match(r"\([^()]*,", after):
