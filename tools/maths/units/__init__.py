@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import pint
@@ -10,26 +11,17 @@ import pint
 from ..answers import Verdict
 from ..limits import Refusal
 from ..reading.tree import Node, as_latex, as_text
+from ..reading.vocabulary import spaced
 from .checking import agrees
-from .names import registry, table
-from .quantities import Mismatch, Quantity, converted, quantity, settled
-from .reading import Reading, one, readings, sides
+from .names import CONVENTIONS, is_constant, registry
+from .quantities import Mismatch, Quantity, converted, dimension, quantity, root_power, settled
+from .reading import Reading, one, readings
+from .temperatures import DEGREES, is_gap, with_differences
+from .text import sides
 
-DIGITS = 13
+DIGITS = 12
 METHOD = "worked out again exactly, from a second table of definitions"
-NAMED = (
-    "newton",
-    "joule",
-    "watt",
-    "pascal",
-    "volt",
-    "ohm",
-    "coulomb",
-    "farad",
-    "second",
-    "meter",
-    "kilogram",
-)
+NAMED = spaced("newton joule watt pascal volt ampere ohm coulomb farad second meter kilogram")
 
 
 def convert(expression: str, unit: str = "") -> dict[str, Any]:
@@ -39,10 +31,12 @@ def convert(expression: str, unit: str = "") -> dict[str, Any]:
     refusals = []
     for reading in readings(source, targets):
         try:
-            return answer(settled(reading), targets)
+            return answer(settled(with_differences(reading)), targets)
         except Mismatch as refusal:
             refusals.append(refusal)
-        except (ArithmeticError, TypeError, pint.PintError) as error:
+        except (ArithmeticError, TypeError, ValueError, pint.PintError) as error:
+            if isinstance(error, Refusal):
+                raise
             cause = (
                 "It divides by zero" if isinstance(error, ZeroDivisionError) else "It has no value in units"
             )
@@ -65,10 +59,10 @@ def answer(reading: Reading, written: list[str]) -> dict[str, Any]:
     except KeyError as unknown:
         verdict = Verdict("unverified", f"there is no second definition of {unknown.args[0]} to check it by")
     numbers = [f"{amount:.{DIGITS}g}".replace("e+", "e") for amount in amounts]
-    units = [re.sub(r"^(?:delta_)?deg([CF])$", r"°\1", unit).replace(" degC", "°C") for unit in written]
-    names = [name for node in (reading.source, *reading.targets) for name in node.names]
-    if any(name.startswith("delta_") for target in reading.targets for name in target.names):
-        names = [name for name in names if not name.startswith("degree_")]
+    units = [shown(text, unit) for text, unit in zip(written, reading.targets, strict=True)]
+    is_temperature = reading.targets[0].text in {*DEGREES, "kelvin"} and not is_gap(reading.source)
+    other_sense = "delta_" if is_temperature and DEGREES & set(reading.names) else "degree_"
+    names = [name for name in reading.names if not name.startswith(other_sense)]
     pairs = list(zip(numbers, units, strict=True))
     return {
         "result": " ".join(f"{number} {unit}".strip() for number, unit in pairs),
@@ -77,7 +71,7 @@ def answer(reading: Reading, written: list[str]) -> dict[str, Any]:
         "latex": r"\ ".join(typeset(number, unit) for number, unit in pairs),
         "check": verdict.check,
         "method": verdict.method,
-        "note": " ".join(dict.fromkeys(filter(None, map(table("conventions").get, names)))),
+        "note": " ".join(dict.fromkeys(filter(None, map(CONVENTIONS.get, names)))),
         "_display": {
             "latex": r" \;\to\; ".join(as_latex(upright(n)) for n in (reading.source, *reading.targets))
         },
@@ -87,7 +81,9 @@ def answer(reading: Reading, written: list[str]) -> dict[str, Any]:
 def shares(value: Quantity, units: list[Quantity]) -> list[float]:
     """Whole amounts of each unit but the last, as in feet and inches."""
     amounts: list[float] = []
-    for unit in units[:-1]:
+    for unit, smaller in pairwise(units):
+        if not (unit._is_multiplicative and (ratio := round(converted(unit, smaller), 9)) > 1) or ratio % 1:
+            raise Mismatch("Ask for one unit at a time, or for a mixed one such as feet and inches.")
         amounts.append(math.trunc(round(converted(value, unit), 9)))
         value = value - amounts[-1] * unit
     last = converted(value, units[-1])
@@ -98,14 +94,23 @@ def shares(value: Quantity, units: list[Quantity]) -> list[float]:
 
 
 def natural_unit(source: Node, value: Quantity) -> Quantity:
-    """A sum keeps its first unit. A product cancels what it can, and takes an SI name if that leaves several."""
-    if source.kind == "add" or not value._is_multiplicative:
+    """A sum keeps its first unit. A product cancels what it can, or else takes an SI name."""
+    has_constant = any(is_constant(name) for name, _ in value.unit_items())
+    if not has_constant and (source.kind == "add" or len(value.unit_items()) < 2):
         return value
-    reduced = value.to_reduced_units()
-    if all(len(name) < 14 for name, _ in reduced.unit_items()) and len(reduced.unit_items()) < 2:
-        return reduced
+    if dimension(value) == "a plain number" and root_power(value, "radian") == 1:
+        return value.to("turn" if {"turn", "revolutions_per_minute"} & set(source.names) else "radian")
+    if "information" in dimension(value):
+        return value.to_base_units()
+    reduced = value.to_base_units() if has_constant else value.to_reduced_units()
     named = (registry().Quantity(1, name) for name in NAMED if value.is_compatible_with(name))
-    return next(named, value.to_base_units() if re.search("constant|_of_|gravity", str(value)) else reduced)
+    return next(named, reduced) if len(reduced.unit_items()) > 1 else reduced
+
+
+def shown(text: str, unit: Node) -> str:
+    """A unit as it was written, but for the spellings that are only ours."""
+    text = unit.text if unit.text in DEGREES else text.replace("pound_sterling", "GBP")
+    return re.sub(r"(?:delta_|Δ)?(?:degree_|deg|°)([CF])[a-z]*", r"°\1", text).replace("_", " ")
 
 
 def in_text(reading: Reading) -> str:

@@ -9,9 +9,10 @@ from sympy.physics.units.prefixes import BIN_PREFIXES, PREFIXES
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
 from ..reading.tree import Node
-from .names import table
+from .names import DEFINITIONS
+from .text import CURRENCIES
 
-BASE = ("meter", "gram", "second", "ampere", "kelvin", "mole", "bit")
+BASE = ("meter", "gram", "second", "ampere", "kelvin", "mole", "bit", *CURRENCIES.values())
 ZERO_POINTS = {"degree_Celsius": sp.Rational("273.15"), "degree_Fahrenheit": sp.Rational("459.67")}
 TOLERANCE = 1e-9  # measured constants are known no better
 
@@ -41,7 +42,7 @@ def built(node: Node) -> Expr:
 def size(name: str) -> Expr:
     if name in BASE:
         return sp.Symbol(name, positive=True)
-    if text := table("definitions").get(name):
+    if text := DEFINITIONS.get(name):
         return built(parse(text, set(re.findall(r"[A-Za-z_]{3,}", text)))[0])
     for prefix in (*PREFIXES.values(), *BIN_PREFIXES.values()):
         if name.startswith(str(prefix.name)):

@@ -2,27 +2,37 @@
 
 import math
 import operator
+import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 from ..limits import Refusal
-from ..reading.tree import Node, as_text
-from .names import registry
+from ..reading.tree import Node, as_text, number
+from .names import RATES, registry
 from .reading import Reading
+from .temperatures import DEGREES, UNCLEAR, is_gap
 
 Quantity = Any
 
-DEGREES = {"degree_Celsius", "degree_Fahrenheit"}
 ANGLES = {"radian", "degree", "turn", "revolutions_per_minute"}
-OPERATORS = {"multiply": operator.mul, "divide": operator.truediv, "negate": operator.neg, "Abs": abs}
-OPERATORS |= {"sqrt": lambda value: value**0.5, "root": lambda value, n: value ** (1 / n.m_as(""))}
-OPERATORS |= {"power": lambda value, n: value ** n.m_as("")}
+OPERATORS: dict[str, Callable[..., Quantity]] = {
+    **{"multiply": operator.mul, "divide": operator.truediv, "negate": operator.neg, "Abs": abs},
+    "sqrt": lambda value: value**0.5,
+    "root": lambda value, n: value ** (1 / n.m_as("")),
+    "power": lambda value, n: value ** n.m_as(""),
+}
 OF_NUMBERS = ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log")
-UNCLEAR_DEGREES = (
-    "Those degrees could be a temperature or a difference. "
-    "Write a temperature in K, or a difference as delta_degC or delta_degF."
-)
+# Fuel and pace are quoted either way up.
+EITHER_WAY = ({"length^2", "1/length^2"}, {"length/time", "time/length"})
+BRIDGES = {
+    frozenset(("mass", "length^3")): "Use a density, as in 2 cups * 0.53 g/mL to g.",
+    frozenset(("mass", "length*mass/time^2")): "For a weight, multiply by g.",
+    frozenset(("mass", "substance")): "Use a molar mass, as in 36 g / (18 g/mol) to mol.",
+    frozenset(("length", "length^2*mass/time^2")): "For a photon, write h*c/(500 nm). A torque is in N*m.",
+    frozenset(("a plain number", "temperature")): "Write °C or °F.",
+}
 
 
 class Mismatch(Refusal):
@@ -31,109 +41,95 @@ class Mismatch(Refusal):
 
 def quantity(node: Node) -> Quantity:
     make = registry().Quantity
-    match node.kind, node.text:
-        case "number", _:
-            return make(float(node.text))
-        case "constant", "pi":
-            return make(math.pi)
-        case "name", _:
-            return make(1.0, node.text)
+    if node.kind == "name":
+        return make(1.0, node.text)
+    if node.kind == "number" or node.text == "pi":
+        return make(math.pi if node.text == "pi" else float(node.text))
+    if node.kind == "add":
+        return reduce(
+            lambda total, term: added(total, term, is_gap(node)), node.args[1:], quantity(node.args[0])
+        )
     args = [quantity(arg) for arg in node.args]
     if node.kind == "multiply" and node.args[1].kind == "name" and not node.args[0].names:
-        return make(args[0].magnitude, node.args[1].text)  # 20 °C is no product
-    if node.kind == "add":
-        return reduce(added, node.args[1:], args[0])
-    if not all(arg._is_multiplicative for arg in args):
-        raise Mismatch(UNCLEAR_DEGREES if DEGREES & set(node.names) else "Convert decibels on their own.")
+        value = make(args[0].magnitude, node.args[1].text)  # 20 °C is no product
+        if node.args[1].text in DEGREES and value.m_as("kelvin") < -1e-9:
+            raise Refusal("That is below absolute zero. For a difference, write delta_degC or delta_degF.")
+        return value
+    refuse_scales(*args)
     if node.text in OF_NUMBERS:
         return make(getattr(math, node.text)(*(converted(arg, make(1.0)) for arg in args)))
     if not (operate := OPERATORS.get(node.text or node.kind)):
         raise Refusal(f"{as_text(node)[:80]} cannot be worked out with units. Use evaluate for that part.")
-    return operate(*args)  # type: ignore[operator]
+    return operate(*args)
 
 
-def added(total: Quantity, term: Node) -> Quantity:
+def refuse_scales(*values: Quantity) -> None:
+    """Sums with degrees or decibels are not sums of the amounts that they stand for."""
+    for value in values:
+        if not value._is_multiplicative:
+            raise Mismatch(UNCLEAR if str(value.units) in DEGREES else "Convert decibels on their own.")
+
+
+def added(total: Quantity, term: Node, is_clear: bool) -> Quantity:
     is_taken = term.kind == "negate"
     other = quantity(term.args[0] if is_taken else term)
-    if dimension(total) != dimension(other):
-        raise Mismatch(
-            f"{dimension(total).capitalize()} and {dimension(other)} cannot be added or subtracted."
-        )
-    units = [str(total.units), str(other.units)]
-    is_clear = units[1].startswith("delta_") or (is_taken and set(units) <= DEGREES)
-    if not (is_clear or (total._is_multiplicative and other._is_multiplicative)):
-        raise Mismatch(UNCLEAR_DEGREES if DEGREES & set(units) else "Convert decibels on their own.")
-    return total - other if is_taken else total + other
+    refuse_mismatch(total, other, "{} and {} cannot be added or subtracted.")
+    if str(total.units) in DEGREES and any(name.startswith("delta_") for name in term.names):
+        other = other.to(f"delta_{total.units}")
+    elif not is_clear:
+        refuse_scales(total, other)
+    result = total - other if is_taken else total + other
+    is_dust = result._is_multiplicative and abs(result.magnitude) < 1e-15 * abs(total.magnitude)
+    return 0 * result if is_dust else result
 
 
 def converted(value: Quantity, unit: Quantity) -> float:
-    if dimension(value) != dimension(unit):
-        raise Mismatch(f"That is {dimension(value)}, which cannot be converted to {dimension(unit)}.")
+    refuse_mismatch(value, unit, "{} cannot be converted to {}.")
     return float(value.m_as(unit.units) / unit.magnitude)
 
 
+def refuse_mismatch(one: Quantity, other: Quantity, message: str) -> None:
+    a, b = dimension(one), dimension(other)
+    if a != b:
+        is_exchange = re.findall(r"money\w+", a) != re.findall(r"money\w+", b)
+        advice = RATES if is_exchange else BRIDGES.get(frozenset((a, b)), "")
+        raise Mismatch(f"The dimensions differ: {message.format(a, b)} {advice}".strip())
+
+
 def dimension(value: Quantity) -> str:
-    """Pint counts bits as plain numbers."""
     powers = {name.strip("[]"): power for name, power in value.dimensionality.items()}
-    powers["information"] = dict(registry().Quantity(1, value.units).to_root_units().unit_items()).get(
-        "bit", 0
-    )
+    powers["information"] = root_power(value, "bit")
     above, below = (
-        [
-            name + (f"^{n * sign:g}" if n * sign != 1 else "")
-            for name, n in sorted(powers.items())
-            if n * sign > 0
-        ]
+        [name + f"^{abs(n):g}" * (abs(n) != 1) for name, n in sorted(powers.items()) if n * sign > 0]
         for sign in (1, -1)
     )
     return "/".join(["*".join(above) or ("1" if below else "a plain number"), *below])
 
 
+def root_power(value: Quantity, root: str) -> float:
+    """Pint counts bits and radians as plain numbers."""
+    return float(dict(registry().Quantity(1, value.units).to_root_units().unit_items()).get(root, 0))
+
+
 def settled(reading: Reading) -> Reading:
-    """The reading with its degrees, cycles and fuel figures spelt out as they are meant."""
+    """The reading with its cycles, fuel figures and paces spelt out as they are meant."""
     source, targets = reading.source, reading.targets
-    names = {name for node in (source, *targets) for name in node.names}
-    is_lone = source.kind == "multiply" and not source.args[0].names
-    if any(name.endswith("hertz") for name in names) and names & ANGLES:
-        if not is_lone or any(part.kind == "constant" for part in source.walk()):
+    is_lone = len(re.findall(r"(?<![\w.])(?<!\*\*)(?:\d[\d.]*|pi\b)", as_text(source))) <= 1
+    if any(name.endswith("hertz") for name in reading.names) and ANGLES & set(reading.names):
+        if not is_lone:
             raise Refusal("Hz beside an angle is ambiguous. Write 1/s, or turn/s for whole cycles.")
-        source, *rest = (cycles(node) for node in (source, *targets))
-        targets = tuple(rest)
-    # Beside a rate per degree, as in a heat capacity, or within any larger unit, degrees are a difference.
-    if any(is_per_degree(part) for node in (source, *targets) for part in node.walk()):
-        source, targets = differences(source), tuple(map(differences, targets))
-    value = quantity(source)
-    if any(name.startswith("delta_") for name, _ in value.unit_items()):
-        targets = tuple(map(differences, targets))
-    elif any(name.startswith("delta_") for target in targets for name in target.names):
-        source = differences(source) if is_lone else source
-    elif DEGREES & names and source.kind == "add" and not DEGREES & set(source.names):
-        raise Refusal(UNCLEAR_DEGREES)  # 300 K - 280 K to °C
-    if targets and {dimension(value), dimension(quantity(targets[0]))} == {"length^2", "1/length^2"}:
-        is_fuel = all(
-            len(node.names) == 2 or "gallon" in "".join(node.names) for node in (source, targets[0])
-        )
-        source = Node("divide", (Node("number", text="1"), source)) if is_fuel else source
+        source, targets = cycles(source), tuple(map(cycles, targets))
+    if not targets:
+        return Reading(source, targets)
+    value, unit = quantity(source), quantity(targets[0])
+    pair = {dimension(value), dimension(unit)}
+    if pair in EITHER_WAY and (len(source.names) > 1 or "_per_" in as_text(source) or "knot" in source.names):
+        source = Node("divide", (number(1), source))
+    is_timed = source.names and all(dimension(quantity(Node("name", text=n))) == "time" for n in source.names)
+    is_bare = len(pair) == 1 and ((is_lone and source.names) or (is_timed and "1/time" in pair))
+    if is_bare and root_power(value, "radian") != root_power(unit, "radian"):
+        raise Mismatch("Only one side has an angle. Write turn/s or rad/s, or tan(5 deg) for a slope.")
     return Reading(source, targets)
-
-
-def is_per_degree(node: Node) -> bool:
-    if node.kind == "divide":
-        return any(name in DEGREES or name == "kelvin" for name in node.args[1].names) and not is_amount(node)
-    return node.kind == "power" and node.args[1].kind == "negate" and bool(DEGREES & set(node.names))
-
-
-def is_amount(ratio: Node) -> bool:
-    """Whether the divisor is a temperature such as 20 °C, and not the bare unit."""
-    return any(part.kind == "number" for part in ratio.args[1].walk())
-
-
-def differences(node: Node) -> Node:
-    """A sum is left alone, since one temperature less another is a difference already."""
-    if node.kind == "add" and all(DEGREES & set(arg.names) for arg in node.args):
-        return node
-    text = "delta_" + node.text if node.text in DEGREES else node.text
-    return replace(node, text=text, args=tuple(map(differences, node.args)))
 
 
 def cycles(node: Node) -> Node:

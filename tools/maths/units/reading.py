@@ -3,68 +3,29 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, islice, product
+from itertools import islice, product
 
 from ..limits import Refusal
-from ..reading.latex import from_latex
 from ..reading.parser import parse
-from ..reading.text import from_unicode, plain_numbers
 from ..reading.tree import Node
-from .names import meanings
+from .names import is_constant, meanings
 
 MOST_READINGS = 64
-MONEY = (
-    r"[$€£¥₹₩₽₿]|(?i:\b(?:usd|eur|gbp|jpy|inr|cny|cad|aud|chf|mxn|btc|dollars?|euros?|yen|rupees?|pesos?)\b)"
-)
-SCALE = r"(?:(?i:deg(?:rees?)?)[ _]?|° ?)"
-REWRITES = {
-    r"(?i)^(?:convert|what is|what's|calculate) | ?= ?\??$|[?]$|(?<=[A-Za-z])\.(?= |$)": "",
-    r"(?i)^how many (.+?) (?:are there in|are in|is|in|are) (?:an? |one )?(.+)": r"\2 to \1",
-    r"^(?:an?|one) ": "1 ",
-    r" ?(?:->|=>|= ?\?) ?": " to ",
-    r"\*\*": "^",
-    r"\^(?:\{(-?\d+)\}|\((-?\d+)\))": r"^\1\2",
-    r"(?<=[\d)]) ?[x*] ?10\^(-?\d+)(?![\d.])": r"e\1",
-    r"(?<=[\w)]) (?:x|times) |(?<=%) of ": " * ",
-    r"(?<=\d) ?%": " percent",
-    r"(\d) ?' ?([\d.]+) ?(?:\"|''|(?= to | in ))(?<!°)": r"\1 ft \2 inch ",
-    r"(?<=\d) ?(?:\"|'')": " inch ",
-    r"(?<=\d) ?'": " ft ",
-    rf"(?:\b|(?<=\d)|(?=°)){SCALE}(?:[Cc]|(?i:celsius|centigrade))\b": " degC",
-    rf"(?:\b|(?<=\d)|(?=°)){SCALE}(?:[Ff]|(?i:fahrenheit))\b": " degF",
-    rf"{SCALE}(?:K|(?i:kelvin))\b": " K",
-    r"(?:\bdelta|\bDelta) +(?=deg)": " delta_",
-    r"° ?R\b": " degR",
-    "°": " degree ",
-    r"\bmu (?=[A-Za-z])": "u",
-    r"(?<=\d) +([kMGmu]?) ?Omega\b|\bOmega\b": r" \1ohm",
-    "Å": "angstrom",
-    r"(?i)\bfl(?:uid)?\.? ?(?:oz|ounces?)\b": "fluid_ounce",
-    r"(?i)\b(?:imperial|imp|uk|british) (\w+)|\b(\w+) \((?:imperial|imp|uk)\)": r"imperial_\1\2",
-    r"\b(?:US|us) (?=\w)| \(US\)": "",
-    r"(?i)\b(nautical|light|metric|long|short|troy|astronomical|electron|(?:kilo)?watt)"
-    r"[ -](?=[a-z]{3})(?!per)": r"\1_",
-    r"\bmetric_tonne": "tonne",
-    r"\bmm Hg\b": "mmHg",
-    r"\b(?:lb|pound)s?[ -]force\b": "lbf",
-    r"(?i)\bspeed of light\b": "speed_of_light",
-    r"(?i)\b(?:square|sq) (\w+)|\b(\w+) squared\b": r"\1\2^2",
-    r"(?i)\b(?:cubic|cu) (\w+)|\b(\w+) cubed\b": r"\1\2^3",
-    r"(?<![A-Za-z_])([kcdm]?m|ft|in|yd|mi|s)([23])\b(?! ?[A-Za-z]\b)": r"\1^\2",
-    r"(\d ?h ?\d+) ?m(?![A-Za-z])": r"\1 min ",
-    r"(?<=[A-Za-z])-(?=[A-Za-z])": " ",
-    r" (?:per|an?) ": "/",
-    r"(?<![\w.^/])(\d+) (\d+/\d+)": r"{\1+\2}",
-    r"(?<![\w.^/+{])(\d+/\d+)(?= ?[A-Za-z])": r"{\1}",
-    r"(?<=[A-Za-z]),? and (?=\d)|(?<=[A-Za-z]), (?=\d)": " ",
-}
 FUNCTIONS = "sqrt|cbrt|sin|cos|tan|asin|acos|atan|exp|ln|log|abs"
-WORD = rf"(?<![A-Za-z_])(?!(?:{FUNCTIONS}) ?\(|pi\b)(?!(?<=[\d.])[eE][+-]?\d)[A-Za-z]+(?:_[A-Za-z0-9]+)*"
+WORD = rf"(?<![A-Za-z_])(?!(?:{FUNCTIONS})\d* ?\(|pi\b)(?!(?<=[\d.])[eE][+-]?\d)[A-Za-z]+(?:_[A-Za-z0-9]+)*"
 POWER = rf"{WORD}(?:\^-?\d+(?![\d.]))?"
 UNIT = rf"{POWER}(?:(?: ?/ ?|[* ])(?:{POWER}|(?<=/)\([A-Za-z][A-Za-z_ *^\d-]*\)))*"
-NUMBER = r"(?:(?:^|(?<=[(*/])|(?<=[(*/+-] ))-)?(?<![\w.^])(?<!\^-)"
-NUMBER += r"(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\{[\d+/]+\})"
-QUANTITY = re.compile(rf"({NUMBER}) ?({UNIT})")
+SIGN = r"(?:(?:^|(?<=[(*/])|(?<=[(*/+-] ))-)?"
+NUMBER = r"(?<![\w.^])(?<!\^-)(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|\{[\d+/]+\})"
+QUANTITY = re.compile(rf"({SIGN}{NUMBER}) ?({UNIT})")
+FRACTION = re.compile(r"(?<![\w.^/+{])(\d+/\d+)(?![eE][+-]?\d)(?= ?[A-Za-z])")
+LOOSE_DIVISOR = re.compile(rf"/{POWER}(?:\*(?!g\b|c\b){POWER})+")
+DOUBTS = {
+    r"\blog ?\([^,]*$": "log is ambiguous. Write ln or log10.",
+    r"\b(?:sin|cos|tan) ?\([\d.]+\)": "Give the angle its unit, as in sin(30 deg) or sin(0.5 rad).",
+    r"[A-Za-z] [\d.]+(?![\d.]| ?[A-Za-z/])": "A number after a unit needs a unit or a sign of its own.",
+}
+SAY_WHICH = "or end with the unit that is wanted, such as 'to J'."
 
 
 @dataclass(frozen=True)
@@ -72,58 +33,65 @@ class Reading:
     source: Node
     targets: tuple[Node, ...]  # several for feet and inches, and none if the unit is left to us
 
-
-def sides(expression: str) -> tuple[str, list[str]]:
-    """What to work out, and the units that it is wanted in."""
-    text = re.sub(r"^\$+([^$]*)\$+$", r"\1", expression.strip())
-    if re.search(MONEY, text):
-        raise Refusal(
-            "Exchange rates change, so money is not a unit here. Search for the rate, then evaluate."
-        )
-    text = plain_numbers(from_latex(from_unicode(text.replace("”", '"').replace("ħ", "hbar"))))
-    if "°" in text and re.search(r"\d ?'", text):
-        text = re.sub(r"(?<=\d) ?'", " arcmin ", re.sub(r"(?<=\d) ?(?:\"|'')", " arcsec ", text))
-    for pattern, plain in REWRITES.items():
-        text = re.sub(pattern, plain, " ".join(text.split()))
-    # "in" is an inch when it follows a number.
-    match = re.fullmatch(r"(.+) (?i:to|into|as) (.+)", text.strip())
-    for word in re.finditer(r"(?<= )in(?= (?:[A-Za-z(]|1/))", "" if match else text):
-        if not re.search(r"(?<![\w^.-])-?[\d.]+ $|\} $", text[: word.start()]):
-            match = re.fullmatch(rf"(.{{{word.start() - 1}}}) in (.+)", text.strip())
-    source, target = match.groups() if match else (text, "")
-    return source.strip(), [part.strip() for part in re.split(r" and |,|\+", target) if part.strip()]
+    @property
+    def names(self) -> list[str]:
+        return [name for node in (self.source, *self.targets) for name in node.names]
 
 
 def readings(source: str, targets: list[str]) -> Iterator[Reading]:
-    """Every way to read the words, the likeliest first."""
-    choices: list[list[str]] = []
+    """Every way to read it, the likeliest first. The dimensions choose among them."""
+    for pattern, advice in DOUBTS.items():
+        if re.search(pattern, source):
+            raise Refusal(advice)
+    if not targets and (loose := LOOSE_DIVISOR.search(source)):
+        raise Refusal(f"{loose[0][:40]} is ambiguous. Use brackets, as in J/(kg*K), {SAY_WHICH}")
+    written = " to ".join([source, *targets])
+    # A handbook's J/kg*K divides by both, and 1/2 kg is half of one. But 1/50 Hz may be a period.
+    bound = (LOOSE_DIVISOR.sub(lambda run: run[0].replace("*", " "), written), written)
+    for text in dict.fromkeys(form for each in bound for form in (FRACTION.sub(r"{\1}", each), each)):
+        first, *rest = text.split(" to ", len(targets))
+        choices = [
+            *senses(first, bool(rest)),
+            *(meanings(w) for part in rest for w in re.findall(WORD, part)),
+        ]
+        every = islice(product(*map(enumerate, choices)), MOST_READINGS)
+        for choice in sorted(every, key=lambda choice: sum(rank for rank, _ in choice)):
+            names = (name for _, name in choice)
+            node, *units = (tree(part, names) for part in (first, *rest))
+            yield Reading(node, tuple(units))
 
-    def noted(text: str, in_unit: bool) -> str:
-        """Each word becomes @, and its meanings are kept."""
-        spans = [match.span() for match in QUANTITY.finditer(text)]
-        for word in re.finditer(WORD, text):
-            follows = re.search(r"(?:[A-Za-z]{2}|m)/$|\) $", text[: word.start()])
-            is_alone = not (in_unit or follows or any(a <= word.start() < b for a, b in spans))
-            choices.append(meanings(word[0], is_alone))
-        text = QUANTITY.sub(lambda match: f"<{match[1]} {match[2]}>", text)
-        text = re.sub(r"<[^<>]*>(?: ?<[^<>]*>)*", bracketed, text)
-        return re.sub(r"/ ?(@(?:\^-?\d+)?(?: @(?:\^-?\d+)?)+)", r"/(\1)", re.sub(WORD, "@", text))
 
-    if re.search("[<>=@]", source + "".join(targets)):
-        raise Refusal("This takes a quantity, not an equation. Write it like 100 m / 9.58 s to km/h.")
-    texts = [noted(source, False), *(noted(target, True) for target in targets)]
-    every = islice(product(*map(enumerate, choices)), MOST_READINGS)
-    for choice in sorted(every, key=lambda choice: sum(rank for rank, _ in choice)):
-        names = [name for _, name in choice]
-        place = count()
-        first, *rest = (one(re.sub("@", lambda _: names[next(place)], text), names) for text in texts)  # noqa: B023
-        yield Reading(first, tuple(rest))
+def senses(source: str, has_target: bool) -> Iterator[list[str]]:
+    """What each word may mean. With no number before it, a letter may well be a variable with no value."""
+    spans = [match.span() for match in QUANTITY.finditer(source)]
+    for word in re.finditer(WORD, source):
+        before, after = source[: word.start()], source[word.end() :]
+        is_unit = any(a <= word.start() < b for a, b in spans) and not (word[0] == "g" and before[-1] == "*")
+        is_alone = not (is_unit or re.search(r"(?:[A-Za-z]{2}|m)/$|\) $", before))
+        found = meanings(word[0], is_alone)
+        if not has_target and word[0] == "e" and after.startswith("^"):
+            raise Refusal(f"e is the elementary charge here. Write exp(2) for e^2, {SAY_WHICH}")
+        if not has_target and is_alone and len(word[0]) == 1 and not is_constant(found[0]):
+            raise Refusal(f"{word[0]} has no value. Put a quantity such as 2 kg in its place, {SAY_WHICH}")
+        yield found
+
+
+def tree(text: str, names: Iterator[str]) -> Node:
+    """The text with each of its words as the next of these names."""
+    text = QUANTITY.sub(lambda match: f"<{match[1]} {match[2]}>", text)
+    text = re.sub(WORD, "@", re.sub(r"<[^<>]*>(?: ?<[^<>]*>)*", bracketed, text))
+    text = re.sub(r"/ ?(@(?:\^-?\d+)?(?: @(?:\^-?\d+)?)+)", r"/(\1)", text)
+    used = list(islice(names, text.count("@")))
+    return one(re.sub("@", "%s", text) % tuple(used), used)
 
 
 def bracketed(run: re.Match[str]) -> str:
     """Quantities side by side add up, as in 5 ft 11 in, and a minus sign is for all of them."""
-    parts = [f"({part.replace(' ', '*', 1)})" for part in re.findall(r"<([^<>]*)>", run[0])]
-    return "({})".format((" - " if parts[0][1] == "-" else " + ").join(parts))
+    pairs = re.findall(r"<(\S+) ([^<>]*)>", run[0])
+    if len({unit for _, unit in pairs}) < len(pairs):
+        raise Refusal("Two quantities stand side by side. Write + or * between them.")
+    joint = " - " if pairs[0][0].startswith("-") else " + "
+    return f"({joint.join(f'({number}*{unit})' for number, unit in pairs)})"
 
 
 def one(text: str, names: list[str]) -> Node:
