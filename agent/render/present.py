@@ -1,6 +1,6 @@
 """Events as the browser gets them: the log's own fields, plus what only Python can work out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 
 from .. import history, old_shapes, splice
@@ -12,11 +12,14 @@ from .markup import render
 from .prices import cost
 
 UNSHOWN = {"native", "description", "display"}
+Judge = Callable[[Sequence[Event], Reply], Evidence]
 
 
-def present(events: Sequence[Event], start: int = 0, running: bool = False) -> list[Json]:
+def present(
+    events: Sequence[Event], start: int = 0, running: bool = False, judge: Judge = evidence
+) -> list[Json]:
     """The events from `start` on. static/types.d.ts has their shape."""
-    batch = Batch(events, start, running)
+    batch = Batch(events, start, running, judge)
     return [
         event.model_dump(mode="json", exclude=UNSHOWN) | {"at": event.at.timestamp()} | batch.extras(event)
         for event in events[start:]
@@ -24,8 +27,8 @@ def present(events: Sequence[Event], start: int = 0, running: bool = False) -> l
 
 
 class Batch:
-    def __init__(self, events: Sequence[Event], start: int, running: bool):
-        self.events, self.start, self.running = events, start, running
+    def __init__(self, events: Sequence[Event], start: int, running: bool, judge: Judge):
+        self.events, self.start, self.running, self.judge = events, start, running, judge
 
     def extras(self, event: Event) -> Json:
         match event:
@@ -53,7 +56,7 @@ class Batch:
     def answer(self, reply: Reply) -> Json:
         later = (self.events[seq] for seq in range(reply.seq + 1, len(self.events)))
         may_be_reviewed = self.running and not any(type(event) in (Review, Stopped) for event in later)
-        found = Evidence() if may_be_reviewed else evidence(self.events, reply)
+        found = Evidence() if may_be_reviewed else self.judge(self.events, reply)
         verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths"})
         return verdicts | {"nodes": render(reply.text, found.marks), "summary": found.summary()}
 

@@ -1,21 +1,22 @@
-"""The stored conversations, as the page opens, lists, imports and deletes them."""
+"""The stored conversations, as the page opens, imports and deletes them."""
 
+import asyncio
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from .. import history, jsonl
 from ..calling import close_open_calls
-from ..events import Approval, Header, Json, Reply, ToolResult, UserMessage
-from ..log import Log
+from ..events import Approval, Header, ToolResult
+from ..log import Busy, Log, Unsaved
 from ..threads import call_anywhere
 from ..wiring.workspace import ID, Workspace
+from .refusals import Refusal
 
 MOST_LISTED = 200
 NO_SUCH = "There is no such conversation. It may have been deleted, or it may have expired."
+SAVE_AGAIN_S = 2.0
 
 
 class OpenLogs:
@@ -24,14 +25,17 @@ class OpenLogs:
     def __init__(self) -> None:
         self.in_use: WeakValueDictionary[Path, Log] = WeakValueDictionary()
         self.recent: deque[Log] = deque(maxlen=16)
+        self.unsaved: dict[Log, asyncio.Task[None]] = {}
 
     async def open(self, path: Path) -> Log:
-        if not path.exists():
-            raise ValueError(NO_SUCH)
-        if log := self.in_use.get(path):
-            log.refresh()
-        else:  # in a thread, since a long log would hold up every visitor
-            log = self.in_use.setdefault(path, await call_anywhere(Log.load, path))
+        try:
+            path.stat()
+            if log := self.in_use.get(path):
+                log.refresh()
+            else:  # in a thread, since a long log would hold up every visitor
+                log = self.in_use.setdefault(path, await call_anywhere(Log.load, path))
+        except FileNotFoundError:
+            raise Refusal(NO_SUCH, "gone") from None
         return self.keep(log)
 
     def keep(self, log: Log) -> Log:
@@ -41,29 +45,18 @@ class OpenLogs:
             self.recent.append(log)
         return log
 
+    def keep_until_saved(self, log: Log) -> None:
+        """What a full disk refused is nowhere but here."""
+        if log.unsaved and log not in self.unsaved:
+            self.unsaved[log] = asyncio.create_task(self.save_later(log))
 
-def listing(workspace: Workspace, query: str) -> Iterator[Json]:
-    """The conversations whose questions or answers hold every word of `query`, newest first."""
-    changed: dict[Path, int] = {}
-    for path in workspace.conversations.glob("*.jsonl"):
-        with suppress(FileNotFoundError):
-            changed[path] = path.stat().st_mtime_ns
-    for path in sorted(changed, key=changed.__getitem__, reverse=True):
-        entry, text = digest(path, changed[path])
-        if all(word in text for word in query.casefold().split()):
-            yield entry
-
-
-@lru_cache(maxsize=512)
-def digest(path: Path, changed_ns: int) -> tuple[Json, str]:
-    entry = {"id": path.stem, "changed": changed_ns / 1e9}
-    try:
-        header, events = jsonl.parse(path.read_bytes())
-    except (jsonl.BadLog, OSError):
-        return entry | {"title": "A conversation that cannot be read", "fork": False}, ""
-    said = [event.text for event in events if isinstance(event, UserMessage | Reply) and not event.scope]
-    title = said[0][:120] if said else "An empty conversation"
-    return entry | {"title": title, "fork": bool(header.parent)}, "\n".join(said).casefold()
+    async def save_later(self, log: Log) -> None:
+        assert log.path
+        while log.unsaved and log.path.exists() and self.in_use.get(log.path) is log:  # or it was deleted
+            with suppress(Busy, Unsaved), log.writing():
+                log.save()
+            await asyncio.sleep(SAVE_AGAIN_S)
+        del self.unsaved[log]
 
 
 def import_log(workspace: Workspace, data: bytes, public: bool) -> Log:
@@ -71,14 +64,33 @@ def import_log(workspace: Workspace, data: bytes, public: bool) -> Log:
     if not ID.fullmatch(header.id) or workspace.path_of(header.id).exists():
         header = header.model_copy(update={"id": Header().id})
     log = Log.create(workspace.conversations, header, events)
-    # An approval in a file was not given here. On a public page, no call from a file runs at all.
-    answered = {result.call_id for result in history.of_kind(ToolResult, events)}
-    if public or any(approval.call_id not in answered for approval in history.of_kind(Approval, events)):
-        close_open_calls(log, "The conversation was imported before this call ran.", started="interrupted")
     log.save()
+    path = workspace.path_of(log.id)
+    try:
+        path.with_suffix(".imported").write_text(str(len(events)), "utf-8")
+        # An approval in a file was not given here. On a public page, no call from a file runs at all.
+        answered = {result.call_id for result in history.of_kind(ToolResult, events)}
+        if public or any(approval.call_id not in answered for approval in history.of_kind(Approval, events)):
+            close_open_calls(
+                log, "The conversation was imported before this call ran.", started="interrupted"
+            )
+        log.save()
+    except (OSError, Unsaved):
+        delete(path)
+        raise
     return log
 
 
+def model_of(log: Log) -> str | None:
+    """The model that a conversation last ran with here. A file from elsewhere chooses none."""
+    assert log.path
+    try:
+        imported = int(log.path.with_suffix(".imported").read_text("utf-8") or len(log.events))
+    except FileNotFoundError:
+        imported = 0
+    return history.last_model(log.events[imported:])
+
+
 def delete(path: Path) -> None:
-    for suffix in (".jsonl", ".lock"):
+    for suffix in (".jsonl", ".lock", ".imported"):
         path.with_suffix(suffix).unlink(missing_ok=True)

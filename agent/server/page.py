@@ -8,7 +8,7 @@ import gradio as gr
 from ..events import Json
 from ..prompt import SYSTEM
 from ..vendors import HOSTED_FORMS, VENDORS
-from .endpoint import add_endpoint
+from .endpoint import Blocks, add_endpoint
 from .site import Site
 
 EXAMPLES = [
@@ -20,7 +20,7 @@ EXAMPLES = [
 
 
 def build(site: Site, about: Json) -> gr.Blocks:
-    page = gr.Blocks(title="glassloop", analytics_enabled=False, fill_width=True)
+    page = Blocks(title="glassloop", analytics_enabled=False, fill_width=True)
     with page:
         with gr.Column(elem_id="gl-page", elem_classes="gl"):
             with gr.Row(elem_id="gl-top"):

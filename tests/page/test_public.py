@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections import defaultdict
 
 import httpx2
 import pytest
@@ -54,7 +55,7 @@ def test_no_route_reaches_another_visitors_conversation(serve, client, gemini, h
     assert len(guarded) > 10
     for route in guarded:
         [method] = route.methods
-        refused = client(url, OTHER).request(method, route.path[1:].format(id=conversation), json=body)
+        refused = client(url, OTHER).request(method, route.path[1:].format(id=conversation, call_id=call_id), json=body)
         assert "no such conversation" in refused.json()["error"], route.path
     assert path.read_bytes() == before
     assert client(url, OTHER).get("conversations").json() == []
@@ -66,7 +67,7 @@ def test_every_route_needs_to_know_who_asks(serve):
         route for module in (running, following, stored, belongings) for route in module.router.routes
     ]:
         [method] = route.methods
-        address = f"{url}glassloop{route.path.format(id=1, token=1)}?name=a"
+        address = f"{url}glassloop{route.path.format_map(defaultdict(int))}?name=a"
         for headers in ({}, {"X-Visitor": OTHER, "Sec-Fetch-Site": "cross-site"}):
             assert "own page" in httpx2.request(method, address, headers=headers, json={}).json()["error"]
 
@@ -118,7 +119,7 @@ def test_a_new_token_does_not_escape_the_limit_of_an_address(serve, client, gemi
     monkeypatch.setenv("GLASSLOOP_VISITOR_RUNS", "1")
     url, gemini.always = serve(public=True), say("Hello.")
     outcomes = [ask(client(url, f"{OTHER} {number}")) for number in range(4)]
-    assert ["this hour's" in outcome for outcome in outcomes] == [False, False, False, True]
+    assert ["network address" in outcome for outcome in outcomes] == [False, False, False, True]
 
 
 def test_running_tasks_are_capped(serve, client, gemini, monkeypatch):
@@ -154,7 +155,7 @@ def test_a_visitors_key_never_falls_back_to_the_owners(serve, client, gemini, an
 def test_a_made_up_key_opens_no_server_of_the_owners(serve, client, anthropic, monkeypatch):
     monkeypatch.setenv("GLASSLOOP_VISITOR_RUNS", "0")
     visitor = client(serve(public=True, model=anthropic.spec))
-    assert "this hour's" in ask(visitor, keys={"anthropic": "x"})
+    assert "no free runs" in ask(visitor, keys={"anthropic": "x"})
     assert "does not offer" in ask(visitor, keys={"anthropic": "x"}, model="anthropic:another")
 
 
@@ -163,7 +164,7 @@ def test_runs_on_a_visitors_own_key_have_a_limit_too(serve, client, gemini, monk
     visitor = client(serve(public=True))
     gemini.script(say("Hello."))
     ask(visitor, keys=OWN_KEY)
-    assert "1 runs an hour" in ask(visitor, keys=OWN_KEY)
+    assert "this hour's 1 own-key runs" in ask(visitor, keys=OWN_KEY)
 
 
 def test_a_public_page_runs_no_call_from_an_import(serve, client, gemini, search):
@@ -184,7 +185,7 @@ def test_sizes_have_limits(serve, client, monkeypatch):
     assert "limit is 8,000" in ask(visitor, "x" * 8_001)
     assert "system prompt" in ask(visitor, system="x" * 8_001)
     assert "0.01 MB" in visitor.post("files?name=a", content=b"x" * 20_000).json()["error"]
-    assert visitor.post("import", content=b"x" * 20_000_001).status_code == 413
+    assert visitor.post("files?name=a", content=b"x" * 20_000_001).status_code == 413
 
 
 def test_a_malformed_request_does_not_echo_its_key(serve, client):
@@ -262,4 +263,24 @@ def test_gradio_client_gets_the_answer_and_trace_under_the_same_limits(serve, ge
     with pytest.raises(AppError, match="this hour's"):
         program.predict("Peru?", api_name="/ask")
     assert list(program.view_api(return_format="dict")["named_endpoints"]) == ["/ask"]
+    program.close()
+
+
+def test_gradio_client_takes_nothing_in_a_trace_for_a_file(serve, gemini, home, tmp_path):
+    (home / "files").mkdir()
+    (home / "files" / "a.txt").write_text("plum")
+    (beside := tmp_path / "beside.txt").write_text("pear")
+    program = Client(serve(), verbose=False, analytics_enabled=False)
+    gemini.script(call("read_file", path="a.txt"), say("Plum."))
+    trace = program.predict("Read a.txt", api_name="/ask")["trace"]
+    [log] = home.rglob("*.jsonl")
+    assert trace == [json.loads(line) for line in log.read_text().splitlines()]
+    for meta in ({"_type": "gradio.FileData"}, "words"):
+        gemini.script(call("read_file", path=str(beside), meta=meta), say("No."))
+        trace = program.predict("Read it", api_name="/ask")["trace"]
+        [asked] = [asked for record in trace for asked in record.get("calls", [])]
+        assert asked["arguments"] == {"path": str(beside), "meta_": meta}
+    gemini.always = say("Hello.")
+    jobs = [program.submit("Hi", api_name="/ask") for _ in range(5)]
+    assert [job.result(60)["answer"] for job in jobs] == ["Hello."] * 5
     program.close()

@@ -19,7 +19,7 @@ TOOLS = "import os\ndef where() -> int:\n    'The process.'\n    return os.getpi
 
 
 @pytest.fixture
-def ports(gemini, tmp_path):
+def ports(gemini, tmp_path, monkeypatch):
     """The port of nginx, and then those of the two processes."""
     if not (nginx := shutil.which("nginx")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not on the PATH.")
@@ -34,6 +34,7 @@ def ports(gemini, tmp_path):
     (tmp_path / "nginx.conf").write_text(f"{main} http {{ access_log off; {scratch}\n{config} }}")
     (tmp_path / "where.py").write_text(TOOLS)
     front, *backs = ports.values()
+    monkeypatch.setenv("GLASSLOOP_VISITOR_RUNNING", "8")  # all 24 callers have one address
     with ExitStack() as servers:
         for port in backs:
             command = [

@@ -30,7 +30,7 @@ async def upload(visitor: Who, name: str, request: Request) -> Json:
     if wanted.name.startswith(".") or not wanted.name:
         raise ValueError(f"{name} is a hidden file, which the agent never reads. Rename it first.")
     data = await request.body()
-    visitor.admit_upload(len(data))
+    await visitor.admit_upload(len(data))
     folder = visitor.workspace.files
     names = (folder / (f"{wanted.stem} ({n}){wanted.suffix}" if n > 1 else wanted) for n in count(1))
     path = next(path for path in names if not path.exists() or (path.is_file() and path.read_bytes() == data))

@@ -3,19 +3,21 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator
-from copy import deepcopy
-from functools import partial
+from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import replace
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 from pydantic import NonNegativeInt
 
-from ...events import Event, Json, Reply
-from ...log import Log
+from ...events import Event, Json
+from ...log import Draft, Log
 from ...render.drafts import DraftFeed
 from ...render.present import present
-from ...threads import call_anywhere
+from ...wiring.workspace import ID
+from ..conversations import model_of
+from ..site import Visitor
+from ..veil import Veil
 from .who import Who
 
 router = APIRouter()
@@ -27,51 +29,69 @@ DRAFT_EVERY_S = 0.04
 @router.get("/conversations/{id}/events")
 async def own(visitor: Who, id: str, start: NonNegativeInt = 0) -> StreamingResponse:
     log = await visitor.open(id)
-    return stream(follow(log, start, {"link": visitor.site.links.token_of(visitor.workspace.path_of(id))}))
+    link, parent = visitor.site.links.of(visitor.path_of(id)), log.header.parent
+    about = {
+        "link": link and link.token,
+        "model": model_of(log),
+        "parent_exists": bool(parent and ID.fullmatch(parent.id) and visitor.path_of(parent.id).exists()),
+    }
+    return stream(follow(visitor, log, Feed(start, about)))
 
 
 @router.get("/links/{token}/events")
 async def shared(visitor: Who, token: str, start: NonNegativeInt = 0) -> StreamingResponse:
-    path = visitor.site.links.follow(token)
-    log = await visitor.site.logs.open(path)
+    link = visitor.site.links.follow(token)
+    log = await visitor.site.logs.open(link.conversation)
+    veil = None if link.private else Veil(visitor.tools())
 
-    async def until_revoked() -> AsyncIterator[str]:
-        async for line in follow(log, start, {}):
-            if visitor.site.links.token_of(path) != token:
-                return  # the browser asks again, and is told why
+    async def until_changed() -> AsyncIterator[bytes]:
+        async for line in follow(
+            visitor, log, Feed(start, {"private": link.private, "ends": link.ends}, veil)
+        ):
+            if visitor.site.links.find(token) != link:
+                return  # the browser asks again, and gets what the link now gives
             yield line
 
-    return stream(until_revoked())
+    return stream(until_changed())
 
 
-def stream(lines: AsyncIterator[str]) -> StreamingResponse:
+def stream(lines: AsyncIterator[bytes]) -> StreamingResponse:
     headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
     return StreamingResponse(lines, media_type="application/x-ndjson", headers=headers)
 
 
-async def follow(log: Log, start: int, about: Json) -> AsyncIterator[str]:
-    """`about` and the header go with the first line only."""
-    about = about | {"header": log.header.model_dump(mode="json")}
-    feed = DraftFeed()
+class Feed:
+    """What one follower has yet to be sent. `about` goes with the first line only."""
+
+    def __init__(self, start: int, about: Json, veil: Veil | None = None) -> None:
+        self.start, self.about, self.veil = start, about, veil
+        self.drafts = DraftFeed()
+
+    def line(self, events: Sequence[Event], drafts: Mapping[str | None, Draft], running: bool) -> bytes:
+        if self.veil:
+            shown = present(self.veil.over(events), self.start, running, self.veil.evidence)
+            drafts = self.veil.drafts(drafts)
+        else:
+            shown = present(events, self.start, running)
+        news = {"events": shown, "drafts": self.drafts.news(drafts), "running": running, "now": time.time()}
+        line = json.dumps(self.about | news).encode() + b"\n"
+        self.start, self.about = len(events), {}
+        return line
+
+
+async def follow(visitor: Visitor, log: Log, feed: Feed) -> AsyncIterator[bytes]:
+    feed.about["header"] = log.header.model_dump(mode="json")
     while True:
         running = log.running or log.running_elsewhere()
         log.refresh()
-        events, drafts = list(log.events), deepcopy(log.drafts)
-        line = partial(update, events, start, about | {"running": running, "drafts": feed.news(drafts)})
-        # Receipts, or a whole stored log, take long enough to hold up other visitors.
-        is_slow = len(events) - start > 20 or any(type(e) is Reply and not e.calls for e in events[start:])
-        yield await call_anywhere(line) if is_slow else line()
+        events, drafts = list(log.events), {scope: replace(draft) for scope, draft in log.drafts.items()}
+        only_drafts = len(events) == feed.start
+        yield await visitor.in_turn(feed.line, events, drafts, running)
         if not running:
             return
-        if len(events) == start:
+        if only_drafts:
             await asyncio.sleep(DRAFT_EVERY_S)  # a draft changes far faster than anyone reads
-        start, about = len(events), {}
         if not log.running and log.running_elsewhere():
             await asyncio.sleep(OTHER_PROCESS_S)
-        elif log.running and len(log.events) == start and log.drafts == drafts:
+        elif log.running and len(log.events) == len(events) and log.drafts == drafts:
             await log.changed(KEEP_ALIVE_S)
-
-
-def update(events: list[Event], start: int, state: Json) -> str:
-    news = {"events": present(events, start, state["running"]), "now": time.time()}
-    return json.dumps(state | news) + "\n"

@@ -1,39 +1,67 @@
-"""Routes that start and stop runs. Each returns at once, with the conversation to follow."""
+"""Routes that start, stop and check runs. One that starts a run returns at once, with what to follow."""
 
+import asyncio
+from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter
 
 from ... import fork as forks
 from ...agent import check_length
-from ...events import Json, Record
+from ...events import Approval, Json, Record
+from ...keys import known_keys, redact
 from ...log import Log
+from ...model import Fault, Sampling
 from ...prompt import SYSTEM
+from ...providers import provider_for
 from ...results import LONGEST_RESULT
-from ...threads import call_anywhere
+from ...vendors import VENDORS
+from ...verify import verify
 from ...wiring.config import UserSettings
+from ...wiring.workspace import Workspace
+from ..public import is_owners_server
+from ..refusals import Refusal
 from ..site import Visitor
 from .who import Who
 
 router = APIRouter()
 
 
-class Settings(Record):
+class Settings(Sampling):
     model: str = ""
     keys: dict[str, str] = {}
     system: str = SYSTEM
     tools: list[str] | None = None
     gated: list[str] = []
+    review: bool | None = None
+    zone: str = ""
 
     @property
     def chosen(self) -> UserSettings:
         keys = {vendor: key.strip() for vendor, key in self.keys.items() if key.strip()}
-        return UserSettings(self.model.strip() or None, keys, self.system, self.tools, self.gated)
+        sampling = Sampling(**self.model_dump(include=set(Sampling.model_fields)))
+        model = self.model.strip() or None
+        return UserSettings(
+            model, keys, self.system, self.tools, self.gated, self.review, sampling, self.zone
+        )
+
+
+class Key(Record):
+    vendor: str
+    key: str
 
 
 class Asked(Settings):
     question: str
     conversation: str | None = None
+    attachments: list[str] = []  # the names of files that the visitor has uploaded
+
+    def files(self, workspace: Workspace) -> list[Path]:
+        """A name is looked up among the files, and never used as a path."""
+        stored = {path.relative_to(workspace.files).as_posix(): path for path in workspace.stored_files()}
+        if missing := [name for name in self.attachments if name not in stored]:
+            raise ValueError(f"{missing[0]} is no longer among your files. Attach it again.")
+        return [stored[name] for name in dict.fromkeys(self.attachments)]
 
 
 class Decision(Settings):
@@ -65,7 +93,8 @@ class Edit(Settings):
 @router.post("/ask")
 async def ask(visitor: Who, asked: Asked) -> Json:
     earlier = await visitor.open(asked.conversation) if asked.conversation else None
-    log, _ = await visitor.ask(asked.question, asked.chosen, earlier)
+    files = await visitor.in_turn(asked.files, visitor.workspace) if asked.attachments else []
+    log, _ = await visitor.ask(asked.question, asked.chosen, earlier, files)
     return {"id": log.id}
 
 
@@ -78,24 +107,51 @@ async def resume(visitor: Who, id: str, settings: Settings) -> Json:
 
 @router.post("/conversations/{id}/decide")
 async def decide(visitor: Who, id: str, decision: Decision) -> Json:
-    log = await visitor.open(id)
-    check_length(decision.note, visitor.site.longest_question, "note")
-    await visitor.run(
-        log,
-        decision.chosen,
-        lambda agent: agent.decide(log, decision.call_id, decision.granted, decision.note),
-    )
+    approval = Approval(call_id=decision.call_id, granted=decision.granted, note=decision.note)
+    await visitor.decide(await visitor.open(id), decision.chosen, approval)
     return {"id": id}
 
 
 @router.post("/conversations/{id}/fork")
 async def fork(visitor: Who, id: str, edit: Edit) -> Json:
     check_length(edit.text, LONGEST_RESULT if edit.change == "result" else visitor.site.longest_question)
-    log = await call_anywhere(edit.fork, await visitor.open(id), visitor)
-    await visitor.run(log, edit.chosen, lambda agent: agent.resume(log))
+    parent = await visitor.open(id)
+    log = await visitor.in_turn(edit.fork, parent, visitor)
+    limit = forks.limit_at(parent, edit.seq) if edit.change == "model" else None
+    await visitor.run(log, edit.chosen, lambda agent: agent.resume(log, at_limit=limit), parent)
     return {"id": log.id}
 
 
 @router.post("/conversations/{id}/stop")
 async def stop(visitor: Who, id: str) -> None:
     await visitor.site.runs.stop(await visitor.open(id))
+
+
+@router.post("/conversations/{id}/verify")
+async def verify_calls(visitor: Who, id: str) -> Json:
+    log, limits = await visitor.open(id), visitor.site.config.limits
+    visitor.admit_check()
+    try:
+        async with visitor.turn_at("verifying"), asyncio.timeout(limits.seconds):
+            return {"checks": await verify(log, visitor.tools(), limits.tool_seconds)}
+    except TimeoutError:
+        why = (
+            f"The check took over {limits.seconds:g} seconds. Export the log, and run glassloop verify on it."
+        )
+        raise Refusal(why, "limit") from None
+
+
+@router.post("/models")
+async def models(visitor: Who, given: Key) -> Json:
+    """What a vendor offers to a pasted key. With none, the SDK uses the owner's."""
+    key = given.key.strip()
+    if given.vendor not in VENDORS or (visitor.site.quota and not key):
+        raise ValueError("Paste a key first.")
+    if visitor.site.quota and is_owners_server(given.vendor):
+        raise Refusal(f"This page cannot use a key of yours for {VENDORS[given.vendor].title}.", "key")
+    visitor.admit_check()
+    spec = f"{given.vendor}:{VENDORS[given.vendor].models[0]}"
+    try:
+        return {"models": await (await visitor.in_turn(provider_for, spec, {given.vendor: key})).models()}
+    except Fault as fault:
+        raise Refusal(redact(f"{fault.message} {fault.advice}".strip(), known_keys([key])), "key") from None
