@@ -1,12 +1,15 @@
-"""How many miscopied figures do receipts catch, and how many right ones do they mark?
+"""How often do receipts fault a right answer, and how often do they miss a planted fault?
 
-    python benchmarks/receipts.py [--faults]
+    GLASSLOOP_DATA=folder python benchmarks/receipts.py [--faults]
 
-The answers are model-written and model-labelled. In them, «a figure» rightly repeats a source, ‹a figure›
-miscopies one, and ⟨a figure⟩ is the writer's own. Any other number is furniture, such as a date.
+GSM8K's solutions are real models' working. TAT-QA's tables and derivations are real, and are put into set
+sentences here. The answers in receipts_answers.toml are model-written and model-labelled.
 """
 
 import argparse
+import json
+import math
+import os
 import random
 import re
 import time
@@ -14,107 +17,164 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from glassloop.agent.events import (
-    Call,
-    Reply,
-    Request,
-    Started,
-    Stopped,
-    ToolResult,
-    ToolStarted,
-    UserMessage,
-)
+from glassloop.agent.events import Call, Reply, ToolResult, UserMessage
 from glassloop.agent.receipts import evidence
 
-SETS = {"tuning": "receipts_tuning.toml", "held out": "receipts_held_out.toml"}
-LABELLED = re.compile("«(?P<right>.*?)»|‹(?P<miscopy>.*?)›|⟨(?P<own>.*?)⟩")
-ROWS = [
-    ("Miscopies caught (target 98%)", "miscopy", {"near_miss", "unsourced"}),
-    ("  of which loudly, beside the source's value", "miscopy", {"near_miss"}),
-    ("Right figures wrongly marked (target under 2%)", "right", {"near_miss", "unsourced"}),
-    ("Right figures linked to a source", "right", {"matched"}),
-    ("Own figures wrongly called miscopies", "own", {"near_miss"}),
-    ("Own figures wrongly given a source", "own", {"matched"}),
-]
+LABELLED = re.compile("‹(?P<miscopy>.*?)›|«(?P<sum>.*?)»")
+NUMBER = r"\d[\d,]*(?:\.\d+)?(?<!,)"
+ARITHMETIC = re.compile(r"[-+*/(). \d]+")
 
 
-def conversation(question, calls):
-    events = [UserMessage(text=question)]
-    for each in calls:
-        call = Call(name=each["name"], arguments=each.get("arguments", {}))
-        result = ToolResult(call_id=call.id, status=each.get("status", "ok"), output=each["output"])
-        events += [Reply(calls=(call,)), result]
-    return events
+def turn(question, source):
+    call = Call(name="read")
+    result = ToolResult(call_id=call.id, status="ok", output=source)
+    return [UserMessage(text=question), *([Reply(calls=(call,)), result] if source else [])]
 
 
-def judge(events, labelled):
-    """Each labelled figure as (label, verdict, text), then any furniture that was flagged."""
-    text = LABELLED.sub(lambda match: match[match.lastgroup], labelled)
-    marks = evidence(events, Reply(seq=len(events), text=text)).marks
-    left = set(marks)
-    for index, match in enumerate(LABELLED.finditer(labelled)):
-        start, end = match.start() - 2 * index, match.end() - 2 * (index + 1)
-        inside = {mark for mark in marks if mark.start < end and start < mark.end}
-        left -= inside
-        verdicts = {mark.verdict for mark in inside}
-        worst = next(
-            (each for each in ("near_miss", "unsourced", "matched") if each in verdicts), "passed over"
-        )
-        yield match.lastgroup, worst, text[start:end]
-    yield from (("furniture", mark.verdict, mark.text) for mark in left if mark.verdict != "matched")
+def marks(events, text):
+    return evidence(events, Reply(seq=len(events), text=text)).marks
 
 
-def score(name, show_faults):
-    scenes = tomllib.loads(Path(__file__).with_name(SETS[name]).read_text("utf-8"))["scene"]
-    ideal = {"right": "matched", "miscopy": "near_miss", "own": "unsourced"}
-    counts = Counter()
-    print(f"\n{name}: {sum(len(scene['answers']) for scene in scenes)} answers")
-    for scene in scenes:
-        events = conversation(scene["question"], scene["calls"])
-        for answer in scene["answers"]:
-            for label, verdict, text in judge(events, answer):
-                counts[label, verdict] += 1
-                if show_faults and verdict != ideal.get(label):
-                    print(f"  {label} {text!r} was {verdict}, in {answer[:90]!r}")
-    for title, label, verdicts in ROWS:
-        total = sum(count for (each, _), count in counts.items() if each == label)
-        part = sum(counts[label, verdict] for verdict in verdicts)
-        print(f"{title:48} {part:4} of {total:<4} {part / total:6.1%}")
-    print(f"{'Furniture flagged':48} {counts['furniture', 'near_miss'] + counts['furniture', 'unsourced']:4}")
+def value(arithmetic):
+    try:
+        return eval(arithmetic) if ARITHMETIC.fullmatch(arithmetic) and "**" not in arithmetic else None
+    except (SyntaxError, TypeError, ZeroDivisionError):
+        return None
 
 
-def opening(figures):
-    """Receipts for every answer of a 2,000-event conversation: a 6 kB page a turn, and ten of 1 MB."""
+def written(name):
+    book = tomllib.loads(Path(__file__).with_name("receipts_answers.toml").read_text("utf-8"))
+    for pages, question, answer in book["answers"][name]:
+        yield turn(question, "\n".join(book["pages"][page] for page in pages.split())), answer
+
+
+def gsm8k(folder):
+    """Solutions whose every annotated sum is right. The question is the only source."""
+    for row in map(json.loads, (folder / "gsm8k-solutions.jsonl").read_text("utf-8").splitlines()):
+        sums = re.findall(rf"<<([^=>]*)=[^>]*>>(-?(?:{NUMBER}|\.\d+))", row["solution"])
+        pairs = [(value(left), float(right.replace(",", ""))) for left, right in sums]
+        if pairs and all(true is not None and math.isclose(true, said, abs_tol=0.01) for true, said in pairs):
+            answer = re.sub(rf"(= ?\$?)<<[^>]*[-+*/][^>]*>>({NUMBER})", r"\1«\2»", row["solution"])
+            yield turn(row["question"], None), re.sub("<<.*?>>", "", answer)
+
+
+def tatqa(folder):
+    for row in map(json.loads, (folder / "tatqa.jsonl").read_text("utf-8").splitlines()):
+        source = "\n".join([*row["paragraphs"], *(" | ".join(cells) for cells in row["table"])])
+        on_page = set(re.findall(NUMBER, source))
+        for asked in row["questions"]:
+            sum_, percent = asked["derivation"].strip(), asked["scale"] == "percent"
+            subject = re.sub(r"^What (?:is|was|were|are) |\?", "", asked["question"]).strip()
+            unit = "%" if percent else f" {asked['scale']}".rstrip()
+            true = value(re.sub("[,$]", "", sum_).replace("[", "(").replace("]", ")"))
+            if asked["answer_type"] == "arithmetic" and true is not None:
+                if any(abs(true * times - float(asked["answer"])) < 0.006 for times in (1, 100)):
+                    copied = re.sub(
+                        NUMBER, lambda m, seen=on_page: f"‹{m[0]}›" if m[0] in seen else m[0], sum_
+                    )
+                    result = f"{'-' * (true < 0)}«{abs(asked['answer']):,}»{unit}"
+                    yield turn(asked["question"], source), f"To find {subject}: {copied} = {result}."
+            elif asked["answer_type"] == "span" and re.fullmatch(rf"\$?{NUMBER}", span := asked["answer"][0]):
+                copied = re.sub(NUMBER, r"‹\g<0>›", span)
+                yield (
+                    turn(asked["question"], source),
+                    f"According to the report, {subject} was {copied}{unit}.",
+                )
+
+
+def garbled(figure, rng):
+    """One digit changed, or two swapped. The last of a long decimal is spared, as rounding may change it."""
+    places = [at for at, char in enumerate(figure) if char.isdigit() and figure[: at + 1].strip("0.")]
+    places = places[: min(max(len(places) - ("." in figure), 1), 6)]
+    at, letters = rng.choice(places or [0]), list(figure)
+    other = places[places.index(at) - 1] if at in places[1:] else at
+    if rng.random() < 0.4 and letters[at] not in (letters[other], "0"):
+        letters[at], letters[other] = letters[other], letters[at]
+    else:
+        letters[at] = rng.choice("123456789".replace(letters[at], ""))
+    return "".join(letters)
+
+
+def score(name, answers, show_faults):
+    rng, counts = random.Random(0), Counter()
+    for events, labelled in answers:
+        text = LABELLED.sub(lambda match: match[match.lastgroup], labelled)
+        found = marks(events, text)
+        counts.update(mark.verdict for mark in found)
+        counts.update(answers=1, figures=len(found), red=any(mark.is_wrong for mark in found))
+        faults = [
+            (mark.start, text, mark.label) for mark in found if mark.verdict not in ("matched", "derived")
+        ]
+        for index, match in enumerate(LABELLED.finditer(labelled)):
+            kind, start = match.lastgroup, match.start() - 2 * index
+            if kind == "miscopy" and (
+                len(re.sub(r"\D", "", match[kind]).strip("0")) < 3 or re.fullmatch(r"20\d\d", match[kind])
+            ):
+                continue
+            planted = text[:start] + garbled(match[kind], rng) + text[start + len(match[kind]) :]
+            red = [mark for mark in marks(events, planted) if mark.is_wrong]
+            hit = any(mark.start <= start < mark.end for mark in red)
+            counts.update({kind: 1, f"{kind} red": hit})
+            faults += [] if hit else [(start, planted, f"MISSED {kind} of {match[kind]} ({len(red)} red)")]
+        for at, where, why in faults if show_faults else ():
+            print(f"  {where[max(at - 60, 0) : at]}▶{where[at : at + 25]}".replace("\n", "⏎"), "::", why[:90])
+    shares = {
+        "right answers with a red mark": ("red", "answers"),
+        "figures unexplained": ("unsourced", "figures"),
+        "planted miscopies red": ("miscopy red", "miscopy"),
+        "planted wrong sums red": ("sum red", "sum"),
+    }
+    for title, (part, whole) in shares.items():
+        if counts[whole] and (part != "unsourced" or len(events) > 1):
+            print(
+                f"{name}: {title:30} {counts[part]:5} of {counts[whole]} {counts[part] / counts[whole]:6.1%}"
+            )
+
+
+def timing(rows):
+    """A table in the answer, a tenth of it miscopied, against 500 bytes of source for each row."""
+    rng = random.Random(0)
+    lines = [
+        f"Store {n}, {rng.randint(10**4, 10**7)}, {rng.randint(100, 99999) / 100}" for n in range(rows * 19)
+    ]
+    picked = [line.split(", ") for line in rng.sample(lines, rows)]
+    table = "\n".join(f"| {a} | {garbled(b, rng) if rng.random() < 0.1 else b} | {c} |" for a, b, c in picked)
+    source, start = "\n".join(lines), time.process_time()
+    marks(turn("List the sales.", source), table)
+    print(f"{rows:,} rows against {len(source) / 1e6:.1f} MB: {time.process_time() - start:.1f} s of CPU")
+
+
+def opening(turns):
+    """Every answer of a log with no stored verdicts, in which each turn reads a page of 120 figures."""
     rng, events, answers = random.Random(0), [], []
-
-    def sentence():
-        return f"The survey of {rng.randint(1950, 2024)} counted {rng.randint(100, 10**7):,} of them, as the "
-
-    for turn in range(223):
-        prose = "office said in its report on the matter. " * 150
-        text = "".join((sentence() + prose)[: 12_000 // figures - 1] + " " for _ in range(figures // 2))
-        text *= 170 if turn % 23 == 0 else 1
-        page = {"link": f"https://example.org/{turn}", "title": "Survey", "text": text}
-        question, step, result = conversation("How many?", [{"name": "fetch_page", "output": page}])
-        request, started = Request(model="m", splice={}), ToolStarted(call_id=result.call_id)
-        events += [question, Started(model="m"), request, step, started, result, request]
-        reply = f"{text[:90]} {sentence()} about 4 million, up {rng.random():.1%}. See {page['link']}"
-        answers.append(Reply(seq=len(events), text=reply))
-        events += [answers[-1], Stopped(reason="answered")]
+    for _ in range(turns):
+        page = " ".join(
+            f"The office's survey counted {rng.randint(100, 10**7):,} of them." for _ in range(120)
+        )
+        events += turn("How many?", page)
+        answers.append(Reply(seq=len(events), text=f"{page[:90]}, about 4 million, up {rng.random():.1%}."))
+        events.append(answers[-1])
     start = time.process_time()
-    marks = sum(len(evidence(events, answer).marks) for answer in answers)
-    seconds = time.process_time() - start
-    print(f"{len(events):,} events, {marks:,} marks, {figures} figures a page: {seconds:.2f} s of CPU")
+    for answer in answers:
+        evidence(events, answer)
+    print(f"Opening {turns} turns: {time.process_time() - start:.1f} s of CPU")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=["tuning", "held_out", "gsm8k", "tatqa", "time"])
     parser.add_argument(
         "--faults", action="store_true", help="list each figure that missed its ideal verdict"
     )
-    show_faults = parser.parse_args().faults
-    for name in SETS:
-        score(name, show_faults)
-    print()
-    opening(figures=30)
-    opening(figures=120)
+    options, data = parser.parse_args(), os.environ.get("GLASSLOOP_DATA")
+    for part in options.parts:
+        if part == "time":
+            for size in (1, 2):
+                timing(1_000 * size)
+                opening(200 * size)
+        elif part not in ("gsm8k", "tatqa"):
+            score(part, written(part), options.faults)
+        elif data:
+            score(part, {"gsm8k": gsm8k, "tatqa": tatqa}[part](Path(data) / "answers"), options.faults)
+        else:
+            print(f"{part}: skipped, since GLASSLOOP_DATA does not name the folder of corpora.")

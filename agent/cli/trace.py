@@ -173,17 +173,17 @@ class Trace:
             return
         found = evidence(self.log.events, answer)
         for mark in found.marks:
-            style = {"matched": "dim", "unsourced": "yellow", "near_miss": "bold red"}[mark.verdict]
-            source = f" ({mark.call_id})" if mark.call_id else ""
-            self.line(
-                "MISMATCH" if mark.verdict == "near_miss" else "receipt",
-                f"{mark.text}: {mark.label}{source}",
-                style,
-            )
+            said = f"{mark.text}: {mark.label}" + (f" ({mark.call_id})" if mark.call_id else "")
+            if mark.is_wrong:
+                self.line("MISMATCH", said, "bold red")
+            elif self.whole or mark.verdict == "unsourced" or mark.rests_on or mark.image:
+                self.line("receipt", said, "dim")
         for page in found.pages:
             self.line("page", f"{page.title} {page.link}", "dim")
         for sum_ in found.maths:
             self.line("maths", f"{sum_.read_as} → {sum_.result} ({sum_.check}){edited(sum_.edited)}", "dim")
+        if summary := found.summary():
+            self.line("checked", summary, "dim")
 
 
 def as_text(table: Table, most: int | None) -> str:

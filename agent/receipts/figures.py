@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from typing import NamedTuple
 
+# Results can have thousands of digits, and the default context keeps 28.
+EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)
 SCALES = {
     2: "hundred",
     3: "thousand|tausend",
@@ -48,8 +50,8 @@ FIGURE = re.compile(
       | (?:{GAP}|-)?(?=[{INITIALS}])(?P<word>(?i:{ANY_WORD}))s?(?![A-Za-z])
       | (?P<letter>[{"".join(LETTERS)}]|\ [kMB])(?![\w/^])
       # A word that markup parts from its number, as in **68.4** million, scales it from outside the mark.
-      | (?=(?:\*\*|\$|\\\)|{GAP}*\\(?:text|mathrm)\{{)\ ?
-            (?P<outside>%|(?:thousand|lakh|crore|[mb]illion|trillion)))
+      | (?=(?:\*\*|\$|\\?\)|\}}|{GAP}*\\(?:text|mathrm)\{{)\ ?
+            (?P<outside>\\?%|(?:thousand|lakh|crore|[mb]illion|trillion)))
       | (?=\*{{0,2}}{GAP}?(?P<unit>{"|".join(UNITS)})s?\b)
     )?
     """,
@@ -59,6 +61,11 @@ DIGIT = re.compile(r"[0-9]")
 SEPARATOR = re.compile(rf"{GROUPER}|[{{}}]")
 POINT_STYLE = re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d+)?")
 COMMA_STYLE = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?")
+# "In millions", "$ million", "€m" or "£'000" over a table, but not the "million" of one figure.
+STATED_SCALE = re.compile(
+    r"(?<![\d.])(?<!\d\s)(?<!\d\)\s)(thousand|million|billion|lakh|crore)"
+    r"|[$€£₹] ?(m|bn|k)\b|(['’($]000)s?\b(?![,.]\d)"
+)
 PIECE = re.compile(r"\d+(?:\.\d+)?")
 
 
@@ -70,6 +77,12 @@ class Figure(NamedTuple):
     values: tuple[Decimal, ...]
     percent: bool = False
     scaled: bool = False  # by a word or a power of ten
+    scale: int = 0  # the power that its word or letter stands for
+
+    @property
+    def bare(self) -> Decimal:
+        """The 48.3 of "48.3 billion"."""
+        return self.values[0].scaleb(-self.scale, EXACT)
 
 
 def figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figure]:
@@ -83,6 +96,11 @@ def figures(text: str, start: int = 0, end: int | None = None) -> Iterator[Figur
             yield figure
         else:  # a list such as 1,2,3, a row of a CSV file, or a version
             yield from pieces(text, *match.span("digits"))
+
+
+def stated_scales(text: str) -> frozenset[int]:
+    found = set(STATED_SCALE.findall(text.lower()))
+    return frozenset(WORDS.get(word or short) or LETTERS.get(short, 3) for word, short, _ in found)
 
 
 def pieces(text: str, start: int, end: int) -> list[Figure]:
@@ -99,13 +117,14 @@ def read(match: re.Match[str]) -> Figure | None:
     power = int((match["e"] or match["power"] or "0").translate(PLAIN))
     if power:  # 9.109e-31 holds no thousands
         numbers = [min(numbers, key=Decimal)]
-    power += WORDS.get((match["word"] or match["outside"] or "").casefold(), 0)
-    powers = [power + LETTERS[match["letter"].strip()], power] if match["letter"] else [power]
+    letter = (match["letter"] or "").strip()
+    scale = LETTERS.get(letter) or WORDS.get((match["word"] or match["outside"] or "").casefold(), 0)
+    powers = [power + scale, power] if letter else [power + scale]
     values = tuple(Decimal(f"{number}e{power}") for power in powers for number in numbers)
-    if not power and (prefix := UNITS.get(match["unit"])):
+    if not any(powers) and (prefix := UNITS.get(match["unit"])):
         values += (Decimal(f"{numbers[0]}e{prefix}"),)
-    percent = bool(match["percent"]) or match["outside"] == "%"
-    return Figure(*match.span(), match[0], values, percent, scaled=any(powers))
+    percent = bool(match["percent"]) or "%" in (match["outside"] or "")
+    return Figure(*match.span(), match[0], values, percent, any(powers), scale)
 
 
 def spellings(digits: str) -> list[str]:

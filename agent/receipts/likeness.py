@@ -1,11 +1,10 @@
 """When one number is another rounded, and when it is another miscopied."""
 
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from collections.abc import Iterator
+from decimal import Decimal
 
 from .claims import Claim
-
-# Results can have thousands of digits, and the default context keeps 28.
-EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)
+from .figures import EXACT
 
 
 def meanings(claim: Claim) -> list[Decimal]:
@@ -43,19 +42,26 @@ def rounds_from(value: Decimal, claim: Claim) -> tuple[Decimal, Decimal]:
     if claim.hedged and kept == 1:
         almost = half
     # Long figures are often cut off instead of rounded, and "nearly 3 million" may be rounded up.
-    cut_off = claim.hedged or (kept > 2 and (step < 1 or claim.figure.scaled))
+    cut_off = claim.hedged or (kept > 2 and (step <= 1 or claim.figure.scaled))
     rounded_up = claim.hedged and kept < 3
     return EXACT.subtract(value, almost if rounded_up else half), EXACT.add(
         value, almost if cut_off else half
     )
 
 
-def begin_alike(ours: str, theirs: str) -> bool:
-    """A quick test that spares most of a page's figures a closer look."""
-    return ours[0] == theirs[0] or ours[1:4] in theirs[:5] or ours[:2] == theirs[1::-1]
+def variants(value: Decimal) -> Iterator[Decimal]:
+    """What one slip of the pen could have turned into `value`. Looking these up spares a scan of a source."""
+    ours, place = digits(value), int(value.as_tuple().exponent)
+    for at in range(len(ours) if len(ours) <= 15 else 0):
+        head, tail = ours[:at], ours[at:]
+        changed = [head + digit + rest for digit in "0123456789" for rest in (tail[1:], tail)]
+        for each in (*changed, head + tail[1::-1] + tail[2:], head + tail[1:]):
+            if each and each[0] != "0":
+                yield Decimal(f"{each}e{place}")
+    yield from (value.scaleb(places, EXACT) for places in (-3, -2, -1, 0, 1, 2, 3))
 
 
-def slips(written: Decimal, true: Decimal, shortest: int) -> float | None:
+def wrong_share(written: Decimal, true: Decimal, shortest: int) -> float | None:
     """The share of its digits that went wrong if `written` is a miscopy of `true`, and otherwise None.
 
     Short numbers are alike by chance, so one must have `shortest` digits, or one fewer if two changed places.

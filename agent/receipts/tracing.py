@@ -1,104 +1,114 @@
 """Looking for the source of one figure or link."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
-from functools import cached_property
 
-from ..links import Link, address, site
-from ..verdicts import Verdict
+from ..links import Link, address, links, site
 from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before
-from .ledger import Ledger, Reading, Sighting, sightings
-from .likeness import EXACT, begin_alike, digits, meanings, rounds_from, shifted, significant, slips
-from .sources import Source
+from .figures import EXACT
+from .ledger import EARLIER_WORKING, Index, Sighting
+from .likeness import meanings, rounds_from, significant
+from .turn import Finding, Turn
 
-MOVED_POINT = 0.3  # ranks with this share of wrong digits
-
-
-@dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    source: Source | None = None
-    found: str = ""
-    rounded: bool = False
-
-
-@dataclass(frozen=True)
-class Turn:
-    ledger: Ledger
-    readings: list[Reading]
-    sightings: list[Sighting]
-    start: int
-    end: int
-    year: int  # the model is told today's date
-
-    @cached_property
-    def digits(self) -> list[tuple[str, Sighting]]:
-        """What may have been miscopied. Years are left out, being all alike."""
-        return [(digits(seen.value), seen) for seen in self.sightings if not is_year(seen)]
+USUAL_SCALES = (3, 6, 9)
+FIRST_PAGES = 30_000  # characters; past them a source has so many figures that a loose match is chance
 
 
 def trace_figure(claim: Claim, turn: Turn) -> Finding | None:
-    if matches := list(matching(claim, turn)):
-        seen = max(matches, key=lambda seen: rank(seen, claim, turn))
-        if sign_differs(seen, claim):
-            return Finding("near_miss", seen.source, signed(seen))
-        return Finding("matched", seen.source, seen.figure.text, rounded=not is_exact(seen, claim))
-    counted = any(reading.source.counts.intersection(claim.nouns) for reading in turn.readings)
-    if claim.slight and not (claim.stressed or counted):
-        return None
-    if claim.year and claim.figure.values[0] == turn.year:
-        return None
-    if misses := list(miscopied(claim, turn)):
-        _, seen = min(misses, key=lambda miss: (miss[0], not miss[1].source.terse, -miss[1].seq))
-        return Finding("near_miss", seen.source, signed(seen))
-    return Finding("unsourced")
-
-
-def matching(claim: Claim, turn: Turn) -> Iterator[Sighting]:
+    found = [*matching(claim, turn.direct, turn), *matching(claim, turn.ledger.index, turn)]
     if claim.slight:  # any page has a 3 in it somewhere
-        recent = [seen for seen in turn.sightings if seen.source.terse or not seen.source.call_id]
-    else:
-        recent = turn.sightings + [seen for reading in turn.readings for seen in unread(reading, claim)]
+        recent = [(seen, exact) for seen, exact in found if seen.source.seq >= turn.start]
+        found = [
+            (s, exact) for s, exact in recent if s.source.terse or not s.source.call or s.words & claim.words
+        ]
+    if not found:
+        return None
+    seen, exact = (
+        max(found, key=lambda match: rank(match[0], match[1], claim, turn)) if found[1:] else found[0]
+    )
+    if sign_differs(seen, claim):
+        return Finding("near_miss", seen.source, signed(seen), seen.figure.start)
+    verdict = "derived" if seen.source.name == EARLIER_WORKING else "matched"
+    return Finding(verdict, seen.source, seen.figure.text, seen.figure.start, rounded=not exact)  # type: ignore[arg-type]
 
-    def around(value: Decimal, low: Decimal, high: Decimal) -> list[Sighting]:
-        older = [] if claim.slight else turn.ledger.nearest(value, low, high, turn.start)
-        return [*older, *(seen for seen in recent if low <= seen.value <= high)]
 
-    for value in meanings(claim):
+def readings(claim: Claim, turn: Turn) -> Iterator[tuple[Decimal, int]]:
+    """Each value that a source might hold, with the scale that its table would then be in."""
+    figure = claim.figure
+    yield from ((value, 0) for value in meanings(claim))
+    if figure.percent or claim.year or claim.slight:
+        return
+    wholes = (
+        [value for value in figure.values if value >= 1000] if figure.scaled or figure.bare >= 10**5 else []
+    )
+    if not figure.scaled and len(significant(figure.bare)) > 2:
+        wholes += [figure.bare.scaleb(scale, EXACT) for scale in turn.scales]
+        yield from ((whole, 0) for whole in wholes)
+    for whole in wholes:
+        yield from ((whole.scaleb(-scale, EXACT), scale) for scale in {*USUAL_SCALES, figure.scale} - {0})
+
+
+def matching(claim: Claim, index: Index, turn: Turn) -> Iterator[tuple[Sighting, bool]]:
+    """Each sighting that the claim repeats, and whether it does so without rounding."""
+    long = len(significant(claim.figure.bare)) > 2
+    for value, scale in readings(claim, turn):
         bounds = value, *rounds_from(value, claim)
-        yield from (seen for seen in around(*bounds) if seen.value == value or not is_year(seen))
-        if value < 1 and not claim.figure.percent:
-            yield from (seen for seen in around(*(b.scaleb(2, EXACT) for b in bounds)) if seen.figure.percent)
+        for seen in index.nearest(*bounds, turn.end):
+            exact = seen.value == value
+            loose = not exact and (is_year(seen) or (seen.figure.start > FIRST_PAGES and not long))
+            if not loose and same_kind(claim, seen, value) and in_scale(claim, seen, scale, exact, turn):
+                yield seen, exact
+        if not scale and value < 10 and not (claim.figure.percent or claim.slight or claim.priced):
+            low, middle, high = (bound.scaleb(2, EXACT) for bound in sorted(bounds))
+            shares = (seen for seen in index.nearest(middle, low, high, turn.end) if seen.figure.percent)
+            yield from ((seen, seen.value == middle) for seen in shares)
+
+
+def same_kind(claim: Claim, seen: Sighting, value: Decimal) -> bool:
+    """A table may leave out its per cent signs, but a percentage is no rounded amount of money."""
+    figure = claim.figure
+    if seen.figure.percent:
+        return not (claim.priced or figure.scaled) and value in figure.values
+    if figure.percent and not seen.source.terse:
+        priced = before(seen.source.text, seen.figure).rstrip("( \n").endswith(tuple("$€£₹"))
+        written = seen.value == figure.bare or (value < figure.bare and "." in seen.figure.text)
+        return not (priced or seen.figure.scaled) and (written or bool(seen.words & claim.words))
+    return True
+
+
+def in_scale(claim: Claim, seen: Sighting, scale: int, exact: bool, turn: Turn) -> bool:
+    if seen.figure.scaled:  # only a bare 5.2 may stand for 5.2 billion without its word
+        return not scale and (seen.value in seen.figure.values or (exact and not claim.figure.scaled))
+    if not scale or scale in seen.source.scales:
+        return True
+    if seen.source.scales or is_year(seen) or not claim.figure.scaled:
+        return False
+    # The heading that gives the scale may be on another page.
+    length = len(significant(claim.figure.bare))
+    if exact:
+        return length > 1 or seen.source.terse or bool(seen.words & claim.words)
+    return length > 1 and (
+        any(scale in s.scales for s in turn.sources[:50])
+        if seen.source.terse
+        else length > 2 or bool(seen.words & claim.words)
+    )
 
 
 def is_year(seen: Sighting) -> bool:
     return bool(YEAR.fullmatch(seen.figure.text)) and not seen.source.terse
 
 
-def unread(reading: Reading, claim: Claim) -> list[Sighting]:
-    """The figure, word for word, in the part of a long result that the model was not shown."""
-    source, text = reading.source, claim.figure.text
-    if len(text) < 4 or (index := source.text.find(text, reading.end)) < 0:
-        return []
-    around = sightings(source, reading.seq, max(index - 40, 0), index + len(text) + 40)
-    return [seen for seen in around if seen.figure.text == text]
-
-
-def is_exact(seen: Sighting, claim: Claim) -> bool:
-    return seen.value in meanings(claim) or seen.value.scaleb(-2, EXACT) in claim.figure.values
-
-
-def rank(seen: Sighting, claim: Claim, turn: Turn) -> tuple[bool | int, ...]:
+def rank(seen: Sighting, exact: bool, claim: Claim, turn: Turn) -> tuple[bool | int, ...]:
     return (
         not sign_differs(seen, claim),
-        is_exact(seen, claim),
-        seen.seq >= turn.start,
+        exact,
+        seen.source.seq >= turn.start,
         seen.figure.percent == claim.figure.percent,
         seen.source.terse,
-        not seen.source.call_id,
-        seen.seq,
+        not seen.source.call,
+        len(seen.words & claim.words),
+        seen.source.seq,
     )
 
 
@@ -110,9 +120,9 @@ def sign_differs(seen: Sighting, claim: Claim) -> bool:
         return False
     lead = before(seen.source.text, seen.figure)
     if MINUS.search(lead):
-        return not claim.negative
+        return not claim.negative and not claim.text.endswith(("(", "($"), 0, claim.figure.start)
     # Words or brackets before a number may stand for a minus, as in "Discount (52.10)".
-    alone = seen.source.maths or not lead.rpartition("\n")[2]
+    alone = seen.source.said.calculation or lead[-1:] in "\n\t"
     return claim.negative and bool(alone) and not EITHER_SIGN.search(lead)
 
 
@@ -121,37 +131,18 @@ def signed(seen: Sighting) -> str:
     return (sign[0] if sign else "") + seen.figure.text
 
 
-def miscopied(claim: Claim, turn: Turn) -> Iterator[tuple[float, Sighting]]:
-    for value in meanings(claim):
-        if len(ours := significant(value)) < 2:
-            continue
-        alike = [seen for theirs, seen in turn.digits if begin_alike(ours, theirs)]
-        # Earlier turns hold so many figures that only a tool's direct answer, and a close one, counts.
-        close = turn.ledger.nearest(value, value * Decimal("0.99"), value * Decimal("1.01"), turn.start)
-        for seen in alike + [seen for seen in close if seen.source.terse]:
-            if abs(value.adjusted() - seen.value.adjusted()) > 9 or (claim.year and not seen.source.terse):
-                continue
-            shortest = 5 if seen.seq < turn.start else 3 if seen.source.terse else 4
-            if (share := slips(value, seen.value, shortest)) is not None:
-                yield share, seen
-            elif places := shifted(value, seen.value):
-                # Metres become kilometres by three places, but millions do not become billions.
-                scaled = claim.figure.scaled or seen.figure.scaled
-                sure = seen.source.terse or (scaled and abs(places) < 3)
-                if sure if places % 3 else scaled:
-                    yield MOVED_POINT, seen
-
-
 def trace_link(link: Link, turn: Turn) -> Finding:
     wanted = address(link.text)
-    if mentions := [mention for mention in turn.ledger.mentions.get(wanted, []) if mention.seq < turn.end]:
-        mention = max(mentions, key=lambda mention: (mention.source.opened, mention.seq))
-        return Finding("matched", mention.source, mention.link)
-    for reading in turn.readings:
-        if link.text in reading.source.text[reading.end :].split():
-            return Finding("matched", reading.source, link.text)
-    known = {address(m.link): m for r in turn.readings for m in r.mentions if site(m.link) == site(link.text)}
-    paths = {name.partition("/")[2][:300]: mention for name, mention in known.items()}
+    if mentions := [each for each in turn.ledger.mentions.get(wanted, []) if each[1].seq < turn.end]:
+        found, source = max(
+            mentions, key=lambda m: (bool(m[1].said.link) and not m[1].said.snippet, m[1].seq)
+        )
+        return Finding("matched", source, found)
+    host = site(link.text)
+    known = [(each.text, s) for s in turn.sources if host in s.text for each in links(s.text[:FIRST_PAGES])]
+    paths = {
+        address(text).partition("/")[2][:300]: (source, text) for text, source in known if site(text) == host
+    }
     for path in get_close_matches(wanted.partition("/")[2][:300], paths, n=1, cutoff=0.85):
-        return Finding("near_miss", paths[path].source, paths[path].link)
+        return Finding("near_miss", *paths[path])
     return Finding("unsourced")

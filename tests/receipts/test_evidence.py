@@ -7,6 +7,8 @@ from glassloop.agent import Agent, fork, history
 from glassloop.agent.delegate import Specialist
 from glassloop.agent.events import Reply, ToolResult
 from glassloop.agent.receipts import evidence
+from glassloop.tools.maths import description as maths
+from glassloop.tools.traits import traits
 
 HITS = [
     {
@@ -19,18 +21,30 @@ HITS = [
 ]
 
 
+@traits(describe=maths.describe)
 def multiply(a: int, b: int):
     return {"result": str(a * b), "read_as": f"{a}*{b}", "check": "checked", "note": "To 15 digits."}
 
 
+@traits(describe=maths.describe)
 def divide(expression: str):
     return {"result": expression, "decimal": "3.14159292", "read_as": expression}
 
 
+def describe_hits(found):
+    return {
+        "sources": [
+            hit | {"name": "a hit", "text": hit["snippet"], "snippet": True} for hit in found["results"]
+        ]
+    }
+
+
+@traits(describe=describe_hits)
 def search(query: str):
     return {"engine": "fake", "results": HITS}
 
 
+@traits(describe=lambda page: {"sources": [page | {"name": "example.org"}]})
 def fetch(url: str):
     return {"link": "https://example.org/long", "title": "Long", "text": "word " * 190_000 + "Total: 88,412."}
 
@@ -170,7 +184,9 @@ async def test_a_figure_from_an_edited_result_says_so_and_leaves_the_parent_alon
 async def test_two_lists_that_begin_alike_keep_their_own_evidence(ask):
     log = await ask(call("multiply", a=123, b=456), say("56,088"))
     result, answer = first_result(log), history.best_answer(log.events)
-    changed = [e.model_copy(update={"output": "none"}) if e is result else e for e in log.events]
+    changed = [
+        e.model_copy(update={"output": "none", "description": {}}) if e is result else e for e in log.events
+    ]
     found = [evidence(events, answer).marks[0].verdict for events in (log.events, changed, log.events)]
     assert found == ["matched", "unsourced", "matched"]
 

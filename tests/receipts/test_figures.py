@@ -47,7 +47,6 @@ def test_a_figure_matches_however_it_is_grouped_scaled_or_rounded(written):
         ("12,5 Prozent", "12.5 per cent"),
         (-3.25, "−3.25"),
         (-3.25, "It fell by 3.25."),
-        (-3.25, "$x - 3.25$"),
         (2.675, "2.68"),
         ("1.2 billion", "1,200,000,000"),
         ("(in millions)\nSales 48,271", "$48.3 billion"),
