@@ -14,14 +14,9 @@ APPROXIMATELY = r"\approx"
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
     exact, decimal, check = answer["result"], answer.get("decimal"), answer.get("check", "unverified")
     written = ", ".join(map(str, exact)) or "No solutions." if isinstance(exact, list) else str(exact)
-    is_named = isinstance(decimal, list) and " = " in written  # slope = 101/50 is better in decimals
-    plain = (
-        ", ".join(decimal)
-        if is_named
-        else str(decimal or written)
-        if FRACTION.fullmatch(written)
-        else written
-    )
+    plain = str(decimal or written) if FRACTION.fullmatch(written) else written
+    if isinstance(decimal, list) and " = " in written:  # slope = 101/50 is better in decimals
+        plain = ", ".join(decimal)
     rest = {
         "Decimal": decimal != exact and decimal,
         "Method": answer.get("method"),

@@ -140,6 +140,10 @@ def converges(term: Expr, n: Expr | None) -> Expr:
     n = variable_of(term, n, sp.Symbol("n"))
     if term.free_symbols - {n}:
         raise Refusal("That depends on the other letters. Give them values, or take the limit of the ratio.")
+    if term.has(sp.factorial, sp.binomial):  # the ratio test, on which SymPy's own stalls
+        ratio = abs(sp.limit(sp.combsimp(term.subs(n, n + 1) / term), n, sp.oo))
+        if ratio != 1:
+            return ratio < 1
     return assuming(
         lambda a, k: sp.Sum(a, (k, 10, sp.oo)).is_convergent(), term, n, symbols=[n], integer=True
     )

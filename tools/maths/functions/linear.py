@@ -95,9 +95,9 @@ def from_numbers(matrix: Number) -> Expr:
     )
 
 
-def needs_numbers(a: Expr) -> bool:
+def needs_numbers(a: Expr, degree: int = 2) -> bool:
     """Whether some eigenvalue has no formula that anyone could read."""
-    return not a.free_symbols and any(f.degree() > 2 for f, _ in sp.Poly(a.charpoly()).factor_list()[1])
+    return not a.free_symbols and any(f.degree() > degree for f, _ in sp.Poly(a.charpoly()).factor_list()[1])
 
 
 def eigenvectors(a: Expr) -> list[Expr]:
@@ -144,7 +144,7 @@ def cholesky(a: Expr) -> Expr:
 
 
 def svd(a: Expr) -> dict[str, Expr]:
-    if needs_numbers(a.H * a):
+    if needs_numbers(a.H * a, 1):
         with mp.workdps(60):
             u, sizes, v = mp.svd(numbers(a, {}))
             return {"U": from_numbers(u), "S": from_numbers(mp.diag(sizes)), "V": from_numbers(v.H)}

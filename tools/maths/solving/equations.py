@@ -112,7 +112,7 @@ def no_solutions(equations: list[Expr], unknowns: list[Expr], notes: list[str], 
         f"There can be a solution only if {' and '.join(needs)}." if needs else "No real solution was found."
     )
     verdict = Verdict("unverified", "a search cannot prove that there is none")
-    return Answer([], verdict, (note, *(n for n in notes if n != INCOMPLETE)))
+    return Answer([], verdict, (note, *(n for n in notes if "discarded" in n)))
 
 
 def span(conditions: list[Expr], x: Expr) -> tuple[Expr, Expr]:
