@@ -6,6 +6,7 @@ from typing import Literal
 
 import mpmath as mp
 import sympy as sp
+from sympy.integrals.transforms import IntegralTransform
 
 from .checking.numbers import to_sympy, value_of
 from .clock import attempt, stalls
@@ -16,6 +17,7 @@ CHECK_SECONDS = 2
 LONGEST_ROOT = 30  # operations; Cardano's formula is exact, but nobody can read it
 UNFINISHED = (
     sp.Integral,
+    IntegralTransform,
     sp.Sum,
     sp.Product,
     sp.Limit,

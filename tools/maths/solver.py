@@ -20,7 +20,7 @@ from .reading.tree import Node
 from .reading.vocabulary import WORKED
 from .solving import algebra, calculus, equations, integrals, matrices, odes, recurrences, sums
 
-TAKES_MATRICES = ("evaluate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
+TAKES_MATRICES = ("differentiate", "evaluate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
 FORMAL = ("differentiate", "series", "simplify", "expand", "factor")
 
 
@@ -38,7 +38,9 @@ def solve(
 
         return convert(expression, variable)
     problem = read(operation, expression, variable, lower, upper, point, order)
-    doubts = [caution for item in (*problem.items, *problem.given) for caution in cautions(item)]
+    doubts = [
+        caution for item in (*problem.items, *problem.given) for caution in cautions(item, problem.upper)
+    ]
     answer = answer_to(problem).noting(*(note for note, _ in doubts))
     if any(is_strong for _, is_strong in doubts):
         answer = replace(answer, verdict=Verdict("unverified", "it may not be what was meant; see the note"))
@@ -140,7 +142,8 @@ def perform(problem: Problem, builder: Builder) -> Answer:
         case "differentiate":
             answer = calculus.differentiate(f, symbols[0], problem.order)
             for symbol in symbols[1:]:
-                answer = calculus.differentiate(answer.value, symbol, problem.order)
+                earlier, answer = answer.verdict, calculus.differentiate(answer.value, symbol, problem.order)
+                answer = answer if earlier.check == "verified" else replace(answer, verdict=earlier)
             return answer
         case "integrate":
             return integrals.integrate(f, symbols[0], lower, upper)

@@ -72,7 +72,6 @@ OTHERS: dict[str, Any] = {
     "hypot": lambda *values: mp.norm([inexact(value) for value in values]),
     "transpose": lambda matrix: matrix.T,
     "trace": lambda matrix: mp.fsum(matrix[i, i] for i in range(matrix.rows)),
-    "norm": lambda matrix: mp.norm(list(matrix)),
     "dot": lambda left, right: mp.fdot(left, right) if 1 in (left.rows, left.cols) else left * right,
     "cross": lambda a, b: mp.matrix([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))]),
 }

@@ -41,6 +41,9 @@ def real_points(f: Callable[[Number], Number]) -> list[float]:
 
 def is_derivative(derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain: Expr) -> bool | None:
     """Compare with finite differences, wherever `domain` is real."""
+    if f.is_Matrix:
+        cells = zip(derivative, f, strict=True)
+        return all_agree((is_derivative(d, cell, x, order, domain=cell) for d, cell in cells), len(f))
 
     def holds(values: Values) -> bool | None:
         slope, curve = function_of(derivative, x, values), function_of(f, x, values)
@@ -49,6 +52,8 @@ def is_derivative(derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain:
             return slope(point), mp.diff(curve, point, order)
 
         points = real_points(function_of(domain, x, values))
+        # No difference shows a slope as faint as that of erf(x^2) at 7.
+        points = [p for p in points if not 0 < abs(slope(p)) < abs(curve(p)) * 1e-200]
         outcomes = [agree(partial(pair, point)) for point in points[: 20 if order < 10 else 4]]
         # A result that has no value where the problem has one is no result.
         return all_agree(outcomes, fewest=max(2, len(outcomes) - 2))

@@ -1,7 +1,8 @@
 """Calculus in several variables, transforms, and other named functions of a formula."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from itertools import combinations
 from typing import Any
 
 import mpmath as mp
@@ -10,10 +11,12 @@ import sympy as sp
 from ..answers import assuming, tidy
 from ..checking import integrals, sums
 from ..checking.identities import is_same
-from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, value_of
+from ..checking.matrices import eliminate
+from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, to_sympy, value_of
+from ..checking.roots import satisfies
 from ..limits import Refusal
 from ..reading.building import Expr
-from .table import Row
+from .table import Row, difference
 
 X, Y, Z, S, T = sp.symbols("x y z s t")
 Slope = Callable[..., Any]  # the derivative of a formula by some variables: exact, or by finite differences
@@ -44,7 +47,7 @@ def operator(takes: str, define: Callable[[Slope, Expr, list[Expr]], Any], is_fi
 
     def check(result: Expr, f: Expr, given: list[Expr] | None) -> bool | None:
         def pair(at: Values) -> tuple[Number, Number]:
-            expected = sp.flatten([define(partial(difference, at), f, axes(f, given))])
+            expected = sp.flatten([define(partial(slope_at, at), f, axes(f, given))])
             cells = zip(result if result.is_Matrix else [result], expected, strict=True)
             return mp.fsum(abs(value_of(cell, at) - number) for cell, number in cells), 0
 
@@ -57,7 +60,7 @@ def operator(takes: str, define: Callable[[Slope, Expr, list[Expr]], Any], is_fi
     return Row(f"{takes} symbols", find, check, "finite differences", note)
 
 
-def difference(at: Values, f: Expr, *by: Expr) -> Number:
+def slope_at(at: Values, f: Expr, *by: Expr) -> Number:
     names = list(dict.fromkeys(by))
     return mp.diff(
         lambda *point: value_of(f, {**at, **dict(zip(names, point, strict=True))}),
@@ -80,7 +83,7 @@ def curl(d: Slope, field: list[Expr], axes: list[Expr]) -> Expr:
 
 
 def curve(equation: Expr, y: Expr | None, x: Expr | None) -> tuple[Expr, Expr, Expr]:
-    return equation.lhs - equation.rhs if equation.is_Equality else equation, y or Y, x or X
+    return difference(equation), y or Y, x or X
 
 
 def implicit(equation: Expr, y: Expr | None, x: Expr | None, order: int) -> Expr:
@@ -105,13 +108,13 @@ def laplace(f: Expr, t: Expr | None, s: Expr | None, _: int) -> Expr:
     transform = partial(sp.laplace_transform, noconds=True)
     t, s = variable_of(f, t, T), s or S
     result = assuming(transform, f, t, s, symbols=f.free_symbols - {t, s}, positive=True)
-    return None if result.has(sp.LaplaceTransform) or f.has(s) else tidy(result)
+    return None if f.has(s) else tidy(result)
 
 
 def inverse_laplace(f: Expr, s: Expr | None, t: Expr | None) -> Expr:
     s, t = variable_of(f, s, S), t or T
     result = assuming(sp.inverse_laplace_transform, f, s, t, symbols=f.free_symbols - {s, t}, positive=True)
-    return None if result.has(sp.InverseLaplaceTransform) or f.has(t) else result.subs(sp.Heaviside(t), 1)
+    return None if f.has(t) else result.subs(sp.Heaviside(t), 1)
 
 
 def is_transform(image: Expr, f: Expr, t: Expr, s: Expr) -> bool | None:
@@ -154,9 +157,115 @@ def is_convergence(result: Expr, term: Expr, n: Expr | None) -> bool | None:
     return None if total is None else bool(mp.isfinite(total.value)) == bool(result)
 
 
+def is_wronskian(result: Expr, fs: list[Expr], x: Expr | None) -> bool | None:
+    def pair(at: Values) -> tuple[Number, Number]:
+        rows = [[mp.diff(function_of(f, by, at), at[by], n) for f in fs] for n in range(len(fs))]
+        return value_of(result, at), eliminate(mp.matrix(rows))
+
+    by = variable_of(sp.Tuple(*fs), x, X)
+    return all_agree(agree(partial(pair, at)) for at in samples(sp.Tuple(*fs, by).free_symbols, 3))
+
+
+def divided(top: Expr, bottom: Expr, x: Expr | None) -> dict[str, Expr]:
+    parts = divmod(top, bottom) if (top / bottom).is_number else sp.div(top, bottom, variable_of(top, x, X))
+    return dict(zip(("quotient", "remainder"), parts, strict=True))
+
+
+def is_discriminant(result: Expr, f: Expr, x: Expr | None) -> bool:
+    """From the gaps between the roots."""
+    with mp.workdps(40):
+        at = next(samples(f.free_symbols, 1))
+        terms = [value_of(c, at) for c in sp.Poly(f, variable_of(f, x, X)).all_coeffs()]
+        roots = mp.polyroots(terms, maxsteps=500, extraprec=400)
+        gaps = mp.fprod((a - b) ** 2 for a, b in combinations(roots, 2)) * terms[0] ** (2 * len(roots) - 2)
+        return bool(abs(gaps - value_of(result, at)) <= 1e-15 * abs(gaps) + 1e-30)
+
+
+def root_near(equation: Expr, x: Expr, start: Expr) -> Expr:
+    with mp.workdps(40):
+        return to_sympy(mp.findroot(function_of(difference(equation), x), value_of(start)), 30)
+
+
+def waves(span: list[Expr], terms: int) -> list[Expr]:
+    x, a, b = span
+    return [
+        sp.S.One,
+        *(wave(2 * sp.pi * k * x / (b - a)) for k in range(1, terms + 1) for wave in (sp.cos, sp.sin)),
+    ]
+
+
+def fourier_series(f: Expr, span: list[Expr], terms: int) -> Expr:
+    shares = {w: sp.integrate(f * w, tuple(span)) * (1 if w == 1 else 2) for w in waves(span, terms)}
+    return sp.Add(*(sp.factor(share / (span[2] - span[1])) * w for w, share in shares.items()))
+
+
+def is_fourier_series(result: Expr, f: Expr, span: list[Expr], terms: int) -> bool:
+    """What is left over has no part along any of the waves."""
+    at = next(samples(sp.Tuple(f, *span).free_symbols, 1))
+    with mp.workdps(20):
+        points = integrals.breaks(f, span[0], value_of(span[1], at), value_of(span[2], at), at)
+        left = cache(function_of(f - result, span[0], at))
+        size = mp.quad(function_of(abs(f), span[0], at), points, maxdegree=3)
+        shapes = (function_of(w, span[0], at) for w in waves(span, terms))
+        return all(abs(mp.quad(lambda t, w=w: left(t) * w(t), points)) <= 1e-12 * size for w in shapes)
+
+
+def is_fourier_transform(result: Expr, f: Expr, x: Expr, k: Expr) -> bool | None:
+    at = next(samples(f.free_symbols - {x} | {k}, 1))
+    at[k] /= 8
+    parts = [
+        integrals.estimate(f * wave(2 * sp.pi * k * x), x, -sp.oo, sp.oo, at) for wave in (sp.cos, sp.sin)
+    ]
+    with mp.workdps(40):
+        even, odd = parts
+        total = even and odd and integrals.Estimate(even.value - 1j * odd.value, even.error + odd.error)
+        return integrals.is_near(value_of(result, at), total)
+
+
 DEFINED = "the defining integral, by quadrature"
 ONE_SIDED = "This is the one-sided transform, for t > 0. Other letters are taken to be positive."
 ROWS = {
+    "wronskian": Row(
+        "list symbol",
+        lambda fs, x: tidy(sp.wronskian(fs, variable_of(sp.Tuple(*fs), x, X))),
+        is_wronskian,
+        "finite differences",
+    ),
+    "div": Row(
+        "formula formula symbol",
+        divided,
+        lambda r, a, b, _: is_same(r["quotient"] * b + r["remainder"], a),
+        "multiplied back",
+    ),
+    "discriminant": Row(
+        "formula symbol",
+        lambda f, x: sp.discriminant(f, variable_of(f, x, X)),
+        is_discriminant,
+        "the numeric roots",
+    ),
+    "nsolve": Row(
+        "equation symbol number",
+        root_near,
+        lambda r, e, x, _: satisfies([r], [difference(e)], [x]),
+        "substituted back",
+        "This is one solution; there may be others.",
+    ),
+    "fourier_series": Row(
+        "formula list count",
+        fourier_series,
+        is_fourier_series,
+        "each coefficient, by quadrature",
+        lambda *args: f"Harmonics above number {args[2]} are left out.",
+    ),
+    "fourier_transform": Row(
+        "formula symbol symbol",
+        lambda f, x, k: assuming(sp.fourier_transform, f, x, k, symbols=f.free_symbols - {x}, positive=True),
+        is_fourier_transform,
+        DEFINED,
+        lambda _, x, k: (
+            f"The kernel is exp(-2*pi*I*{k}*{x}), as in SymPy. Other letters are taken to be positive."
+        ),
+    ),
     "gradient": operator("formula", lambda d, f, axes: [d(f, x) for x in axes]),
     "jacobian": operator("list", lambda d, fs, axes: [[d(f, x) for x in axes] for f in fs]),
     "hessian": operator("formula", lambda d, f, axes: [[d(f, x, y) for x in axes] for y in axes]),

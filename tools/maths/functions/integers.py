@@ -1,17 +1,20 @@
 """Elementary number theory, checked from the definitions with Python's own integers."""
 
 import math
+import operator
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
+from itertools import accumulate, islice
 
 import sympy as sp
+from sympy.functions.combinatorial.numbers import stirling
 from sympy.ntheory.modular import solve_congruence
 
 from ..answers import Answer, Verdict
 from ..checking.arithmetic import is_prime
 from ..limits import Refusal
 from ..reading.building import Expr
-from .table import Row
+from .table import Row, difference
 
 MOST_TRIALS = 10**6
 NUMERALS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -101,7 +104,77 @@ def is_next_prime(p: int, n: int) -> bool:
     return is_prime(int(p)) and not any(map(is_prime, range(min(p, n) + 1, max(p, n))))
 
 
+def stirling_row(n: int) -> list[int]:
+    """The ways to split n things into 0, 1, 2, ... sets."""
+    ways = [1]
+    for _ in range(n):
+        ways = [k * same + fewer for k, (same, fewer) in enumerate(zip([*ways, 0], [0, *ways], strict=True))]
+    return ways
+
+
+def diophantine(equation: Expr) -> list[Expr]:
+    if not (found := sp.diophantine(equation, syms=sorted(equation.free_symbols, key=str))):
+        raise Refusal("No solution in whole numbers was found.")
+    return [sp.Tuple(*each) for each in sorted(found, key=str)]
+
+
+def unknowns(equation: Expr) -> str:
+    names = ", ".join(sorted(map(str, equation.free_symbols)))
+    return f"Each is ({names}), where a new letter is any whole number. The list may be incomplete."
+
+
+def is_solved(solutions: list[Expr], equation: Expr) -> bool:
+    names, f = sorted(equation.free_symbols, key=str), difference(equation)
+    return all(f.xreplace(dict(zip(names, each, strict=True))).expand() == 0 for each in solutions)
+
+
+def bits(find: Callable[[int, int], int], rule: Callable[[int, int], int]) -> Row:
+    def check(result: int, a: int, b: int) -> bool:
+        places = range(max(map(int.bit_length, (a, b, result))) + 1)
+        return all(result // 2**k % 2 == rule(a // 2**k % 2, b // 2**k % 2) for k in places)
+
+    return Row("whole whole", find, check, "bit by bit")
+
+
 ROWS = {
+    "bitand": bits(operator.and_, min),
+    "bitor": bits(operator.or_, max),
+    "bitxor": bits(operator.xor, operator.ne),
+    "sqrt_mod": Row(
+        "whole count",
+        lambda a, n: sp.sqrt_mod(a, n, True),
+        lambda r, a, n: r == [x for x in range(n) if (x * x - a) % n == 0],
+        "every remainder tried",
+    ),
+    "continued_fraction": Row(
+        "number",
+        lambda x: (
+            list(sp.continued_fraction(x))
+            if x.is_Rational
+            else list(islice(sp.continued_fraction_iterator(x), 12))
+        ),
+        lambda r, x: bool(
+            abs(x - (near := reduce(lambda rest, a: a + 1 / rest, map(sp.S, r[::-1]))))
+            <= int(not x.is_Rational) / sp.S(near.q) ** 2
+        ),
+        "folded back",
+        lambda x: "" if x.is_Rational else "These are the first 12 terms.",
+    ),
+    "diophantine": Row("equation", diophantine, is_solved, "substituted back", unknowns),
+    "multinomial": Row(
+        "wholes",
+        lambda ks: sp.factorial(sum(ks)) / sp.prod(map(sp.factorial, ks)),
+        lambda r, ks: r == math.prod(map(math.comb, accumulate(ks), ks)),
+        "a product of binomials",
+    ),
+    "bell": Row("whole", sp.bell, lambda r, n: r == sum(stirling_row(n)), "the recurrence"),
+    "stirling": Row(
+        "whole whole",
+        stirling,
+        lambda r, n, k: r == sum(stirling_row(n)[k : k + 1]),
+        "the recurrence",
+        "This is of the second kind.",
+    ),
     "mod_inverse": Row(
         "whole count",
         partial(

@@ -1,7 +1,7 @@
 """Linear algebra. SymPy works exactly, and each result's defining property is then tested with mpmath."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from operator import mul
 from typing import Any
 
@@ -10,7 +10,7 @@ import sympy as sp
 
 from ..answers import assuming, tidy
 from ..checking.matrices import eliminate, is_determinant, numbers
-from ..checking.numbers import Number, all_agree, samples, to_sympy, value_of
+from ..checking.numbers import Number, Values, agree, all_agree, samples, to_sympy, value_of
 from ..limits import Refusal
 from ..reading.building import Expr
 from .table import Row
@@ -201,8 +201,31 @@ def is_charpoly(result: Expr, a: Expr, x: Expr) -> bool | None:
     return is_determinant(result, shifted)
 
 
+def is_norm(result: Expr, a: Expr, p: Expr | None) -> bool | None:
+    def pair(at: Values) -> tuple[Number, Number]:
+        m = numbers(a, at)
+        if p is None or 1 in a.shape:
+            return value_of(result, at), mp.norm(list(m), value_of(p) if p else 2)
+        return value_of(result, at), max(mp.svd(m, compute_uv=False)) if p == 2 else mp.mnorm(m, value_of(p))
+
+    return all_agree(agree(partial(pair, at)) for at in samples(a.free_symbols, 3, signed=True))
+
+
 BASIS = "These vectors are a basis."
 ROWS = {
+    "norm": Row(
+        "matrix number",
+        lambda a, p: tidy(assuming(lambda m: m.norm(p), a, symbols=a.free_symbols, real=True)),
+        is_norm,
+        "recomputed without SymPy",
+        lambda a, p: "" if p or 1 in a.shape else "This is the Frobenius norm.",
+    ),
+    "diag": Row(
+        "list",
+        lambda cells: sp.diag(*cells),
+        lambda r, cells: r.is_diagonal() and list(r.diagonal()) == cells,
+        "read back",
+    ),
     "rref": row("matrix", lambda a: a.rref(simplify=True)[0], is_rref, RANKS),
     "rank": row("matrix", lambda a: sp.S(a.rank(simplify=True)), lambda r, a: r == rank(*a.tolist()), RANKS),
     "nullspace": row(

@@ -226,6 +226,7 @@ def interval(law: str, takes: str, parts: Callable[..., tuple[Any, ...]]) -> Row
 
 
 ROWS = {
+    "len": row("numbers", len, len),
     "variance": row(
         "numbers",
         variance,

@@ -60,6 +60,10 @@ def only(test: Callable[[Expr], bool], form: Callable[[Expr], Expr] = lambda v: 
     return lambda value: form(value) if test(form(value)) else None
 
 
+def difference(equation: Expr) -> Expr:
+    return equation.lhs - equation.rhs if equation.is_Equality else equation
+
+
 def is_symbol(value: Expr) -> bool:
     return isinstance(value, sp.Symbol)
 

@@ -55,11 +55,10 @@ OWN_FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "isprime": lambda n: sp.true if sp.isprime(n) else sp.false,
     "transpose": lambda matrix: matrix.T,
     "trace": lambda matrix: matrix.trace(),
-    "norm": lambda matrix: matrix.norm(),
     "dot": lambda left, right: left.dot(right) if 1 in left.shape else left * right,
     "cross": lambda left, right: left.cross(right),
 }
-OF_MATRICES = ("transpose", "trace", "norm", "dot", "cross")
+OF_MATRICES = ("transpose", "trace", "dot", "cross")
 
 
 @dataclass
@@ -91,6 +90,8 @@ class Builder:
         args = [self.build(arg) for arg in node.args]
         if node.kind in ("add", "negate", "multiply", "divide", "power") and not all(map(is_value, args)):
             raise Refusal(f"{as_text(node)[:200]} does sums with a list or a comparison. Use . for decimals.")
+        if node.kind in ("and", "or") and any(map(is_value, args)):
+            raise Refusal("and, or and & join comparisons. For bits, write bitand(a, b), bitor or bitxor.")
         if any(arg.is_Matrix for arg in args):
             refuse_misfit(node, args)
         if node.is_call("Mod") and is_fraction_of_wholes(node.args[0], args[0]) and args[1].is_Integer:

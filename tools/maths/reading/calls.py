@@ -7,6 +7,7 @@ from .vocabulary import function_named
 
 LIBRARIES = "math|cmath|np|npf|numpy_financial|sympy|sp|sym|mpmath|mp|statistics|scipy|stats|special|linalg"
 DOTTED = re.compile(r"(?<![\w.])[A-Za-z]\w*(?:\.(?:[A-Za-z]\w*|2[Tt]))+(?=\()")
+FROZEN = r"\b(norm|t|chi2|f|binom|poisson|geom)\(([^()]*)\)\.(p[dmp]f|cdf|sf)\(([^()]*)\)"  # as in SciPy
 METHOD = re.compile(r"(?:(?<=[)\]])|(?<=\b[A-Z]))\.(?:T\b|([A-Za-z]\w+)\((\))?)")
 # One spelling, with different meanings in different programs.
 CLASHES = {
@@ -16,7 +17,7 @@ CLASHES = {
     r"array\(.*\]\) ?(?:\*\*|\* ?(?:\w+\.)?array)": (
         "NumPy's * and ** work cell by cell, unlike ours. Write A @ B, matrix_power(A, 2), or each cell."
     ),
-    r"\bN\(-?[\d.]+ ?,": "Write normal_cdf(x, mu, sigma) for a probability, or round(x, 2) to round.",
+    r"\bN\(-?[\d.]+ ?(?:,|\)(?! ?=))": "N(...) is ambiguous. Write normal_cdf(x, mu, sigma), or round(x, 2).",
 }
 
 
@@ -26,6 +27,7 @@ def from_calls(text: str) -> str:
     for pattern, advice in CLASHES.items():
         if re.search(pattern, text):
             raise Refusal(advice)
+    text = re.sub(FROZEN, r"\1.\3(\4, \2)", text)
     text = DOTTED.sub(undotted, re.sub(r"\bINT\(", "floor(", text).replace("numpy.", "np."))
     text = re.sub(r"\.(?:evalf|doit|n)\(\d*\)", "", re.sub(rf"\b(?:{LIBRARIES})\.", "", text))
     while (match := METHOD.search(text)) and (start := start_of_operand(text[: match.start()])) is not None:

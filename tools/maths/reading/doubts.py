@@ -20,6 +20,16 @@ UNIT = re.compile(
     r"(?:°|\bdeg(?:rees?)?) ?(?:[CFK]\b|(?i:celsius|fahrenheit))|[℃℉]|\d ?sec\b(?! ?[\w(^{\\²³])"
 )
 USE_UNITS = "For a quantity with units, use the units operation, as in 98.6 °F to °C."
+# In text that has been cleaned.
+UNCLEAR = {
+    r"\d\.\(\d+\)": "Write a repeating decimal as a fraction, such as 1/3.",
+    r"/ ?\d(?:\.\d+)? ?\* ?10 ?\^": "It is unclear what is divided by. Write a/(5*10^14), or a/5e14.",
+    r" / [\w.]+\*": "The spaces suggest brackets after /. Write a/(b*c), or a/b*c unspaced.",
+    r"(?<![A-Za-z])d[A-Za-z] ?/ ?d[a-z]\b": "A derivative such as dy/dx belongs in ode. Or use differentiate.",
+    r"(?<![A-Za-z])d[xyrt]\b.*(?<![A-Za-z])d[xyzrt]\b|[\w)] d[xyzrt]$": (
+        "A differential cannot be read here. Write integrate(f, (x, 0, 1), (y, 0, 2)), or y' = ... for ode."
+    ),
+}
 NOTES = {
     "stdev": "stdev is the sample deviation, which divides by n - 1. For a population, write pstdev.",
     "pstdev": "pstdev is the population deviation, which divides by n. For a sample, write stdev.",
@@ -41,7 +51,13 @@ def refuse_lookalikes(text: str) -> None:
         raise Refusal(f"This operation reads no units. {USE_UNITS}")
 
 
-def cautions(item: Node) -> Iterator[tuple[str, bool]]:
+def refuse_unclear(text: str) -> None:
+    for pattern, advice in UNCLEAR.items():
+        if re.search(pattern, text):
+            raise Refusal(advice)
+
+
+def cautions(item: Node, upper: Node | None = None) -> Iterator[tuple[str, bool]]:
     """Notes on how it was read, and for each whether the doubt is too strong for `verified`."""
     if any(loose_angles(item)):
         yield from angle_cautions(item)
@@ -52,8 +68,10 @@ def cautions(item: Node) -> Iterator[tuple[str, bool]]:
         wholes = [int(arg.text) for arg in node.args if arg.kind == "number" and arg.text.isdigit()]
         if node.text in NOTES:
             yield NOTES[node.text], False
-        elif node.written == "log" and not any(part.kind in ("name", "constant") for part in first.walk()):
+        elif node.written == "log" and (item.kind == "relation" or not first.names):
             yield "log is the natural logarithm. For base 10, write log10.", False
+        elif node.text in CIRCULAR and first.kind == "name" and upper and upper.text in ("90", "180", "360"):
+            yield f"Angles are in radians. For degrees, write the bound as {upper.text}°.", True
         elif node.text in CIRCULAR and wholes and wholes[0] >= 10:
             yield f"The angle is in radians. For degrees, write {node.text}({first.text}°).", wholes[0] <= 360
         elif node.text in ("root", "log") and len(wholes) == 2 and 1 < wholes[0] < wholes[1] > 10:
@@ -65,8 +83,6 @@ def cautions(item: Node) -> Iterator[tuple[str, bool]]:
             yield f"In {as_text(node)}, {last.text} are chosen from {first.text}.", True
         elif node.text == "round" and first.kind == "number" and first.text.endswith("5"):
             yield "Halves are rounded away from zero.", False
-        elif node.text == "norm" and first.args and first.args[0].kind == "list":
-            yield "This is the Frobenius norm.", False
         elif node.text == "Mod" and first.kind == "negate":
             yield "The remainder has the sign of the divisor.", False
 

@@ -39,7 +39,7 @@ WORDS = {
     r"\blog(\d+) ?(?=\()|\blog(2|10)(?= [\w.])": r"log_\1\2 ",
     r"\blog base (\w+) of\b": r"log_\1 ",
     r"\b(?:Rational|Fraction|S|Integer|Float|Decimal)\(['\"]([\d./-]+)['\"]\)": r"(\1)",
-    r"\b(?-i:S)\((-?\d+)\)": r"(\1)",
+    r"\b(?-i:S)\((-?\d+)\)(?= ?/)|(?<=/)(?-i:S)\((\d+)\)": r"(\1\2)",
     r"\bfloat\(['\"](-?inf)['\"]\)": r"(\1)",
     r"\((d/d\w+)\)": r"\1 ",
     r"\bdir ?= ?(?=['\"])": "",

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, replace
 
 from ..limits import HIGHEST_ORDER, Refusal
-from .doubts import refuse_lookalikes
+from .doubts import refuse_lookalikes, refuse_unclear
 from .matrices import is_matrix, with_matrices
 from .odes import read_ode
 from .parser import parse
 from .recurrences import read_recurrence
+from .spellings import NAMED
 from .text import clean
 from .tree import Node, as_text, call, number
 from .vocabulary import OPERATIONS
@@ -52,6 +53,7 @@ def read(
         text = re.sub(r"(?<=[\d)%]) [xX] (?=[\d(.])|(?<=\d)[xX](?=\d)", "*", text)
     if operation not in SOLVING:  # f(x) = ..., or y = ... unless that defines y implicitly
         text = re.sub(r"^(?:[A-Za-z] ?\([A-Za-z, ]+\)|y(?!.*y)) ?=(?!=)(?=.*[A-Za-z])", "", text)
+    refuse_unclear(text)
     declared = {*variables, *letters_meant_as_variables(text, operation, variables)}
     items = parse(text, declared, unknowns)
     items = with_matrices(items) if "[" in text or "^T" in text or "{T}" in text else items
@@ -144,6 +146,8 @@ def settled(problem: Problem) -> Problem:
         return implicit(replace(problem, items=(first,), given=(*problem.given, *rest)))
     if not rest and first.is_call(*OPERATIONS) and is_restated(problem, first):
         return settled(from_call(first, problem))
+    if problem.operation == "solve" and not rest and first.is_call(*NAMED):
+        problem = replace(problem, operation="evaluate", variables=())
     if problem.operation == "evaluate" and all(item.kind in ("relation", "and") for item in problem.items):
         problem = replace(problem, operation="solve") if first.names else problem
     if problem.operation not in SOLVING:

@@ -35,7 +35,7 @@ FUNCTIONS = {
         spaced("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma
         loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc
         Heaviside DiracDelta re im arg conjugate fibonacci lucas harmonic isprime
-        radians degrees Matrix transpose trace norm elliptic_k elliptic_e digamma
+        radians degrees Matrix transpose trace elliptic_k elliptic_e digamma
         frac subfactorial erfinv airyaiprime"""),
         (1, 1),
     ),
@@ -57,6 +57,7 @@ ALIASES = {
     **dict.fromkeys(("eigenvals", "eigvals", "eig"), "eigenvalues"),
     **dict.fromkeys(("avg", "average"), "mean"),
     **dict.fromkeys(("linsolve", "nonlinsolve", "solveset", "roots"), "solve"),
+    **dict.fromkeys(("prime_factorization", "factorize", "factorise"), "factor"),
     **{"integral": "integrate", "summation": "sum", "prod": "product", "dsolve": "ode", "det": "determinant"},
     **{"inv": "inverse", "factorint": "factor", "trigsimp": "simplify", "cosec": "csc", "tg": "tan"},
     **{"fabs": "Abs", "sgn": "sign", "ceil": "ceiling", "int": "trunc", "fact": "factorial", "npr": "perm"},
@@ -90,6 +91,7 @@ INSTEAD = {
     "tinv": "Write t_inv(p, df) for a left tail, or t_inv_2t(p, df) for both tails.",
     "subs": "Write the values after the expression, as in x^2 + y at x=3, y=2.",
     "linprog": "Write maximize(3x + 5y, x + y <= 4, x >= 0, y >= 0), or minimize(...).",
+    "range": "Write a sum as sum(k^2, (k, 1, 10)), which includes both ends.",
     "lg": "Write log10(x) or log2(x).",
 }
 # These are also products of letters, or names of variables, so only this spelling before a bracket is a call.

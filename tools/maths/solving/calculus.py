@@ -25,7 +25,7 @@ def differentiate(f: Expr, x: Expr, order: int) -> Answer:
         simpler = tidy(result, 0.3)
         if simpler.has(sp.Piecewise) and not f.has(sp.Piecewise):  # it gives log|x| a slope of 0 at 0
             simpler = simpler.replace(sp.Piecewise, lambda *pieces: pieces[-1][0])
-        return simpler if sp.count_ops(simpler) < 0.7 * sp.count_ops(result) else result
+        return simpler if f.is_Matrix or sp.count_ops(simpler) < 0.7 * sp.count_ops(result) else result
 
     methods: list[Method] = [(6, lambda: assuming(derivative, f, x, symbols=f.free_symbols, real=True))]
     methods.insert(f.has(sp.Abs, sp.sign, sp.re, sp.im, sp.Heaviside), (6, lambda: derivative(f, x)))
