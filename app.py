@@ -41,7 +41,7 @@ def built_in_tools(workspace: Workspace, folder: Path | None, zone: str = "") ->
     tables = tools.Tables(files, cache and cache / "tables")
     memory = tools.Memory(workspace.memory)
     functions: list[Callable[..., object]] = [
-        *(tools.math_solver, tools.plot),
+        *(tools.math_solver, tools.plot, tools.Dates(zone).date_time),
         *(tools.web_search, tools.fetch_page),
         *(files.search_files, files.search_documents, files.read_file, files.compare_files, files.write_file),
         *(tables.describe_table, tables.query_tables),
@@ -65,7 +65,7 @@ BUILT_INS = BuiltIns(
     ],
     specialists=[
         (RESEARCH, ["web_search", "fetch_page"]),
-        (MATHS, ["math_solver", "plot"]),
+        (MATHS, ["math_solver", "plot", "date_time"]),
         (FILES, [*READERS, "write_file"]),
     ],
     memory=tools.Memory,

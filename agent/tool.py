@@ -20,7 +20,7 @@ from .threads import call_anywhere
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
 DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
 BY_NAME = ("preview", "download", "show", "receive")
-REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
+REASONING = {"type": "string", "description": "Why, in one short sentence."}
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,12 @@ def decoded(value: Any, schema: Any) -> Any:
     return value
 
 
-class WithoutTitles(GenerateJsonSchema):
-    """Titles repeat the names, and every token of a schema is paid for at every step."""
+class Terse(GenerateJsonSchema):
+    """Titles and empty defaults say nothing, and every token of a schema is paid for at every step."""
+
+    def default_schema(self, schema: Any) -> Json:
+        found = super().default_schema(schema)
+        return {key: value for key, value in found.items() if key != "default" or value not in ("", None)}
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -142,7 +146,7 @@ def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[
         fields[f"field_{index}"] = (hint, ... if param.default is param.empty else param.default)
     config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
     validator = create_model(function.__name__, __config__=config, **fields)
-    parameters = validator.model_json_schema(schema_generator=WithoutTitles)
+    parameters = validator.model_json_schema(schema_generator=Terse)
     del parameters["title"]
     description = "\n\n".join(filter(None, [doc.short_description, doc.long_description]))
     if not doc.blank_after_short_description:
