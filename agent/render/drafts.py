@@ -78,7 +78,7 @@ class Sent:
 
 
 def milestone(length: int) -> int:
-    """An unfinished piece is drawn again only when it has grown by a share, so the redrawing adds up linearly."""
+    """An unfinished piece is redrawn only when it has grown by a share, so the work adds up linearly."""
     step = 1 << max(4, length.bit_length() - 3)
     return length - length % step
 

@@ -22,7 +22,7 @@ function card(kind, [title, gist, ...end], holds, makeBody) {
   const text = () => wordsIn([summary.map((part) => part.textContent), holds()]);
   return Object.assign(element, {
     text,
-    update: () => false,
+    update: /** @returns {boolean} */ () => false,
     reveal: (/** @type {Place} */ _) => summary[0],
   });
 }
@@ -50,10 +50,9 @@ export function requestCard(request, scene) {
   const { event, spans } = request;
   const figures = el("span");
   const gist = [modelName(event.model), PURPOSES[event.purpose]].filter(Boolean).join(" ");
-  const heading = [`Request ${request.number}`, gist, figures];
   const element = card(
     "request",
-    heading,
+    [`Request ${request.number}`, gist, figures],
     () => additions(event.splice),
     () => requestBody(request, scene),
   );

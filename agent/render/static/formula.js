@@ -33,8 +33,7 @@ function load() {
 }
 
 function typeset(katex, { element, latex, display }) {
-  // To LaTeX, the % of "15% of 80" would begin a comment, and the rest would vanish.
-  const source = latex.replace(/(?<!\\)(%|\$(?=\d))/g, "\\$1");
+  const source = asMeant(latex);
   // Some things, such as \tag, are allowed only on a line of their own.
   for (const displayMode of new Set([display, true])) {
     try {
@@ -44,4 +43,12 @@ function typeset(katex, { element, latex, display }) {
       fill(element, el("code", latex));
     }
   }
+}
+
+/** Models forget to escape. To LaTeX, the % of "15% of 80" would begin a comment, and the rest would vanish. */
+function asMeant(latex) {
+  return latex
+    .replace(/(?<!\\)(%|\$(?=\d))/g, "\\$1")
+    .replace(/\\text\w*\{[^{}$]*\}/g, (words) => words.replace(/(?<!\\)[_&#]/g, "\\$&"))
+    .replace(/\\label\{[^{}]*\}/g, "");
 }

@@ -165,6 +165,7 @@ export interface DraftNews {
 
 /** What the reader may do. A button is offered only if its action is given. */
 export interface Actions {
+  stop?(): unknown;
   resume?(): Promise<unknown>;
   decide?(callId: string, granted: boolean, note: string): Promise<unknown>;
   editCall?(change: "arguments" | "result", call: Call, old: string): unknown;

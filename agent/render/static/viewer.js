@@ -1,7 +1,7 @@
 // One conversation on screen: its chat, and the panel with its trace. The live page and exports both use it.
 /** @import { Actions, DraftNews, LogEvent, Place, Scene } from "./types.js" */
 import { Chat } from "./chat.js";
-import { el, fill } from "./dom.js";
+import { button, el, fill } from "./dom.js";
 import { Filter } from "./filter.js";
 import { Draft } from "./prose.js";
 import { Replay } from "./replay.js";
@@ -31,6 +31,7 @@ export class Viewer {
     card.scrollIntoView({ block: "center" });
   });
   #forms = switcher(["Steps", "Waterfall"], () => this.#showForm());
+  #stop = button("Stop", () => this.#actions.stop?.(), ".gl-stop"); // on a phone, the chat's is out of sight
   #figures = el(".gl-figures");
   #chatContent = el("div");
   #traceContent = el("div");
@@ -41,7 +42,7 @@ export class Viewer {
   menu = el("span.gl-menu");
   panel = el(
     ".gl-panel",
-    el(".gl-panel-head", el("h2", "Trace"), this.#forms, this.#replay.toggle, this.menu),
+    el(".gl-panel-head", el("h2", "Trace"), this.#forms, this.#replay.toggle, this.#stop, this.menu),
     this.#figures,
     this.#replay.bar,
     this.#filter.element,
@@ -74,6 +75,7 @@ export class Viewer {
   take({ events, drafts = [], running = false, now = 0 }) {
     if (events.length) this.events = this.events.concat(events);
     this.running = running;
+    this.#stop.hidden = !(running && this.#actions.stop);
     const before = this.#drafts;
     this.#drafts = new Map();
     for (const news of drafts) {

@@ -37,6 +37,9 @@ def words(nodes):
         "from $5-$10, or 5$ to 10$",
         "US$5 now and CA$ 7 later",
         "$HOME/$USER",
+        "$24/120=$.20 and $3=$(1+2)",
+        "$ 5 + $ 6",
+        "in dollars ($) or cents ($)",
         "see __init__.py and a_b_c",
         "*.py and *.txt",
         "<b>bold</b> <script>1</script>",
@@ -55,9 +58,17 @@ def test_a_formula_is_typeset_whole(text):
     assert found.count("math") == 1 and not {"em", "ul"} & set(found)
 
 
-@pytest.mark.parametrize(("inside", "stretches"), [("x^2", False), (r"\frac{1}{x}", True)])
-def test_brackets_stretch_only_round_something_tall(inside, stretches):
-    assert ("'stretchy': 'true'" in str(render(rf"\(\sin\left({inside}\right)\)"))) == stretches
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("$3 + xy = 5$", "3 + xy = 5"),
+        ("the $n$th", "n"),
+        ("$ x^2 $", " x^2 "),
+        ("| a |\n|-|\n| $|x|$ |", "|x|"),
+    ],
+)
+def test_dollars_hold_a_formula_as_models_write_it(text, latex):
+    assert [node[2] for node in elements(render(text)) if node[0] == "math"] == [latex]
 
 
 def test_a_formula_beside_prices_takes_only_its_own_dollars():
@@ -91,13 +102,15 @@ def test_a_receipt_is_placed_once_and_changes_no_text(text):
     assert words(render(text, [mark])) == words(render(text))
 
 
-def test_a_formula_has_one_badge_for_its_source_and_one_for_each_doubt():
+def test_a_formula_has_one_receipt_for_all_its_figures_and_none_inside():
     verdicts = {2: "matched", 4: "matched", 6: "near_miss"}
     marks = [
         Mark(start=at, end=at + 1, text="7", kind="figure", verdict=verdict, call_id="a", label="")
         for at, verdict in verdicts.items()
     ]
-    assert render("$$7+7+7$$", marks)[1:] == [["receipt", {"mark": 0}], ["receipt", {"mark": 2}]]
+    assert render("$$7+7+7$$", marks) == [
+        ["receipt", {"marks": [0, 1, 2]}, ["math", {"display": True}, "7+7+7"]]
+    ]
 
 
 PIECES = [
