@@ -21,12 +21,12 @@ KINDS = {
 }
 
 
-def attach(file: Path, tools: Iterable[Tool], model: Provider) -> Attachment:
+def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> Attachment:
     if not file.is_file():
         raise ValueError(f"There is no file {file.name} to attach.")
     name, size, suffix = file.name, file.stat().st_size, file.suffix.lower()
     if suffix in PICTURES:
-        if not model.sees:
+        if model and not model.sees:
             raise ValueError(f"{model.spec} cannot see pictures. Pick another model, or remove {name}.")
         return Attachment(name=name, kind="picture", size=size, image=read_picture(file))
     notes = []

@@ -33,7 +33,7 @@ WATCH = """() => {
 OPEN = """async (id) => {
   const frame = () => new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
   const started = performance.now();
-  glassloop.open(id);
+  (await glassloop).open(id);
   while (document.body.dataset.state !== "idle") await frame();
   await frame();
   return (performance.now() - started) / 1000;
@@ -74,7 +74,7 @@ def opening(page, server, lines):
         for attempt in range(5):  # a new file each time, so that the server has nothing cached
             path = server.home / "conversations" / f"copy-{events}-{attempt}.jsonl"
             path.write_text("".join(lines[: events + 1]))
-            page.evaluate("glassloop.open(null)")
+            page.evaluate("glassloop.then((page) => page.open(null))")
             page.wait_for_timeout(1000)
             times.append(page.evaluate(OPEN, path.stem))
         tracemalloc.start()
@@ -88,7 +88,7 @@ def opening(page, server, lines):
 def stopping(page):
     times = []
     for tool in ["look_up", "block"] * 5:  # while it waits for the model, and while a tool blocks
-        page.evaluate("glassloop.open(null)")
+        page.evaluate("glassloop.then((page) => page.open(null))")
         page.get_by_placeholder("Ask a question").fill(f"SCRIPT {tool} {STEPS} 1")
         page.keyboard.press("Enter")
         page.wait_for_timeout(1000)

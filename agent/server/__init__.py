@@ -1,5 +1,9 @@
 """The page: the only part of glassloop that imports Gradio."""
 
-from .launching import launch
+from .quick_import import import_gradio
+
+import_gradio()
+
+from .launching import launch  # noqa: E402
 
 __all__ = ["launch"]

@@ -31,6 +31,7 @@ PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
 
 def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool, public: bool) -> None:
     """Serve until interrupted."""
+    gc.set_threshold(20_000, 3, 3)  # few collections, but full ones often enough to keep memory level
     host = choose_host(host)
     site = make_site(config, public or is_reachable(host, share))
     if on_space():
@@ -43,7 +44,6 @@ def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool,
     with suppress(ValueError):  # the first question will meet the same refusal, and show it
         provider_for(site.offered()[0])  # imports the SDK now, so that the first question need not
     gc.freeze()  # what is loaded by now stays, and scanning it would pause every visitor
-    gc.set_threshold(20_000, 3, 3)  # few collections, but full ones often enough to keep memory level
     served.block_thread()
 
 

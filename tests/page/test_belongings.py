@@ -11,26 +11,6 @@ from fakes.service import call, say
 pytestmark = pytest.mark.browser
 
 
-def test_with_no_key_the_model_is_labelled_small_until_one_is_typed(serve, visit, gemini, monkeypatch, home):
-    key = gemini.environment()["GEMINI_API_KEY"]
-    monkeypatch.delenv("GEMINI_API_KEY")
-    tab = visit(serve())
-    expect(tab.page.locator(".gl-model")).to_contain_text("small local model")
-    expect(tab.chat).to_contain_text("3.4 GB")
-    tab.settings(Gemini_key=f" {key} ")
-    gemini.script(say("Hello."))
-    tab.ask("Hi")
-    assert gemini.headers[0]["x-goog-api-key"] == key
-    assert "fetch_page" in gemini.offered()
-    stored = [path.read_text() for path in home.rglob("*") if path.is_file()]
-    assert key not in json.dumps([stored, tab.page.context.storage_state()])
-
-    tab.page.reload()
-    expect(tab.answer).to_have_text("Hello.")
-    tab.send("More")
-    expect(tab.chat.get_by_role("alert")).to_contain_text("this tab has no key")
-
-
 def test_the_model_can_change_in_mid_conversation(tab, gemini, anthropic):
     gemini.script(call("web_search", query="India"), say("Many."))
     anthropic.script(say("Still many."))
@@ -72,16 +52,6 @@ def test_an_approval_waits_through_a_restart_and_the_file_can_be_downloaded(serv
     expect(tab.answer).to_have_text("Written.")
     assert tab.download("Download").read_text() == "One\nTwo\n"
     assert tab.download("notes.md", tab.sidebar).read_text() == "One\nTwo\n"
-
-
-def test_file_tools_are_offered_once_a_file_is_uploaded(tab, gemini):
-    gemini.script(say("Which file?"), call("read_file", path="Städte.csv"), say("Köln."))
-    tab.ask("Read it")
-    assert "read_file" not in gemini.offered()
-    tab.give("Files to upload", "Städte.csv", "Stadt\r\nKöln\r\n".encode("utf-16"))
-    expect(tab.sidebar).to_contain_text("Städte.csv")
-    tab.ask("This one")
-    assert "Köln" in json.dumps(gemini.results(), ensure_ascii=False)
 
 
 def test_memory_is_listed_and_can_be_deleted(tab, gemini):

@@ -93,7 +93,7 @@ export class Viewer {
     const isReplay = this.#replay.position !== null;
     const actions = isReplay ? { download: this.#actions.download } : this.#actions;
     /** @type {Scene} */
-    const scene = { story: new Story(), actions, reveal: (place) => this.#reveal(place) };
+    const scene = { story: new Story(), actions, reveal: (place) => this.reveal(place) };
     return { isReplay, scene, chat: new Chat(scene), trace: new Trace(scene) };
   }
 
@@ -150,7 +150,7 @@ export class Viewer {
   }
 
   /** @param {Place} place */
-  #reveal(place) {
+  reveal(place) {
     this.#filter.clear();
     this.panes.choose("Trace");
     this.#forms.choose("Steps");

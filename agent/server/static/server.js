@@ -1,31 +1,28 @@
 // Talking to the routes in routes/.
-import { readJson } from "../../render/static/format.js";
+import { count, readJson } from "../../render/static/format.js";
 import { download } from "../../render/static/widgets.js";
+import { inBrowser } from "./storage.js";
 
-// A browser may refuse storage to a framed page. The visitor then lasts as long as the tab.
-export function stored(name, value) {
-  try {
-    if (value !== undefined) localStorage.setItem(`glassloop.${name}`, JSON.stringify(value));
-    return JSON.parse(localStorage.getItem(`glassloop.${name}`));
-  } catch {
-    return value;
+const randomHex = () => [...crypto.getRandomValues(new Uint32Array(6))].map((n) => n.toString(16)).join("");
+const visitor = inBrowser("visitor") ?? inBrowser("visitor", randomHex());
+
+/** Why something will not be done, in words for the user. */
+export class Refusal extends Error {
+  /** @param {{kind?: string, settings?: boolean, model?: string, resets_in_s?: number}} about */
+  constructor(message, about = {}) {
+    super(message);
+    this.about = about;
   }
 }
 
-const randomHex = () => [...crypto.getRandomValues(new Uint32Array(6))].map((n) => n.toString(16)).join("");
-const visitor = stored("visitor") ?? stored("visitor", randomHex());
+export class Disconnected extends Refusal {}
 
-/** The server's own words for why it will not do something. */
-export class Refusal extends Error {}
-
-export class Disconnected extends Error {}
-
-function disconnected(cause) {
-  throw new Disconnected("The server cannot be reached. Check that glassloop is running, then try again.", {
-    cause,
-  });
+/** @returns {never} */
+function disconnected() {
+  throw new Disconnected("The server cannot be reached. Check that glassloop is running, then try again.");
 }
 
+/** @param {unknown} [body] @param {AbortSignal} [signal] */
 export async function send(method, path, body, signal) {
   const isFile = body instanceof Blob;
   const response = await fetch(`glassloop/${path}`, {
@@ -37,28 +34,51 @@ export async function send(method, path, body, signal) {
     },
     body: isFile ? body : JSON.stringify(body),
   }).catch(disconnected);
-  if (response.status === 400) throw new Refusal((await response.json()).error);
+  if (response.status === 400) {
+    const { error, ...about } = await response.json();
+    throw new Refusal(error, about);
+  }
   if (response.status === 413) throw new Refusal("That is too large to send.");
   if (response.status > 500) disconnected(); // a proxy's word for it
   if (!response.ok) throw new Error(`Status ${response.status}`);
   return response;
 }
 
-export async function call(method, path, body) {
-  return (await send(method, path, body)).json();
+/** @param {unknown} [body] @param {AbortSignal} [signal] */
+export async function call(method, path, body, signal) {
+  return (await send(method, path, body, signal)).json();
+}
+
+export function query(route, parameters) {
+  return `${route}?${new URLSearchParams(parameters)}`;
+}
+
+/** A file that is too large, or is a folder, is refused unsent. @param {File} file @param {AbortSignal} [signal] */
+export async function sendFile(path, file, mostBytes, signal) {
+  if (file.size > mostBytes) throw new Refusal(`It is over the limit of ${count(mostBytes / 1e6)} MB.`);
+  const reader = file.stream().getReader();
+  const { done } = await reader.read().catch(() => {
+    throw new Refusal("It cannot be read. If it is a folder, pick the files in it.");
+  });
+  reader.cancel();
+  if (done) throw new Refusal("It is empty.");
+  return call("POST", path, file, signal);
 }
 
 /** Each line of a streamed reply, as it arrives. */
 export async function* updates(path, signal) {
-  const reader = (await send("GET", path, undefined, signal)).body
-    .pipeThrough(new TextDecoderStream())
-    .getReader();
+  const { body } = await send("GET", path, undefined, signal);
+  const reader = (body ?? disconnected()).pipeThrough(new TextDecoderStream()).getReader();
   let partial = "";
-  for (let piece; !(piece = await reader.read().catch(disconnected)).done;) {
-    const lines = piece.value.split("\n");
-    lines[0] = partial + lines[0];
-    partial = lines.pop();
-    for (const line of lines) yield readJson(line);
+  try {
+    for (let piece; !(piece = await reader.read().catch(disconnected)).done; ) {
+      const lines = piece.value.split("\n");
+      lines[0] = partial + lines[0];
+      partial = lines.pop() ?? "";
+      for (const line of lines) yield readJson(line);
+    }
+  } finally {
+    reader.cancel().catch(() => {}); // a browser has only six connections to a host
   }
 }
 
@@ -71,7 +91,7 @@ export async function save(path, name) {
 }
 
 export function explain(error) {
-  if (error instanceof Refusal || error instanceof Disconnected) return error.message;
+  if (error instanceof Refusal) return error.message;
   console.error(error);
   return "glassloop hit a bug of its own. The browser's console and the server's output have the details.";
 }

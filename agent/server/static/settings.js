@@ -1,67 +1,86 @@
-// What the user chose. Keys live only in this tab's memory; the rest is kept in the browser.
-import { Refusal, stored } from "./server.js";
+// What the user chose. Keys last as long as the tab; the rest is kept in the browser.
+import { Refusal } from "./server.js";
+import { inBrowser, inTab } from "./storage.js";
 
 export class Settings {
-  #keys = {};
+  /** @type {Record<string, string>} by vendor */
+  keys = inTab("keys") ?? {};
 
   constructor(site) {
     this.site = site;
+  }
+
+  /** Read afresh each time, so that one tab does not undo another's choices. */
+  get chosen() {
+    const sampling = { temperature: "", max_output_tokens: "", thinking: "" };
     // Tools are stored as those switched off, so that one added to the server later starts switched on.
-    const defaults = { model: "", system: null, gated: [], off: { small: site.notForSmall, large: [] } };
-    this.chosen = { ...defaults, ...stored("settings") };
+    const tools = { gated: [], off: { small: this.site.notForSmall, large: [] } };
+    return { model: "", system: null, review: null, ...sampling, ...tools, ...inBrowser("settings") };
   }
 
-  get model() {
-    return this.chosen.model || (this.#keys.gemini ? this.site.modelWithKey : this.site.model);
+  get automatic() {
+    return this.keys.gemini ? this.site.modelWithKey : this.site.model;
   }
 
-  get isSmall() {
-    return /^(react:)?local:/.test(this.model);
+  /** The form's fields, beside a `model`: a small one has its own set of tools. */
+  values(model) {
+    const { system, review, gated, off, ...rest } = this.chosen;
+    const { tools, vendors } = this.site;
+    return {
+      ...rest,
+      ...Object.fromEntries(Object.keys(vendors).map((vendor) => [vendor, this.keys[vendor] ?? ""])),
+      system: system ?? this.site.system,
+      review: review ?? this.site.review,
+      tools: tools.filter((tool) => !off[sizeOf(model)].includes(tool)),
+      gated: gated.filter((tool) => tools.includes(tool)),
+    };
   }
 
-  get #size() {
-    return this.isSmall ? "small" : "large";
-  }
-
-  get #tools() {
-    return this.site.tools.filter((tool) => !this.chosen.off[this.#size].includes(tool));
-  }
-
-  /** What the form shows when the page loads. */
-  form() {
-    const { model, system, gated } = this.chosen;
-    return [
-      model,
-      system ?? this.site.system,
-      this.#tools,
-      gated.filter((name) => this.site.tools.includes(name)),
-    ];
-  }
-
-  /** Take one field of the form. Returns the tools to show, since a small model has a set of its own. */
-  choose(name, value) {
-    if (name === "tools")
-      this.chosen.off[this.#size] = this.site.tools.filter((tool) => !value.includes(tool));
-    else if (name === "system") this.chosen.system = value === this.site.system ? null : value;
-    else if (name === "gated") this.chosen.gated = value;
-    else if (name === "model") this.chosen.model = value?.trim() ?? "";
-    else this.#keys[name] = value.trim();
-    stored("settings", this.chosen);
-    return this.#tools;
-  }
-
-  /** A reload forgets the keys. A conversation must not slip to the small model for that, unasked. */
-  checkKeyFor(lastModel) {
-    if (!lastModel?.startsWith("gemini:") || this.chosen.model || this.model === this.site.modelWithKey)
+  choose(name, value, model) {
+    if (name in this.site.vendors) {
+      this.keys = inTab("keys", { ...this.keys, [name]: value.trim() });
       return;
-    throw new Refusal(
-      "This conversation used Gemini, and this tab has no key. In Settings, add one or pick a model.",
-    );
+    }
+    const { chosen, site } = this;
+    if (name === "tools") chosen.off[sizeOf(model)] = site.tools.filter((tool) => !value.includes(tool));
+    else chosen[name] = value === site[name] && name !== "model" ? null : value;
+    inBrowser("settings", chosen);
   }
 
-  /** What goes with every request that starts a run. */
-  forRun() {
-    const [model, system, tools, gated] = this.form();
-    return { model, system, tools, gated, keys: this.#keys };
+  /** What is wrong with the typed numbers, if anything. */
+  get problem() {
+    const { temperature: heat, max_output_tokens: tokens } = this.#numbers;
+    if (heat !== null && !(heat >= 0 && heat <= 2)) return "Temperature must be a number from 0 to 2.";
+    return tokens === null || tokens >= 1 ? "" : "Output length must be a whole number of tokens.";
   }
+
+  get #numbers() {
+    const [heat, tokens] = [this.chosen.temperature.trim(), this.chosen.max_output_tokens.trim()];
+    const isWhole = /^(\d{1,9}|\d{1,3}([,. ]\d{3}){1,2})$/.test(tokens);
+    return {
+      temperature: heat ? Number(heat.replace(",", ".")) : null,
+      max_output_tokens: tokens ? Number(isWhole && tokens.replace(/\D/g, "")) : null,
+    };
+  }
+
+  /** What goes with every request that starts a run on `model`. */
+  forRun(model) {
+    if (this.problem) throw new Refusal(this.problem, { settings: true });
+    const { system, tools, gated, review, thinking } = this.values(model);
+    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    return {
+      system,
+      tools,
+      gated,
+      review,
+      thinking: thinking || null,
+      ...this.#numbers,
+      zone,
+      keys: this.keys,
+    };
+  }
+}
+
+export function sizeOf(model) {
+  return /^(react:)?local:/.test(model) ? "small" : "large";
 }

@@ -1,151 +1,148 @@
 // What the visitor has stored: conversations, files and memory.
 import { button, el, field, fill, set } from "../../render/static/dom.js";
-import { count } from "../../render/static/format.js";
-import { confirmDeletion } from "./editing.js";
-import { Refusal, call, save } from "./server.js";
+import { fileSize } from "../../render/static/format.js";
+import { filePicker } from "./attachments.js";
+import { confirmDeletion } from "./dialogs.js";
+import { call, explain, query, sendFile } from "./server.js";
+
+const NO_FACTS = "With the memory tools on, say “remember that…” to keep a fact.";
 
 export class Sidebar {
   #search = field("input", "Search conversations", { type: "search", placeholder: "Search" });
-  #conversations = el("ul");
+  #conversations = el("ul.gl-conversations");
   #files = el("ul");
   #facts = el("ul");
-  #asked = 0; // a slow answer to an earlier search must not replace a later one
+  #listing = new AbortController(); // a slow answer to an earlier search must not replace a later one
+  #surveying = new AbortController();
   /** On a narrow screen the sidebar is a drawer, which this opens. */
   opener = button("History", null, ".gl-history");
 
+  /** @param {import("./page.js").Page} page */
   constructor(page) {
     this.page = page;
-    this.#search.oninput = () => this.refresh();
-    this.uploader = filePicker("Files to upload", true, (files) => this.upload(files));
-    const importer = filePicker("Log to import", false, ([file]) =>
-      page.messages.attempt(() => this.#import(file)),
-    );
-    const head = (title, ...controls) => el("header", el("h2", title), controls);
+    this.#search.oninput = () => this.#listConversations();
+    const importer = filePicker("Log to import", false, ([file]) => this.#import(file));
+    const head = (title, action = "", picker = importer) =>
+      el("header", el("h2", title), action && button(action, () => picker.click(), ".quiet"));
+    const { keepDays } = page.site;
     this.element = el(
       "nav.gl-sidebar",
-      head(
-        "Conversations",
-        button("Import", () => importer.click(), ".quiet"),
-      ),
-      this.#search,
-      this.#conversations,
-      head(
-        "Files",
-        button("Upload", () => this.uploader.click(), ".quiet"),
-      ),
-      this.#files,
-      head("Memory"),
-      this.#facts,
-      page.site.keepDays &&
-        el("p.gl-faint", `This server deletes what has not changed for ${page.site.keepDays} days.`),
-      this.uploader,
-      importer,
+      [head("Conversations", "Import"), this.#search, this.#conversations],
+      [head("Files", "Upload", page.attachments.picker), this.#files],
+      [head("Memory"), this.#facts],
+      keepDays && el("p.gl-faint", `This server deletes what has not changed for ${keepDays} days.`),
+      [page.attachments.picker, importer],
     );
     set(this.element, { popover: "auto", "aria-label": "Conversations, files and memory" });
     this.opener.popoverTargetElement = this.element;
   }
 
-  close() {
-    if (this.element.matches(":popover-open")) this.element.hidePopover();
+  refresh() {
+    return Promise.all([this.#listConversations(), this.#listBelongings()]);
   }
 
-  async refresh() {
-    const [ticket, query] = [++this.#asked, this.#search.value];
-    const list = (element, items, view, whenEmpty) =>
-      ticket === this.#asked && fill(element, items.length ? items.map(view) : el("li.gl-faint", whenEmpty));
-    const conversations = async () => {
-      const found = await call("GET", `conversations?query=${encodeURIComponent(query)}`);
-      list(
-        this.#conversations,
-        found,
-        (each) => this.#conversation(each),
-        query ? "Nothing matches." : "None yet.",
-      );
-      if (ticket === this.#asked && found.length === this.page.site.mostListed) {
-        this.#conversations.append(el("li.gl-faint", "Search to find older ones."));
-      }
-    };
-    const belongings = async () => {
-      const { files, facts } = await call("GET", "belongings");
-      list(this.#files, files, (file) => this.#file(file), "Upload one to ask about it.");
-      list(
-        this.#facts,
-        facts,
-        (fact) => this.#fact(fact),
-        "With the memory tools on, say “remember that…” to keep a fact.",
-      );
-    };
-    await Promise.all([conversations(), belongings()]).catch((error) => this.page.messages.report(error));
+  async #listConversations() {
+    this.#listing.abort();
+    const [{ signal }, words] = [(this.#listing = new AbortController()), this.#search.value];
+    const found = await load(query("conversations", { query: words }), signal, this.#conversations);
+    if (!found) return;
+    const note = found.length === this.page.site.mostListed && "Search to find older ones.";
+    const items = found.map((each) => this.#conversation(each));
+    show(this.#conversations, items, found.length ? note : words ? "Nothing matches." : "None yet.");
   }
 
-  async upload(files) {
-    const [added, refused] = [[], []];
-    for (const file of files) {
-      await this.#sendFile(`files?name=${encodeURIComponent(file.name)}`, file).then(
-        ({ name }) => added.push(name),
-        (error) => refused.push(error),
-      );
-    }
-    if (refused.length) this.page.messages.report(...refused);
-    else
-      this.page.messages.say(
-        `Uploaded ${added.join(", ")}. Ask about ${added.length > 1 ? "them" : "it"}.`,
-        "good",
-      );
-    await this.refresh();
+  async #listBelongings() {
+    this.#surveying.abort();
+    const { signal } = (this.#surveying = new AbortController());
+    const found = await load("belongings", signal, this.#files);
+    if (!found) return;
+    const files = found.files.map((file) => this.#file(file));
+    const facts = found.facts.map(({ id, fact }) =>
+      el("li", el("span.gl-fact", fact), this.#deleter(fact, `facts/${id}`)),
+    );
+    show(this.#files, files, !files.length && "Upload one to ask about it.");
+    show(this.#facts, facts, found.facts_problem ?? (!facts.length && NO_FACTS));
   }
 
-  async #import(file) {
-    this.page.open((await this.#sendFile("import", file)).id);
+  #import(file) {
+    const { page } = this;
+    page.messages.attempt(async () => page.open((await sendFile("import", file, page.site.largest.log)).id));
   }
 
-  async #sendFile(path, file) {
-    const most = this.page.site.largestUpload;
-    if (file.size > most) throw new Refusal(`${file.name} is over the limit of ${most / 1e6} MB.`);
-    return call("POST", path, file);
-  }
-
-  #conversation({ id, title, fork }) {
-    const open = button([fork && el("span.gl-faint", "Fork: "), title], () => this.page.open(id), ".item");
-    set(open, { title, "aria-current": id === this.page.conversation.id });
-    const leave = () => id === this.page.conversation.id && this.page.open(null);
-    return el("li", open, this.#deleter(title, `conversations/${id}`, leave));
+  #conversation({ id, title, changed, fork, change }) {
+    const about = el(
+      "span.gl-faint",
+      [when(changed), change || (fork && "Fork")].filter(Boolean).join(" · "),
+    );
+    const open = button(el("span.title", title), () => this.page.open(id), ".item");
+    const isOpen = () => id === this.page.conversation.id;
+    set(open, { title, "aria-current": isOpen() });
+    const leave = () => isOpen() && this.page.leave();
+    return set(el("li", open, this.#deleter(title, `conversations/${id}`, leave), about), { "data-id": id });
   }
 
   #file({ name, bytes }) {
-    const path = `files?name=${encodeURIComponent(name)}`;
-    const download = button(
-      name,
-      () => this.page.messages.attempt(() => save(path, name.split("/").at(-1))),
-      ".item",
-    );
+    const { page } = this;
+    const download = button(name, () => page.downloadFile(name), ".item");
+    const attach = button("Attach", () => page.attachments.addStored(name), ".quiet");
     return el(
       "li",
-      set(download, { title: `Download ${name} (${count(bytes)} bytes)` }),
-      this.#deleter(name, path),
+      set(download, { title: `Download ${name} (${fileSize(bytes)})` }),
+      set(attach, { "aria-label": `Attach ${name}` }),
+      this.#deleter(name, query("files", { name }), () => page.attachments.remove([name])),
     );
   }
 
-  #fact({ id, fact }) {
-    return el("li", el("span.gl-fact", fact), this.#deleter(fact, `facts/${id}`));
-  }
-
+  /** @param {() => unknown} after */
   #deleter(what, path, after = () => {}) {
     const remove = async () => {
       await call("DELETE", path);
       after();
-      await this.refresh();
     };
-    const ask = () => confirmDeletion(what, () => this.page.messages.attempt(remove));
-    return set(button("×", ask, ".quiet"), { "aria-label": `Delete ${what}` });
+    const ask = async () => {
+      const wasDrawer = this.element.matches(":popover-open");
+      const [list, place] = [deleter.closest("ul"), placeOf(deleter)];
+      const isSure = await confirmDeletion(what);
+      if (wasDrawer) this.element.showPopover(); // a dialog closes every popover
+      if (isSure) await this.page.messages.attempt(remove).then(() => this.refresh());
+      (buttonAt(list, place) ?? this.#search).focus();
+    };
+    const deleter = set(button("×", ask, ".quiet"), { "aria-label": `Delete ${what}` });
+    return deleter;
   }
 }
 
-function filePicker(label, multiple, take) {
-  const input = field("input", label, { type: "file", multiple, hidden: true });
-  input.onchange = () => {
-    if (input.files.length) take([...input.files]);
-    input.value = ""; // so that picking the same file again is a change too
-  };
-  return input;
+/** A list says its own failure, in its own place, until its next load. */
+async function load(path, signal, list) {
+  try {
+    return await call("GET", path, undefined, signal);
+  } catch (error) {
+    if (!signal.aborted) show(list, [], explain(error));
+  }
+}
+
+/** The keyboard keeps its place. */
+function show(list, items, note) {
+  const place = list.contains(document.activeElement) && placeOf(document.activeElement);
+  fill(list, items, note && el("li.gl-faint", note));
+  if (place) buttonAt(list, place)?.focus();
+}
+
+function placeOf(control) {
+  const row = control.parentElement;
+  const column = [...row.children].indexOf(control);
+  return { id: row.dataset.id, row: [...row.parentElement.children].indexOf(row), column };
+}
+
+function buttonAt(list, { id, row, column }) {
+  const rows = [...list.children];
+  const found = (id && rows.find((each) => each.dataset.id === id)) || rows[row] || rows.at(-1);
+  return found?.children[column];
+}
+
+function when(seconds) {
+  const [date, today] = [new Date(seconds * 1000), new Date()];
+  const year = date.getFullYear() === today.getFullYear() ? undefined : "numeric";
+  const day = date.toLocaleDateString([], { day: "numeric", month: "short", year });
+  return `${day}, ${date.toLocaleTimeString([], { timeStyle: "short" })}`;
 }
