@@ -45,8 +45,8 @@ class Model(ThreadingHTTPServer):
 
 
 @contextmanager
-def app(reply_s, *options, **variables):
-    class Slow(Handler):
+def app(reply_s, *options, handler=Handler, **variables):
+    class Slow(handler):
         def do_POST(self):
             time.sleep(reply_s)
             super().do_POST()

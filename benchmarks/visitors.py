@@ -12,7 +12,7 @@ from statistics import median, quantiles
 
 from serving import app
 
-UNRATIONED = {"GLASSLOOP_VISITOR_RUNS": "100000", "GLASSLOOP_DAILY_RUNS": "100000"}
+UNRATIONED = {f"GLASSLOOP_{name}": "100000" for name in ("VISITOR_RUNS", "DAILY_RUNS", "VISITOR_UPLOADS")}
 
 
 def run(port, visitor, wave, arrives=0):
@@ -29,7 +29,8 @@ def run(port, visitor, wave, arrives=0):
     lines = server.getresponse().read().splitlines()
     seconds = time.perf_counter() - started
     events = [event for line in lines for event in json.loads(line)["events"]]
-    in_order = [event["seq"] for event in events] == list(range(13))
+    results = [event for event in events if event["type"] == "tool_result"]
+    in_order = [event["seq"] for event in events] == list(range(len(events))) and len(results) == 2
     own = events[0]["text"] == question and json.dumps(events).count("Visitor ") == 2
     return seconds, in_order and own and events[-1]["reason"] == "answered"
 
@@ -45,7 +46,7 @@ def main():
     parser.add_argument("--visitors", type=int, default=200)
     parser.add_argument("--waves", type=int, default=10)
     options = parser.parse_args()
-    with app(1, "--public", **UNRATIONED) as server:
+    with app(1, "--public", GLASSLOOP_VISITOR_RUNNING="1000", **UNRATIONED) as server:
         lone = median(run(server.port, "alone", wave)[0] for wave in range(5))
         runs, memory = [], []
         for wave in range(options.waves):
