@@ -48,9 +48,9 @@ def written(name):
         yield turn(question, "\n".join(book["pages"][page] for page in pages.split())), answer
 
 
-def gsm8k(folder):
+def gsm8k(rows):
     """Solutions whose every annotated sum is right. The question is the only source."""
-    for row in map(json.loads, (folder / "gsm8k-solutions.jsonl").read_text("utf-8").splitlines()):
+    for row in rows:
         sums = re.findall(rf"<<([^=>]*)=[^>]*>>(-?(?:{NUMBER}|\.\d+))", row["solution"])
         pairs = [(value(left), float(right.replace(",", ""))) for left, right in sums]
         if pairs and all(true is not None and math.isclose(true, said, abs_tol=0.01) for true, said in pairs):
@@ -58,8 +58,8 @@ def gsm8k(folder):
             yield turn(row["question"], None), re.sub("<<.*?>>", "", answer)
 
 
-def tatqa(folder):
-    for row in map(json.loads, (folder / "tatqa.jsonl").read_text("utf-8").splitlines()):
+def tatqa(rows):
+    for row in rows:
         source = "\n".join([*row["paragraphs"], *(" | ".join(cells) for cells in row["table"])])
         on_page = set(re.findall(NUMBER, source))
         for asked in row["questions"]:
@@ -160,21 +160,24 @@ def opening(turns):
     print(f"Opening {turns} turns: {time.process_time() - start:.1f} s of CPU")
 
 
+CORPORA = {"gsm8k": (gsm8k, "gsm8k-solutions.jsonl"), "tatqa": (tatqa, "tatqa.jsonl")}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["tuning", "held_out", "gsm8k", "tatqa", "time"])
-    parser.add_argument(
-        "--faults", action="store_true", help="list each figure that missed its ideal verdict"
-    )
+    parser.add_argument("parts", nargs="*", default=["written", *CORPORA, "time"])
+    parser.add_argument("--tuning", action="store_true", help="score the half that was used in development")
+    parser.add_argument("--faults", action="store_true", help="list each figure that missed its verdict")
     options, data = parser.parse_args(), os.environ.get("GLASSLOOP_DATA")
     for part in options.parts:
         if part == "time":
             for size in (1, 2):
                 timing(1_000 * size)
                 opening(200 * size)
-        elif part not in ("gsm8k", "tatqa"):
-            score(part, written(part), options.faults)
+        elif part == "written":
+            score(part, written("tuning" if options.tuning else "held_out"), options.faults)
         elif data:
-            score(part, {"gsm8k": gsm8k, "tatqa": tatqa}[part](Path(data) / "answers"), options.faults)
+            answers, name = CORPORA[part]
+            lines = Path(data, "answers", name).read_text("utf-8").splitlines()
+            score(part, answers(map(json.loads, lines[options.tuning :: 2])), options.faults)
         else:
             print(f"{part}: skipped, since GLASSLOOP_DATA does not name the folder of corpora.")
