@@ -3,7 +3,7 @@
     GLASSLOOP_DATA=folder python benchmarks/receipts.py [--faults]
 
 GSM8K's solutions are real models' working. TAT-QA's tables and derivations are real, and are put into set
-sentences here. The answers in receipts_answers.toml are model-written and model-labelled.
+sentences here. The answers in answers/ are model-written and model-labelled.
 """
 
 import argparse
@@ -43,8 +43,8 @@ def value(arithmetic):
 
 
 def written(name):
-    book = tomllib.loads(Path(__file__).with_name("receipts_answers.toml").read_text("utf-8"))
-    for pages, question, answer in book["answers"][name]:
+    book = tomllib.loads((Path(__file__).parent / "answers" / f"{name}.toml").read_text("utf-8"))
+    for pages, question, answer in book["answers"]["all"]:
         yield turn(question, "\n".join(book["pages"][page] for page in pages.split())), answer
 
 
@@ -174,7 +174,7 @@ if __name__ == "__main__":
                 timing(1_000 * size)
                 opening(200 * size)
         elif part == "written":
-            score(part, written("tuning" if options.tuning else "held_out"), options.faults)
+            score(part, written("tune" if options.tuning else "held-out"), options.faults)
         elif data:
             answers, name = CORPORA[part]
             lines = Path(data, "answers", name).read_text("utf-8").splitlines()

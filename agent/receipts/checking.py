@@ -10,7 +10,7 @@ from functools import cache
 
 from ..verdicts import Operand
 from .arithmetic import ROOMY, shown, values
-from .claims import CONSTANTS, Claim, claim, claims
+from .claims import CONSTANTS, Claim, before, claim, claims
 from .figures import EXACT, Figure
 from .ledger import Index, Sighting
 from .likeness import digits, last_place, significant, wrong_share
@@ -101,7 +101,8 @@ class Check:
             return
         found = self.from_sum(figure, shown(outcome.sum, self.text), outcome.sum.figures, outcome.value)
         if outcome.state == "wrong":
-            written = self.text[outcome.sum.tokens[0].start : figure.end]
+            first, last = outcome.sum.tokens[0], outcome.sum.tokens[-1]
+            written = self.text[min(first.start, figure.start) : max(last.end, figure.end)]
             if squeeze(written) in squeeze(self.turn.question):  # the user's own sum, under discussion
                 return
             if self.blame_operand(equation, outcome):
@@ -336,6 +337,8 @@ class Check:
     def misquoted(self, each: Claim) -> Finding | None:
         """The result that was just worked out, given again with a wrong digit."""
         figure = each.figure
+        if re.search(r"\d[^=\n]{0,20}=\W{0,4}\Z", before(self.text, figure)):
+            return None  # the result of another sum, which could not be read
         earlier = [
             o.figure
             for o in self.around(figure.start)
@@ -364,15 +367,13 @@ class Check:
         """What the model put into a calculation that nothing before it gave, nor the answer's working."""
         if not source.inputs:
             return ()
-        before, loose = (
-            replace(self.turn, start=min(self.turn.start, source.seq), end=source.seq),
-            list[str](),
-        )
+        earlier = replace(self.turn, start=min(self.turn.start, source.seq), end=source.seq)
+        loose: list[str] = []
         for each in claims(re.sub(r",(?!\d{3}\b)", ", ", source.inputs))[:100]:
             bare = each.figure.bare
             # A rate goes into a sum as 1.05 or 0.95.
             rates = [claim(Figure(0, 0, "", (abs(bare - 1) * 100,), True), "")] if 0 < bare < 2 else []
-            found = next(filter(None, (trace_figure(one, before) for one in (each, *rates))), None)
+            found = next(filter(None, (trace_figure(one, earlier) for one in (each, *rates))), None)
             if found and found.source:
                 loose += (
                     self.unsourced_inputs(found.source)
@@ -389,7 +390,7 @@ class Check:
 def written_like(value: Decimal, figure: Figure) -> str:
     """The value in the figure's own dress, with enough places to tell the two apart."""
     places = max(-int(figure.bare.as_tuple().exponent), 2 if abs(value) >= 1 else 2 - value.adjusted())
-    if not -12 < value.adjusted() < 60:
+    if not value or not -12 < value.adjusted() < 60:
         return f"{value:.6g}" if value else "0"
     number = f"{value:{',' if ',' in figure.text or abs(value) >= 10**4 else ''}.{min(places, 40)}f}"
     suffix = "%" if figure.percent else re.sub(r"^[\d.,{}]+", "", figure.text) if figure.scale else ""

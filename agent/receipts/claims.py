@@ -62,9 +62,10 @@ OPERATOR = re.compile(r" ?[-−+*/×·^(\\a-z]")
 UNIT = re.compile(r" ?(?:°|(?:[ckm]?m|k?g|[kMG]B|mph)\b)")
 YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 # What turns one unit into another needs no source.
-CONSTANTS = {*range(11), 12, 24, 30, 52, 60, 100, 360, 365, 1000, 3600, 10**6, 10**9}
+CONSTANTS = {*range(11), 0.5, 12, 24, 30, 52, 60, 100, 360, 365, 1000, 3600, 10**6, 10**9}
 IN_A_RULE = re.compile(r"(?:(?<!\*)\*|[/×÷]|\bx|\bby|\\times|\\cdot|\\frac\{|\}\{) ?\Z")
 RULE_GOES_ON = re.compile(r" ?(?:[*/×÷] |x |\\times|\\cdot)|[ -](?:day|week|month)")
+SUM_ENDS = re.compile(r"\)| ?[=≈*/×]")
 RANGE_DASH = re.compile(r" ?(?:[–-]|to|and) ?[$€£₹]?")
 
 
@@ -103,7 +104,7 @@ def without(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def claims(text: str) -> list[Claim]:
-    return [claim(figure, text) for figure in share_scales(list(stated(text)), text)]
+    return [claim(figure, text) for figure in stated(text)]
 
 
 def blank(text: str) -> str:
@@ -112,7 +113,7 @@ def blank(text: str) -> str:
 
 
 def stated(text: str) -> Iterator[Figure]:
-    for figure in figures(text):
+    for figure in with_shared_scales(text):
         lead, tail = before(text, figure), text[figure.end : figure.end + 8]
         in_bold = lead.endswith("**") and "**" in tail
         if IN_A_NAME.search(lead) and not NOT_A_NAME.search(lead) and not in_bold:
@@ -125,14 +126,16 @@ def stated(text: str) -> Iterator[Figure]:
             yield figure
 
 
-def share_scales(found: list[Figure], text: str) -> Iterator[Figure]:
+def with_shared_scales(text: str) -> Iterator[Figure]:
     """In "3 to 4 million", the first number may be millions too."""
+    found = list(figures(text))
     for figure, following in zip(found, [*found[1:], None], strict=False):
-        plain = not (figure.scaled or YEAR.fullmatch(figure.text))
-        if following and plain and RANGE_DASH.fullmatch(text, figure.end, following.start):
-            suffix = following.text.lstrip("0123456789.,")
+        plain = not (figure.scaled or figure.percent or YEAR.fullmatch(figure.text))
+        suffix = following.text.lstrip("0123456789.,") if following else ""
+        if following and plain and suffix and RANGE_DASH.fullmatch(text, figure.end, following.start):
             whole = next(figures(figure.text + suffix))
-            figure = figure._replace(values=(*figure.values, *whole.values), percent=whole.percent)
+            if not (whole.percent and SUM_ENDS.match(text, following.end)):  # 80-25% = 60 is no range
+                figure = figure._replace(values=(*figure.values, *whole.values), percent=whole.percent)
         yield figure
 
 

@@ -7,8 +7,8 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from .claims import CURRENCY, YEAR
-from .figures import Figure, figures
+from .claims import CURRENCY, YEAR, with_shared_scales
+from .figures import Figure
 
 NUMBER_NEXT = r"(?= ?(?:\*\*)?[-−(]*\\?[$€£₹]?\.?\d)"
 # By kind, and in order. Figures are found first, and the rest of the text is read with these.
@@ -22,7 +22,8 @@ PATTERNS = {
     "is": rf"(?:which |that )?(?:is|gives(?: us)?|yields|results in|comes to|(?:to|we) get"
     rf"|or)\b(?= (?:approximately |about )?{NUMBER_NEXT})",
     "*": rf"[*×·⋅]|\\times|\\cdot|(?:[xX]|times|multiplied by){NUMBER_NEXT}",
-    "word": r"\\(?:text\w*|mathrm)\{[^{}]*\}|(?:/ ?(?=[a-z]{2}|[hs]\b)|(?<=\w)-)(?!sqrt)[A-Za-z]+",
+    "word": r"°[CF]\b|(?<=[a-z]{2})/[Lgm]\b|\\(?:text\w*|mathrm)\{[^{}]*\}"
+    r"|(?:/ ?(?=[a-z]{2}|[hs]\b)|(?<=\w)-)(?!sqrt)[A-Za-z]+",
     "/": r"[/÷]|\\div|divided by\b",
     "+": r"\+|plus\b",
     "-": r"[-−–]|minus\b",
@@ -33,24 +34,30 @@ PATTERNS = {
     "raised": r"[²³]",
     "unknown": r"\\[A-Za-z]+|(?:sin|cos|tan|log|ln|exp|mod|squared|cubed|factorial|choose|pi)\b"
     r"|[b-zB-HJ-Z](?![\w&'’])",
-    "break": r"(?:and|so|is|was|are|were|then|which|that|because|since|but|or|ha[sd]|have|if|when|while)\b",
+    "break": r"(?:and|so|is|was|are|were|then|which|that|because|since|but|or|ha[sd]|have|if|when|while)"
+    r"(?:['’]s)?\b",
     "name": r"[^\W\d](?:[\w&'’]|\{\w+\})*",
     "other": r".",
 }
 KINDS = list(PATTERNS)
 TOKEN = re.compile("|".join(f"({pattern})" for pattern in PATTERNS.values()))
 OPERATORS = ("+", "-", "*", "/", "^")
+TIMES = re.compile(r"(?<=\d)[x×](?!\w)")
+UNIT_POWER = re.compile(r"\^(?:\{-?\d\}|-?\d\b)|[²³]")
 SHORT_UNIT = re.compile(r" [mgshlL]\b")
 # What comes before or after a sum may change its meaning, or say that it is wrong.
 QUALIFIED = re.compile(
-    r"\b(?:half|thirds?|quarters?|root|twice|double|triple|square|not|wrote|claims?"
-    r"|claimed)(?: of| that)?\W{0,4}\Z",
+    r"\b(?:(?:half|thirds?|quarters?|root|twice|double|triple|square)(?: of| that)?[^\w:\n]{0,4}"
+    r"|(?:not|wrote|claims?|claimed)(?: that)?\W{0,4})\Z",
     re.I,
 )
+RANGED = re.compile(r"(?:[A-Z]\w+|\w{3}s|aged) \Z")
 DISOWNED = re.compile(
-    r"\?|\W{0,4}(?:with (?:a )?)?(?:[rR] ?\d|rem|and (?:a |\d+/))|[^\n.=]{0,25}(?:\bp?mod"
-    r"|binary|base[ -]\d|left ?over|remainder"
+    r"\?|[^\n.=]{0,25}(?:\bp?mod|binary|base[ -]\d"
     r"|\b(?:is|be|was) (?:false|wrong|incorrect|not|impossible|a contra|a mistake))"
+)
+REMAINDER = re.compile(
+    r"\W{0,4}(?:with (?:a )?)?(?:[rR] ?\d|rem|and (?:a |\d+/))|[^\n.=]{0,25}(?:left ?over|remainder)"
 )
 
 
@@ -98,7 +105,7 @@ class Equation(NamedTuple):
 
 def tokens(text: str) -> Iterator[Token]:
     at = 0
-    for figure in (*figures(text), None):
+    for figure in (*with_shared_scales(text), None):
         start = figure.start if figure else len(text)
         while at < start and (match := TOKEN.match(text, at)):
             kind, at = KINDS[(match.lastindex or 1) - 1], match.end()
@@ -110,6 +117,8 @@ def tokens(text: str) -> Iterator[Token]:
                 kind = "word"
             if kind == "other" and match[0] in "\0\"“”'#•°":
                 kind = "word"
+            if kind in ("word", "name") and (power := UNIT_POWER.match(text, at)):
+                at = power.end()
             if kind != "skip":
                 yield Token({"name": "word", "other": "unknown"}.get(kind, kind), match.start(), at)
         if figure and at == start:  # otherwise it is inside a name, such as FY2019
@@ -151,6 +160,8 @@ def sides(clause: list[Token], text: str) -> list[Side]:
         if token.kind == "word":
             if closed and units:
                 units[-1] += " " + text[token.start : token.end]
+            elif [each.kind for each in run] == ["unknown"]:
+                run, trust = [], Trust.IF_CLOSE  # "Box B holds 5 + 4"
             elif run and run[-1].kind != "(":
                 trust = min(trust, Trust.IF_CLOSE)  # "3 + tax of 4"
             continue
@@ -190,8 +201,7 @@ def trimmed(side: Side, text: str) -> Side:
     # The x of "2.5x" and the dash of "15 - the cost" end a result.
     while run and (
         run[-1].kind in ("(", "-")
-        or text[run[-1].start - 1 : run[-1].end + 1].strip("0123456789")
-        in ("x", "x.", "x ", "x,", "x\n", "x*")
+        or TIMES.match(text, run[-1].start)
     ):
         run, trust = run[:-1], trust if run[-1].kind == "(" or len(run) == 2 else Trust.NONE
     opened = sum((token.kind == "(") - (token.kind == ")") for token in run)
@@ -264,9 +274,15 @@ def is_heading(text: str, clause: list[Token], label: str) -> bool:
     return bool(label) and heading(text, clause[-1].end) == label
 
 
+def is_rising(side: Side) -> bool:
+    return side.shape == "n-n" and side.figures[0].bare < side.figures[1].bare
+
+
 def trusted(sum_: Side, result: Side, text: str) -> Trust:
     start, end = sum_.tokens[0].start, result.tokens[-1].end
     if QUALIFIED.search(text, max(start - 30, 0), start) or DISOWNED.match(text, end):
+        return Trust.NONE
+    if re.search("/|frac", sum_.shape) and REMAINDER.match(text, end):
         return Trust.NONE
     written = text[start : sum_.tokens[-1].end]
     nouns = {unit.split()[0].removesuffix("s") for unit in sum_.units if unit}
@@ -281,7 +297,7 @@ def trusted(sum_: Side, result: Side, text: str) -> Trust:
     # "3/4 of the class = 21" and "ages 10-15 = 40" name something.
     names = re.fullmatch(r"\d/\d\d?|\d+[-–]\d+", written) and (
         sum_.units[-1]
-        or (re.search(r"(?:[A-Z]\w+|s) \Z", text[max(start - 12, 0) : start]) and "-" in written)
+        or (RANGED.search(text, max(start - 20, 0), start) and is_rising(sum_))
     )
     if names or (years and abs(sum_.figures[0].bare - sum_.figures[1].bare) < 6):
         return Trust.NONE

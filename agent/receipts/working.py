@@ -144,7 +144,7 @@ def shifts(figure: Figure, side: Side, text: str) -> list[int]:
         return [4, 2, 0]
     if figure.percent or points:
         return [0, 2] if any(each.bare == 100 and not each.percent for each in operands) else [2, 0]
-    if all(each.percent or each.bare <= 12 for each in operands) and any(each.percent for each in operands):
+    if all(f.percent or f.values[0] <= 12 for f in operands) and any(f.percent for f in operands):
         return [0, 2]
     if any(each.scale for each in (figure, *operands)) and not (
         figure.scale and all_scaled(operands) and any(each.scale for each in operands)
@@ -158,7 +158,7 @@ def converts(sum_: Side, result: Side, text: str) -> bool:
     written += f" {text[result.figures[0].start - 1]} {' '.join(result.units[0].split()[:1])}"
     if not re.search("[-+]", sum_.shape) and any(figure.bare in CONVERSIONS for figure in sum_.figures):
         return False
-    return "dozen" in written or any(len(set(family.findall(written))) > 1 for family in FAMILIES)
+    return "dozen" in written or any(len({u[:3] for u in family.findall(written)}) > 1 for family in FAMILIES)
 
 
 def after_a_dash(side: Side, figure: Figure, text: str) -> bool:
