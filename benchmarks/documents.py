@@ -59,9 +59,8 @@ def speed(files, name):
     search = statistics.median(timed(files.search_documents, f"deferred tax {n}", name) for n in range(11))
     read = statistics.median(timed(files.read_file, name, pages=str(n)) for n in range(1, 6))
     holds = files.read_file(name, end_line=1)["holds"]
-    print(
-        f"{name} ({holds}): searchable in {first:.2f} s; then a search {search * 1e3:.0f} ms, a page {read * 1e3:.0f} ms"
-    )
+    later = f"a search {search * 1e3:.0f} ms, a page {read * 1e3:.0f} ms"
+    print(f"{name} ({holds}): searchable in {first:.2f} s; then {later}")
 
 
 def retrieval(files, contexts):

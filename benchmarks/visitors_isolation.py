@@ -29,7 +29,7 @@ PIECE_CHARS, PIECE_S = 40, 0.005
 
 
 class Obedient(Handler):
-    """The question is JSON: a `tool` to call with `arguments`, and the `answer` or a table of so many `chars`."""
+    """The question is JSON: a `tool` and its `arguments`, and the `answer` or a table of so many `chars`."""
 
     def do_POST(self):
         turns = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["contents"]
@@ -70,7 +70,7 @@ def send(port, token, method, path, body=None):
 
 
 def run(port, token, **asked):
-    """Ask, follow and list, as the page does. Returns the conversation's id, and all that following it sent."""
+    """Ask, follow and list, as the page does. Returns the id, and all that following it sent."""
     started = json.loads(send(port, token, "POST", "ask", json.dumps({"question": json.dumps(asked)})))
     followed = send(port, token, "GET", f"conversations/{started['id']}/events")
     send(port, token, "GET", "conversations")
@@ -201,9 +201,7 @@ def streaming_cost(server):
         before = sum(process.cpu_times()[:2])
         _, followed = run(server.port, TOKEN, chars=chars)
         seconds = sum(process.cpu_times()[:2]) - before
-        print(
-            f"A {chars // 1000} kB table, streamed: {seconds:.2f} s of CPU, {len(followed) / 1000:.0f} kB sent"
-        )
+        print(f"A {chars // 1000} kB table: {seconds:.2f} s of CPU, {len(followed) / 1000:.0f} kB sent")
 
 
 def slow(times):
@@ -227,9 +225,7 @@ def main():
         )
         print(f"  ({slow(before):.3f} s before the demands, and {slow(after):.3f} s after)")
         for name, (times, outcomes) in measured.items():
-            print(
-                f"{DEMANDS[name][0]}: 95th percentile {slow(times):.3f} s, {slow(times) / usual:.2f}x (target 2x)"
-            )
+            print(f"{DEMANDS[name][0]}: 95th percentile {slow(times):.3f} s, {slow(times) / usual:.2f}x")
             print(f"  median {median(times):.3f} s; the demanding runs: {dict(outcomes)}")
         streaming_cost(server)
 

@@ -67,9 +67,7 @@ def main():
         lines, folder = one_turn(server), server.home / "conversations"
         store(folder, lines, "long", 500)
         clock, cpu, reply = timed(server, "conversations/long/events")
-        print(
-            f"500 turns, from the disk to the last byte: {clock:.2f} s ({cpu:.2f} of CPU), {len(reply):,} bytes"
-        )
+        print(f"500 turns, from disk to last byte: {clock:.2f} s ({cpu:.2f} of CPU), {len(reply):,} bytes")
         for number in range(total):
             store(folder, lines, f"c{number}", 3, "Zürich tramway" * (number == 0))
         clock, cpu, _ = timed(server, "conversations")

@@ -82,3 +82,18 @@ def shared_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("GLASSLOOP_DATA does not name the folder of recorded replies and corpora.")
     return Path(folder)
+
+
+@pytest.fixture
+def make_pdf():
+    def make(*pages, password=None):
+        from reportlab.pdfgen.canvas import Canvas
+
+        canvas = Canvas(None, encrypt=password)
+        for text in pages:
+            for number, line in enumerate(text.split("\n")):
+                canvas.drawString(40, 700 - 14 * number, line)
+            canvas.showPage()
+        return canvas.getpdfdata()
+
+    return make

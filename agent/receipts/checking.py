@@ -48,9 +48,11 @@ class Check:
         self.traced = {each.figure: trace_figure(each, turn) for each in stated}
         self.findings = {figure: found for figure, found in self.traced.items() if found}
         self.equations = list(equations(text))
-        self.operands = {
-            f for each in self.equations for side in each.sums if side.is_sum for f in side.figures
-        }
+        self.operands: dict[Figure, set[Decimal]] = {}  # each with the results that it is said to give
+        for each in self.equations:
+            results = {figure.bare for figure in each.result.figures} if each.result else set()
+            for figure in (figure for side in each.sums if side.is_sum for figure in side.figures):
+                self.operands.setdefault(figure, set()).update(results)
         self.worked: set[Figure] = set()  # the results of written sums
         self.results, self.result_of = Index(), dict[Source, Finding]()
         self.unsourced_inputs = cache(self._unsourced_inputs)
@@ -223,17 +225,12 @@ class Check:
             return
         around = self.around(figure.start)
         changes = stated_change(each, sorted(around, key=lambda other: other.figure.start))
-        sound = [
-            o.figure
-            for o in around
-            if o is not each
-            and not (o.year or o.constant)
-            and self.findings.get(o.figure, UNSOURCED).is_sound
-        ]
-        pool = list({other.bare: other for other in reversed(sound) if other.bare != figure.bare}.values())[
-            ::-1
-        ]
-        pool.sort(key=sound.index)
+        circular = {figure.bare, *self.operands.get(figure, ())}  # a sum cannot vouch for its own operand
+        nearest: dict[Decimal, Figure] = {}
+        for other in around:
+            if self.findings.get(other.figure, UNSOURCED).is_sound and not (other.year or other.constant):
+                nearest.setdefault(other.figure.bare, other.figure)
+        pool = [other for bare, other in nearest.items() if bare not in circular]
         fit = next((change for change in changes if self.fits(figure, change, 1)), None)
         if not traced:
             fit = fit or explained(each, guesses(each, pool)) or explained(each, self.along_rows(each))

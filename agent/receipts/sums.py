@@ -199,10 +199,7 @@ def trimmed(side: Side, text: str) -> Side:
         elif run[0].kind not in "+-" or (spaced and not lead.rstrip().endswith(("=", "≈"))):
             run, trust = run[1:], Trust.NONE
     # The x of "2.5x" and the dash of "15 - the cost" end a result.
-    while run and (
-        run[-1].kind in ("(", "-")
-        or TIMES.match(text, run[-1].start)
-    ):
+    while run and (run[-1].kind in ("(", "-") or TIMES.match(text, run[-1].start)):
         run, trust = run[:-1], trust if run[-1].kind == "(" or len(run) == 2 else Trust.NONE
     opened = sum((token.kind == "(") - (token.kind == ")") for token in run)
     while opened and run and run[0 if opened > 0 else -1].kind in "()":
@@ -271,7 +268,8 @@ def heading(text: str, end: int) -> str:
 
 
 def is_heading(text: str, clause: list[Token], label: str) -> bool:
-    return bool(label) and heading(text, clause[-1].end) == label
+    line = text[text.rfind("\n", 0, clause[0].start) + 1 : clause[0].start]
+    return bool(label) and not re.search(r"[=≈]|\\approx", line) and heading(text, clause[-1].end) == label
 
 
 def is_rising(side: Side) -> bool:
@@ -296,8 +294,7 @@ def trusted(sum_: Side, result: Side, text: str) -> Trust:
     years = all(YEAR.fullmatch(figure.text) for figure in sum_.figures) and sum_.shape in ("n-n", "n/n")
     # "3/4 of the class = 21" and "ages 10-15 = 40" name something.
     names = re.fullmatch(r"\d/\d\d?|\d+[-–]\d+", written) and (
-        sum_.units[-1]
-        or (RANGED.search(text, max(start - 20, 0), start) and is_rising(sum_))
+        sum_.units[-1] or (RANGED.search(text, max(start - 20, 0), start) and is_rising(sum_))
     )
     if names or (years and abs(sum_.figures[0].bare - sum_.figures[1].bare) < 6):
         return Trust.NONE

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-
 from maths.calls import calls_in, graded
 
 CALLS = [each for path in sorted(Path(__file__).parent.glob("*.txt")) for each in calls_in(path)]

@@ -55,7 +55,9 @@ def test_no_route_reaches_another_visitors_conversation(serve, client, gemini, h
     assert len(guarded) > 10
     for route in guarded:
         [method] = route.methods
-        refused = client(url, OTHER).request(method, route.path[1:].format(id=conversation, call_id=call_id), json=body)
+        refused = client(url, OTHER).request(
+            method, route.path[1:].format(id=conversation, call_id=call_id), json=body
+        )
         assert "no such conversation" in refused.json()["error"], route.path
     assert path.read_bytes() == before
     assert client(url, OTHER).get("conversations").json() == []

@@ -90,7 +90,9 @@ def test_sampling_the_review_and_the_browsers_zone_reach_the_run(serve, visit, g
     assert asked["today"] == datetime.now(ZoneInfo(zone)).date().isoformat()
 
 
-def test_a_limit_leads_to_settings_and_to_the_model_of_a_visitors_own_key(serve, visit, anthropic, monkeypatch):
+def test_a_limit_leads_to_settings_and_to_the_model_of_a_visitors_own_key(
+    serve, visit, anthropic, monkeypatch
+):
     monkeypatch.setenv("GLASSLOOP_VISITOR_RUNS", "0")
     tab = visit(serve(public=True))
     tab.send("Hi")

@@ -82,7 +82,7 @@ async def test_what_only_looks_like_a_wrong_sum_is_not_red(marks, answer):
 
 
 async def test_both_operands_of_a_difference_keep_their_source(marks):
-    found = await marks("It fell by 295.2 - 235.8 = 59.4, and (0.3 - 0.3) / 0.3 = 0.0%.", "295.2 235.8 0.3")
+    found = await marks("It fell by 295.2 - 235.8 = 59.4, and (0.3 - 0.3) / 0.3 = 5%.", "295.2 235.8 0.3")
     assert [mark.verdict for mark in found[:3]] == ["matched", "matched", "derived"]
     assert found[-1].label.endswith("= 0")
 

@@ -50,7 +50,7 @@ def names() -> dict[str, set[str]]:
         text = files("tzdata").joinpath(name).read_text("utf-8")
         return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
 
-    countries = dict(map(tuple, lines("zoneinfo/iso3166.tab")))  # type: ignore[arg-type]
+    countries = {row[0]: row[1] for row in lines("zoneinfo/iso3166.tab")}
     found = defaultdict(set, {zone.lower(): {zone} for (zone,) in lines("zones")})
     for code, _, zone, *_ in lines("zoneinfo/zone.tab"):
         for name in (countries[code], zone.partition("/")[2]):

@@ -17,7 +17,7 @@ from pypdfium2 import PdfMatrix
 from .document import PICTURE, Style, remark
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
-Bar = tuple[float, float, float]  # a thin level line's left, right and height
+Bar = tuple[float, float, float]  # a thin line's two ends, and its place across them
 SOFT_HYPHEN = "\xad"
 WORD = re.compile(r"[^\s\xad]+\xad?")
 UNKNOWN = re.compile("[\x00-\x08\x0e-\x1f\ud800-\uf8ff]")
@@ -93,7 +93,7 @@ class Glyphs:
 
     def baseline(self, index: int) -> float:
         ORIGIN_OF(self.address, index, self.buffer, self.buffer + 8)
-        return (complex(*self.doubles) * self.turn).imag
+        return float((complex(*self.doubles) * self.turn).imag)
 
     def words(self) -> Iterator[Word]:
         """Words that were drawn in one go share a baseline and a size, which saves asking for each."""
@@ -167,6 +167,11 @@ class Glyphs:
     def bars(self) -> list[Bar]:
         thin = (box for _, box in self.shapes if box[3] - box[1] < 2.6 and box[2] - box[0] > 3)
         return [(left, right, (bottom + top) / 2) for left, bottom, right, top in thin][:2000]
+
+    @cached_property
+    def posts(self) -> list[Bar]:
+        thin = (box for _, box in self.shapes if box[2] - box[0] < 2.6 and box[3] - box[1] > 6)
+        return [(bottom, top, round((left + right) / 2, 0)) for left, bottom, right, top in thin][:2000]
 
     @cached_property
     def rules(self) -> list[Bar]:

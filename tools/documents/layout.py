@@ -4,9 +4,10 @@ Words keep the order in which they were drawn, so columns of prose stay apart. D
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from operator import attrgetter
 
 from .document import Style, grouped, joined
@@ -14,6 +15,7 @@ from .glyphs import Bar, Word
 
 CELL_GAP = 1.0
 FIGURE = re.compile(r"[(\-–−—+$€£¥]*(\.?\d[\d.,\-–]*|[-–—])[%)]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*]*")
+DECIMALS = re.compile(r"[(\-−$€£]*[\d.,]+[.,]\d\d\)?")
 LEADER = re.compile(r"( ?\.){5,}")
 HEADING = re.compile(r"[^\W\d]{2}|^(19|20)\d\d$")
 CURRENCY = ("$", "€", "£", "¥", "₹")
@@ -88,7 +90,9 @@ def line_of(words: list[Word]) -> Line:
     groups = [[words[0]]]
     for last, word in pairwise(words):
         gap = (word.left - last.right if word.left > last.left else last.left - word.right) / word.size
-        if gap > 0.5 and begins_cell(last, word, gap * min(word.size / last.size, 1)):
+        if "\t" in word.before or (
+            gap > 0.2 and begins_cell(last, word, gap * min(word.size / last.size, 1))
+        ):
             groups.append([])
         spaced = gap > 0.2 or (word.before and gap > 0.08) or (word.before == " " and word.base == last.base)
         word.before = " " if spaced else ""
@@ -111,6 +115,8 @@ def begins_cell(last: Word, word: Word, gap: float) -> bool:
     # Accounts set a currency sign at the far left of its figure's column.
     if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")", ".") and gap < 2):
         return False
+    if gap <= 0.5:  # a space may stand within a figure, but not after its decimals
+        return bool(DECIMALS.fullmatch(last.text) and DECIMALS.fullmatch(word.text))
     return gap > CELL_GAP or bool(
         (FIGURE.fullmatch(last.text) or last.text in ("%", ")"))
         and (FIGURE.fullmatch(word.text) or word.text in CURRENCY)
@@ -123,16 +129,40 @@ def runs(words: list[Word]) -> Iterator[tuple[str, Style]]:
         return
     largest = max(word.size for word in words)
     main = next(word for word in words if word.size > largest * 0.92)
+    prose = Counter(word.base for word in words if re.search(r"[^\W\d]{3}", word.text))
     for word in words:
+        if prose[word.base] > 2:  # beside a larger formula, a sentence is still not raised
+            main = word
         lift, style = (word.base - main.base) / main.size, word.style
         smaller = word.size < main.size * 0.92
-        if lift > (0.12 if smaller else 0.25):
+        if word.size > main.size * 1.08:
+            main = word
+        elif lift > (0.12 if smaller else 0.25):
             style = style or "raised"
         elif lift < (-0.07 if smaller else -0.25):
             style = style or "lowered"
         elif not smaller:
             main = word  # the lines of a scan slope
         yield word.before + word.text, style
+
+
+def centred(lines: list[Line]) -> list[Line]:
+    """Join neighbouring cells that share a middle but not their lines, as a browser sets them."""
+    done: list[Line] = []
+    at = 0
+    while at < len(lines):
+        line, at = lines[at], at + 1
+        if done and done[-1].cells[-1].right < line.cells[0].left and line.base > done[-1].base - 1:
+            for left, right in product(range(1, min(len(done), 7) + 1), range(1, 8)):
+                one, other = done[-left:], lines[at - 1 : at - 1 + right]
+                middle, its = ((each[0].base + each[-1].base) / 2 for each in (one, other))
+                fitting = abs(middle - its) < line.size * 0.1 and (left != len(other) or left == 1)
+                if fitting and is_wrapped(one) and is_wrapped(other):
+                    line, at = Line(unwrapped(one) + unwrapped(other), middle, line.size), at - 1 + right
+                    del done[-left:]
+                    break
+        done.append(line)
+    return done
 
 
 def in_rows(lines: list[Line]) -> list[Line]:
@@ -215,7 +245,7 @@ def written(lines: list[Line]) -> Iterator[str]:
     while at < len(lines):
         end = at + 1
         for ahead in range(end, len(lines) if len(lines[at].cells) > 1 else 0):
-            line, drop = lines[ahead], lines[ahead - 1].base - lines[ahead].base
+            line, drop = lines[ahead], lines[ahead - 1].base - lines[ahead - 1].depth - lines[ahead].base
             crossed = (sum(overlap(line.cells[0], cell) for cell in row.cells) for row in lines[at:end])
             across = is_prose(line) and max(crossed) > 1
             if across or ahead > end + 4 or not -line.size < drop < line.size * 5:

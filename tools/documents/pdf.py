@@ -14,12 +14,15 @@ import pypdfium2.raw as pdfium
 
 from .document import SCAN, Document, Part
 from .glyphs import SOFT_HYPHEN, Glyphs, Word
-from .layout import in_rows, lines_from, place, with_fractions, written
+from .grids import lines_with_grids
+from .layout import centred, in_rows, lines_from, place, with_fractions, written
 from .plain import Unreadable
 
 BLANK = "[No text: the page is blank.]"
 FEW_WORDS = 25  # a scanner or a court may stamp as many on a scan
-PAGE_NUMBER = re.compile(r"(?i)\bpage (\d{1,4})\b|^\W*(\d{1,4})(?![.,]?\d)|(?<![\d.,/])(\d{1,4})\W*$")
+PAGE_NUMBER = re.compile(
+    r"(?i)\bpage (\d{1,4})\b|^\W*([1-9]\d{0,3})(?![.,]?\w)|(?<![\w.,/])([1-9]\d{0,3})\W*$"
+)
 BROKEN_WORD = re.compile(rf"\b(\w+){SOFT_HYPHEN}(\s)(\w+)(\S*) ?")
 TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]")
 SCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹₀-₉]+")
@@ -72,11 +75,12 @@ def page_text(document: Any, index: int) -> tuple[str, set[int]]:
     with closing(page):
         glyphs = Glyphs(page)
         words = list(glyphs.words())
-        lines = list(lines_from(with_fractions(words, glyphs.bars)))
+        fields = list(glyphs.fields())
+        lines = centred(list(lines_with_grids(with_fractions(words, glyphs.bars), fields, glyphs)))
         if lines and lines[0].base < min((line.base for line in lines[1:]), default=0):
             lines.append(lines.pop(0))  # a footer is often drawn first
         lines = in_rows(lines)
-        for field in glyphs.fields():
+        for field in fields:
             place(next(lines_from([field])), lines, lines)
         texts = [[text] for text in written(lines)] or [[]]
         for height, text in glyphs.remarks():
@@ -89,7 +93,7 @@ def page_text(document: Any, index: int) -> tuple[str, set[int]]:
         if len(words) < FEW_WORDS and sum(area for area, _ in glyphs.pictures()) > 0.5:
             text = f"{SCAN}\n{text}"
     ordered = sorted(lines, key=lambda line: line.base)
-    edges = [cell.text for line in ordered[:2] + ordered[-2:] for cell in line.cells]
+    edges = [cell.text for line in ordered[:2] + ordered[-2:] if len(line.cells) < 5 for cell in line.cells]
     return text or BLANK, {int("".join(found)) for edge in edges for found in PAGE_NUMBER.findall(edge)}
 
 
@@ -99,7 +103,8 @@ def mended(text: str, known: set[str]) -> str:
     def join(found: re.Match[str]) -> str:
         head, space, tail, rest = found.groups()
         start = head.lower()
-        apart = f"{start}-{tail}" in known or ({start, tail} <= known and start + tail not in known)
+        compound = {start, tail} <= known or rest[:1] == "-" or text[found.start() - 1] == "-"
+        apart = f"{start}-{tail}" in known or (compound and start + tail not in known)
         broken = head.isalpha() and tail.isalpha() and tail.islower() and not apart
         return head + "-" * (not broken) + tail + rest + space * found[0].endswith(" ")
 

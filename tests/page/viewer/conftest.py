@@ -1,4 +1,4 @@
-"""The viewer alone, with no server: an export of a real run, or the same viewer fed as a live page feeds it."""
+"""The viewer alone, with no server: an export of a real run, or one fed as a live page feeds it."""
 
 import json
 

@@ -88,7 +88,8 @@ def test_formulas_as_models_write_them_are_all_typeset_in_the_exports_own_fonts(
 
 def test_a_streamed_answer_looks_as_it_will_when_whole(run, show):
     text = (
-        "Some **bold** words, and then quite a few more of them.\n\n| A | B |\n|---|--:|\n| x | 1 |\n| y | 2 |\n\n"
+        "Some **bold** words, and then quite a few more of them.\n\n"
+        "| A | B |\n|---|--:|\n| x | 1 |\n| y | 2 |\n\n"
         "1. First\n2. Second\n\n```\na\n\nb\n```\n\nThe end."
     )
     log, feed = run(text), DraftFeed()

@@ -25,7 +25,7 @@ UNCLEAR = {
     r"\d\.\(\d+\)": "Write a repeating decimal as a fraction, such as 1/3.",
     r"/ ?\d(?:\.\d+)? ?\* ?10 ?\^": "It is unclear what is divided by. Write a/(5*10^14), or a/5e14.",
     r" / [\w.]+\*": "The spaces suggest brackets after /. Write a/(b*c), or a/b*c unspaced.",
-    r"(?<![A-Za-z])d[A-Za-z] ?/ ?d[a-z]\b": "A derivative such as dy/dx belongs in ode. Or use differentiate.",
+    r"(?<![A-Za-z])d[A-Za-z] ?/ ?d[a-z]\b": "A derivative such as dy/dx goes in ode, or use differentiate.",
     r"(?<![A-Za-z])d[xyrt]\b.*(?<![A-Za-z])d[xyzrt]\b|[\w)] d[xyzrt]$": (
         "A differential cannot be read here. Write integrate(f, (x, 0, 1), (y, 0, 2)), or y' = ... for ode."
     ),
