@@ -88,7 +88,7 @@ def pointing(said: Any, paths: dict[int, Path]) -> Any:
     """What a description takes from its result is stored as a pointer, so the log holds it once."""
     if id(said) in paths:
         return {POINTER: paths[id(said)]}
-    if isinstance(said, dict):
+    if isinstance(said, dict) and POINTER not in said:
         return {key: pointing(item, paths) for key, item in said.items()}
     return [pointing(item, paths) for item in said] if isinstance(said, list | tuple) else said
 

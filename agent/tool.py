@@ -20,7 +20,7 @@ from .threads import call_anywhere
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
 DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
 BY_NAME = ("preview", "download", "show", "receive")
-REASONING = {"type": "string", "description": "Why, in one short sentence."}
+REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
 
 
 @dataclass(frozen=True)

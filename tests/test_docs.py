@@ -18,7 +18,7 @@ from glassloop.agent.render.present import present
 from glassloop.agent.server.public import Rules
 from glassloop.agent.wiring.config import LIMIT_VARIABLES, OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace
-from glassloop.app import BUILT_INS
+from glassloop.app import BUILT_INS, SAMPLES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -112,3 +112,22 @@ def test_every_limit_is_in_the_manual():
 def test_a_space_gets_the_gradio_that_is_tested():
     version = re.search(r"^sdk_version: (.+)$", PAGES[0].read_text("utf-8"), re.M)[1]
     assert f"gradio=={version}\n" in (ROOT / "requirements.txt").read_text("utf-8")
+
+
+async def test_each_built_in_tool_describes_its_own_result(gemini, home):
+    calls = {
+        "math_solver": {"operation": "units", "expression": "1 mile to km"},
+        "plot": {"expression": "x^2"},
+        "date_time": {"when": "2027-03-15"},
+        "search_documents": {"query": "liability"},
+        "read_file": {"path": "sample-agreement.pdf", "pages": "3-4"},
+        "compare_files": {"old_path": "sales.csv", "new_path": "sample-agreement.pdf"},
+        "describe_table": {"path": "sales.csv"},
+        "query_tables": {"sql": "SELECT Region, sum(Units) FROM sales GROUP BY 1", "chart": "bar"},
+    }
+    gemini.script(*(call(name, **arguments) for name, arguments in calls.items()), say("Done."))
+    run = await OwnerConfig(BUILT_INS, folder=SAMPLES).agent(Workspace(home), UserSettings()).ask("Try them.")
+    results = [event for event in run.log.events if event.type == "tool_result"]
+    assert [bool(each.description and each.description.get("blocks")) for each in results] == [True] * len(
+        calls
+    )

@@ -173,7 +173,7 @@ def test_a_short_command_delivers_its_spans_before_it_exits(gemini, collector):
 def test_without_the_variables_the_sdk_is_never_imported(gemini):
     gemini.script(say("Hi."))
     script = (
-        "import sys; from glassloop.agent import Agent, telemetry; Agent().ask_sync('Hi.');"
-        "telemetry.flush(); print('opentelemetry.sdk' in sys.modules)"
+        "import sys; from glassloop.agent import Agent; from glassloop.agent.telemetry import sending;"
+        "Agent().ask_sync('Hi.'); sending.flush(); print('opentelemetry.sdk' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

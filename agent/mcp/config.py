@@ -51,7 +51,7 @@ def read_servers(path: Path) -> Json:
     try:
         file = json5.loads(data.decode(json.detect_encoding(data)))  # editors allow comments and a last comma
     except ValueError as error:
-        raise ValueError(f"{path} is not valid JSON: {error}.") from None
+        raise ValueError(f"{path} is not valid JSON: {str(error).replace('<string>:', 'line ')}.") from None
     match file:
         case {"mcpServers": {**servers}} | {"servers": {**servers}} | {"mcp": {"servers": {**servers}}}:
             return {str(name): entry for name, entry in servers.items() if not is_off(entry)}

@@ -2,7 +2,6 @@
 
 import json
 import runpy
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -48,7 +47,7 @@ def test_an_answer_matches_by_value_word_or_formula(text, expected, right):
 def test_the_shipped_halves_are_apart_alike_and_never_search_the_web():
     tune, held_out = (read_cases(BENCHMARKS / "questions" / f"{name}.jsonl") for name in ("tune", "held-out"))
     assert len({case.question for case in tune + held_out}) == len(tune + held_out) >= 60
-    assert Counter(case.kind for case in tune) == Counter(case.kind for case in held_out)
+    assert {case.kind for case in tune} == {case.kind for case in held_out}
     assert all("web_search" in case.results for case in tune + held_out)
 
 

@@ -12,7 +12,7 @@ from glassloop.agent.server import launching as server
 from glassloop.agent.wiring.config import OwnerConfig
 from glassloop.app import BUILT_INS
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 @pytest.fixture

@@ -50,7 +50,7 @@ def test_an_approval_waits_through_a_restart_and_the_file_can_be_downloaded(serv
     assert not (home / "files" / "notes.md").exists()
     tab.click("Approve")
     expect(tab.answer).to_have_text("Written.")
-    assert tab.download("Download").read_text() == "One\nTwo\n"
+    assert tab.download("Download", tab.chat).read_text() == "One\nTwo\n"
     assert tab.download("notes.md", tab.sidebar).read_text() == "One\nTwo\n"
 
 

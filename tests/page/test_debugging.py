@@ -116,7 +116,7 @@ def test_replay_steps_chat_and_trace_together_and_runs_nothing(tab, gemini):
     tab.page.keyboard.press("End")
     expect(tab.answer).to_have_text("It is 1,234.")
     tab.chat.locator(".gl-question p").click()
-    for _ in range(2):
+    for _ in range(3):
         tab.page.keyboard.press("ArrowLeft")
     expect(tab.answer).to_have_count(0)
     tab.click("End replay")

@@ -63,7 +63,7 @@ def test_two_processes_lose_and_mix_nothing(ports, gemini, home):
         conversation = caller.ask(f"a{number}")
         caller.follow(conversation)
         events = caller.follow(caller.ask(f"b{number}", conversation=conversation))
-        assert [event["text"] for event in events if "answer" in event] == [
+        assert [event["text"] for event in events if event["type"] == "reply" and event["text"]] == [
             f"a{number}",
             f"a{number} b{number}",
         ]

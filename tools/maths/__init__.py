@@ -49,8 +49,8 @@ def math_solver(
     Matrices: rref rank nullspace columnspace eigenvectors charpoly diagonalize jordan_form lu qr cholesky svd
     gram_schmidt pinv expm lstsq(A,b) transpose trace norm dot cross eye diag.
     Calculus: gradient(f,[x,y]) jacobian hessian divergence curl laplacian wronskian apart div residue
-    laplace(f,t,s) inverse_laplace fourier_series(f,(x,a,b)) fourier_transform Heaviside DiracDelta converges(term)
-    maximize(f, x+y<=4, x>=0) minimize integrate(f,(x,0,1),(y,0,x)) product.
+    laplace(f,t,s) inverse_laplace fourier_series(f,(x,a,b)) fourier_transform Heaviside DiracDelta
+    converges(term) maximize(f, x+y<=4, x>=0) minimize integrate(f,(x,0,1),(y,0,x)) product.
     Integers: binomial perm gcd lcm isprime nextprime totient divisors mod_inverse pow(a,b,m) gcdex n_order
     primitive_root discrete_log diophantine continued_fraction multinomial stirling bitxor to_base(n,base).
     Distributions: normal_cdf(x,mu,sigma) t_cdf(x,df) chi2_cdf f_cdf exponential_cdf(x,rate)

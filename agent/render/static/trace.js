@@ -150,6 +150,6 @@ export class Trace {
 
   #putInStep(card, scope) {
     this.cards.push((this.#steps.get(scope) ?? this.#home(scope)).appendChild(card));
-    this.#update(card);
+    this.#changing.add(card); // the next tick fills it in, from all the events that came with it
   }
 }

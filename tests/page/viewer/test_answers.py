@@ -99,6 +99,6 @@ def test_a_streamed_answer_looks_as_it_will_when_whole(run, show):
     tab.go_live()
     for end in range(3, len(text) + 3, 3):
         tab.take(log.events[:3], running=True, drafts=feed.news({None: Draft(text=text[:end])}))
-    assert tab.chat.locator(".gl-prose").locator(parts).all_inner_texts()[:-1] == whole[:-1]
+    assert tab.chat.locator(".gl-prose").locator(parts).all_inner_texts()[: len(whole) - 1] == whole[:-1]
     expect(tab.chat.locator(".gl-prose")).to_contain_text("The end.")
     expect(tab.chat.locator("table")).to_have_count(1)

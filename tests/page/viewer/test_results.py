@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from glassloop.agent import Log
 from glassloop.agent.cli.options import load_tools
 from glassloop.agent.providers.scripted import ScriptedModel
 from glassloop.app import SAMPLES
@@ -108,12 +107,15 @@ def test_attachments_are_chips_and_a_picture_is_a_thumbnail_on_its_request(run, 
 
 
 def test_only_a_format_1_result_is_drawn_by_its_keys(run, show):
-    old = show(Log.load(ROOT / "tests" / "data" / "format-1.jsonl"))
-    expect(old.trace.locator(".gl-card.call .katex").first).to_be_attached()
-
     def math_solver() -> dict:
         """Another tool of that name."""
-        return {"result": "4", "read_as": "2 + 2", "latex": "4", "check": "verified"}
+        found = {"result": "4", "read_as": "2 + 2", "latex": "4", "check": "verified"}
+        return found | {"_display": {"latex": "2 + 2"}}
 
+    log = run(call("math_solver"), "It is 4.", tools=[math_solver], review=False)
+    log.events[:] = [
+        e.model_copy(update={"description": None}) if e.type == "tool_result" else e for e in log.events
+    ]
+    expect(show(log).trace.locator(".gl-card.call .katex").first).to_be_attached()
     new = show(run(call("math_solver"), "It is 4.", tools=[math_solver]))
     expect(new.page.locator(".gl-pill:has-text('verified'), .gl-formula")).to_have_count(0)

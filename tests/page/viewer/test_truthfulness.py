@@ -138,7 +138,7 @@ def test_compare_follows_a_running_fork_shows_its_edit_and_counts_one_turn(show)
     agent.decide_sync(log, call_id, granted=True)
     agent.ask_sync("And later?", log)
     edited = agent.resume_sync(fork.with_result(log, call_id, 9)).log
-    tab = show(edited)
+    tab = show(edited, bypass_csp=True)  # an export itself never loads Compare
     so_far = present(through(edited, "request", -1), running=True)
     tab.page.evaluate(COMPARE, [present(log.events), so_far, edited.header.parent.seq, True])
     expect(tab.dialog.locator(".gl-outcome").last).to_contain_text("Still running")
@@ -223,3 +223,8 @@ def test_an_export_is_titled_by_its_question_and_copy_keeps_numbers_as_written(r
     card.locator("summary").click()
     tab.click("Copy", card)
     assert '"seconds": 0.0' in tab.copied() and json.loads(tab.copied())
+
+
+def test_a_stored_request_shows_its_time_and_tokens(run, show):
+    tab = show(run(call("add", a=1, b=2), "Three.", tools=[add]))
+    expect(tab.cards("request").locator("summary")).to_contain_text([" in, "] * 2)
