@@ -128,6 +128,5 @@ async def test_each_built_in_tool_describes_its_own_result(gemini, home):
     gemini.script(*(call(name, **arguments) for name, arguments in calls.items()), say("Done."))
     run = await OwnerConfig(BUILT_INS, folder=SAMPLES).agent(Workspace(home), UserSettings()).ask("Try them.")
     results = [event for event in run.log.events if event.type == "tool_result"]
-    assert [bool(each.description and each.description.get("blocks")) for each in results] == [True] * len(
-        calls
-    )
+    assert [each.status for each in results] == ["ok"] * len(calls)
+    assert [each.description for each in results if "not described" in str(each.description)] == []

@@ -113,9 +113,8 @@ def test_only_a_format_1_result_is_drawn_by_its_keys(run, show):
         return found | {"_display": {"latex": "2 + 2"}}
 
     log = run(call("math_solver"), "It is 4.", tools=[math_solver], review=False)
-    log.events[:] = [
-        e.model_copy(update={"description": None}) if e.type == "tool_result" else e for e in log.events
-    ]
+    at = next(event.seq for event in log.events if event.type == "tool_result")
+    log.events[at] = log.events[at].model_copy(update={"description": None})
     expect(show(log).trace.locator(".gl-card.call .katex").first).to_be_attached()
     new = show(run(call("math_solver"), "It is 4.", tools=[math_solver]))
     expect(new.page.locator(".gl-pill:has-text('verified'), .gl-formula")).to_have_count(0)
