@@ -8,7 +8,7 @@ run: .venv/for-running
 	$(BIN)/python app.py $(ARGS)
 
 test: .venv/for-testing
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 # These download the embedded model (3.4 GB) and ask it real questions.
 test-model: .venv/for-testing

@@ -117,7 +117,7 @@ def test_a_space_gets_the_gradio_that_is_tested():
 async def test_each_built_in_tool_describes_its_own_result(gemini, home):
     calls = {
         "math_solver": {"operation": "units", "expression": "1 mile to km"},
-        "plot": {"expression": "x^2"},
+        "plot": {"expressions": "x^2"},
         "date_time": {"when": "2027-03-15"},
         "search_documents": {"query": "liability"},
         "read_file": {"path": "sample-agreement.pdf", "pages": "3-4"},

@@ -51,3 +51,28 @@ def test_a_steep_curve_is_not_taken_for_a_break(expression):
 def test_what_cannot_be_drawn_is_refused(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         plot(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("expression", "fact"),
+    [
+        ("x^2 + y^2 = 25", "from about -5 to 5 across, and -5 to 5 up"),
+        ("(x-3)^2 + 4y^2 = 1", "from about 2 to 4 across, and -0.5 to 0.5 up"),
+        ("x = 3", "from about 3 to 3 across"),
+        ("(2cos t, sin 2t)", "one curve, for t from -10 to 10: from about -2 to 2 across, and -1 to 1 up"),
+        ("x(t) = 2cos(t), y(t) = sin(t)", "from about -2 to 2 across, and -1 to 1 up"),
+        ("r = 2cos(θ)^2", "from about -2 to 2 across"),
+        ("[(1, 2), (3, 5.5), (4, -1)]", "3 points: from about 1 to 4 across, and -1 to 5.5 up"),
+        ("(1,200), (3,500)", "2 points: from about 1 to 3 across, and 200 to 500 up"),
+        ("y = 2x + 1, (1, 3)", "1 point"),
+        ("(sin(x), cos(x))", "cos(x) runs from about -1"),
+    ],
+)
+def test_curves_and_points_are_drawn_where_they_lie(expression, fact):
+    assert fact in plot(expression)["description"]
+
+
+@pytest.mark.parametrize("equation", ["x^2 + y^2 = -1", "1/(x - y) = 0"])
+def test_an_equation_with_no_points_draws_none_even_across_a_pole(equation):
+    with pytest.raises(ValueError, match="no real values"):
+        plot(equation)

@@ -12,7 +12,7 @@ from glassloop.agent.server import launching as server
 from glassloop.agent.wiring.config import OwnerConfig
 from glassloop.app import BUILT_INS
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
@@ -65,8 +65,12 @@ def chromium():
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    # Each window would load the browser's own toolbar, at more cost than the page.
+    no_toolbar = (
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI"
+    )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[only_loopback])
+        yield playwright.chromium.launch(executable_path=path, args=[only_loopback, no_toolbar])
 
 
 @pytest.fixture

@@ -45,7 +45,12 @@ def test_axe_finds_nothing_serious_in_any_state(serve, visit, gemini, axe, dark)
     tab.click("Deny")
     expect(tab.chat).to_contain_text("Try again")
     tab.wait_until("idle")
-    for label, within in [("Waterfall", None), ("Replay", None), ("End replay", None), ("Edit", tab.chat)]:
+    for label, within in [
+        ("Waterfall", None),
+        ("Replay", None),
+        ("End replay", None),
+        ("Edit", tab.chat.locator(".gl-turn").first),
+    ]:
         tab.click(label, within)
         found += tab.page.evaluate(AUDIT)
     assert found == []

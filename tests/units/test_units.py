@@ -80,3 +80,7 @@ def test_every_second_definition_agrees_with_pint():
 
 def test_every_spelling_names_a_unit():
     assert [name for names in SPELLINGS.values() for name in names.split() if name not in registry()] == []
+
+
+def test_a_decade_is_ten_years_and_not_a_ratio():
+    assert convert("2 decades to years")["result"] == "20 years"

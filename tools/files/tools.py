@@ -61,7 +61,7 @@ class Files:
 
         Args:
             pattern: A glob, such as "*" for all files, "*.py" at any depth, or "data/*.csv".
-            contains: Keep only files with this text, in any case, and show the matching lines.
+            contains: Keep only files with this text, and show the matching lines.
         """
         entries = self._run("survey", files=self._matching(pattern), contains=contains)
         found = [entry for entry in entries if not contains or entry.get("matching_lines")]
@@ -83,7 +83,7 @@ class Files:
         """Find the passages of the user's documents that best match, with their pages.
 
         It matches words, not meaning: write what the page would say ("liability shall not exceed"), not a
-        question. If it misses, try other words. Use read_file for a whole page.
+        question. If it misses, try other words.
 
         Args:
             query: A few words. Put an exact phrase in double quotes.
@@ -121,7 +121,7 @@ class Files:
 
         Args:
             start_line: The first line to read, from 1, within any pages or sheet.
-            encoding: Only if the text came out garbled, such as "cp1250".
+            encoding: If the text is garbled, such as "cp1250".
             pages: Pages or slides, such as "47" or "47-49", or a heading.
         """
         if encoding and not is_charset(encoding):

@@ -78,10 +78,10 @@ def math_solver(
 
 @traits(repeatable=True, checkable=True)
 def plot(expressions: str, variable: str = "", lower: str = "-10", upper: str = "10") -> dict[str, Any]:
-    """Draw a graph of functions of one variable, for the user to see.
+    """Draw functions, curves or points, for the user to see.
 
     Args:
-        expressions: One or more, such as sin(x), x^2/10.
+        expressions: Such as sin(x), x^2+y^2=9, (cos t, sin 2t), [(1,2),(3,5)].
     """
     texts = as_texts(expressions=expressions, variable=variable, lower=lower, upper=upper)
     return dict(workers.run(MATHS, "plot", texts))

@@ -10,6 +10,7 @@ from ..answers import Method, assuming, shortest, tidy
 from ..checking.identities import is_derivative
 from ..clock import attempt
 from ..reading.building import Expr
+from .rational import by_roots, needs_roots
 
 CIRCULAR = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
 INVERSES = (sp.log, sp.asin, sp.acos, sp.atan, sp.asec, sp.acot, sp.asinh, sp.acosh, sp.atanh)
@@ -31,6 +32,8 @@ def ways(f: Expr, x: Expr) -> Iterator[tuple[float, Callable[[Expr, Expr], Expr]
     roots = [power.base for power in f.atoms(sp.Pow) if power.base.has(x) and not power.exp.is_Integer]
     has_parameters = f.free_symbols != {x}
     is_nested = any(not base.is_polynomial(x) for base in roots)
+    if needs_roots(f, x):
+        yield 4, by_roots
     if f.has(sp.Abs, sp.sign, sp.Max, sp.Min):
         yield 1.5, lambda f, x: assuming(piecewise, f, x, symbols=[x], real=True)
     if is_nested:
@@ -58,7 +61,7 @@ def variants(result: Expr, f: Expr) -> list[Expr]:
 
 def neat(result: Expr, x: Expr) -> Expr:
     result = result.as_independent(x, as_Add=True)[1]
-    return tidy(result, 0.5) if sp.count_ops(result) > 25 else result
+    return tidy(result, 0.5) if sp.count_ops(result) > 25 and not result.has(sp.Float) else result
 
 
 def finished(result: Expr) -> Expr | None:
@@ -89,7 +92,7 @@ def quickly(f: Expr, x: Expr) -> Expr | None:
             a, b, c = sp.Poly(bottom, x).all_coeffs()
             if root := sp.sqrt(sp.factor(4 * a * c - b**2)):
                 return 2 * top * sp.atan((2 * a * x + b) / root) / root
-        return plain(top / bottom, x)
+        return (by_roots if needs_roots(f, x) else plain)(top / bottom, x)
     result = attempt(0.5, lambda: plain(f, x))
     return attempt(0.5, lambda: by_rules(f, x)) if result is None else result
 
