@@ -1,6 +1,8 @@
 # `make run` and `make test` set up all that they need, in .venv. They need Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, each of which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-model test-live check check-scripts
 

@@ -57,6 +57,7 @@ BUILT_INS = BuiltIns(
     file_readers=READERS,
     for_small_models=[
         "math_solver",
+        "date_time",
         "web_search",
         "search_files",
         "search_documents",

@@ -5,6 +5,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from fakes.process import free_port
 from fakes.search import FakeSearch, hit
 from fakes.tab import Tab
 from glassloop.agent import Tool
@@ -31,7 +32,7 @@ def serve(gemini, search):
         site = server.make_site(
             OwnerConfig(BUILT_INS, own_tools=[Tool.of(tool) for tool in tools], **options), public
         )
-        running.append(server.serve(site, "127.0.0.1", port))
+        running.append(server.serve(site, "127.0.0.1", port or free_port()))
         return running[-1].local_url
 
     start.stop = lambda: running.pop().close(verbose=False)
