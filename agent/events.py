@@ -162,6 +162,15 @@ class Reply(BaseEvent):
     def size(self) -> int:
         return len(self.text) + sum(len(str(call.arguments)) for call in self.calls)
 
+    @property
+    def is_aloud(self) -> bool:
+        """Whether it speaks to the user, which a specialist's reply and a summary do not."""
+        return self.scope is None and self.purpose != "summary"
+
+    @property
+    def is_answer(self) -> bool:
+        return self.is_aloud and not self.calls
+
 
 class Approval(BaseEvent):
     type: Literal["approval"] = "approval"

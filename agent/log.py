@@ -102,9 +102,7 @@ class Log:
             with self.path.open("ab") as file:
                 if file.tell() > self._saved_bytes:
                     file.truncate(self._saved_bytes)  # a line torn by a crash or a full disk
-                elif (
-                    file.tell() < self._saved_bytes
-                ):  # it was deleted, and the rest alone would be unreadable
+                elif file.tell() < self._saved_bytes:  # deleted, and the rest alone would be unreadable
                     self._saved_bytes, self._unsaved = 0, jsonl.dump([self.header, *self.events]).encode()
                     file.truncate(0)
                 file.write(self._unsaved)

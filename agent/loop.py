@@ -24,7 +24,7 @@ WRAP_UP_SECONDS = 20
 async def loop(job: Job) -> Stopped:
     """Work until there is a reason to stop, and return it."""
     while True:
-        if calls := history.open_calls(job.events):
+        if calls := history.open_calls(job.events):  # the model asked for tools
             if waiting := await answer_calls(job, calls):
                 return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
         elif answer := history.has_answer(job.events):
@@ -36,17 +36,16 @@ async def loop(job: Job) -> Stopped:
         elif context.is_too_large(job):
             await context.summarise(job)
         else:
-            await take_step(job)
+            await take_step(job)  # ask the model
 
 
 async def take_step(job: Job) -> None:
     try:
         await request_reply(job, job.prompt)
     except Fault as fault:
-        # The model's window is smaller than the configured one.
         if fault.remedy != "summarise" or not context.can_summarise(job):
             raise
-        await context.summarise(job)
+        await context.summarise(job)  # the model's window is smaller than the configured one
 
 
 async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
@@ -54,9 +53,9 @@ async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
     try:
         job.append(Started(model=job.providers[0].spec, limits=job.limits))
         if history.of_kind(Approval, job.log.events[-2:]):
-            await job.log.sync()
+            await job.log.sync()  # an approval must survive a power cut before its call runs
         await prepare(job, job.providers[0])
-        ending = at_limit or await within_time(job)
+        ending = at_limit or await within_time(job)  # `at_limit` retries only a last answer
         if ending.reason in ("steps", "tokens", "time"):
             await wrap_up(job)
     except Fault as fault:
@@ -97,15 +96,16 @@ async def wrap_up(job: Job) -> None:
 
 
 def stopped_by(fault: Fault) -> Stopped:
-    detail = f"{fault.message} {fault.advice}".strip()
     refused = fault.remedy in ("reword", "summarise")
-    return Stopped(reason="error", detail=detail, raw=fault.raw, outage=fault.outage, refused=refused)
+    return Stopped(
+        reason="error", detail=fault.with_advice, raw=fault.raw, outage=fault.outage, refused=refused
+    )
 
 
 def finish(job: Job, ending: Stopped) -> Stopped:
     if ending.reason != "approval":
         close_open_calls(job.log, "The run stopped before this call finished.")
-    draft = job.log.drafts.pop(None, Draft())
-    with suppress(Unsaved):
+    draft = job.log.drafts.pop(None, Draft())  # the words so far of the main agent, whose scope is None
+    with suppress(Unsaved):  # a full disk still leaves the event in memory
         job.append(ending.model_copy(update={"at": now(), "partial": draft.text}))
     return history.of_kind(Stopped, job.events[-1:])[0]

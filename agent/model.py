@@ -102,6 +102,10 @@ class Fault(Exception):
     raw: str = ""
     outage: bool = True  # False when this conversation is the cause
 
+    @property
+    def with_advice(self) -> str:
+        return f"{self.message} {self.advice}".strip()
+
 
 class Provider(ABC):
     """Turns a prompt into wire JSON, and sends wire JSON. The log records what passes between the two."""
@@ -110,9 +114,7 @@ class Provider(ABC):
     key = ""
     small = False  # a small model gets few tools, short descriptions and short results
     sees = False  # whether it takes pictures
-    steady = (
-        False  # whether every tool must be declared from the start, since a change would void its thinking
-    )
+    steady = False  # whether every tool is declared from the start, since a change would void its thinking
 
     @abstractmethod
     def encode(self, prompt: Prompt) -> Json: ...

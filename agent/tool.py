@@ -42,7 +42,7 @@ class Tool:
     download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format, a whole file
     # From a result and a formula in an answer: "same", "differs", "step", or None if they were not compared.
     judge: Callable[[Any, str], str | None] | None = None
-    # From a source and some texts in it: an `image` of its page, and for each text its `boxes` there.
+    # From a source and some texts in it: an `image` of its page, and for each text its `boxes` there (`Box`).
     show: Callable[[Json, list[str]], Json | None] | None = None
     receive: Callable[[Path], Json | None] | None = None  # takes an attached file; gives its `name`, a `note`
     when: Callable[[], bool] | None = None  # whether to offer it at this step
@@ -154,4 +154,4 @@ def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[
     return description or function.__name__.replace("_", " "), parameters, validator
 
 
-describe = declare  # the name under which it was released
+describe = declare  # a public name

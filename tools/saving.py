@@ -1,10 +1,12 @@
 """Writing a file so that a crash leaves either the old one or the new one, and a folder stays in bounds."""
 
 import errno
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
@@ -56,3 +58,9 @@ def check_room(folder: Path, file: Path, size: int) -> None:
             f"The folder is full: it may hold {MOST_ENTRIES:,} files and folders, and "
             f"{MOST_FOLDER_BYTES // 10**6} MB. Ask the user to delete some files."
         )
+
+
+@cache
+def code_version(folder: Path) -> str:
+    """Part of a cache's key, so that a misreading is not kept once its reader is mended."""
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).hexdigest()

@@ -54,7 +54,7 @@ async def attempt(trial: Awaitable[str]) -> tuple[str, str]:
     except Untried as reason:
         return "untried", str(reason)
     except Fault as fault:
-        return "FAILED", f"{fault.message} {fault.advice}"
+        return "FAILED", fault.with_advice
     except ValueError as error:
         return "FAILED", str(error)
 

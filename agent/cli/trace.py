@@ -152,13 +152,12 @@ class Trace:
         self.line("reply", f"{reply.usage.input:,} tokens in, {reply.usage.output:,} out", "dim", reply.scope)
         if reply.thinking:
             self.line("thinking", self.brief(reply.thinking.strip()), "italic", reply.scope)
-        is_answer = not reply.calls and reply.scope is None and reply.purpose != "summary"
         if reply.purpose == "wrap_up" and reply.text:
             self.line("note", "The answer is incomplete: a limit came first.", "yellow")
-        if is_answer and self.whole:
+        if reply.is_answer and self.whole:
             self.line("answer", reply.text, "bold")
             self.receipts(reply)
-        elif reply.text and not is_answer and reply.purpose == "step":
+        elif reply.text and not reply.is_answer and reply.purpose == "step":
             self.line("says", self.brief(reply.text), "", reply.scope)
         for call in reply.calls:
             if reasoning := call.arguments.get("reasoning"):

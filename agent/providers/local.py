@@ -27,10 +27,10 @@ MAX_TOKENS = 400
 POLL_S = 0.1
 UNSEEN = "\n[A picture stood here, which this model cannot see.]"
 # A request that is kept saves reading its words again, but only a new process gives its memory back.
-CACHE_TOKENS = 4_000  # which holds the embedded model to about 5 GB
+CACHE_TOKENS = 4_000  # the tools and their examples take up to 3,000
 BYTES_A_TOKEN = 200_000
 WORKING_BYTES = 500_000_000  # for the request in hand
-NEEDED_BYTES = 4_600_000_000
+NEEDED_BYTES = 5_300_000_000
 WORTH_KEEPING = 300  # new tokens
 WORTH_RELOADING = 3_000  # tokens read again for want of room, which take as long as a new process does
 CONTAINER = Path("/sys/fs/cgroup")

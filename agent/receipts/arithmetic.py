@@ -123,13 +123,13 @@ def values(
     spellings = [[figure.values[0] for figure in figures]]
     if len({figure.scale for figure in figures} - {0}) == 1 and not all_scaled(figures):
         spellings.append([figure.bare for figure in figures])  # $2,318 + $744 million
-    spellings.append(
-        [max(f.values) if "." in f.text and not f.scaled else f.values[0] for f in figures]
-    )  # 1.500
+    # 1.500 may be fifteen hundred.
+    spellings.append([max(f.values) if "." in f.text and not f.scaled else f.values[0] for f in figures])
     code = spelt(side, text, lambda index, _: f"n{index}")
     codes = list(forms(code))
-    if side.shape in ("n+n", "n-n") and figures[1].percent and not figures[0].percent:
-        codes.insert(0, f"n0*(1{side.shape[1]}n1)")  # $80 + 25%
+    shares = [bool(re.search("%|per ?cent", f.text)) for f in figures]  # as written: 80 - 25% is no range
+    if re.fullmatch(r"n([-+]n)+", side.shape) and any(shares) and not shares[0]:
+        codes[:0] = with_percentages(side)
     found = []
     for form, spelling in product(dict.fromkeys(codes), dict.fromkeys(map(tuple, spellings))):
         with suppress(SyntaxError, ArithmeticError, RecursionError):
@@ -140,6 +140,15 @@ def values(
                 operands[f"n{index}"] = operand.scaled(-2 * figure.percent)
             found.append(evaluate(parsed(form), operands, [] if steps is None else steps))
     return found
+
+
+def with_percentages(side: Side) -> list[str]:
+    """$80 + 25% - 10%: each is a share of the total so far, or else of the first figure."""
+    running = first = "n0"
+    for index, (sign, figure) in enumerate(zip(side.shape[1::2], side.figures[1:], strict=True), 1):
+        running = f"({running})*(1{sign}n{index})" if figure.percent else f"{running}{sign}n{index}"
+        first += f"{sign}n{index}" + "*n0" * figure.percent
+    return [running, first]
 
 
 def all_scaled(figures: list[Figure]) -> bool:

@@ -147,12 +147,10 @@ class Check:
         """A sum with no equals sign explains a figure nearby that has its value."""
         side = equation.sums[-1]
         worked = [(side, value) for value in values(side, self.text, self.is_rounded)]
-        for each in (
-            self.around(side.tokens[0].start)
-            if (worked and side.shape != "n-n")
-            or (worked and " " in self.text[side.tokens[0].end : side.tokens[-1].start])
-            else ()
-        ):
+        is_range = side.shape == "n-n" and " " not in self.text[side.tokens[0].end : side.tokens[-1].start]
+        if not worked or is_range:
+            return
+        for each in self.around(side.tokens[0].start):
             figure, found = each.figure, self.findings.get(each.figure)
             if (
                 figure in self.worked

@@ -4,7 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -20,6 +20,9 @@ QUOTED = re.compile(
 )
 OMISSION = re.compile(r"\[[^\]]*\]|\.\.\.|…|\. \. \.")
 WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+MINUS = re.compile(r"(?<![\w%)])[-−–](?=[$€£¥₹]?\d)")
+EXACT = re.compile(r"\d+(?:[.,]\d+)*|[−%$€£¥₹]|[^\W\d_]+")
+RAISED = re.compile(r"(?<!\b10)(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+")
 SAYS = re.compile(
     r"\b(?:sa(?:ys?|id)|stat(?:es?|ed|ing)|reads?|not(?:es|ed)|wr(?:ites|ote)|provides"
     r"|specifies|warns|adds|explains"
@@ -46,8 +49,44 @@ def letters(text: str) -> str:
 
 
 def holds(source: Source, quotation: str) -> bool:
-    at, text = 0, letters(source.text)
-    return all((at := text.find("".join(words(part)), at)) >= 0 for part in OMISSION.split(quotation))
+    """Whether it may be there. This is lenient, since what fails it is accused."""
+    parts = [re.escape("".join(words(part))) for part in OMISSION.split(quotation)]
+    return any(in_order(letters(text), parts) for text in readings(source.text))
+
+
+def holds_exactly(source: Source, quotation: str) -> bool:
+    """Whether it is there in whole words and whole numbers, with their signs and currencies."""
+    if re.search(r"\[[^\]]*\d", quotation):  # a figure that the writer put in
+        return False
+    parts = [
+        "".join(" ?".join(each) + " ?" if each.isalpha() else f"(?<= ){re.escape(each)} " for each in tokens)
+        for part in OMISSION.split(quotation)
+        if (tokens := spaced(part).split())
+    ]
+    return any(
+        in_order(spaced(text), (f"(?<= ){part}(?<= )" for part in parts)) for text in readings(source.text)
+    )
+
+
+@lru_cache(maxsize=64)
+def readings(text: str) -> set[str]:
+    """A quotation may leave out a footnote's mark."""
+    return {text, RAISED.sub("", text)}
+
+
+@lru_cache(maxsize=64)
+def spaced(text: str) -> str:
+    plain = unicodedata.normalize("NFKC", RAISED.sub(r" \g<0>", MINUS.sub("−", text))).casefold()
+    return f" {' '.join(EXACT.findall(plain))} "
+
+
+def in_order(text: str, patterns: Iterable[str]) -> bool:
+    at = 0
+    for pattern in patterns:
+        if not (found := re.compile(pattern).search(text, at)):
+            return False
+        at = found.end()
+    return True
 
 
 def quotations(prose: str, turn: Turn) -> Iterator[tuple[Span, Finding]]:
@@ -56,8 +95,10 @@ def quotations(prose: str, turn: Turn) -> Iterator[tuple[Span, Finding]]:
         span = Span(*match.span(match.lastindex or 0), "quotation")
         text, lead = prose[span.start : span.end], prose[max(match.start() - 100, 0) : match.start()]
         read = [source for source in turn.all_sources[:200] if source.call and not source.maths]
-        if source := next((source for source in read if holds(source, text)), None):
-            yield span, Finding("matched", source, max(OMISSION.split(text), key=len).strip(" *_.,"))
+        if likely := [source for source in read if holds(source, text)]:
+            # In doubt it gets no mark, and the figures in it keep their own.
+            if source := next((source for source in likely if holds_exactly(source, text)), None):
+                yield span, Finding("matched", source, max(OMISSION.split(text), key=len).strip(" *_.,"))
             continue
         # Quotes also hold names, titles and the writer's own words, which nothing need bear out.
         cited = SAYS.search(lead) or PAGE.search(prose, match.end(), match.end() + 40)

@@ -229,11 +229,10 @@ def equations(text: str) -> Iterator[Equation]:
             trust = Trust.FULL if opener.kind == "=" else Trust.IF_CLOSE
             head = heading(text, opener.start)
             if len(gap) > 0 and not (
-                opener.kind == "="
+                chain
+                and opener.kind == "="
                 and head == label
                 and text.count("\n", chain[-1].tokens[-1].end, opener.start) in range(1, 6)
-                if chain
-                else False
             ):
                 chain = []
             elif gap and len(label) < 3:

@@ -22,7 +22,7 @@ TABLE_HEAD = re.compile(r"^\|.*\n\|[-:| ]+\n", re.MULTILINE)
 
 
 class DraftFeed:
-    """What one follower has been sent. static/draft.js puts the pieces together."""
+    """What one follower has been sent. static/prose.js puts the pieces together."""
 
     def __init__(self) -> None:
         self.sent: dict[str | None, Sent] = {}

@@ -36,10 +36,10 @@ class Batch:
                 return {"attachments": with_marks([dict(each) for each in event.attachments], event)}
             case Request():
                 return {"is_step": event.is_step, "sizes": event.sizes or self.old_sizes(event)}
-            case Reply() if is_answer(event):
+            case Reply() if event.is_answer:
                 return {"cost": cost(event), "answer": self.answer(event)}
             case Reply():
-                return {"cost": cost(event), "nodes": render(event.text) if is_aloud(event) else []}
+                return {"cost": cost(event), "nodes": render(event.text) if event.is_aloud else []}
             case ToolResult():
                 shown = described(self.calls[event.call_id], event).model_dump(include={"blocks", "badge"})
                 return shown | {"blocks": with_marks(shown["blocks"], event)}
@@ -64,7 +64,7 @@ class Batch:
         """An answer that was sent before its verdicts were known is sent again with them."""
         for seq in reversed(range(event.seq)):
             before = self.events[seq]
-            if isinstance(before, Reply) and is_answer(before) and seq < self.start:
+            if isinstance(before, Reply) and before.is_answer and seq < self.start:
                 return {"answer": self.answer(before)}
             if isinstance(before, Reply | Review | Request | UserMessage):
                 break
@@ -77,14 +77,6 @@ class Batch:
             return {}
         sent = history.of_kind(Request, self.events[: request.seq + 1])
         return old_shapes.sizes(reduce(splice.apply, [each.splice for each in sent if not each.scope], {}))
-
-
-def is_aloud(reply: Reply) -> bool:
-    return reply.scope is None and reply.purpose != "summary"
-
-
-def is_answer(reply: Reply) -> bool:
-    return is_aloud(reply) and not reply.calls
 
 
 def with_marks(parts: list[Json], event: Event) -> list[Json]:

@@ -62,9 +62,8 @@ def score(case: Case, events: Sequence[Event]) -> Score:
     answer = history.has_answer([event for event in turn if event.scope is None])
     text = answer.text if answer else ""
     used = tuple(dict.fromkeys(call.name for call in calls))
-    outages = sum(
-        stop.outage for stop in history.of_kind(Stopped, turn)
-    )  # each cost a step, by no fault of the model
+    # Each cost a step, by no fault of the model.
+    outages = sum(stop.outage for stop in history.of_kind(Stopped, turn))
     return Score(
         right=bool(answer) and all(says(text, expected) for expected in case.answer),
         routed=None if case.tools is None else used == tuple(dict.fromkeys(case.tools)),

@@ -94,11 +94,10 @@ class Veil:
             case Retry():
                 return only(event, "attempt status wait_s next_model drop_native", message=HIDDEN)
             case Reply():
-                is_aloud = event.scope is None and event.purpose != "summary"
                 return only(
                     event,
                     "finish usage model purpose first_token_s",
-                    text=event.text if is_aloud else event.text and HIDDEN,
+                    text=event.text if event.is_aloud else event.text and HIDDEN,
                     thinking=event.thinking and HIDDEN,
                     calls=[self.call(call) for call in event.calls],
                 )

@@ -41,9 +41,7 @@ class BuiltIns:
     memory: Callable[[Path], Memory]
     warm_up: Callable[[], None]
     examples: Sequence[tuple[str, Path | None]] = ()  # questions for a new user, some with a file
-    trials: Mapping[str, tuple[str, Json]] = field(
-        default_factory=dict
-    )  # calls that `doctor` makes, by title
+    trials: Mapping[str, tuple[str, Json]] = field(default_factory=dict)  # `doctor`'s calls, by title
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,8 @@ async def test_a_figure_is_highlighted_on_its_page_which_the_export_carries(ask)
     )
     figure, [page] = review.marks[-1], review.images
     assert (figure.label, figure.image, len(figure.boxes)) == ("From old.pdf, page 3", page.key, 1)
+    [(left, top, right, bottom)] = figure.boxes
+    assert 0 < right - left < 0.2 and 0 < bottom - top < 0.05
     assert page.image[-60:] in export_page(log)
 
 
@@ -73,6 +75,33 @@ async def test_a_figure_is_highlighted_on_its_page_which_the_export_carries(ask)
 async def test_a_wrong_page_or_an_invented_quotation_goes_back(ask, answer, told):
     _, review = await ask(answer)
     assert told in review.feedback
+
+
+@pytest.mark.parametrize(
+    ("source", "quoted", "exact"),
+    [
+        ("Liability shall not exceed $1,000,000 in a year.", "Liability shall not exceed $1,000", False),
+        (
+            "Liability shall not exceed $1,000 in a year.",
+            "Liability shall not exceed [$9,000] in a year",
+            False,
+        ),
+        ("The late fee per day is 500 dollars.", "The late fee per day is 50", False),
+        ("Die Gebühr beträgt pro Monat 1,5 Prozent.", "Die Gebühr beträgt pro Monat 15 Prozent", False),
+        ("The margin was -4.2% this year.", "The margin was 4.2% this year", False),
+        ("The cap on damages is €5 million.", "The cap on damages is $5 million", False),
+        ("It is unlawful to sublet the flat.", "lawful to sublet the flat", False),
+        ("The margin was −4.2 % in 2019–2020.", "The margin was -4.2% in 2019-2020", True),
+        ("The fee is $250¹ for each ware-\nhouse visit.", "The fee is $250 for each warehouse visit", True),
+        ("The fee, if it is due, is $ 1,250 a year.", "The fee … is $1,250 a year.", True),
+    ],
+)
+async def test_only_whole_words_and_figures_are_word_for_word(gemini, files, tmp_path, source, quoted, exact):
+    (tmp_path / "terms.txt").write_text(source, "utf-8")
+    gemini.script(call("read_file", path="terms.txt"))
+    gemini.always = lambda _: say(f'It says "{quoted}".')
+    run = await Agent(gemini.spec, [files.read_file], review=True).ask("What does it say?")
+    assert (("quotation", "matched") in [(m.kind, m.verdict) for m in run.log.events[-2].marks]) == exact
 
 
 async def test_hiding_a_key_never_changes_the_file_that_holds_it(gemini, files, tmp_path):

@@ -25,7 +25,7 @@ UNITS = {
 }
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 REWRITES = {
-    r"^(-?)p(?=[\dt])([\dywd]*?)(?:(\d+)m)?([\dwd]*)(?:t|$)": r"\1\2 0\3mo \4 ",  # ISO 8601
+    r"^(-?)p(?=[\dt])([\dywd]*?)(?:(\d+)m)?([\dwd]*)(?:t|$)": r"\1\2 0\3mo \4 0h ",  # ISO 8601
     r"(?<=\d),(?=\d{3}(?!\d))|^in | (?:later|after|from now)$": "",
     r"^(.*) (?:ago|before|earlier)$": r"-\1",
     r"\bminus\b": "-",
@@ -47,6 +47,8 @@ Span = dict[str, Fraction]
 def span(text: str) -> Span | None:
     """A sign holds until the next one, so that -1 hour 30 minutes is 90 minutes back."""
     text = text.lower()
+    if re.search(r"\band (?:a|one|three|\d) quarters?\b", text):
+        raise ValueError("A quarter may be three months or a fraction. Write 3 months, or 1.25 hours.")
     for pattern, plain in REWRITES.items():
         text = re.sub(pattern, plain, text)
     if not text.strip() or TERM.sub("", text):

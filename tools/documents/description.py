@@ -78,8 +78,10 @@ def describe_search(found: Json) -> Json:
     return {
         "blocks": blocks + aside(summary, found.get("note")),
         "sources": sources,
-        "brief": "\n".join(f"[{each['name']}] {each['text']}" for each in sources[:2])
-        or f"Nothing was found. {found.get('note', '')}",
+        "brief": next(
+            (f"[{best['name']}] {best['text']}" for best in sources),
+            f"Nothing was found. {found.get('note', '')}",
+        ),
     }
 
 

@@ -6,10 +6,9 @@ import json
 import os
 import re
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-from ..saving import save
+from ..saving import code_version, save
 from . import pdf, pictures, sheets, slides, web_pages, word
 from .document import Document, Part, sections
 from .kinds import HEAD_BYTES, WEB_PAGES, Limits, kind_of, named
@@ -37,7 +36,7 @@ class Shelf:
         if kind_of(data[:HEAD_BYTES], file.name) == "text" and not is_page:
             return plain(data, file.name, encoding)
         key = hashlib.sha256(data)
-        key.update(f"{edition()} {self.limits}".encode())
+        key.update(f"{code_version(Path(__file__).parent)} {self.limits}".encode())
         kept = self.folder / f"{key.hexdigest()}.json" if self.folder else None
         if kept:
             with suppress(OSError, ValueError, TypeError, KeyError):
@@ -99,10 +98,3 @@ def plain(data: bytes, name: str, encoding: str | None) -> Document:
     parts = sections((line, is_markdown and bool(re.match("#{1,6} ", line))) for line in lines_of(text))
     note = f"The file is not UTF-8; {guess} is a guess. If it is garbled, give an encoding." if guess else ""
     return Document("text", parts, note=note)
-
-
-@cache
-def edition() -> str:
-    """Changes with the readers' code, so that a misreading is not kept once it is mended."""
-    code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
-    return hashlib.sha256(code).hexdigest()

@@ -136,7 +136,7 @@ def boxes(page: Any, texts: list[str]) -> list[list[list[float]]]:
                 pdfium.FPDF_PageToDevice(page, 0, 0, 10_000, 10_000, 0, at.real, at.imag, x, y)
                 xs.append(min(max(x.value, 0), 10_000))
                 ys.append(min(max(y.value, 0), 10_000))
-        return [each / 10_000 for each in (min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))]
+        return [each / 10_000 for each in (min(xs), min(ys), max(xs), max(ys))]
 
     def places(text: str) -> Iterator[list[float]]:
         for found in re.finditer(re.escape(spelling(text)) or "(?!)", whole):

@@ -158,7 +158,7 @@ class Files:
             return (self.find(path)[1] or locate(self.roots[0], path)).read_bytes()
 
     def show(self, source: dict[str, Any], texts: list[str]) -> dict[str, Any] | None:
-        """A source's PDF page as an `image`, and each text's `boxes` there: x, y, width and height."""
+        """A source's PDF page as an `image`, and each text's `boxes` there: left, top, right, bottom."""
         if type(source.get("page")) is not int or not source.get("path"):
             return None
         with suppress(ValueError):  # the file has gone, or is no longer readable

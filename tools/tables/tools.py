@@ -17,6 +17,7 @@ from unicodedata import normalize
 
 from .. import workers
 from ..files.tools import Files, explained
+from ..saving import code_version
 from ..traits import examples_of, traits
 from . import limits
 from .description import describe_result, describe_tables, in_brief
@@ -171,7 +172,8 @@ class Tables:
         sheet = fitting[0] if fitting else ""
         name += f"/{sheet}" * (len(sheets) > 1)
         job = {"file": str(file), "name": name, "sheet": sheet, "choices": choices}
-        key = hashlib.sha256(repr((job, version_of(file), code_version())).encode()).hexdigest()[:32]
+        facts = job, version_of(file), code_version(Path(__file__).parent)
+        key = hashlib.sha256(repr(facts).encode()).hexdigest()[:32]
         parquet, account = self._folder / f"{key}.parquet", self._folder / f"{key}.json"
         others = [f"This is the first sheet. The others are: {listed(sheets[1:], 12)}."] * (not wanted)
         others = others if len(sheets) > 1 else []
@@ -230,14 +232,6 @@ def version_of(file: Path) -> tuple[int, ...]:
     if facts.st_size > limit:
         raise ValueError(f"{file.name} is over the limit of {limit // 10**6:,} MB. Split it.")
     return facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino
-
-
-@lru_cache
-def code_version() -> str:
-    """So that a table which older code misread is read again."""
-    return hashlib.sha256(
-        b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
-    ).hexdigest()
 
 
 def sheets_of(file: Path) -> list[str]:

@@ -154,4 +154,4 @@ async def models(visitor: Who, given: Key) -> Json:
     try:
         return {"models": await (await visitor.in_turn(provider_for, spec, {given.vendor: key})).models()}
     except Fault as fault:
-        raise Refusal(redact(f"{fault.message} {fault.advice}".strip(), known_keys([key])), "key") from None
+        raise Refusal(redact(fault.with_advice, known_keys([key])), "key") from None

@@ -146,7 +146,7 @@ def piece(f: Expr, x: Expr, values: Values, a: Number, b: Number, cuts: int, rul
         return quadrature(curve, [a, *inner, b], rule)
     start = a + cuts
     return quadrature(curve, [a, start], rule) + mp.fsum(
-        tail(term, x, values, start, rule) for term in separate_waves(f, x)
+        tail(term, x, values, start, rule) for term in separate_waves(f)
     )
 
 
@@ -177,7 +177,7 @@ def on_unit_interval(f: Curve, a: Number, b: Number, power: int, scale: Number, 
         return f(a + (b - a) * odds / (1 + odds)) * (b - a) * rate / (1 + odds) ** 2 / scale
 
 
-def separate_waves(f: Expr, x: Expr) -> list[Expr]:
+def separate_waves(f: Expr) -> list[Expr]:
     """The integrand as a sum of terms with one sine or cosine each, and one term with none."""
     if not f.has(sp.sin, sp.cos):
         return [f]
