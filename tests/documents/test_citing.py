@@ -5,6 +5,7 @@ import pytest
 from fakes.service import call, say
 from glassloop.agent import Agent
 from glassloop.agent.render.export import export_page
+from glassloop.app import SAMPLES
 from glassloop.tools import Files
 
 CAP = "The liability\ncap shall not exceed $48,250 in any year."
@@ -112,3 +113,10 @@ async def test_hiding_a_key_never_changes_the_file_that_holds_it(gemini, files, 
     await Agent(gemini.spec, [files.read_file, files.write_file], approve_all=True).ask("Use port 2.")
     assert file.read_text() == f"key = {key}\nport = 2\n"
     assert key not in str(gemini.requests)
+
+
+async def test_a_small_model_is_told_the_sentence_that_fits_and_not_the_start_of_its_page(gemini):
+    gemini.script(call("search_documents", query="What interest is there on late sums?"), say("1.5%"))
+    log = (await Agent(gemini.spec, [Files(SAMPLES).search_documents]).ask("What is the interest?")).log
+    [brief] = [event.description["brief"] for event in log.events if event.type == "tool_result"]
+    assert brief.startswith("[sample-agreement.pdf, page 2] Late sums carry interest at 1.5% a month.")

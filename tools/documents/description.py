@@ -1,10 +1,13 @@
 """What people and receipts are told of a reading, a search and a comparison."""
 
+import re
+from collections import Counter
 from typing import Any
 
 from .document import count
 
 Json = dict[str, Any]
+SENTENCE = re.compile(r".{30,}?[.!?]\s|.+", re.DOTALL)  # a short heading stays with what follows it
 
 
 def source(name: str, place: Json, text: Any, unit: str = "page") -> Json:
@@ -78,11 +81,21 @@ def describe_search(found: Json) -> Json:
     return {
         "blocks": blocks + aside(summary, found.get("note")),
         "sources": sources,
-        "brief": next(
-            (f"[{best['name']}] {best['text']}" for best in sources),
-            f"Nothing was found. {found.get('note', '')}",
-        ),
+        "brief": gist(found.get("query", ""), sources) or f"Nothing was found. {found.get('note', '')}",
     }
+
+
+def gist(query: str, sources: list[Json]) -> str:
+    """The two sentences most like the query. Given a whole passage, a small model answers from its start."""
+
+    def stems(text: str) -> set[str]:
+        return {word[:5] for word in re.findall(r"\w{3,}", text.casefold())}
+
+    names = {said: each["name"] for each in sources for said in SENTENCE.findall(each["text"])}
+    shared = {said: stems(said) & stems(query) for said in names}
+    uses = Counter(stem for each in shared.values() for stem in each)
+    best = sorted(names, key=lambda said: -sum(1 / uses[stem] for stem in shared[said]))[:2]
+    return "\n".join(f"[{names[said]}] {' '.join(said.split())[:600]}" for said in best)
 
 
 def describe_comparison(found: Json) -> Json:

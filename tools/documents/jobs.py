@@ -141,7 +141,8 @@ def search(shelf: Json, files: dict[str, str], query: str) -> Json:
     notes += [f"Nor can {count(len(unread) - 1, 'more file')}."] * (len(unread) > 1)
     (name, first), *others = documents.items()
     searched = count(len(documents), "file") if others else f"{name} ({first.holds})"
-    return {"searched": searched, **({"note": " ".join(notes)} if notes else {}), "passages": passages}
+    noted = {"note": " ".join(notes)} if notes else {}
+    return {"query": query, "searched": searched, **noted, "passages": passages}
 
 
 def compare(shelf: Json, files: list[list[str]]) -> Json:
