@@ -27,6 +27,7 @@ from .unwritten import (
     TOTAL,
     Guess,
     explained,
+    goes_the_other_way,
     guess,
     guesses,
     slack,
@@ -230,8 +231,13 @@ class Check:
                 nearest.setdefault(other.figure.bare, other.figure)
         pool = [other for bare, other in nearest.items() if bare not in circular]
         fit = next((change for change in changes if self.fits(figure, change, 1)), None)
+        if fit and goes_the_other_way(each, fit):
+            return
         if not traced:
-            fit = fit or explained(each, guesses(each, pool)) or explained(each, self.along_rows(each))
+            # The words have said what is worked out from these two, so no other sum of them may explain it.
+            ends = {operand.bare for change in changes for operand in change.operands}
+            for others in (guesses(each, pool), self.along_rows(each)):
+                fit = fit or explained(each, (g for g in others if {f.bare for f in g.operands} != ends))
         if fit:
             value = Decimal(f"{fit.value:.12g}")
             self.keep(figure, self.from_sum(figure, fit.working, fit.operands, value), value)

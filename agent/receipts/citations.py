@@ -23,6 +23,7 @@ WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 MINUS = re.compile(r"(?<![\w%)])[-−–](?=[$€£¥₹]?\d)")
 EXACT = re.compile(r"\d+(?:[.,]\d+)*|[−%$€£¥₹]|[^\W\d_]+")
 RAISED = re.compile(r"(?<!\b10)(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+")
+NEGATION = re.compile(r" (?:not?|never|cannot|nor|neither|t) ")  # only spaced text has these
 SAYS = re.compile(
     r"\b(?:sa(?:ys?|id)|stat(?:es?|ed|ing)|reads?|not(?:es|ed)|wr(?:ites|ote)|provides"
     r"|specifies|warns|adds|explains"
@@ -84,6 +85,8 @@ def in_order(text: str, patterns: Iterable[str]) -> bool:
     at = 0
     for pattern in patterns:
         if not (found := re.compile(pattern).search(text, at)):
+            return False
+        if at and NEGATION.search(text, at - 1, found.start()):  # "is … safe" for "is not safe"
             return False
         at = found.end()
     return True

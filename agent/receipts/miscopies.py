@@ -8,9 +8,9 @@ from .claims import Claim
 from .figures import EXACT, figures
 from .ledger import Sighting
 from .likeness import digits, last_place, meanings, shifted, significant, variants, wrong_share
-from .tracing import in_scale, is_year, readings, signed
+from .tracing import clashes, in_scale, is_year, readings, signed
 from .turn import Finding, Turn
-from .words import stems
+from .words import sentence, stems
 
 MOVED_POINT = 0.3  # ranks with this share of wrong digits
 MOST_DOUBT = 0.06
@@ -18,6 +18,9 @@ MOST_DOUBT = 0.06
 WORKED_OUT = stems(
     "total sum combined together average mean difference change increase decrease ratio margin remaining "
     "adjusted excluding without would estimated projected free working"
+)
+ADJUSTED = re.compile(
+    r"\b(?:with|after|if|by|plus|minus|add\w*|including|more|less|extra|off|sav\w+)\b", re.I
 )
 COUNTED = re.compile(
     r" (?!(?:in|for|and|to|from|at|as|on|of|or|is|was|by|with|vs|USD|dollars)\b)[a-z]{3,}s\b"
@@ -29,12 +32,31 @@ def miscopy(claim: Claim, turn: Turn, operand: bool = False) -> Finding | None:
     for share, seen in lookalikes(claim, turn):
         if (doubted := doubt(claim, seen, share, turn, operand)) < MOST_DOUBT:
             ranked.append((doubted, share, -seen.source.seq, seen))
-    if not ranked:
+    if not ranked or is_a_sum(claim, turn):
         return None
     least, *_, seen = min(ranked, key=lambda each: each[:3])
     if least and len({each[-1].value for each in ranked if each[0] == least}) > 3:
         return None  # in a long column, some cell is like any figure
     return Finding("near_miss", seen.source, signed(seen), seen.figure.start)
+
+
+def is_a_sum(claim: Claim, turn: Turn) -> bool:
+    """ "With a $100 coupon it is $1,199" is a digit away from the price, and no miscopy of it."""
+    figure = claim.figure
+    start, end = sentence(claim.text, figure.start, figure.end)
+    if figure.percent or not ADJUSTED.search(claim.text, start, end) or "=" in claim.text[start:end]:
+        return False
+    beside = [each for each in figures(claim.text, start, end) if each.start != figure.start]
+    terms = [*beside, *(seen.figure for seen in turn.direct.sorted[:30])]
+    return any(
+        any(turn.ledger.index.nearest(other, other, other, turn.end))
+        for term in terms
+        if term.bare and not term.percent
+        for other in (
+            EXACT.add(figure.values[0], term.values[0]),
+            EXACT.subtract(figure.values[0], term.values[0]),
+        )
+    )
 
 
 def lookalikes(claim: Claim, turn: Turn) -> Iterator[tuple[float, Sighting]]:
@@ -76,7 +98,7 @@ def lookalikes(claim: Claim, turn: Turn) -> Iterator[tuple[float, Sighting]]:
 
 def fits(claim: Claim, seen: Sighting, value: Decimal, scale: int, turn: Turn) -> bool:
     figure, source = claim.figure, seen.source
-    if is_year(seen) or (claim.year and not source.maths and len(source.text) > 12):
+    if is_year(seen) or clashes(claim, seen) or (claim.year and not source.maths and len(source.text) > 12):
         return False
     if source.terse:
         own = any(given.bare in meanings(claim) for given in figures(source.inputs))

@@ -1,22 +1,31 @@
 """Looking for the source of one figure or link."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from difflib import get_close_matches
 
 from ..links import Link, address, links, site
 from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before
-from .figures import EXACT
+from .figures import EXACT, Figure
 from .ledger import EARLIER_WORKING, Index, Sighting
 from .likeness import meanings, rounds_from, significant
 from .turn import Finding, Turn
 
 USUAL_SCALES = (3, 6, 9)
+MEASURES = {
+    names.partition("|")[0]: re.compile(rf" ?(?:{names})s?\b")
+    for names in (
+        *("km|kilomet(?:re|er)", "mi|mile", "ft|feet|foot", "m|met(?:re|er)", "cm", "inch|inche"),
+        *("kg|kilogram", "g|gram", "lb", "tonne|ton", "litre|liter", "gallon", "° ?C", "° ?F"),
+    )
+}
 FIRST_PAGES = 30_000  # characters; past them a source has so many figures that a loose match is chance
 
 
 def trace_figure(claim: Claim, turn: Turn) -> Finding | None:
     found = [*matching(claim, turn.direct, turn), *matching(claim, turn.ledger.index, turn)]
+    found = [(seen, exact) for seen, exact in found if not clashes(claim, seen)]
     if claim.slight:  # any page has a 3 in it somewhere
         recent = [(seen, exact) for seen, exact in found if seen.source.seq >= turn.start]
         found = [
@@ -75,6 +84,20 @@ def same_kind(claim: Claim, seen: Sighting, value: Decimal) -> bool:
         written = seen.value == figure.bare or (value < figure.bare and "." in seen.figure.text)
         return not (priced or seen.figure.scaled) and (written or bool(seen.words & claim.words))
     return True
+
+
+def clashes(claim: Claim, seen: Sighting) -> bool:
+    """Whether the two have the same digits in different currencies or units, or only the source a minus."""
+    ours, theirs = measure(claim.text, claim.figure), measure(seen.source.text, seen.figure)
+    alike = abs(claim.figure.bare.adjusted() - seen.figure.bare.adjusted()) < 1
+    dropped = claim.negative is False and MINUS.search(before(seen.source.text, seen.figure))
+    return bool((ours and theirs and ours != theirs and alike) or (dropped and theirs.startswith("°")))
+
+
+def measure(text: str, figure: Figure) -> str:
+    if sign := re.search(r"[$€£₹¥]\Z", before(text, figure)):
+        return "" if text.startswith(("$", "\\"), figure.end) else sign[0]  # a dollar sign also opens LaTeX
+    return next((name for name, unit in MEASURES.items() if unit.match(text, figure.end)), "")
 
 
 def in_scale(claim: Claim, seen: Sighting, scale: int, exact: bool, turn: Turn) -> bool:

@@ -26,6 +26,9 @@ MOVED = (
     r"|improve|jump|up\b|down\b)[a-z]*"
 )
 CHANGED = re.compile(rf"\b(?:{MOVED}|higher|lower|more|less|differen)", re.IGNORECASE)
+ROSE = re.compile(r"\b(?:increas|ris[ei]|rose|gr[eo]w|gain|jump|up\b)", re.IGNORECASE)
+FELL = re.compile(r"\b(?:decreas|declin|drop|f[ae]ll|reduc|down\b)", re.IGNORECASE)
+NEGATIVE = re.compile(r"[-−(][$€£]?\d|negative|minus")  # a figure's value has no sign
 # A sentence with its figures as A and B, the two ends of the change, and C, its size.
 WHEN = r"(?: (?:in|for|at|as of|a year|last|this|the)\b[^ABCN,;()]{0,35}?)?"
 ENDS = (
@@ -140,6 +143,13 @@ def stated_change(claim: Claim, around: Sequence[Claim]) -> list[Guess]:
                 fitting = [rule for rule in rules(claim, b, a) if rule in (DIFFERENCE, CHANGE)]
                 return [guess(claim, rule, b, a) for rule in fitting]
     return []
+
+
+def goes_the_other_way(claim: Claim, change: Guess) -> bool:
+    """As in "rose 20%, from 1,250 to 1,000"."""
+    start, end = sentence(claim.text, claim.figure.start, claim.figure.end)
+    rose, fell = (bool(words.search(claim.text, start, end)) for words in (ROSE, FELL))
+    return rose != fell and rose == (change.value < 0) and not NEGATIVE.search(claim.text, start, end)
 
 
 def slack(found: Guess, rounded: Callable[[Figure], bool]) -> float:

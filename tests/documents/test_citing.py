@@ -91,6 +91,7 @@ async def test_a_wrong_page_or_an_invented_quotation_goes_back(ask, answer, told
         ("Die Gebühr beträgt pro Monat 1,5 Prozent.", "Die Gebühr beträgt pro Monat 15 Prozent", False),
         ("The margin was -4.2% this year.", "The margin was 4.2% this year", False),
         ("The cap on damages is €5 million.", "The cap on damages is $5 million", False),
+        ("The drug is not safe for children.", "The drug is … safe for children", False),
         ("It is unlawful to sublet the flat.", "lawful to sublet the flat", False),
         ("The margin was −4.2 % in 2019–2020.", "The margin was -4.2% in 2019-2020", True),
         ("The fee is $250¹ for each ware-\nhouse visit.", "The fee is $250 for each warehouse visit", True),

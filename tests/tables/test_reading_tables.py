@@ -209,3 +209,29 @@ def test_a_changed_file_is_read_again(tables, save):
     for number in (1, 2):
         save("t.csv", f"N\n{number}\n")
         assert ask(tables, "FROM t")[0] == [[number]]
+
+
+def test_currencies_that_only_a_workbooks_formats_show_are_not_added_up(tables, save):
+    def formats(sheet):
+        for cell, code in {"A2": "[$$-409]0.00", "A3": "[$€-407]0.00", "B2": '0" €"', "B3": '0" €"'}.items():
+            sheet[cell].number_format = code
+
+    save("trip.xlsx", [["Cost", "Fee"], [200, 1.125], [-30.5, -2.5]], formats)
+    with pytest.raises(ValueError, match="Cost mixes units or currencies"):
+        tables.query_tables("SELECT sum(Cost) FROM trip")
+    assert ask(tables, "SELECT sum(Fee) FROM trip")[0] == [[-1.375]]
+
+
+def test_a_version_that_is_read_as_a_decimal_gets_a_note(tables, save):
+    save("apps.csv", "App,Version\na,3.9\nb,3.10\nc,3.1\n")
+    assert "3.10 was read as the number 3.1" in ask(tables, "SELECT DISTINCT Version FROM apps")[1]
+    assert len(ask(tables, "SELECT DISTINCT Version FROM apps", read_as="Version=text")[0]) == 3
+
+
+def test_durations_say_that_they_sort_as_text_and_can_be_cast(tables, save):
+    save(
+        "hours.xlsx",
+        [["Who", "Worked"], ["A", datetime.timedelta(hours=37.5)], ["B", datetime.timedelta(hours=8)]],
+    )
+    rows, notes = ask(tables, "SELECT Who, Worked FROM hours ORDER BY Worked::INTERVAL DESC")
+    assert rows == [["A", "37:30:00"], ["B", "8:00:00"]] and "::INTERVAL" in notes

@@ -17,6 +17,7 @@ MOST_SHAPES = 3_000
 MARKS = {"decimal_point": ".", "decimal_comma": ","}
 ORDERS = ("day_first", "month_first")
 DATED = re.compile(r"(?i)(^|[ _])(date|fecha)$|^date\b|datum$")
+CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}")
 DAY_NUMBERS = {
     "Excel's day numbers": "if({0} BETWEEN 20000 AND 70000, DATE '1899-12-30' + {0}::INTEGER, NULL)",
     "numbers such as 20250131": "if({0} > 19000000, try_strptime({0}::VARCHAR, '%Y%m%d')::DATE, NULL)",
@@ -90,6 +91,9 @@ class Column:
             self.convert("BOOLEAN", dict.fromkeys(self.filled, self.cell))
         elif numbers:
             self.notes.append(f"{self.name} is text, though it has some numbers, so it sorts as text.")
+        elif len({len(s.example) for s in self.filled if CLOCK.fullmatch(s.example)}) > 1:
+            way = "Cast it with ::INTERVAL, which takes 9:58 as hours and minutes."
+            self.notes.append(f"{self.name} has times as text, which sorts 9:58 after 19:45. {way}")
 
     def is_codes(self, numbers: dict[Shape, Number]) -> bool:
         if not all(number.digits.isdigit() and not number.unit for number in numbers.values()):
@@ -134,8 +138,18 @@ class Column:
         else:
             width = 18 if whole + scale <= 18 else 38
             self.convert("BIGINT" if (width, scale) == (18, 0) else f"DECIMAL({width},{scale})", ways)
+        if self.type.startswith("DECIMAL") and not self.choice:
+            self.note_versions()
         if self.type == "BIGINT" and not self.choice and DATED.search(self.name):
             self.read_day_numbers()
+
+    def note_versions(self) -> None:
+        """Amounts keep their last zeros or drop them. A column that does both may hold 3.9 and 3.10."""
+        if any(re.fullmatch(r"\d+\.\d", shape.example) for shape in self.filled):
+            padded = rf"SELECT min({self.cell}) FROM raw WHERE {self.cell} SIMILAR TO '\d+\.[1-9]0'"
+            if cell := self.database.sql(padded).fetchall()[0][0]:
+                way = f'If they are codes or versions, pass read_as="{self.name}=text".'
+                self.notes.append(f"In {self.name}, {cell} was read as the number {cell[:-1]}. {way}")
 
     def read_day_numbers(self) -> None:
         for what, way in DAY_NUMBERS.items():

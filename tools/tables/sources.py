@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from decimal import Decimal
 from html import unescape
 from pathlib import Path
@@ -15,13 +16,17 @@ from xml.etree import ElementTree
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..workers import Refusal
-from .cells import STORED, UNCALCULATED, as_number
+from .cells import CURRENCY, STORED, UNCALCULATED, as_number
 from .names import listed
 
 Row = tuple[int, list[str]]
 MOST_CELLS = 20_000_000
 ODD_CELL = re.compile(rb'<c ([^>]*t="e"[^>]*)>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
 FORMULA = re.compile(rb"<c ([^>]*)><f(?:[^>]*/>|[^>]*>[^<]*</f>)(?:<v>([^<]*))?")
+NUMBER_CELL = re.compile(
+    rb'<c ((?![^>]*t="[^n])[^>]*\bs="(\d+)"[^>]*)>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]+)'
+)
+BUILT_IN_MONEY = dict.fromkeys(["5", "6", "7", "8", "42", "44"], "$")
 
 
 def separator_of(file: Path) -> str:
@@ -77,6 +82,9 @@ def as_cell(value: Any) -> str:
         return value.strip()
     if isinstance(value, float):  # a spreadsheet keeps 15 digits; the rest is noise from binary fractions
         return f"{STORED}{value:.0f}" if value.is_integer() and abs(value) < 1e18 else f"{STORED}{value:.15g}"
+    if isinstance(value, timedelta):  # which would print as "1 day, 13:30:00"
+        minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, bool | dict | list):
         return json.dumps(value, ensure_ascii=False, default=float)
     return f"{STORED}{value}" if isinstance(value, int | Decimal) else "" if value is None else str(value)
@@ -114,7 +122,7 @@ def sheet_rows(file: Path, name: str, notes: list[str]) -> Iterator[Row]:
 
 
 def unseen_cells(file: Path, name: str, notes: list[str]) -> list[tuple[bytes, str]]:
-    """calamine gives errors and formulas that were never calculated as empty, and knows no hidden rows."""
+    """calamine gives errors and uncalculated formulas as empty, and knows no hidden rows or currencies."""
     if not zipfile.is_zipfile(file) or "xl/workbook.xml" not in zipfile.ZipFile(file).namelist():
         notes.append("In this format, any error cells are read as empty, and any hidden rows are included.")
         return []
@@ -125,6 +133,7 @@ def unseen_cells(file: Path, name: str, notes: list[str]) -> list[tuple[bytes, s
         links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
         xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+        money = currencies(archive.read("xl/styles.xml")) if "xl/styles.xml" in archive.namelist() else {}
     xml = re.sub(rb"(</?)\w+:", rb"\1", xml) if b":sheetData" in xml else xml
     if b"hidden=" in xml and (hidden := re.findall(rb'<row (?=[^>]*hidden="[1t])[^>]*?\br="(\d+)"', xml)):
         notes.append(f"Hidden or filtered rows are included: {listed([n.decode() for n in hidden])}.")
@@ -133,7 +142,20 @@ def unseen_cells(file: Path, name: str, notes: list[str]) -> list[tuple[bytes, s
     stale = b'fullCalcOnLoad="1"' in book and all(value in (b"", b"0") for _, value in formulas)
     cells = [(at, UNCALCULATED) for at, value in formulas if stale or not (value or b't="str"' in at)]
     errors = ODD_CELL.findall(xml) if b't="e"' in xml else []
-    return cells + [(at, unescape(value.decode())) for at, value in errors]
+    styled = NUMBER_CELL.findall(xml) if len(set(money.values())) > 1 else []
+    prices = [(at, f"{money[int(s)]}{float(v):.15g}") for at, s, v in styled if int(s) in money]
+    return prices + cells + [(at, unescape(value.decode())) for at, value in errors]
+
+
+def currencies(styles: bytes) -> dict[int, str]:
+    """The currency that each cell style shows, which is all that tells $30 from €30 in a workbook."""
+    root = ElementTree.fromstring(styles)
+    codes = BUILT_IN_MONEY | {
+        e.get("numFmtId"): e.get("formatCode", "") for e in root.iterfind(".//{*}numFmt")
+    }
+    used = (codes.get(style.get("numFmtId"), "") for style in root.iterfind("{*}cellXfs/{*}xf"))
+    signs = (CURRENCY.search(code.replace("[$", "")) for code in used)
+    return {index: sign[0] for index, sign in enumerate(signs) if sign}
 
 
 def records(file: Path) -> Iterator[tuple[int, dict[str, Any]]]:

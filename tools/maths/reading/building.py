@@ -65,9 +65,8 @@ OF_MATRICES = ("transpose", "trace", "dot", "cross")
 class Builder:
     values: Mapping[str, Expr] = field(default_factory=dict)  # what stands for a name, if not a plain symbol
     operate: Callable[[Node], Expr] | None = None  # works out a call such as integrate(...)
-    real_roots: bool = (
-        True  # cbrt(x) is real for negative x, at the price of a form that is hard to integrate
-    )
+    # cbrt(x) is real for negative x, at the price of a form that is hard to integrate.
+    real_roots: bool = True
 
     def build(self, node: Node) -> Expr:
         value = self.combine(node)

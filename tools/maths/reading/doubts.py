@@ -24,6 +24,8 @@ USE_UNITS = "For a quantity with units, use the units operation, as in 98.6 °F 
 UNCLEAR = {
     r"\d\.\(\d+\)": "Write a repeating decimal as a fraction, such as 1/3.",
     r"/ ?\d(?:\.\d+)? ?\* ?10 ?\^": "It is unclear what is divided by. Write a/(5*10^14), or a/5e14.",
+    r"/ ?[\d.]+ ?% of": "It is unclear what is divided by. Write a/(2% of b).",
+    r"\d,0\d\d(?!\d)": "A comma may part thousands or arguments here. Write 350000, with no comma.",
     r" / [\w.]+\*": "The spaces suggest brackets after /. Write a/(b*c), or a/b*c unspaced.",
     r"(?<![A-Za-z])d[A-Za-z] ?/ ?d[a-z]\b": "A derivative such as dy/dx goes in ode, or use differentiate.",
     r"(?<![A-Za-z])d[xyrt]\b.*(?<![A-Za-z])d[xyzrt]\b|[\w)] d[xyzrt]$": (
@@ -66,6 +68,9 @@ def cautions(item: Node, upper: Node | None = None) -> Iterator[tuple[str, bool]
             continue
         first, last = node.args[0], node.args[-1]
         wholes = [int(arg.text) for arg in node.args if arg.kind == "number" and arg.text.isdigit()]
+        is_share = last.written == "percent" or (last.kind == "number" and 0 < float(last.text) <= 1)
+        if node.text == "percentile" and is_share:
+            raise Refusal("NumPy's percentile runs to 100, and Excel's to 1. Write quantile(data, 0.4).")
         if node.text in NOTES:
             yield NOTES[node.text], False
         elif node.written == "log" and (item.kind == "relation" or not first.names):

@@ -21,6 +21,9 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
     x, notes = unknowns[0], []
     if len(unknowns) > 1 or condition.free_symbols - {x}:
         raise Refusal("An inequality can have one variable only. Give the other letters values.")
+    condition = condition.replace(
+        is_odd_root, lambda p: sp.sign(p.base) ** (p.exp.p % 2) * abs(p.base) ** p.exp
+    )
     domain = sp.Interval(lower, upper)
     relations = list(condition.atoms(sp.core.relational.Relational))
     differences = [relation.lhs - relation.rhs for relation in relations]
@@ -65,6 +68,11 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
     if not answer.value and not all(difference.is_rational_function(x) for difference in differences):
         answer = Answer(answer.value, Verdict("unverified", "a search cannot prove that there is none"))
     return described(answer, x).noting(*notes)
+
+
+def is_odd_root(part: Expr) -> bool:
+    """SymPy takes x^(2/3) to be complex where x is negative."""
+    return bool(part.is_Pow and part.exp.is_Rational and part.exp.q > 1 and part.exp.q % 2)
 
 
 def cut(root: Expr) -> Expr:
