@@ -112,3 +112,12 @@ def test_a_damaged_memory_hides_no_file_and_a_fact_can_be_deleted_twice(serve, c
     (home / "memory.json").write_text("{")
     found = owner.get("belongings").json()
     assert found["files"] == [{"name": "a.txt", "bytes": 4}] and "damaged" in found["facts_problem"]
+
+
+def test_the_sample_question_leads_to_a_figure_highlighted_on_its_page(tab, gemini):
+    gemini.script(call("search_documents", query="liability cap"), say("The cap is $48,000."))
+    tab.page.get_by_role("button", name="What is the cap on liability").click()
+    tab.chat.locator(".matched").click(timeout=60_000)
+    expect(tab.dialog.locator("mark")).to_be_visible()
+    page, mark = (tab.dialog.locator(part).bounding_box() for part in ("img", "mark"))
+    assert 0.05 < mark["width"] / page["width"] < 0.15 and 0.01 < mark["height"] / page["height"] < 0.04
