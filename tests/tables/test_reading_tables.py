@@ -235,3 +235,10 @@ def test_durations_say_that_they_sort_as_text_and_can_be_cast(tables, save):
     )
     rows, notes = ask(tables, "SELECT Who, Worked FROM hours ORDER BY Worked::INTERVAL DESC")
     assert rows == [["A", "37:30:00"], ["B", "8:00:00"]] and "::INTERVAL" in notes
+
+
+@pytest.mark.parametrize("spelling", ["SOUTH", "South.", "Ｓｏｕｔｈ"])
+def test_a_label_with_two_spellings_gets_a_note(tables, save, spelling):
+    save("sales.csv", f"{CLEAN}{spelling},2025-03-05,7\n")
+    rows, notes = ask(tables, "SELECT sum(Amount) FROM sales WHERE Region = 'South'")
+    assert rows == [[20.25]] and repr(spelling) in notes

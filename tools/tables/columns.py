@@ -9,11 +9,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from .cells import CURRENCY, MISSING, STORED, UNCALCULATED, Number, as_date, as_number, date_sql, number_sql
 from .names import listed, literal
 
 MOST_SHAPES = 3_000
+MOST_COMPARED = 100_000  # rows
 MARKS = {"decimal_point": ".", "decimal_comma": ","}
 ORDERS = ("day_first", "month_first")
 DATED = re.compile(r"(?i)(^|[ _])(date|fecha)$|^date\b|datum$")
@@ -150,6 +152,17 @@ class Column:
             if cell := self.database.sql(padded).fetchall()[0][0]:
                 way = f'If they are codes or versions, pass read_as="{self.name}=text".'
                 self.notes.append(f"In {self.name}, {cell} was read as the number {cell[:-1]}. {way}")
+
+    def note_spellings(self, value: str, table: str) -> None:
+        """A filter on 'South' would pass over 'SOUTH' and 'South.' without a word."""
+        first = f"SELECT {value} FROM {table} WHERE {value} NOT NULL LIMIT {MOST_COMPARED}"
+        seen: dict[str, str] = {}
+        for (label,) in sorted(self.database.sql(f"SELECT DISTINCT * FROM ({first}) LIMIT 2000").fetchall()):
+            if (like := seen.setdefault(normalize("NFKC", label).casefold().rstrip("."), label)) != label:
+                self.notes.append(
+                    f"In {self.name}, {like[:30]!r} and {label[:30]!r} count as different values."
+                )
+                return
 
     def read_day_numbers(self) -> None:
         for what, way in DAY_NUMBERS.items():

@@ -157,6 +157,9 @@ class Reader:
         self.database.sql(
             f"COPY (SELECT {named} FROM {source}) TO {literal(self.folder / 'table')} ({PARQUET})"
         )
+        for n, column in enumerate(columns):
+            if column.type == "VARCHAR":
+                column.note_spellings(f"v{n}", f"read_parquet({exactly(self.folder / 'table')})")
         return [{"name": c.name, "type": c.type, "notes": c.notes, "doubt": c.doubt} for c in columns]
 
     def read_neat(self, file: Path) -> list[dict[str, Any]] | None:
