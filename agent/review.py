@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from . import history
 from .events import Reply, Review, Stopped
 from .job import Job
-from .threads import call_anywhere
+from .turns import in_turn
 
 CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
 MOST_RESHAPES = 2
@@ -25,7 +25,8 @@ async def check(job: Job, answer: Reply) -> None:
     sent_back = [each for each in history.of_kind(Review, history.this_turn(job.events)) if each.feedback]
     found, feedback = Review(), ""
     if job.review:
-        found = Review(**dict(await call_anywhere(review, list(job.log.events), answer, job.all_tools)))
+        owner = job.log.path.parent if job.log.path else job.log.id
+        found = Review(**dict(await in_turn(owner, review, list(job.log.events), answer, job.all_tools)))
         feedback = "" if sent_back else objections(found)
     if job.output and (flaw := misfit(job.output, answer.text)):
         feedback = f"{flaw} Answer again, with that JSON alone." if len(sent_back) < MOST_RESHAPES else ""

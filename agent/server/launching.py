@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -32,6 +33,7 @@ PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
 def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool, public: bool) -> None:
     """Serve until interrupted."""
     gc.set_threshold(20_000, 3, 3)  # few collections, but full ones often enough to keep memory level
+    sys.setswitchinterval(0.0002)  # beside a busy thread, the event loop waits this long after each read
     host = choose_host(host)
     site = make_site(config, public or is_reachable(host, share))
     if on_space():

@@ -6,15 +6,14 @@ from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 from .. import history
 from ..agent import LONGEST_QUESTION, Agent, Run, check_length, check_question
 from ..events import Approval, Stopped
 from ..log import Busy, Log, Unsaved
 from ..providers import vendor_of
-from ..threads import call_anywhere
 from ..tool import Tool
+from ..turns import in_turn, turn_at
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import ID, Workspace
 from . import public
@@ -37,7 +36,6 @@ class Site:
     quota: Quota | None = None  # only a public page has one
     logs: OpenLogs = field(default_factory=OpenLogs)
     runs: Runs = field(default_factory=Runs)
-    turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     @property
     def links(self) -> Links:
@@ -88,14 +86,10 @@ class Visitor:
         return await self.site.logs.open(self.path_of(conversation_id))
 
     async def in_turn(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Slow work, off the event loop. A visitor gets one thread for each kind, however often they ask."""
-        await (turn := self.turn_at(function.__qualname__)).acquire()
-        work = asyncio.create_task(call_anywhere(function, *arguments))
-        work.add_done_callback(lambda _: turn.release())  # a thread outlasts a visitor who hangs up
-        return await asyncio.shield(work)
+        return await in_turn(self.workspace.conversations, function, *arguments)
 
     def turn_at(self, what: str) -> asyncio.Lock:
-        return self.site.turns.setdefault((self.name, what), asyncio.Lock())
+        return turn_at(self.workspace.conversations, what)
 
     def tools(self) -> dict[str, Tool]:
         return self.site.config.all_tools(self.workspace)

@@ -11,7 +11,7 @@ import pytest
 from fakes.service import call, say
 from fakes.tools import add
 from fakes.visitor import of_type
-from glassloop.agent import Tool, threads
+from glassloop.agent import Tool, receipts, threads
 from glassloop.agent.events import Limits
 from glassloop.agent.log import Log
 from glassloop.agent.server import conversations, index
@@ -180,3 +180,24 @@ def test_a_tool_that_hangs_leaks_only_so_many_threads(serve, gemini, monkeypatch
         visitor.ask()
     done.set()
     assert len(entered) == 2 and "never returned" in gemini.results()[0]
+
+
+def test_a_visitors_slow_reviews_take_one_thread_and_hold_up_nobody_else(serve, gemini, monkeypatch):
+    review, begun, done, at_work = receipts.review, threading.Event(), threading.Event(), []
+
+    def slow(events, answer, tools):
+        if answer.text == "Long.":
+            at_work.append(answer)
+            begun.set()
+            done.wait(50)
+        return review(events, answer, tools)
+
+    monkeypatch.setattr(receipts, "review", slow)
+    gemini.script(say("Long."), say("Long."), say("Short."))
+    visitor = serve(public=True)
+    both, other = [visitor.start(), visitor.start()], visitor.other()
+    assert all(visitor.until(each, "reply") for each in both) and begun.wait(30)
+    assert other.follow(other.ask())[-1]["reason"] == "answered"
+    assert len(at_work) == 1
+    done.set()
+    assert [visitor.follow(each)[-1]["reason"] for each in both] == ["answered"] * 2
