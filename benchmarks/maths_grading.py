@@ -5,6 +5,7 @@ import sympy as sp
 
 STEP = sp.Rational(1, 10**12)
 PLACES = [sp.Rational(n, 100) for n in (-683, -317, -149, -43, 17, 59, 87, 131, 277, 641)]
+PLACES += [sp.Rational(65, 100), sp.Rational(67, 100)]  # between a and b, where sqrt((x-a)*(b-x)) is real
 
 
 def number(formula, place, x=None):
@@ -12,7 +13,7 @@ def number(formula, place, x=None):
     values = {s: place if s == x else sp.Rational(ord(s.name[0]) % 23 + 7, 19) for s in formula.free_symbols}
     try:
         return mpmath.mpc(*formula.subs(values).evalf(50).as_real_imag())
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):  # SymPy recurses on a derivative that it left undone
         return mpmath.mpc("nan")
 
 
