@@ -4,10 +4,11 @@ import asyncio
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import date
 
 import psutil
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fakes.tools import add, calls, until
 from glassloop.agent import Agent, Limits
@@ -36,6 +37,12 @@ def web_search(**_):
 
 web_search = wraps(tools.web_search, assigned=("__doc__", "__annotations__"))(web_search)
 """
+
+
+@pytest.fixture(autouse=True)
+def same_day(monkeypatch):
+    """The date is in the prompt, and a small model's answer can turn on any token."""
+    monkeypatch.setattr("glassloop.agent.prompt.first_day", lambda _: date(2026, 12, 27))
 
 
 @pytest.fixture
@@ -83,7 +90,7 @@ async def test_the_grammar_of_every_built_in_tool_is_accepted_and_enforced(home)
 
 
 class Total(BaseModel):
-    total: int
+    total: int = Field(ge=0, le=999)  # unbounded, the tiny model may write digits until it is cut off
 
 
 @pytest.mark.parametrize("tools", [[], [add]])
