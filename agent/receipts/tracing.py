@@ -6,7 +6,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 from ..links import Link, address, links, site
-from .claims import EITHER_SIGN, MINUS, YEAR, Claim, before
+from .claims import DOWNWARD, EITHER_SIGN, MINUS, YEAR, Claim, before
 from .figures import EXACT, Figure
 from .ledger import EARLIER_WORKING, Index, Sighting
 from .likeness import meanings, rounds_from, significant
@@ -20,6 +20,7 @@ MEASURES = {
         *("kg|kilogram", "g|gram", "lb", "tonne|ton", "litre|liter", "gallon", "° ?C", "° ?F"),
     )
 }
+OPERAND_BEFORE = re.compile(r"[\d)%] [-−–]\W?\Z")
 FIRST_PAGES = 30_000  # characters; past them a source has so many figures that a loose match is chance
 
 
@@ -87,11 +88,23 @@ def same_kind(claim: Claim, seen: Sighting, value: Decimal) -> bool:
 
 
 def clashes(claim: Claim, seen: Sighting) -> bool:
-    """Whether the two have the same digits in different currencies or units, or only the source a minus."""
+    """Whether the two have the same digits in different currencies or units, or only one a minus."""
     ours, theirs = measure(claim.text, claim.figure), measure(seen.source.text, seen.figure)
     alike = abs(claim.figure.bare.adjusted() - seen.figure.bare.adjusted()) < 1
     dropped = claim.negative is False and MINUS.search(before(seen.source.text, seen.figure))
-    return bool((ours and theirs and ours != theirs and alike) or (dropped and theirs.startswith("°")))
+    other_unit = ours and theirs and ours != theirs and alike
+    return bool(other_unit or (dropped and theirs.startswith("°")) or adds_a_minus(claim, seen))
+
+
+def adds_a_minus(claim: Claim, seen: Sighting) -> bool:
+    """To a figure in prose that has no sign, bracket or word such as "loss" to stand for one."""
+    if not claim.negative or OPERAND_BEFORE.search(before(claim.text, claim.figure)):
+        return False
+    if sign_differs(seen, claim):  # which is worse, and gets a red mark
+        return False
+    text, (start, end), lead = seen.source.text, seen.figure[:2], before(seen.source.text, seen.figure)
+    marked = EITHER_SIGN.search(lead) or "(" in lead[-3:] or text.startswith("-", end)
+    return not marked and not DOWNWARD.search(text, max(start - 150, 0), end + 60)
 
 
 def measure(text: str, figure: Figure) -> str:
