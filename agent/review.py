@@ -6,8 +6,8 @@ from pydantic import BaseModel, ValidationError
 
 from . import history
 from .events import Reply, Review, Stopped
+from .fairness import in_turn
 from .job import Job
-from .turns import in_turn
 
 CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
 MOST_RESHAPES = 2

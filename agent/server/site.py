@@ -10,10 +10,10 @@ from typing import Any
 from .. import history
 from ..agent import LONGEST_QUESTION, Agent, Run, check_length, check_question
 from ..events import Approval, Stopped
+from ..fairness import in_turn, turn_at
 from ..log import Busy, Log, Unsaved
 from ..providers import vendor_of
 from ..tool import Tool
-from ..turns import in_turn, turn_at
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import ID, Workspace
 from . import public
