@@ -5,7 +5,7 @@ from .delegate import Specialist
 from .events import Limits
 from .log import Log
 from .model import Provider
-from .providers.scripted import ScriptedModel, ScriptError
+from .rerun.scripted import ScriptedModel, ScriptError
 from .tool import Tool
 
 __all__ = ["Agent", "Limits", "Log", "Provider", "Run", "ScriptError", "ScriptedModel", "Specialist", "Tool"]

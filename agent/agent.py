@@ -9,26 +9,26 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from . import history, loop
-from .attaching import MOST_ATTACHMENTS, attach
-from .calling import close_open_calls
+from . import history, loop, receipts
 from .context import read_more_tool
 from .delegate import Specialist, delegate_tool
 from .events import Approval, Attachment, Event, Limits, Pending, Reason, Stopped, UserMessage
-from .job import Job
-from .keys import known_keys
+from .job import Job, Reviewer
 from .log import Log, Unsaved
+from .log.attachments import MAX_ATTACHMENTS, attach
+from .log.following import follow
 from .model import Delta, Provider, Sampling
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
 from .review import misfit, read_output
-from .streaming import follow
 from .telemetry.sending import export_run
-from .threads import call_anywhere, run_sync
+from .threads import call_without_blocking, run_sync
 from .tool import DELEGATE, READ_MORE, Tool
+from .tool_calls import close_open_calls
+from .vendors import known_keys
 
 Attachments = Iterable[Path | str | Attachment]
-LONGEST_QUESTION = 100_000
+MAX_QUESTION_CHARS = 100_000
 # A small model has a small window, and on a CPU it pays for every token that it reads.
 SMALL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
 
@@ -72,7 +72,8 @@ class Agent:
         self.all_tools = {tool.name: tool for s in specialists for tool in map(Tool.of, s.tools)} | self.tools
         sampling = {"temperature": temperature, "max_output_tokens": max_output_tokens, "thinking": thinking}
         self.sampling = Sampling.model_validate(sampling)
-        self.review, self.zone = review, zone
+        self.reviewer: Reviewer | None = receipts.review if review else None
+        self.zone = zone
         self.limits = limits or Limits()
         if self.providers[0].small:
             capped = {name: min(most, getattr(self.limits, name)) for name, most in SMALL_LIMITS.items()}
@@ -112,12 +113,12 @@ class Agent:
         return follow(log, lambda: self.ask(question, log, **options))
 
     async def attach(self, files: Attachments) -> tuple[Attachment, ...]:
-        if len(files := [files] if isinstance(files, str | Path) else list(files)) > MOST_ATTACHMENTS:
-            raise ValueError(f"A question takes up to {MOST_ATTACHMENTS} attachments.")
+        if len(files := [files] if isinstance(files, str | Path) else list(files)) > MAX_ATTACHMENTS:
+            raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
         readers = self.all_tools.values(), self.providers[0]
         return tuple(
             [
-                f if isinstance(f, Attachment) else await call_anywhere(attach, Path(f), *readers)
+                f if isinstance(f, Attachment) else await call_without_blocking(attach, Path(f), *readers)
                 for f in files
             ]
         )
@@ -128,7 +129,7 @@ class Agent:
         """Go on after a limit, a stop, a crash or a fork. `at_limit` asks only for a last answer."""
 
         def check() -> None:
-            if not history.of_kind(UserMessage, log.events):
+            if not history.of_type(UserMessage, log.events):
                 raise ValueError("This conversation has no question yet. Ask one.")
 
         return await self._run(log, check, output, at_limit)
@@ -164,7 +165,7 @@ class Agent:
     ) -> Run:
         job = Job(log, self.providers, self.tools, self.system, self.limits, self.approve_all)
         job = replace(
-            job, sampling=self.sampling, review=self.review, output=output, all_tools=self.all_tools
+            job, sampling=self.sampling, reviewer=self.reviewer, output=output, all_tools=self.all_tools
         )
         with log.writing():
             log.keys = known_keys(provider.key for provider in self.providers)
@@ -197,7 +198,7 @@ def gather_tools(
     return {name: Tool.of(tool, gated=True) if name in gated else tool for name, tool in tools.items()}
 
 
-def check_question(question: str, longest: int = LONGEST_QUESTION) -> None:
+def check_question(question: str, longest: int = MAX_QUESTION_CHARS) -> None:
     if not question.strip():
         raise ValueError("The question is empty. Type one first.")
     check_length(question, longest, "question")

@@ -3,10 +3,10 @@
 import json
 
 from . import history, prompt
-from .asking import request_reply
 from .events import Json, Reply, Summary, ToolResult, UserMessage
 from .job import Job, current_call
 from .model import Fault, Message, Prompt, Question
+from .model_requests import request_reply
 from .tool import Tool
 
 CHARS_A_TOKEN = 3.5  # on the cautious side for English; the vendor's own count corrects it
@@ -32,8 +32,8 @@ def is_too_large(job: Job) -> bool:
     recent = history.since(job.events, lambda event: history.is_step(event) or type(event) is Summary)
     step = recent[0]
     if isinstance(step, Reply) and step.usage.input:
-        results = [r.text[: job.limits.result_chars] for r in history.of_kind(ToolResult, recent)]
-        questions = [message.text for message in history.of_kind(UserMessage, recent)]
+        results = [r.text[: job.limits.result_chars] for r in history.of_type(ToolResult, recent)]
+        questions = [message.text for message in history.of_type(UserMessage, recent)]
         tokens = step.usage.input + step.usage.output + sum(map(len, results + questions)) / CHARS_A_TOKEN
     else:
         seen = prompt.messages(job.events, job.limits.result_chars)
@@ -45,7 +45,7 @@ def can_summarise(job: Job) -> bool:
     """One summary a step at most, and only if something older than the last message is there to give up."""
     recent = history.since(job.events, lambda event: history.is_step(event) or type(event) is UserMessage)
     seen = prompt.messages(job.events, job.limits.result_chars)
-    return len(seen) > 2 and not history.of_kind(Summary, recent)
+    return len(seen) > 2 and not history.of_type(Summary, recent)
 
 
 async def summarise(job: Job) -> None:
@@ -81,7 +81,7 @@ async def read_more(call_id: str, start: int) -> str:
         start: The character to start from, as the cut result gives it.
     """
     job, _ = current_call.get()
-    for result in history.of_kind(ToolResult, job.events):
+    for result in history.of_type(ToolResult, job.events):
         if result.call_id == call_id:
             if not 0 <= start < len(result.text):
                 raise ValueError(

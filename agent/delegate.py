@@ -68,7 +68,7 @@ async def consult(job: Job, task: str) -> str | Stopped:
         ending = job.append(stopped_by(fault))
     if ending.reason == "approval":
         return ending
-    if answer := history.has_answer(job.events):
+    if answer := history.final_answer(job.events):
         return f"{answer.text}\n\n{ending.detail}".strip()
     found = history.findings(job.events) or "none"
     raise ValueError(f"The specialist did not finish. {ending.detail} Its results so far: {found}")

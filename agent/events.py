@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from .description import Picture
+from .results.description import Picture
+from .results.verdicts import Evidence
 from .splice import Splice
-from .verdicts import Evidence
 
 Json = dict[str, Any]
 Count = Annotated[int, Field(ge=0, lt=10**15)]  # a browser's numbers are exact only so far
@@ -163,13 +163,13 @@ class Reply(BaseEvent):
         return len(self.text) + sum(len(str(call.arguments)) for call in self.calls)
 
     @property
-    def is_aloud(self) -> bool:
+    def is_for_user(self) -> bool:
         """Whether it speaks to the user, which a specialist's reply and a summary do not."""
         return self.scope is None and self.purpose != "summary"
 
     @property
     def is_answer(self) -> bool:
-        return self.is_aloud and not self.calls
+        return self.is_for_user and not self.calls
 
 
 class Approval(BaseEvent):

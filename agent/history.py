@@ -23,7 +23,7 @@ Kind = TypeVar("Kind", bound=Event)
 STUCK_AFTER = 3
 
 
-def of_kind(kind: type[Kind], events: Sequence[Event]) -> list[Kind]:
+def of_type(kind: type[Kind], events: Sequence[Event]) -> list[Kind]:
     return [event for event in events if type(event) is kind]
 
 
@@ -61,11 +61,11 @@ def open_calls(events: Sequence[Event]) -> list[Call]:
     """The calls of one scope that have no result yet, in the order the model asked for them."""
     if not (reply := last_step(events)):
         return []
-    answered = {result.call_id for result in of_kind(ToolResult, since(events, is_step))}
+    answered = {result.call_id for result in of_type(ToolResult, since(events, is_step))}
     return [call for call in reply.calls if call.id not in answered]
 
 
-def has_answer(events: Sequence[Event]) -> Reply | None:
+def final_answer(events: Sequence[Event]) -> Reply | None:
     reply = last_step(events)
     return reply if reply and not reply.calls else None
 
@@ -73,7 +73,7 @@ def has_answer(events: Sequence[Event]) -> Reply | None:
 def best_answer(events: Sequence[Event]) -> Reply | None:
     """The answer to one scope's last question or, if a limit came first, the best attempt at one."""
     best = None
-    for reply in of_kind(Reply, since(events, lambda event: type(event) is UserMessage)):
+    for reply in of_type(Reply, since(events, lambda event: type(event) is UserMessage)):
         if reply.purpose != "summary" and reply.text and not reply.calls:
             best = reply
         elif is_step(reply) and best and not is_step(best):  # the work went on after a limit
@@ -94,7 +94,7 @@ def last_model(events: Sequence[Event]) -> str | None:
 
 
 def find_call(events: Sequence[Event], call_id: str) -> tuple[Reply, Call]:
-    for reply in reversed(of_kind(Reply, events)):
+    for reply in reversed(of_type(Reply, events)):
         for call in reply.calls:
             if call.id == call_id:
                 return reply, call
@@ -110,7 +110,7 @@ def awaiting_approval(events: Sequence[Event]) -> list[Pending]:
     return [pending for pending in stop.pending if pending.call_id not in decided]
 
 
-def hold_on(events: Sequence[Event], call_id: str) -> tuple[Pending | None, Approval | None]:
+def approval_state(events: Sequence[Event], call_id: str) -> tuple[Pending | None, Approval | None]:
     """What a person was last asked about a call, and what they have decided since."""
     held, decision = None, None
     for event in events:
@@ -122,7 +122,7 @@ def hold_on(events: Sequence[Event], call_id: str) -> tuple[Pending | None, Appr
 
 
 def findings(events: Sequence[Event]) -> str:
-    return "\n".join(result.text for result in of_kind(ToolResult, events) if result.status == "ok")
+    return "\n".join(result.text for result in of_type(ToolResult, events) if result.status == "ok")
 
 
 def over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
@@ -135,19 +135,19 @@ def over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
 
 def steps_taken(events: Sequence[Event]) -> int:
     """Steps are counted as they are requested, so that parallel specialists cannot overdraw."""
-    return sum(request.is_step for request in of_kind(Request, events))
+    return sum(request.is_step for request in of_type(Request, events))
 
 
 def tokens_spent(events: Sequence[Event]) -> int:
-    return sum(reply.usage.input + reply.usage.output for reply in of_kind(Reply, events))
+    return sum(reply.usage.input + reply.usage.output for reply in of_type(Reply, events))
 
 
 def stuck(events: Sequence[Event]) -> Stopped | None:
     """Whether one of the latest calls has had the same result in three steps since a person last spoke."""
     if not (reply := last_step(events)):
         return None
-    stretch = since(events, is_fresh_start)
-    results = {result.call_id: result for result in of_kind(ToolResult, stretch)}
+    stretch = since(events, is_user_action)
+    results = {result.call_id: result for result in of_type(ToolResult, stretch)}
     for call in reply.calls:
         if call.id not in results:
             continue
@@ -156,7 +156,7 @@ def stuck(events: Sequence[Event]) -> Stopped | None:
             continue
         repeats = sum(
             any(c.id in alike and (c.name, c.inputs) == (call.name, call.inputs) for c in step.calls)
-            for step in of_kind(Reply, stretch)
+            for step in of_type(Reply, stretch)
         )
         if repeats >= STUCK_AFTER:
             detail = (
@@ -167,9 +167,9 @@ def stuck(events: Sequence[Event]) -> Stopped | None:
     return None
 
 
-def is_fresh_start(event: Event) -> bool:
+def is_user_action(event: Event) -> bool:
     return type(event) is UserMessage or (type(event) is Stopped and event.reason != "approval")
 
 
 def fallbacks_taken(run: Sequence[Event]) -> list[str]:
-    return [retry.next_model for retry in of_kind(Retry, run) if retry.next_model]
+    return [retry.next_model for retry in of_type(Retry, run) if retry.next_model]

@@ -1,16 +1,19 @@
 """Everything that one pass of the loop works with."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
 from . import history, prompt
-from .events import Call, Event, Limits, ToolResult
+from .events import Call, Event, Limits, Reply, ToolResult
 from .log import Appended, Log
 from .model import Prompt, Provider, Sampling
+from .results.verdicts import Evidence
 from .tool import READ_MORE, Tool
+
+Reviewer = Callable[[Sequence[Event], Reply, Mapping[str, Tool]], Evidence | Awaitable[Evidence]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Job:
     approve_all: bool = False
     scope: str | None = None
     sampling: Sampling = field(default_factory=Sampling)
-    review: bool = False
+    reviewer: Reviewer | None = None
     output: type[BaseModel] | None = None  # the shape that the answer must have
     all_tools: Mapping[str, Tool] = field(default_factory=dict)  # the specialists' too
 
@@ -48,9 +51,9 @@ class Job:
     @property
     def offered(self) -> list[Tool]:
         """Every declaration is paid for at every step, so a tool is offered only once it can be of use."""
-        if any(provider.steady for provider in self.providers):
+        if any(provider.needs_fixed_tools for provider in self.providers):
             return list(self.tools.values())
-        results = history.of_kind(ToolResult, self.events)
+        results = history.of_type(ToolResult, self.events)
         cut = any(len(result.text) > self.limits.result_chars for result in results)
         return [t for t in self.tools.values() if (cut or t.name != READ_MORE) and (not t.when or t.when())]
 

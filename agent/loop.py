@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from . import context, history, review
-from .asking import prepare, request_reply
-from .calling import answer_calls, close_open_calls
 from .events import Approval, Started, Stopped, now
 from .job import Job
 from .log import Draft, Unsaved
 from .model import Fault, Prompt
+from .model_requests import prepare, request_reply
 from .prompt import with_note
+from .tool_calls import answer_calls, close_open_calls
 
 WRAP_UP = "The budget is spent, so call no more tools. Give your best answer so far, and say what is missing."
 WRAP_UP_SECONDS = 20
@@ -27,7 +27,7 @@ async def loop(job: Job) -> Stopped:
         if calls := history.open_calls(job.events):  # the model asked for tools
             if waiting := await answer_calls(job, calls):
                 return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
-        elif answer := history.has_answer(job.events):
+        elif answer := history.final_answer(job.events):
             if not review.is_due(job):
                 return review.ending(job, answer)
             await review.check(job, answer)  # which may send it back
@@ -52,7 +52,7 @@ async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
     """One run of the loop, from `started` to `stopped`. However it ends, no call is left unanswered."""
     try:
         job.append(Started(model=job.providers[0].spec, limits=job.limits))
-        if history.of_kind(Approval, job.log.events[-2:]):
+        if history.of_type(Approval, job.log.events[-2:]):
             await job.log.sync()  # an approval must survive a power cut before its call runs
         await prepare(job, job.providers[0])
         ending = at_limit or await within_time(job)  # `at_limit` retries only a last answer
@@ -108,4 +108,4 @@ def finish(job: Job, ending: Stopped) -> Stopped:
     draft = job.log.drafts.pop(None, Draft())  # the words so far of the main agent, whose scope is None
     with suppress(Unsaved):  # a full disk still leaves the event in memory
         job.append(ending.model_copy(update={"at": now(), "partial": draft.text}))
-    return history.of_kind(Stopped, job.events[-1:])[0]
+    return history.of_type(Stopped, job.events[-1:])[0]

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from .describing import pictures_for_model
 from .events import Call, Json, Record, Reply, ToolResult
+from .results.describing import pictures_for_model
 from .tool import Tool
 
 
@@ -114,7 +114,9 @@ class Provider(ABC):
     key = ""
     small = False  # a small model gets few tools, short descriptions and short results
     sees = False  # whether it takes pictures
-    steady = False  # whether every tool is declared from the start, since a change would void its thinking
+    needs_fixed_tools = (
+        False  # whether every tool is declared from the start, since a change would void its thinking
+    )
 
     @abstractmethod
     def encode(self, prompt: Prompt) -> Json: ...

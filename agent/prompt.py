@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from .events import Event, Reply, Retry, Review, Stopped, Summary, ToolResult, UserMessage
-from .history import of_kind
+from .history import of_type
 from .model import Message, Outcome, Question, Step
 from .tool import READ_MORE
 
@@ -31,11 +31,11 @@ def messages(events: Sequence[Event], result_chars: int) -> list[Message]:
 
 def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[int, Message]]:
     """Each message, with the `seq` of the event that it starts at."""
-    results = {result.call_id: result for result in of_kind(ToolResult, events)}
-    native_from = max((retry.seq for retry in of_kind(Retry, events) if retry.drop_native), default=0)
+    results = {result.call_id: result for result in of_type(ToolResult, events)}
+    native_from = max((retry.seq for retry in of_type(Retry, events) if retry.drop_native), default=0)
     seen: list[tuple[int, Message]] = []
     keep_from = 0
-    if summaries := of_kind(Summary, events):
+    if summaries := of_type(Summary, events):
         keep_from = summaries[-1].keep_from
         seen.append((0, recap(summaries[-1], events)))
     attempt: Reply | None = None
@@ -88,7 +88,7 @@ def as_question(message: UserMessage, last_day: date | None) -> Question:
 
 def recap(summary: Summary, events: Sequence[Event]) -> Question:
     text = f"Notes on the conversation so far, which replace its older part:\n{summary.text}"
-    asked = [question for question in of_kind(UserMessage, events) if question.seq <= summary.keep_from]
+    asked = [question for question in of_type(UserMessage, events) if question.seq <= summary.keep_from]
     if asked and asked[-1].seq < summary.keep_from:
         question = as_question(asked[-1], first_day(events))
         return replace(question, text=f"{text}\n\nThe question being worked on:\n{question.text}")

@@ -6,8 +6,8 @@ from pydantic import BaseModel, ValidationError
 
 from . import history
 from .events import Reply, Review, Stopped
-from .fairness import in_turn
 from .job import Job
+from .threads import call_without_blocking
 
 CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
 MOST_RESHAPES = 2
@@ -15,18 +15,18 @@ FENCED = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL)
 
 
 def is_due(job: Job) -> bool:
-    wanted = job.scope is None and (job.review or job.output is not None)
-    return wanted and not history.of_kind(Review, history.since(job.events, lambda e: type(e) is Reply))
+    wanted = job.scope is None and (job.reviewer is not None or job.output is not None)
+    return wanted and not history.of_type(Review, history.since(job.events, lambda e: type(e) is Reply))
 
 
 async def check(job: Job, answer: Reply) -> None:
-    from .receipts import objections, review
+    from .receipts import objections
 
-    sent_back = [each for each in history.of_kind(Review, history.this_turn(job.events)) if each.feedback]
+    sent_back = [each for each in history.of_type(Review, history.this_turn(job.events)) if each.feedback]
     found, feedback = Review(), ""
-    if job.review:
-        owner = job.log.path.parent if job.log.path else job.log.id
-        found = Review(**dict(await in_turn(owner, review, list(job.log.events), answer, job.all_tools)))
+    if job.reviewer:
+        evidence = await call_without_blocking(job.reviewer, list(job.log.events), answer, job.all_tools)
+        found = Review(**dict(evidence))
         feedback = "" if sent_back else objections(found)
     if job.output and (flaw := misfit(job.output, answer.text)):
         feedback = f"{flaw} Answer again, with that JSON alone." if len(sent_back) < MOST_RESHAPES else ""

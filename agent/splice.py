@@ -27,7 +27,7 @@ def difference(old: dict[str, Any], new: dict[str, Any]) -> Splice:
         if field in old and old[field] == value:
             continue
         if isinstance(value, list) and isinstance(old.get(field), list):
-            keep = shared_length(old[field], value)
+            keep = common_prefix_length(old[field], value)
             splice[field] = Extend(keep=keep, add=value[keep:])
         else:
             splice[field] = Replace(value=value)
@@ -47,7 +47,7 @@ def apply(old: dict[str, Any], splice: Splice) -> dict[str, Any]:
     return new
 
 
-def shared_length(old: list[Any], new: list[Any]) -> int:
+def common_prefix_length(old: list[Any], new: list[Any]) -> int:
     if new[: len(old)] == old:
         return len(old)
     return next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))

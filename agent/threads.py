@@ -38,7 +38,7 @@ def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) 
     return CallThread(partial(function, *args, **kwargs)).future
 
 
-async def call_anywhere(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+async def call_without_blocking(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Call an async or a blocking function without holding up the event loop."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
@@ -62,7 +62,7 @@ def is_stopping() -> bool:
     return bool(task and task.cancelling())
 
 
-def off_the_loop(function: Callable[..., Any]) -> Callable[..., Any]:
+def on_background_loop(function: Callable[..., Any]) -> Callable[..., Any]:
     """An async function that may block, moved to a loop that only its own module's functions share."""
 
     @wraps(function)

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import from_json
 
 from .events import Json
-from .threads import call_anywhere
+from .threads import call_without_blocking
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
 DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
@@ -103,7 +104,17 @@ class Tool:
         return {str(field.alias): getattr(valid, name) for name, field in self.validator.model_fields.items()}
 
     async def run(self, arguments: Json) -> Any:
-        return await call_anywhere(self.function, **self.validate(arguments))
+        stop = threading.Event()
+        signals = dict.fromkeys(stop_parameters(self.function), stop)
+        try:
+            return await call_without_blocking(self.function, **self.validate(arguments), **signals)
+        finally:
+            stop.set()
+
+
+def stop_parameters(function: Callable[..., Any]) -> list[str]:
+    hints = get_type_hints(function) if inspect.isroutine(function) else {}
+    return [name for name, hint in hints.items() if hint in (threading.Event, threading.Event | None)]
 
 
 def decoded(value: Any, schema: Any) -> Any:
@@ -138,7 +149,7 @@ def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[
     hints = get_type_hints(function, include_extras=True)
     fields: Json = {}
     for index, param in enumerate(list(inspect.signature(function).parameters.values())[bound:]):
-        if param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD):
+        if param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD) or param.name in stop_parameters(function):
             continue
         # Aliases let a parameter have a name that pydantic keeps for itself, such as `schema` or `_id`.
         about: Json = {"description": explained[param.name]} if param.name in explained else {}
@@ -152,6 +163,3 @@ def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[
     if not doc.blank_after_short_description:
         description = description.replace("\n\n", " ", 1)
     return description or function.__name__.replace("_", " "), parameters, validator
-
-
-describe = declare  # a public name

@@ -1,6 +1,7 @@
 """The services that a model can come from. Adding one takes a line here and a file in providers/."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -33,3 +34,18 @@ def split_spec(spec: str) -> tuple[str, str]:
     """The vendor and the model's own name."""
     vendor, _, name = spec.removeprefix("react:").partition(":")
     return vendor, name
+
+
+KEY_VARIABLES = {name: vendor.key_variables for name, vendor in VENDORS.items()} | {"local": ("HF_TOKEN",)}
+# Local servers take placeholder keys such as "anything", which must stay usable as words.
+SHORTEST_KEY = 12
+
+
+def key_from_environment(vendor: str) -> str:
+    keys = (os.environ.get(name, "").strip() for name in KEY_VARIABLES.get(vendor, ()))
+    return next(filter(None, keys), "")
+
+
+def known_keys(more: Iterable[str] = ()) -> set[str]:
+    keys = [*more, *(os.environ.get(name, "").strip() for names in KEY_VARIABLES.values() for name in names)]
+    return {key for key in keys if len(key) >= SHORTEST_KEY}

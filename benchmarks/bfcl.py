@@ -15,14 +15,14 @@ import sys
 from pathlib import Path
 
 from glassloop.agent import Agent, Tool
-from glassloop.agent.asking import prepare, request_reply
-from glassloop.agent.calling import answer_calls
 from glassloop.agent.events import UserMessage
 from glassloop.agent.job import Job
 from glassloop.agent.log import Log
 from glassloop.agent.model import Fault
+from glassloop.agent.model_requests import prepare, request_reply
 from glassloop.agent.providers import default_spec
 from glassloop.agent.providers.react import ReAct
+from glassloop.agent.tool_calls import answer_calls
 
 CATEGORIES = ("simple_python", "multiple", "parallel", "irrelevance")
 TYPES = {"dict": "object", "float": "number", "tuple": "array"}

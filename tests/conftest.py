@@ -8,7 +8,7 @@ import pytest
 from fakes.anthropic import FakeAnthropic
 from fakes.gemini import FakeGemini
 from fakes.openai import FakeOpenAI
-from glassloop.agent import asking
+from glassloop.agent import model_requests
 
 OWN_VARIABLES = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "GLASSLOOP_", "OTEL_", "SPACE_")
 FOR_TESTS = ("GLASSLOOP_DATA", "GLASSLOOP_TEST_")
@@ -27,7 +27,7 @@ def home(request, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
     if live:
         return folder
-    monkeypatch.setattr(asking, "FIRST_WAIT_S", 0.005)
+    monkeypatch.setattr(model_requests, "FIRST_WAIT_S", 0.005)
     if not request.node.get_closest_marker("model"):
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
         monkeypatch.setattr(socket.socket, "connect", only_loopback(socket.socket.connect))

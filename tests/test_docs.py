@@ -5,22 +5,21 @@ import re
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
+from fakes.paths import ROOT
 from fakes.process import free_port, serving
 from fakes.service import call, say
 from glassloop import agent, tools
 from glassloop.agent import Agent
 from glassloop.agent.cli.options import load_tools
-from glassloop.agent.render.present import present
-from glassloop.agent.server.public import Rules
+from glassloop.agent.page.public import Rules
+from glassloop.agent.page.render.present import present
 from glassloop.agent.wiring.config import LIMIT_VARIABLES, OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import BUILT_INS, SAMPLES
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     pytest.param(code, id=f"{page.stem}-{number}")

@@ -11,13 +11,13 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option, Typer
 
-from .. import fork as forks
 from .. import history
 from ..agent import check_question
 from ..log import Log
 from ..providers import EMBEDDED, available_models, default_spec
+from ..rerun import fork as forks
+from ..rerun.verify import verify as recheck
 from ..threads import run_sync
-from ..verify import verify as recheck
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
 from .converse import converse
@@ -65,7 +65,7 @@ def serve(
     """glassloop, the agent that shows its work. With no command, it serves the page."""
     if context.invoked_subcommand is None:
         config = make_config(context)
-        from ..server import launch
+        from ..page.launching import launch
 
         launch(config, host, port, share, public)
     elif any(context.params.values()):
@@ -180,7 +180,7 @@ def show(
             raise ValueError(f"There is no request {request}: the conversation has {len(bodies)}.")
         print(json.dumps(bodies[request - 1], indent=2))
     elif html:
-        from ..render.export import export_page
+        from ..page.render.export import export_page
 
         html.write_text(export_page(forks.snapshot(log)), encoding="utf-8")
         note(f"Wrote {html}.")

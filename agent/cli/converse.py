@@ -7,10 +7,10 @@ from collections.abc import Coroutine, Sequence
 from contextlib import redirect_stdout
 from typing import Any, TextIO
 
-from .. import history, jsonl
+from .. import history
 from ..agent import Agent, Run
 from ..events import Event, Pending, Reply, Stopped
-from ..log import Log
+from ..log import Log, jsonl
 from ..threads import run_sync
 from .trace import UNSAFE, Trace, inert, note
 
@@ -56,8 +56,8 @@ def converse(agent: Agent, log: Log, work: Coroutine[Any, Any, Run], as_json: bo
 def remarks(events: Sequence[Event]) -> list[str]:
     """What the model wrote beside its calls may be part of the answer, and so may words that Stop cut off."""
     own = [event for event in events if event.scope is None]
-    beside = [reply.text for reply in history.of_kind(Reply, own) if reply.calls]
-    return beside + [stop.partial for stop in history.of_kind(Stopped, own) if stop.reason == "cancelled"]
+    beside = [reply.text for reply in history.of_type(Reply, own) if reply.calls]
+    return beside + [stop.partial for stop in history.of_type(Stopped, own) if stop.reason == "cancelled"]
 
 
 async def watch(work: Coroutine[Any, Any, Run], log: Log, viewer: Trace | JsonLines) -> Run:

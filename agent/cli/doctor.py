@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from .. import history
 from ..events import Call, Json, Retry, ToolResult
-from ..keys import known_keys, redact
+from ..log.redaction import redact
 from ..model import Fault
 from ..providers import EMBEDDED, local, provider_for, vendor_of
-from ..results import execute
 from ..tool import Tool
+from ..tool_calls import execute
+from ..vendors import known_keys
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
 from .trace import console, inert
@@ -92,9 +93,9 @@ async def round_trip(config: OwnerConfig, workspace: Workspace) -> str:
     config = replace(config, limits=limits, approve_all=False, review=False)
     run = await config.agent(workspace, UserSettings(), fallbacks=[]).ask(QUESTION)
     if run.reason != "answered":
-        retries = [retry.message for retry in history.of_kind(Retry, run.log.events)]
+        retries = [retry.message for retry in history.of_type(Retry, run.log.events)]
         raise ValueError(f"{spec} did not answer. {retries[-1] if retries else ''} {run.detail}")
-    if not history.of_kind(ToolResult, run.log.events):
+    if not history.of_type(ToolResult, run.log.events):
         raise ValueError(f"{spec} answered without calling a tool. Pick another model, or try react:{spec}.")
     return f"{spec} called a tool, and answered."
 

@@ -13,7 +13,7 @@ from .. import history
 from ..agent import Agent
 from ..events import Json, Stopped, UserMessage
 from ..log import Log
-from ..scoring.judging import Case, Score, score
+from ..rerun.scoring import Case, Score, score
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
 from .trace import inert, note
@@ -82,12 +82,12 @@ def put(agent: Agent, case: Case, log: Log, folder: Path) -> Stopped | None:
     if log.events and not is_settled(log):
         agent.resume_sync(log)
     while not log.events or is_settled(log):
-        asked = len(history.of_kind(UserMessage, log.scoped(None)))
+        asked = len(history.of_type(UserMessage, log.scoped(None)))
         if asked == len(questions):
             return None
         files = [] if asked else [(folder / name).resolve() for name in case.attachments]
         agent.ask_sync(questions[asked], log, attachments=files)
-    return history.of_kind(Stopped, log.events)[-1]
+    return history.of_type(Stopped, log.events)[-1]
 
 
 def is_settled(log: Log) -> bool:

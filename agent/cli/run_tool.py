@@ -5,11 +5,12 @@ import sys
 from contextlib import redirect_stdout
 
 from ..events import Call, ToolResult
-from ..fork import read_arguments
-from ..keys import known_keys, redact
-from ..results import execute
+from ..log.redaction import redact
+from ..rerun.fork import read_arguments
 from ..threads import run_sync
 from ..tool import Tool
+from ..tool_calls import execute
+from ..vendors import known_keys
 
 
 def run_lines(tool: Tool, seconds: float) -> None:

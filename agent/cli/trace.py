@@ -9,8 +9,6 @@ from typing import TextIO, assert_never
 from rich.console import Console
 
 from .. import history
-from ..describing import described
-from ..description import Table
 from ..events import (
     Approval,
     Event,
@@ -26,6 +24,8 @@ from ..events import (
     UserMessage,
 )
 from ..log import Log
+from ..results.describing import description_of
+from ..results.description import Table
 
 # Control and direction characters would let a page or a model rewrite what is already on the screen.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -51,7 +51,7 @@ class Trace:
 
     def __init__(self, log: Log, file: TextIO, start: int = 0, whole: bool = False) -> None:
         self.log, self.console, self.printed, self.whole = log, console(file), start, whole
-        self.requests = len(history.of_kind(Request, log.events[:start]))
+        self.requests = len(history.of_type(Request, log.events[:start]))
         self.status, self.status_at = "", -float(STATUS_EVERY_S)
 
     def catch_up(self) -> None:
@@ -67,7 +67,7 @@ class Trace:
         if parent := self.log.header.parent:
             self.line("fork", f"of {parent.id}, from event {parent.seq}", "dim")
         self.catch_up()
-        if self.log.events and not history.of_kind(Stopped, self.log.scoped(None)[-1:]):
+        if self.log.events and not history.of_type(Stopped, self.log.scoped(None)[-1:]):
             self.line(
                 "note", "The run has no ending: it is still going, or its program was killed.", "yellow"
             )
@@ -123,7 +123,7 @@ class Trace:
                 pass
             case ToolResult():
                 label, style = ("result", "green") if event.status == "ok" else (event.status[:9], "red")
-                said = described(history.find_call(self.log.events, event.call_id)[1], event)
+                said = description_of(history.find_call(self.log.events, event.call_id)[1], event)
                 badge = f" [{said.badge.text}]" if said.badge else ""
                 line(label, f"{event.call_id}{edited(event.edited)}{badge} {self.brief(event.text)}", style)
                 for block in said.blocks:

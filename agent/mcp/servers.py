@@ -17,9 +17,10 @@ from typing import Any
 import anyio
 
 from ..events import Json
-from ..keys import known_keys, redact
+from ..log.redaction import redact
 from ..threads import background_loop, run_sync
 from ..tool import Tool
+from ..vendors import known_keys
 from .config import Entry, read_entry, read_servers
 from .shapes import mend_schemas, parameters_of, text_of, tool_names
 

@@ -4,9 +4,8 @@ import os
 from collections.abc import Mapping
 from importlib import import_module
 
-from ..keys import key_from_environment
 from ..model import Provider
-from ..vendors import ALL_FORMS, VENDORS, split_spec, uses_vertex
+from ..vendors import ALL_FORMS, VENDORS, key_from_environment, split_spec, uses_vertex
 
 GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"

@@ -14,9 +14,8 @@ from google.auth.exceptions import GoogleAuthError, TransportError
 from google.genai import errors, types
 
 from ..events import Call, Json, Reply, Usage
-from ..keys import key_from_environment
 from ..model import Delta, Fault, Prompt, Provider, Question, Step
-from ..vendors import uses_vertex
+from ..vendors import key_from_environment, uses_vertex
 from . import faults
 from .wire import LIST_SECONDS, given, shared_client, split_picture, tls, unwrapped_errors, wire_name
 

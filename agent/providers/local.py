@@ -19,7 +19,7 @@ import psutil
 
 from ..events import Json, Reply, Usage
 from ..model import Delta, Fault, Prompt, Provider, Question
-from ..splice import shared_length
+from ..splice import common_prefix_length
 from ..threads import start_thread
 from . import EMBEDDED, faults, local_worker, small
 
@@ -167,7 +167,9 @@ class Engine:
     def should_keep(self, messages: list[Json]) -> bool:
         coming = list(self.keeping.values())
         earlier = self.kept + coming
-        new = tokens_in(messages[max((shared_length(each, messages) for each in earlier), default=0) :])
+        new = tokens_in(
+            messages[max((common_prefix_length(each, messages) for each in earlier), default=0) :]
+        )
         if earlier and new < WORTH_KEEPING:
             return False
         fits = self.cached_tokens + sum(map(tokens_in, [*coming, messages])) <= self.room()

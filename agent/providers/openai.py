@@ -13,9 +13,9 @@ import openai
 from pydantic_core import to_json
 
 from ..events import Json, Reply, Usage
-from ..jsonl import is_json
-from ..keys import key_from_environment
+from ..log.jsonl import is_json
 from ..model import Delta, Fault, Message, Prompt, Provider, Question
+from ..vendors import key_from_environment
 from . import faults, ollama
 from .wire import LIST_SECONDS, given, read_call, shared_client, unwrapped_errors, wire_name
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from operator import itemgetter
 
-from ..describing import described
 from ..events import Call, Json, Reply, ToolResult
 from ..model import Message, Outcome, Question, Step
+from ..results.describing import description_of
 from ..tool import READ_MORE, Tool
 
 OPENING = "You have these tools:\n"
@@ -82,7 +82,7 @@ def json_rule(schema: Json) -> str:
 
 def observation(outcome: Outcome) -> str:
     """A small model copies from whatever it sees, so it sees the finding without the fields around it."""
-    brief = described(outcome.call, outcome.result).brief
+    brief = description_of(outcome.call, outcome.result).brief
     # A result that was cut keeps its pointer to the rest, unless the finding alone fits.
     fits = brief is not None and len(brief + outcome.note) <= len(outcome.text)
     return f"{brief}{outcome.note}" if fits else outcome.text

@@ -1,6 +1,6 @@
 """Where an answer's figures, formulas, quotations and links came from, worked out with no model call."""
 
-from ..verdicts import Evidence, Mark, Maths, Page
+from ..results.verdicts import Evidence, Mark, Maths, Page
 from .marking import evidence, page_images, review
 from .wording import objections
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 
-from ..verdicts import Operand
+from ..results.verdicts import Operand
 from .arithmetic import ROOMY, shown, values
 from .claims import CONSTANTS, Claim, before, claim, claims
 from .figures import EXACT, Figure
@@ -34,7 +34,7 @@ from .unwritten import (
     stated_change,
 )
 from .wording import label
-from .working import Outcome, compare, outcomes
+from .working import Recomputed, compare, outcomes
 
 NEARBY = 12  # figures on each side
 UNSOURCED = Finding("unsourced")
@@ -97,7 +97,7 @@ class Check:
         )
         return "." in figure.text and bool(inexact)
 
-    def record(self, outcome: Outcome, equation: Equation) -> None:
+    def record(self, outcome: Recomputed, equation: Equation) -> None:
         figure, traced = outcome.figure, self.traced.get(outcome.figure)
         direct = traced and traced.source and traced.source.terse and traced.verdict == "matched"
         if outcome.state == "unsure" or (direct and (outcome.state == "right" or traced.source.maths)):  # type: ignore[union-attr]
@@ -123,7 +123,7 @@ class Check:
         if figure.start in self.at or found.verdict == "slip":
             self.keep(figure, found, outcome.value)
 
-    def blame_operand(self, equation: Equation, outcome: Outcome) -> bool:
+    def blame_operand(self, equation: Equation, outcome: Recomputed) -> bool:
         """If a source's figure in place of an operand makes the sum right, that operand was miscopied."""
         for figure in outcome.sum.figures[:20]:
             found, stated = self.findings.get(figure), self.at.get(figure.start)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..links import links
+from ..results.links import links
 from .figures import Figure, figures, pieces
 from .words import neighbours
 

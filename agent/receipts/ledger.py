@@ -12,9 +12,9 @@ from operator import attrgetter
 from threading import Lock
 from typing import NamedTuple
 
-from ..describing import pictures_for_model
 from ..events import Call, Event, Reply, Review, ToolResult, UserMessage
-from ..links import LINK, address, links
+from ..results.describing import pictures_for_model
+from ..results.links import LINK, address, links
 from .claims import blank
 from .figures import Figure, figures, pieces
 from .sources import Source, from_result, from_user, leaves, squeeze

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from .. import history
 from ..events import Event, Reply, Review, ToolResult
-from ..links import address, links
+from ..results.links import address, links
+from ..results.verdicts import Evidence, Mark, Page, PageImage
 from ..tool import Tool
-from ..verdicts import Evidence, Mark, Page, PageImage
 from .checking import Check
 from .citations import cited_pages, quotations
 from .claims import claims, without, without_code, without_furniture
@@ -32,7 +32,7 @@ def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
 
 def page_images(events: Sequence[Event]) -> dict[str, PageImage]:
     """Every cited page that a log holds, by the key that a mark's `image` gives."""
-    return {image.key: image for each in history.of_kind(Review, events) for image in each.images}
+    return {image.key: image for each in history.of_type(Review, events) for image in each.images}
 
 
 def review(events: Sequence[Event], answer: Reply, tools: Mapping[str, Tool]) -> Evidence:
@@ -71,7 +71,7 @@ def review(events: Sequence[Event], answer: Reply, tools: Mapping[str, Tool]) ->
             each, rests_on=inputs.get(each.source, ()) if each.source and each.is_sound else ()
         )
     # Without tools the model speaks from memory, and every figure would be marked.
-    if not history.of_kind(ToolResult, this_turn):
+    if not history.of_type(ToolResult, this_turn):
         found = {
             span: each for span, each in found.items() if each.verdict != "unsourced" or each.from_picture
         }

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from .. import description
-from ..describing import described
 from ..events import Call, ToolResult, UserMessage
-from ..links import address, links
-from ..verdicts import Cell, Maths, Page
+from ..results import description
+from ..results.describing import description_of
+from ..results.links import address, links
+from ..results.verdicts import Cell, Maths, Page
 from .claims import YEAR, without
 from .figures import UNITS, figures, stated_scales
 
@@ -26,7 +26,7 @@ class Source:
     seq: int = 0
     call: Call | None = None
     edited: bool = False
-    said: description.Source = field(default_factory=lambda: description.Source(name=""))
+    said: description.EvidenceSource = field(default_factory=lambda: description.EvidenceSource(name=""))
     check: str = ""  # its result's badge
 
     @cached_property
@@ -92,7 +92,7 @@ def from_user(message: UserMessage, seq: int) -> list[Source]:
 
 def from_result(call: Call, result: ToolResult, seq: int, written: set[str]) -> list[Source]:
     """`written` holds the model's earlier arguments, which a tool may have stored and now hands back."""
-    edited, whole = call.edited or result.edited, described(call, result)
+    edited, whole = call.edited or result.edited, description_of(call, result)
     own = [] if edited else [text for _, text in leaves(call.inputs)]
     echoes = set() if edited else {*map(squeeze, own)}
     longest = max(map(len, echoes), default=0) * 2 + 20

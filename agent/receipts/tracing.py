@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from difflib import get_close_matches
 
-from ..links import Link, address, links, site
+from ..results.links import Link, address, links, site
 from .claims import DOWNWARD, EITHER_SIGN, MINUS, YEAR, Claim, before
 from .figures import EXACT, Figure
 from .ledger import EARLIER_WORKING, Index, Sighting

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..events import Reply
-from ..verdicts import Kind, Operand, Verdict
+from ..results.verdicts import Kind, Operand, Verdict
 from .figures import figures, stated_scales
 from .ledger import Index, Ledger, Sighting
 from .sources import Source

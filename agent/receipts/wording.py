@@ -1,6 +1,6 @@
 """Findings in words, for a person and for the model."""
 
-from ..verdicts import Evidence, Kind
+from ..results.verdicts import Evidence, Kind
 from .turn import Finding
 
 LONGEST_QUOTE = 60

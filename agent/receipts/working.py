@@ -27,14 +27,14 @@ FAMILIES = [
 CONVERSIONS = {7, 12, 16, 24, 52, 60, 100, 365, 1000}
 
 
-class Outcome(NamedTuple):
+class Recomputed(NamedTuple):
     figure: Figure
     state: Literal["right", "wrong", "unsure"]
     sum: Side
     value: Decimal  # what the sum gives, in the figure's own scale
 
 
-def outcomes(equation: Equation, text: str, rounded: Callable[[Figure], bool]) -> Iterator[Outcome]:
+def outcomes(equation: Equation, text: str, rounded: Callable[[Figure], bool]) -> Iterator[Recomputed]:
     sums, result = [side for side in equation.sums if side.is_sum], equation.result
     if not sums or not result or not result.figures:
         return
@@ -58,7 +58,9 @@ def outcomes(equation: Equation, text: str, rounded: Callable[[Figure], bool]) -
                 for figure in new:
                     step = compare(figure, [(side, each) for each in steps], text, Trust.NONE, signed=False)
                     if step.state == "right" or figure.bare not in (1, 100):
-                        yield step if step.state == "right" else Outcome(figure, "right", side, figure.bare)
+                        yield (
+                            step if step.state == "right" else Recomputed(figure, "right", side, figure.bare)
+                        )
                 return
         # People chain on from a result, as in 3 + 4 = 7 × 2 = 14.
         if (running := compare(first, worked, text, Trust.NONE)).state == "right":
@@ -71,7 +73,7 @@ def outcomes(equation: Equation, text: str, rounded: Callable[[Figure], bool]) -
         ):
             if not re.fullmatch(r"-?n/n|frac\(n\)\(n\)", nearest.shape) or not any(result.units):
                 whole = first._replace(start=result.tokens[0].start, end=result.tokens[-1].end)
-                yield Outcome(whole, "wrong", nearest, worked[0][1].middle)
+                yield Recomputed(whole, "wrong", nearest, worked[0][1].middle)
         else:
             options = [(nearest, each) for each in steps]
             found = [
@@ -100,7 +102,7 @@ def compare(
     trust: Trust,
     signed: bool = True,
     negative: bool = False,
-) -> Outcome:
+) -> Recomputed:
     """The figure beside each value that it may stand for."""
     written, lead = figure.bare, before(text, figure)
     hedged = bool(HEDGE.search(lead.replace("\\approx", "≈")))
@@ -121,14 +123,14 @@ def compare(
                 if under < step and (
                     over <= step / 2 or (over < step == 1 and re.search("/|frac", side.shape))
                 ):
-                    return Outcome(figure, "right", side, value.middle)
+                    return Recomputed(figure, "right", side, value.middle)
                 if max(over, under) < max(step, abs(each) / 10**14):
                     state = "unsure"
     side, value = min(options, key=lambda option: distance(written, option[1].middle))
     close = distance(written, value.middle) < 0.25 or wrong_share(written, abs(value.middle), 3) is not None
     if trust is Trust.FULL and not close:
         side, value = options[0]
-    return Outcome(
+    return Recomputed(
         figure, state if trust is Trust.FULL or (trust and close) else "unsure", side, value.middle
     )
 

@@ -44,7 +44,7 @@ def last_run(events: Sequence[Event]) -> Span:
 def agent_span(events: Sequence[Event], run: Sequence[Event], scope: str | None, name: str) -> Span:
     """`events` is the whole conversation, since a run may answer calls that an earlier one asked for."""
     own = [event for event in run if event.scope == scope]
-    started = {event.call_id for event in history.of_kind(ToolStarted, own)}
+    started = {event.call_id for event in history.of_type(ToolStarted, own)}
     children = []
     for index, event in enumerate(own):
         if isinstance(event, Request):
@@ -54,16 +54,16 @@ def agent_span(events: Sequence[Event], run: Sequence[Event], scope: str | None,
             isinstance(event, ToolResult) and event.call_id not in started
         ):
             children.append(tool_span(events, run, event))
-    stop = next(iter(history.of_kind(Stopped, own)), None)
+    stop = next(iter(history.of_type(Stopped, own)), None)
     reason = stop.reason if stop else "cancelled"
     whole = [event for event in events if event.scope == scope]
     content = {}
-    if questions := history.of_kind(UserMessage, whole):
+    if questions := history.of_type(UserMessage, whole):
         content["gen_ai.input.messages"] = message("user", questions[-1].text)
     if answer := history.best_answer(whole):
         content["gen_ai.output.messages"] = message("assistant", answer.text, finish_reason=answer.finish)
     attributes = {"gen_ai.agent.name": name, "glassloop.stop_reason": reason}
-    for start in history.of_kind(Started, own):
+    for start in history.of_type(Started, own):
         attributes |= model_attributes(start.model)
     error = None if reason in ENDINGS_BY_DESIGN else reason
     return Span("invoke_agent", name, own[0].at, (stop or run[-1]).at, attributes, content, error, children)
@@ -85,13 +85,13 @@ def model_span(request: Request, later: Sequence[Event], run_end: datetime) -> S
     error = None if isinstance(ending, Reply) else ending.reason if isinstance(ending, Stopped) else "error"
     model, end = attributes["gen_ai.request.model"], ending.at if ending else run_end
     return Span(
-        "chat", model, request.at, end, attributes, {}, error, retries=history.of_kind(Retry, retries)
+        "chat", model, request.at, end, attributes, {}, error, retries=history.of_type(Retry, retries)
     )
 
 
 def tool_span(events: Sequence[Event], run: Sequence[Event], first: ToolStarted | ToolResult) -> Span:
     _, call = history.find_call(events, first.call_id)
-    result = next((each for each in history.of_kind(ToolResult, run) if each.call_id == call.id), None)
+    result = next((each for each in history.of_type(ToolResult, run) if each.call_id == call.id), None)
     delegated = any(event.scope == call.id for event in run)
     team = [agent_span(events, run, call.id, str(call.arguments.get("specialist")))] if delegated else []
     attributes = {

@@ -16,7 +16,7 @@ from ..events import Json, Limits
 from ..model import Sampling
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
-from ..threads import off_the_loop
+from ..threads import on_background_loop
 from ..tool import DELEGATE, Tool
 from .workspace import Workspace
 
@@ -76,7 +76,7 @@ class OwnerConfig:
             replace(tool, when=has_files) if tool.name in self.built_ins.file_readers else tool
             for tool in self.built_ins.tools(workspace, self.folder, zone)
         ]
-        own = [replace(tool, function=off_the_loop(tool.function)) for tool in self.own_tools]
+        own = [replace(tool, function=on_background_loop(tool.function)) for tool in self.own_tools]
         return {tool.name: tool for tool in [*built_in, *own]}
 
     def tool_names(self, workspace: Workspace, spec: str | None = None) -> list[str]:

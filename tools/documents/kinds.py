@@ -51,7 +51,7 @@ class Limits:
     def run(self, job: str, cache: Path | None, **arguments: Any) -> Any:
         """Run a function of jobs.py in a worker, since parsing holds the GIL and cannot be interrupted."""
         advice = "Name one file, or split it. What has been read is kept."
-        subject = workers.Subject("documents.jobs", self.seconds, 2**30 + self.size * 20, advice)
+        subject = workers.WorkerSpec("documents.jobs", self.seconds, 2**30 + self.size * 20, advice)
         shelf = {"cache": cache and str(cache), **asdict(self)}
         return workers.run(subject, job, {"shelf": shelf, **arguments})
 

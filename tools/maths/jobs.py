@@ -43,5 +43,5 @@ def warm() -> None:
     solver.solve("integrate", "exp(-x^2)", lower="0", upper="oo")
 
 
-def is_worn() -> bool:
+def should_restart() -> bool:
     return bool(clock.stalls)

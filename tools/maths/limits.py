@@ -1,7 +1,7 @@
 """What one problem may cost, and what to say when it costs more."""
 
 from ..workers import Refusal as Refusal
-from ..workers import Subject
+from ..workers import WorkerSpec
 
 SECONDS = 10
 MEMORY = 2**30
@@ -13,7 +13,7 @@ LONGEST_RESULT = 8000
 HIGHEST_DEGREE = 1000
 HIGHEST_ORDER = 100  # of a derivative or a series
 
-MATHS = Subject("maths.jobs", SECONDS, MEMORY, "Write it another way, or in smaller parts.")
+MATHS = WorkerSpec("maths.jobs", SECONDS, MEMORY, "Write it another way, or in smaller parts.")
 
 TOO_SLOW = MATHS.too_slow
 TOO_DEEP = f"The expression is nested more than {DEEPEST_NESTING} levels deep. Work it out in parts."

@@ -1,13 +1,15 @@
 """What is read, and what it may cost."""
 
-from ..workers import Subject
+from ..workers import WorkerSpec
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 RECORDS = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (".csv", ".tsv", ".parquet", *WORKBOOKS, *RECORDS, ".tab", ".txt")
 
-LOADING = Subject("tables.loading", 300, 3 * 2**30, "Split the file, or save it as a plain CSV or Parquet.")
-QUERYING = Subject("tables.querying", 20, 2 * 2**30, "Filter or group the rows, and check each join.")
+LOADING = WorkerSpec(
+    "tables.loading", 300, 3 * 2**30, "Split the file, or save it as a plain CSV or Parquet."
+)
+QUERYING = WorkerSpec("tables.querying", 20, 2 * 2**30, "Filter or group the rows, and check each join.")
 
 LARGEST_FILE = 2 * 10**9
 LARGEST_HELD = 200 * 10**6  # a workbook, or text that is not UTF-8, is read whole

@@ -14,18 +14,18 @@ from queue import SimpleQueue
 from types import ModuleType
 from typing import IO, Any
 
-from .subject import CLOCK_FACTOR, Refusal, Subject
+from .spec import CLOCK_FACTOR, Refusal, WorkerSpec
 
 Json = dict[str, Any]
 
 MOST_OBJECTS_KEPT = 2_000_000
 
 
-def read_subject(text: str) -> Subject:
-    return Subject(**json.loads(text))
+def read_subject(text: str) -> WorkerSpec:
+    return WorkerSpec(**json.loads(text))
 
 
-def reply_to(request: Json, jobs: ModuleType, subject: Subject) -> Json:
+def reply_to(request: Json, jobs: ModuleType, subject: WorkerSpec) -> Json:
     try:
         return {"answer": getattr(jobs, request["function"])(**request["arguments"])}
     except Refusal as refusal:
@@ -37,7 +37,7 @@ def reply_to(request: Json, jobs: ModuleType, subject: Subject) -> Json:
         return {"refusal": f"This could not be worked out ({cause}). {subject.advice}"}
 
 
-def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, subject: Subject) -> None:
+def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, subject: WorkerSpec) -> None:
     requests: SimpleQueue[bytes] = SimpleQueue()
 
     def listen() -> None:
@@ -64,11 +64,11 @@ def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, subject: Subje
         faulthandler.dump_traceback_later(subject.seconds * CLOCK_FACTOR + 1, exit=True, file=nowhere)
         reply = reply_to(request, jobs, subject)
         faulthandler.cancel_dump_traceback_later()
-        worn = getattr(jobs, "is_worn", bool)() or sys.getallocatedblocks() > MOST_OBJECTS_KEPT
+        worn = getattr(jobs, "should_restart", bool)() or sys.getallocatedblocks() > MOST_OBJECTS_KEPT
         write({"reusable": not worn} | reply)
 
 
-def load(subject: Subject) -> ModuleType:
+def load(subject: WorkerSpec) -> ModuleType:
     jobs = import_module(f"..{subject.module}", __package__)
     if hasattr(jobs, "warm"):
         jobs.warm()
@@ -76,12 +76,12 @@ def load(subject: Subject) -> ModuleType:
     return jobs
 
 
-def serve_pipes(subject: Subject) -> None:
+def serve_pipes(subject: WorkerSpec) -> None:
     writer, sys.stdout = sys.stdout.buffer, sys.stderr
     serve(sys.stdin.buffer, writer, load(subject), subject)
 
 
-def run_nursery(subject: Subject) -> None:
+def run_nursery(subject: WorkerSpec) -> None:
     parent = os.getppid()
     control = socket.socket(fileno=0)
     control.settimeout(0.5)
@@ -102,7 +102,7 @@ def run_nursery(subject: Subject) -> None:
     os.killpg(0, signal.SIGKILL)  # the group is this process and its workers
 
 
-def become_worker(connection: socket.socket, jobs: ModuleType, subject: Subject) -> None:
+def become_worker(connection: socket.socket, jobs: ModuleType, subject: WorkerSpec) -> None:
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # lets go of the nursery's socket
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)

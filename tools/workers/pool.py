@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from .processes import Json, Worker, fork, spawn
-from .subject import CLOCK_FACTOR, Subject
+from .spec import CLOCK_FACTOR, WorkerSpec
 
 QUICK_SECONDS = 0.4
 QUEUE_SECONDS = 20
@@ -25,7 +25,14 @@ POLL_SECONDS = 0.05
 BUSY = "The machine is busy with other work, so this was not finished. Try again in a few seconds."
 
 
-def run(subject: Subject, function: str, arguments: Json, *, trivial: bool = False) -> Any:
+def run(
+    subject: WorkerSpec,
+    function: str,
+    arguments: Json,
+    *,
+    trivial: bool = False,
+    stop: threading.Event | None = None,
+) -> Any:
     """What a function of the subject's module returns. It may be started twice, so it must be repeatable."""
     reply = shared_pool().ask(subject, {"function": function, "arguments": arguments}, trivial)
     if "answer" not in reply:
@@ -34,20 +41,20 @@ def run(subject: Subject, function: str, arguments: Json, *, trivial: bool = Fal
     return reply["answer"]
 
 
-def warm_up(subject: Subject) -> None:
+def warm_up(subject: WorkerSpec) -> None:
     """Start a worker in the background, so that the first job does not wait for its libraries to load."""
     threading.Thread(target=shared_pool().keep_a_spare, args=[subject], name="workers", daemon=True).start()
 
 
 class Pool:
-    def __init__(self, start: Callable[[Subject], Worker], width: int, quick_width: int) -> None:
+    def __init__(self, start: Callable[[WorkerSpec], Worker], width: int, quick_width: int) -> None:
         self.start = start
         self.width = width
         self.trivial, self.quick, self.slow = map(threading.Semaphore, (width, quick_width, width))
-        self.idle: defaultdict[Subject, list[Worker]] = defaultdict(list)
+        self.idle: defaultdict[WorkerSpec, list[Worker]] = defaultdict(list)
         self.lock = threading.RLock()
 
-    def ask(self, subject: Subject, request: Json, trivial: bool = False) -> Json:
+    def ask(self, subject: WorkerSpec, request: Json, trivial: bool = False) -> Json:
         with ExitStack() as lane:
             lane.enter_context(seat(self.trivial if trivial else self.quick))
             with self.worker(subject) as worker:
@@ -63,7 +70,7 @@ class Pool:
             return finish(worker, subject)
 
     @contextmanager
-    def worker(self, subject: Subject) -> Iterator[Worker]:
+    def worker(self, subject: WorkerSpec) -> Iterator[Worker]:
         worker = self.take(subject)
         worker.reusable = False
         try:
@@ -75,7 +82,7 @@ class Pool:
                 else:
                     worker.kill()
 
-    def take(self, subject: Subject) -> Worker:
+    def take(self, subject: WorkerSpec) -> Worker:
         for _ in range(2):
             with self.lock:
                 self.keep_a_spare(subject)
@@ -85,17 +92,17 @@ class Pool:
                 return worker
         raise ValueError("A worker did not start. Check that all of requirements.txt is installed.")
 
-    def keep_a_spare(self, subject: Subject) -> None:
+    def keep_a_spare(self, subject: WorkerSpec) -> None:
         """So that the call after a kill does not wait for a start."""
         with self.lock:
             self.idle[subject] = [each for each in self.idle[subject] if each.alive] or [self.start(subject)]
 
 
-def finish(worker: Worker, subject: Subject) -> Json:
+def finish(worker: Worker, subject: WorkerSpec) -> Json:
     return wait(worker, subject, subject.seconds) or {"refusal": subject.too_slow}
 
 
-def wait(worker: Worker, subject: Subject, seconds: float) -> Json | None:
+def wait(worker: Worker, subject: WorkerSpec, seconds: float) -> Json | None:
     """The reply, or None once the job has had `seconds` of processor time."""
     while not (reply := worker.receive(POLL_SECONDS)):
         check_wanted()

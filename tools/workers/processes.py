@@ -18,7 +18,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from .subject import Subject
+from .spec import WorkerSpec
 
 Json = dict[str, Any]
 
@@ -97,7 +97,7 @@ class Worker:
                 os.kill(self.pid, signal.SIGTERM)  # no handler is set, so it ends even a long C call
 
 
-def launch(role: str, subject: Subject, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
+def launch(role: str, subject: WorkerSpec, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
     paths = [path for path in sys.path if Path(path).is_absolute()]
     arguments = [role, json.dumps(asdict(subject)), str(Path(__file__).parents[1]), *paths]
     return subprocess.Popen(
@@ -109,7 +109,7 @@ def launch(role: str, subject: Subject, stdin: Any, stdout: Any) -> "subprocess.
     )
 
 
-def spawn(subject: Subject) -> Worker:
+def spawn(subject: WorkerSpec) -> Worker:
     """A worker from scratch, for macOS and Windows. It takes seconds to load its libraries."""
     process = launch("serve_pipes", subject, subprocess.PIPE, subprocess.PIPE)
     assert process.stdin and process.stdout
@@ -119,7 +119,7 @@ def spawn(subject: Subject) -> Worker:
 class Nursery:
     """A process that loads a subject once, then forks a warm worker for each socket that it is sent."""
 
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: WorkerSpec) -> None:
         self.subject = subject
         self.process: subprocess.Popen[bytes] | None = None
         self.lock = threading.Lock()
@@ -143,8 +143,8 @@ class Nursery:
         self.control: socket.socket = control
 
 
-NURSERIES: dict[tuple[int, Subject], Nursery] = {}
+NURSERIES: dict[tuple[int, WorkerSpec], Nursery] = {}
 
 
-def fork(subject: Subject) -> Worker:
+def fork(subject: WorkerSpec) -> Worker:
     return NURSERIES.setdefault((os.getpid(), subject), Nursery(subject)).fork()

@@ -1,0 +1,134 @@
+"""Brings an old log up to the current format, in memory, as it is loaded. The file is not changed.
+
+This is the only module that knows about old formats. Format 1 lacks two things that format 2 stores: a
+result's `description` and a request's `sizes`. Both are worked out here from what format 1 did store.
+"""
+
+import json
+import re
+
+from .. import history, splice
+from ..events import Call, Event, Header, Json, Reply, Request, ToolResult
+from ..results.links import site
+
+CURRENT_FORMAT = 2
+# How a tool's result begins in each vendor's request body, and in a ReAct prompt.
+RESULT_IN_BODY = re.compile(
+    r'"(functionResponse|tool_call_id|tool_use_id)":|"(content|text)": "Observation: '
+)
+
+
+def migrate(header: Header, events: list[Event]) -> tuple[Header, list[Event]]:
+    """The header and the events in the current format.
+
+    The header's `format` does not say which events are old. A format 1 file goes on with new events
+    when it is continued, and a fork of it has old events under a new header. So each event is looked at.
+    """
+    events = add_sizes(add_descriptions(events))
+    return header.model_copy(update={"format": CURRENT_FORMAT}), events
+
+
+def add_descriptions(events: list[Event]) -> list[Event]:
+    calls = {call.id: call for reply in history.of_type(Reply, events) for call in reply.calls}
+    migrated: list[Event] = []
+    for event in events:
+        if isinstance(event, ToolResult) and event.status == "ok" and event.description is None:
+            description = describe_old_result(calls[event.call_id], event)
+            event = event.model_copy(update={"description": description})
+        migrated.append(event)
+    return migrated
+
+
+def describe_old_result(call: Call, result: ToolResult) -> Json:
+    """Recognise the results of the tools that format 1 had, by their fields."""
+    if call.name in ("delegate", "read_more") and not result.edited:
+        return {"sources": []}
+    match result.output:
+        case {"result": _, "read_as": _}:
+            return describe_maths(result.output, result.display or {})
+        case {"engine": _, "results": [*hits]} if all(type(hit) is dict and "link" in hit for hit in hits):
+            return describe_search(result.output)
+        case {"link": str(), "title": _, "text": str()}:
+            return describe_web_page(call, result.output)
+        case {"written": str(name)} if isinstance(call.inputs.get("content"), str):
+            file = {"type": "file", "title": "Wrote", "name": name, "text": call.inputs["content"]}
+            return {"blocks": [file, {"type": "fields", "fields": result.output}]}
+    return {}
+
+
+def describe_maths(output: Json, display: Json) -> Json:
+    exact = output["result"]
+    blocks = []
+    if display.get("latex") and output.get("latex"):
+        fields = {
+            name.title(): output[name]
+            for name in ("decimal", "method", "note")
+            if output.get(name) and output[name] != exact
+        }
+        blocks = [
+            {"type": "formula", "title": "Read as", "latex": display["latex"]},
+            {"type": "formula", "title": "Result", "latex": output["latex"]},
+            {"type": "fields", "fields": fields},
+        ]
+    calculation = {"read_as": output["read_as"], "result": str(exact), "latex": output.get("latex") or ""}
+    source = {"name": "the maths result", "text": [exact, output.get("decimal")], "calculation": calculation}
+    description: Json = {"blocks": blocks, "sources": [source]}
+    if check := output.get("check"):
+        description["badge"] = {"text": str(check), "tone": "good" if check == "verified" else "warn"}
+    return description
+
+
+def describe_search(output: Json) -> Json:
+    hits = output["results"]
+    note = f"{len(hits)} from {output['engine']}. {output.get('note', '')}"
+    return {
+        "blocks": [{"type": "links", "links": hits}, {"type": "text", "text": note, "quiet": True}],
+        "sources": [web_source("a search result on ", hit, hit) | {"snippet": True} for hit in hits],
+    }
+
+
+def describe_web_page(call: Call, page: Json) -> Json:
+    heading = {"type": "links", "links": [{"link": page["link"], "title": page["title"] or ""}]}
+    description: Json = {"blocks": [heading, {"type": "text", "text": page["text"]}]}
+    # Only fetch_page is known to have opened the link that it was given, perhaps through a redirect.
+    if call.name == "fetch_page":
+        text = [f"Asked for {call.inputs.get('url')}", page["title"], page["text"]]
+        description["sources"] = [web_source("", page, text)]
+    return description
+
+
+def web_source(name_prefix: str, page: Json, text: object) -> Json:
+    link = str(page["link"])
+    return {"name": name_prefix + site(link), "link": link, "title": page.get("title") or "", "text": text}
+
+
+def add_sizes(events: list[Event]) -> list[Event]:
+    """Measure the main agent's requests from its last step on. The page shows only the newest sizes."""
+    requests = [request for request in history.of_type(Request, events) if request.scope is None]
+    last_step = max((request.seq for request in requests if request.is_step), default=0)
+    migrated = list(events)
+    body: Json = {}
+    for request in requests:
+        body = splice.apply(body, request.splice)
+        if request.seq >= last_step and not request.sizes:
+            migrated[request.seq] = request.model_copy(update={"sizes": measure_body(body)})
+    return migrated
+
+
+def measure_body(body: Json) -> dict[str, int]:
+    """How many characters the prompt, the tools, the turns and the results take, in any vendor's body."""
+    system = body.get("systemInstruction") or body.get("system") or ""
+    sizes = {"prompt": len(str(system)), "tools": len(str(body.get("tools") or ""))}
+    messages = body.get("contents") or body.get("messages")
+    if not isinstance(messages, list):
+        return sizes
+    for message in messages:
+        text = json.dumps(message)
+        if RESULT_IN_BODY.search(text):
+            part = "results"
+        elif text.startswith('{"role": "system"'):
+            part = "prompt"
+        else:
+            part = "turns"
+        sizes[part] = sizes.get(part, 0) + len(text)
+    return sizes

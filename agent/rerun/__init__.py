@@ -1,0 +1,1 @@
+"""Running a conversation again: forks, scripted replays, verifying results and scoring answers."""

@@ -1,0 +1,104 @@
+"""What a tool says of its own result. The page, the terminal, exports and receipts read only this."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Picture = Annotated[str, Field(pattern=r"^data:image/(png|jpeg|webp|gif);base64,")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class BaseBlock(Part):
+    title: str = ""
+
+
+class Text(BaseBlock):
+    type: Literal["text"] = "text"
+    text: str
+    quiet: bool = False  # a remark, not the content
+
+
+class Fields(BaseBlock):
+    type: Literal["fields"] = "fields"
+    fields: dict[str, Any]
+
+
+class Table(BaseBlock):
+    type: Literal["table"] = "table"
+    columns: list[str]
+    rows: list[list[Any]]
+    row_count: int | None = None  # when there are more than `rows` holds
+    downloads: list[str] = []  # the formats that the tool's `download` writes, such as "xlsx"
+
+
+class LinkItem(Part):
+    link: str
+    title: str = ""
+    snippet: str = ""
+    source: str = ""
+    date: str = ""
+
+
+class Links(BaseBlock):
+    type: Literal["links"] = "links"
+    links: list[LinkItem]
+
+
+class Formula(BaseBlock):
+    type: Literal["formula"] = "formula"
+    latex: str
+
+
+class Image(BaseBlock):
+    type: Literal["image"] = "image"
+    image: Picture
+    dark: Picture | None = None  # the same, for a dark page
+    alt: str = "A tool's picture"
+    for_model: bool = False  # it goes to the model, as a scanned page does, and not beside the answer
+
+
+class File(BaseBlock):
+    type: Literal["file"] = "file"
+    name: str
+    text: str | None = None  # without it, the file comes from the tool's `download`
+
+
+Block = Annotated[Text | Fields | Table | Links | Formula | Image | File, Field(discriminator="type")]
+
+
+class Calculation(Part):
+    read_as: str
+    result: str
+    latex: str = ""  # the result as it is shown under an answer
+
+
+class EvidenceSource(Part):
+    """A part of a result that is evidence. What only echoes the model's own arguments is still left out."""
+
+    name: str  # finishes the phrase "From ..."
+    text: Any = ""  # text, or any JSON
+    columns: list[str] = []
+    rows: list[list[Any]] = []
+    link: str = ""  # the web page that it is from, and its title
+    title: str = ""
+    snippet: bool = False  # the page itself was not read
+    path: str = ""  # the document that it is from, and where in it
+    page: int | str | None = None
+    printed: str = ""  # the number that the page bears
+    calculation: Calculation | None = None  # worked out from the call's arguments, and only as sound as they
+
+
+class Badge(Part):
+    text: str
+    tone: Literal["good", "warn", "bad", "plain"] = "plain"
+
+
+class Description(Part):
+    blocks: list[Block] = []  # with none, people see the value as it is
+    sources: list[EvidenceSource] = []
+    badge: Badge | None = None
+    brief: str | None = None  # the finding alone, for a small model
+    depends_on_time: bool = False  # a later run would give another result, so `verify` skips the call

@@ -1,1 +1,0 @@
-"""Scoring a model on a file of questions."""

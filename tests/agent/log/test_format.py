@@ -1,0 +1,76 @@
+"""Log format 1. The stored conversation came from the real loop and a scripted model: never regenerate it."""
+
+import json
+import shutil
+from typing import get_args
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fakes.paths import STORED_LOGS
+from fakes.service import say
+from fakes.tools import add, types
+from glassloop.agent import Agent, Log, splice
+from glassloop.agent.events import Call, Event, Header, Reply, UserMessage
+from glassloop.agent.log import jsonl
+
+STORED = STORED_LOGS / "format-1.jsonl"
+LINES = STORED.read_text().splitlines()
+
+
+def test_the_stored_conversation_opens_whole():
+    log = Log.load(STORED)
+    assert {*types(log), "review"} == {
+        kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])
+    }
+    read = [record.model_dump(mode="json", exclude_unset=True) for record in (log.header, *log.events)]
+    assert read == [json.loads(line) for line in LINES]
+    assert "twice that is 10" in json.dumps(list(log.bodies())[-1])
+
+
+async def test_the_stored_conversation_continues_with_any_vendor(service, home):
+    path = shutil.copy(STORED, home / "stored.jsonl")
+    service.script(say("Welcome."))
+    run = await Agent(service.spec, [add]).ask("Thanks.", Log.load(path))
+    assert (run.text, service.results()) == ("Welcome.", ["Saved."])
+    assert path.read_text().startswith(STORED.read_text())
+    assert Log.load(path).events == run.log.events
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\n\n")]
+)
+def test_a_log_opens_however_an_editor_saved_it(encoding, newline):
+    assert jsonl.parse(newline.join(LINES).encode(encoding))[1] == Log.load(STORED).events
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ([], "no header"),
+        ([LINES[0].replace('"format":1', '"format":3')], "format 1 or 2"),
+        ([*LINES[:3], "{", *LINES[3:]], "Line 4"),
+        ([*LINES[:3], *LINES[4:]], "missing or repeated"),
+        ([line.replace('"call_id":"', '"call_id":"x') for line in LINES], "no earlier reply"),
+        ([line.replace('"scope":"', '"scope":"x') for line in LINES], "did not make"),
+    ],
+)
+def test_a_damaged_log_is_refused_with_its_flaw(lines, words):
+    with pytest.raises(jsonl.BadLog, match=words):
+        jsonl.parse("".join(f"{line}\n" for line in lines).encode())
+
+
+BODIES = st.dictionaries(st.sampled_from("abc"), st.none() | st.integers(0, 2) | st.lists(st.integers(0, 2)))
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(BODIES, BODIES)
+def test_a_splice_turns_any_body_into_any_other(old, new):
+    assert splice.apply(old, splice.difference(old, new)) == new
+
+
+def test_a_log_that_moves_on_from_an_unanswered_call_is_refused():
+    events = [UserMessage(text="a"), Reply(seq=1, calls=(Call(name="add"),)), UserMessage(seq=2, text="b")]
+    with pytest.raises(jsonl.BadLog, match="no result"):
+        jsonl.parse(jsonl.dump([Header(), *events]).encode())

@@ -1,0 +1,94 @@
+import os
+import shutil
+
+import httpx2
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from fakes.process import free_port
+from fakes.search import FakeSearch, hit
+from fakes.tab import Tab
+from glassloop.agent import Tool
+from glassloop.agent.page import launching as server
+from glassloop.agent.wiring.config import OwnerConfig
+from glassloop.app import BUILT_INS
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def search():
+    hits = [hit("India's population", "https://example.org/india", "India has 1,463,865,525 people.")]
+    with FakeSearch(hits) as fake:
+        yield fake
+
+
+@pytest.fixture
+def serve(gemini, search):
+    """Start the real server, on the stub Gemini and the stub search, and return its address."""
+    running = []
+
+    def start(public=False, tools=(), port=None, **options):
+        site = server.make_site(
+            OwnerConfig(BUILT_INS, own_tools=[Tool.of(tool) for tool in tools], **options), public
+        )
+        running.append(server.serve(site, "127.0.0.1", port or free_port()))
+        return running[-1].local_url
+
+    start.stop = lambda: running.pop().close(verbose=False)
+    yield start
+    while running:
+        start.stop()
+
+
+@pytest.fixture
+def client():
+    """A visitor with no browser."""
+    made = []
+
+    def make(url, token="a visitor's own long token", **headers):
+        made.append(
+            httpx2.Client(base_url=f"{url}glassloop/", headers={"X-Visitor": token} | headers, timeout=60)
+        )
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.close()
+
+
+# Playwright holds this thread's event loop while it runs, so it must not outlast its own tests.
+@pytest.fixture(scope="module")
+def chromium():
+    path = os.environ.get("GLASSLOOP_TEST_CHROMIUM") or next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    # Each window would load the browser's own toolbar, at more cost than the page.
+    no_toolbar = (
+        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI"
+    )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[only_loopback, no_toolbar])
+
+
+@pytest.fixture
+def visit(chromium, serve):
+    """Open an address in a browser of its own. No script may fail, and nothing may load from elsewhere."""
+    tabs = []
+
+    def open_tab(url, **options):
+        tabs.append(Tab(chromium, url, **options))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.context.close()
+    assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.fixture
+def tab(serve, visit):
+    return visit(serve())

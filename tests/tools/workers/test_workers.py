@@ -1,0 +1,136 @@
+"""The workers stay within their limits, out of each other's way, and no longer than their parent."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from fakes.paths import ROOT
+from fakes.service import call, say
+from glassloop.agent import Agent, Limits
+from glassloop.tools.maths import math_solver
+from glassloop.tools.maths.limits import MATHS, MEMORY
+from glassloop.tools.workers.pool import Pool, shared_pool
+from glassloop.tools.workers.processes import spawn
+
+HARD = {"operation": "factor", "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7"}
+SLOW = {"function": "solve", "arguments": HARD}
+SUM = {"function": "solve", "arguments": {"operation": "evaluate", "expression": "6*7"}}
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "limit"),
+    [
+        (("evaluate", "7**7**7**7"), "1,000,000 digits"),
+        (("evaluate", "3e123456789"), "1,000,000 digits"),
+        (("evaluate", "binomial(10^10, 10^9)"), "1,000,000 digits"),
+        (("evaluate", "(10^8)!"), "limit of 200,000"),
+        (("evaluate", "(" * 51 + "1" + ")" * 51), "50 levels"),
+        (("evaluate", "1+" * 2000 + "1"), "4,000 characters"),
+        (("expand", "(x + y + z)^500"), "2,000 terms"),
+        (("solve", "x^50000 + x = 3"), "limit of 1,000"),
+        (("differentiate", "tan(x)", "x", "", "", "", 101), "limit of 100"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_input_past_a_limit_is_refused_by_name(arguments, limit):
+    with pytest.raises(ValueError, match=limit):
+        math_solver(*arguments)
+
+
+def test_many_threads_each_get_their_own_answer():
+    with ThreadPoolExecutor(200) as threads:
+        answers = threads.map(lambda n: math_solver("evaluate", f"{n} * 1001")["result"], range(200))
+        assert list(answers) == [str(n * 1001) for n in range(200)]
+
+
+def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones():
+    brief, started = replace(MATHS, seconds=2), []
+    narrow = Pool(lambda _: started.append(shared_pool().start(MATHS)) or started[-1], width=1, quick_width=1)
+    narrow.ask(brief, SUM)
+    with ThreadPoolExecutor() as threads:
+        slow = [threads.submit(narrow.ask, brief, SLOW) for _ in range(2)]
+        assert eventually(lambda: not narrow.slow._value)
+        assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
+        assert not all(each.done() for each in slow)
+        assert all("limit of 2 seconds" in each.result()["refusal"] for each in slow)
+    assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
+    assert eventually(lambda: sum(worker.alive for worker in started) <= 2)
+
+
+@on_linux
+async def test_a_call_that_nobody_waits_for_has_its_worker_killed(gemini):
+    math_solver("evaluate", "6*7")
+    worker = shared_pool().idle[MATHS][-1]
+    gemini.script(call("math_solver", **HARD), say("It took too long."))
+    await Agent(gemini.spec, [math_solver], limits=Limits(tool_seconds=0.5)).ask("Factor it.")
+    assert eventually(lambda: worker.seconds_worked() > 3 or not worker.alive)
+    assert not worker.alive
+
+
+@on_linux
+def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
+    portable = Pool(spawn, 1, 1)  # as on macOS and Windows
+    portable.idle[MATHS] = [worker := spawn(MATHS)]
+    monkeypatch.setattr(portable, "keep_a_spare", lambda _: None)
+    assert portable.ask(MATHS, SUM)["answer"]["result"] == "42"
+    assert b"a-made-up-key" not in Path(f"/proc/{worker.pid}/environ").read_bytes()
+    assert str(MEMORY) in Path(f"/proc/{worker.pid}/limits").read_text()
+    worker.writer.close()  # which is what the parent's death does
+    assert eventually(lambda: not is_running(worker.pid))
+
+
+def test_a_worker_that_dies_is_replaced():
+    with shared_pool().worker(MATHS) as worker:
+        worker.kill()
+        assert eventually(lambda: not worker.alive)
+        worker.reusable = True
+    assert math_solver("evaluate", "6*7")["result"] == "42"
+
+
+SCRIPT = f"""
+import sys, threading
+sys.path.insert(0, {str(ROOT)!r})
+from tools.workers import pool, processes
+from tools.maths import MATHS, math_solver
+assert threading.active_count() == 1 and not pool.POOLS
+assert math_solver("evaluate", "6*7")["result"] == "42"
+assert not {{"sympy", "lark", "matplotlib", "mpmath"}} & set(sys.modules)
+with pool.shared_pool().worker(MATHS) as worker:
+    worker.send({SLOW!r})
+    print(worker.pid, *(each.process.pid for each in processes.NURSERIES.values()), flush=True)
+    worker.receive(60)
+"""
+
+
+@on_linux
+def test_a_plain_script_loads_no_sympy_and_its_workers_die_with_it(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    (tmp_path / "sympy.py").write_text("raise SystemExit('the working folder must not shadow a library')")
+    with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, stdout=subprocess.PIPE) as script:
+        children = script.stdout.readline().decode().split()
+        assert len(children) == 2 and all(map(is_running, children))
+        os.kill(script.pid, signal.SIGKILL)
+    assert eventually(lambda: not any(map(is_running, children)))
