@@ -1,6 +1,7 @@
 """Telling what a file is without reading it, and what reading one may cost."""
 
 import re
+import threading
 from dataclasses import asdict, dataclass
 from pathlib import Path, PurePath
 from typing import Any
@@ -48,12 +49,12 @@ class Limits:
         except OSError as error:  # whose own text holds the machine's paths
             raise Unreadable(f"{error.strerror}.") from None
 
-    def run(self, job: str, cache: Path | None, **arguments: Any) -> Any:
+    def run(self, job: str, cache: Path | None, stop: threading.Event | None, **arguments: Any) -> Any:
         """Run a function of jobs.py in a worker, since parsing holds the GIL and cannot be interrupted."""
         advice = "Name one file, or split it. What has been read is kept."
         subject = workers.WorkerSpec("documents.jobs", self.seconds, 2**30 + self.size * 20, advice)
         shelf = {"cache": cache and str(cache), **asdict(self)}
-        return workers.run(subject, job, {"shelf": shelf, **arguments})
+        return workers.run(subject, job, {"shelf": shelf, **arguments}, stop=stop)
 
 
 OWN = Limits(size=100_000_000, pages=2_000, seconds=120, cached_bytes=200_000_000)

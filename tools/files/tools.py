@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -56,14 +57,16 @@ class Files:
         self.cache = Path(cache).resolve() if cache else None
 
     @reads(examples=examples_of("search_files"))
-    def search_files(self, pattern: str, contains: str | None = None) -> dict[str, Any]:
+    def search_files(
+        self, pattern: str, contains: str | None = None, *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
         """Find and count the user's files, with their sizes, and line counts for text files.
 
         Args:
             pattern: A glob, such as "*" for all files, "*.py" at any depth, or "data/*.csv".
             contains: Keep only files with this text, and show the matching lines.
         """
-        entries = self._run("survey", files=self._matching(pattern), contains=contains)
+        entries = self._run("survey", stop, files=self._matching(pattern), contains=contains)
         found = [entry for entry in entries if not contains or entry.get("matching_lines")]
         unread = [entry["path"] for entry in entries if "unreadable" in entry]
         result: dict[str, Any] = {"total_files": len(found)}
@@ -79,7 +82,9 @@ class Files:
         return result | ({"note": " ".join(notes)} if notes else {}) | {"files": found[:MOST_LISTED]}
 
     @reads(describe=description.describe_search, show="show", examples=examples_of("search_documents"))
-    def search_documents(self, query: str, path: str = "") -> dict[str, Any]:
+    def search_documents(
+        self, query: str, path: str = "", *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
         """Find the passages of the user's documents that best match, with their pages.
 
         It matches words, not meaning: write what the page would say ("liability shall not exceed"), not a
@@ -98,7 +103,7 @@ class Files:
             raise ValueError(
                 f"There is no file {path or 'to search'}. Use search_files to see what there is."
             )
-        return dict(self._run("search", files=files, query=query))
+        return dict(self._run("search", stop, files=files, query=query))
 
     @reads(
         describe=description.describe_reading,
@@ -114,6 +119,8 @@ class Files:
         encoding: str | None = None,
         pages: str | None = None,
         sheet: str | None = None,
+        *,
+        stop: threading.Event | None = None,
     ) -> dict[str, Any]:
         """Read one of the user's files: text, PDF, Word, Excel, PowerPoint, a web page or a picture.
 
@@ -129,13 +136,17 @@ class Files:
         name, file = self._existing(path)
         wanted = {"wanted": str(sheet or pages or ""), "start": start_line, "end": end_line}
         return dict(
-            self._run("read", name=name, file=file, encoding=encoding, longest=LONGEST_READING, **wanted)
+            self._run(
+                "read", stop, name=name, file=file, encoding=encoding, longest=LONGEST_READING, **wanted
+            )
         )
 
     @reads(describe=description.describe_comparison, show="show")
-    def compare_files(self, old_path: str, new_path: str) -> dict[str, Any]:
+    def compare_files(
+        self, old_path: str, new_path: str, *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
         """List every change of wording between two versions of a document, with its page in each."""
-        return dict(self._run("compare", files=[self._existing(old_path), self._existing(new_path)]))
+        return dict(self._run("compare", stop, files=[self._existing(old_path), self._existing(new_path)]))
 
     @traits(gated=True, describe=describe_writing, preview="preview", download="download")
     def write_file(self, path: str, content: str) -> dict[str, Any]:
@@ -243,8 +254,8 @@ class Files:
             check_room(self.roots[0], file, len(data))
         return name, file, data, old
 
-    def _run(self, job: str, **arguments: Any) -> Any:
-        return self.limits.run(job, self.cache or self._private_cache, **arguments)
+    def _run(self, job: str, stop: threading.Event | None = None, **arguments: Any) -> Any:
+        return self.limits.run(job, self.cache or self._private_cache, stop, **arguments)
 
     @cached_property
     def _private_cache(self) -> Path | None:
