@@ -4,6 +4,7 @@ The work happens in a worker, which starts at `jobs`. There, reading/ turns text
 the operations, and checking/ tests their results by a second method. `solver` joins them.
 """
 
+import threading
 from typing import Any, Literal, get_args
 
 from .. import workers
@@ -40,6 +41,8 @@ def math_solver(
     upper: str = "",
     point: str = "",
     order: int = 0,
+    *,
+    stop: threading.Event | None = None,
 ) -> dict[str, Any]:
     """Calculate exactly: any arithmetic (evaluate), algebra, equations or calculus.
 
@@ -73,18 +76,25 @@ def math_solver(
         raise ValueError(f"The operation must be one of: {', '.join(get_args(Operation))}.")
     texts = as_texts(expression=expression, variable=variable, lower=lower, upper=upper, point=point)
     problem = {"operation": operation, "order": int(order or 0)} | texts
-    return dict(workers.run(MATHS, "solve", problem, trivial=operation == "evaluate"))
+    return dict(workers.run(MATHS, "solve", problem, trivial=operation == "evaluate", stop=stop))
 
 
 @traits(repeatable=True, checkable=True)
-def plot(expressions: str, variable: str = "", lower: str = "-10", upper: str = "10") -> dict[str, Any]:
+def plot(
+    expressions: str,
+    variable: str = "",
+    lower: str = "-10",
+    upper: str = "10",
+    *,
+    stop: threading.Event | None = None,
+) -> dict[str, Any]:
     """Draw functions, curves or points, for the user to see.
 
     Args:
         expressions: Such as sin(x), x^2+y^2=9, (cos t, sin 2t), [(1,2),(3,5)].
     """
     texts = as_texts(expressions=expressions, variable=variable, lower=lower, upper=upper)
-    return dict(workers.run(MATHS, "plot", texts))
+    return dict(workers.run(MATHS, "plot", texts, stop=stop))
 
 
 def warm_up() -> None:
