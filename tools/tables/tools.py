@@ -5,11 +5,12 @@ import json
 import os
 import re
 import shutil
+import threading
 import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, Literal, get_args
@@ -37,18 +38,21 @@ class Tables:
 
     def __init__(self, files: Files, cache: Path | None = None) -> None:
         self.files, self.cache = files, cache
+        self._sheet_names: dict[tuple[Path, tuple[int, ...]], list[str]] = {}
 
     @traits(**READ_ONLY, describe=describe_tables, examples=examples_of("describe_table"))
-    def describe_table(self, path: str, read_as: str = "") -> dict[str, Any]:
+    def describe_table(
+        self, path: str, read_as: str = "", *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
         """List a data file's tables, columns, types, ranges and first rows, before you query it."""
-        if not (place := self._find(path)):
+        if not (place := self._find(path, stop)):
             raise ValueError(self._no_table(path))
         name, file, sheet = place
-        sheets, tables = [sheet] if sheet else sheets_of(file) or [""], []
+        sheets, tables = [sheet] if sheet else self._sheets_of(file, stop) or [""], []
         for each in sheets[:MOST_TABLES]:
             try:
-                table = self._load((name, file, each), choices_in(read_as))
-                tables.append(workers.run(QUERYING, "describe", {"table": table}))
+                table = self._load((name, file, each), choices_in(read_as), stop)
+                tables.append(workers.run(QUERYING, "describe", {"table": table}, stop=stop))
             except ValueError as refusal:
                 if len(sheets) == 1 or " cannot be read: " not in str(refusal):
                     raise
@@ -57,7 +61,9 @@ class Tables:
         return {"path": name, **({"sheets": sheets} if any(sheets) else {}), "tables": tables}
 
     @traits(**READ_ONLY, describe=describe_result, download="download", examples=examples_of("query_tables"))
-    def query_tables(self, sql: str, chart: Chart | None = None, read_as: str = "") -> dict[str, Any]:
+    def query_tables(
+        self, sql: str, chart: Chart | None = None, read_as: str = "", *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
         """Total, filter, rank, join or chart the user's CSV, Excel, JSON Lines or Parquet files with SQL.
 
         Tell the user of `notes` that bear on the answer.
@@ -70,8 +76,8 @@ class Tables:
         """
         if chart and chart not in get_args(Chart):
             raise ValueError(f"The chart must be one of: {', '.join(get_args(Chart))}.")
-        job = self._prepare(sql, read_as)
-        result = workers.run(QUERYING, "query", job | {"chart": chart})
+        job = self._prepare(sql, read_as, stop)
+        result = workers.run(QUERYING, "query", job | {"chart": chart}, stop=stop)
         result["_display"]["sql"] = sql
         return {"tables": [table["name"] for table in job["tables"]], **result}
 
@@ -79,7 +85,7 @@ class Tables:
         """The whole result of a call of `query_tables`, from the files as they are now."""
         if format not in ("csv", "xlsx"):
             raise ValueError("A result downloads as csv or xlsx.")
-        job = self._prepare(str(arguments.get("sql")), str(arguments.get("read_as") or ""))
+        job = self._prepare(str(arguments.get("sql")), str(arguments.get("read_as") or ""), None)
         with self._scratch() as scratch:
             workers.run(QUERYING, "export", job | {"format": format, "file": f"{scratch}/result"})
             return Path(scratch, "result").read_bytes()
@@ -94,7 +100,7 @@ class Tables:
         except ValueError as refusal:
             return {"note": str(refusal)}
 
-    def _prepare(self, sql: str, read_as: str) -> Json:
+    def _prepare(self, sql: str, read_as: str, stop: threading.Event | None) -> Json:
         """Load each table that a query names, and point the query at its view."""
         if len(sql) + len(read_as) > limits.LONGEST_SQL:
             raise ValueError(f"The query is over the limit of {limits.LONGEST_SQL:,} characters.")
@@ -104,11 +110,11 @@ class Tables:
             raise ValueError(f"A query may name up to {2 * MOST_TABLES} tables.")
         tables: dict[Place, Json] = {}
         for name, start, end in reversed(named):
-            if not (place := self._find(name)):
+            if not (place := self._find(name, stop)):
                 if sql[start] == "'":
                     raise ValueError(self._no_table(name))
                 continue
-            table = tables[place] = tables.get(place) or self._load(place, choices) | {"views": []}
+            table = tables[place] = tables.get(place) or self._load(place, choices, stop) | {"views": []}
             if "." not in name:  # left as it is, so that a name from a WITH clause would come first
                 table["views"].append(["main", quoted(name)])
                 sql = f"{sql[:start]} {quoted(name)}{sql[end:]}"
@@ -135,7 +141,7 @@ class Tables:
     def _no_table(self, name: str) -> str:
         return f"There is no table {name[:200]}. {tables_in([name for name, _ in self._listing()])}"
 
-    def _find(self, written: str) -> Place | None:
+    def _find(self, written: str, stop: threading.Event | None) -> Place | None:
         """A path; or a file's name in any case and without its ending; either with a sheet; or a sheet."""
         path, sheet = found.groups() if (found := WITH_SHEET.fullmatch(written)) else (written, "")
         with explained(path, "read"):
@@ -153,7 +159,7 @@ class Tables:
         places = places or [
             (name, file, each)
             for name, file in books
-            for each in sheets_of(file)
+            for each in self._sheets_of(file, stop)
             if slug(written) in (slug(each), slug(f"{file.stem} {each}"))
         ]
         if len(places) > 1:
@@ -161,9 +167,9 @@ class Tables:
             raise ValueError(f"{written} could be {listed(names)}. Write the one that you mean.")
         return places[0] if places else None
 
-    def _load(self, place: Place, choices: dict[str, str]) -> Json:
+    def _load(self, place: Place, choices: dict[str, str], stop: threading.Event | None) -> Json:
         name, file, wanted = place
-        sheets = sheets_of(file)
+        sheets = self._sheets_of(file, stop)
         fitting = [s for s in sheets if s == wanted] or [
             s for s in sheets if not wanted or slug(s) == slug(wanted)
         ]
@@ -181,7 +187,10 @@ class Tables:
             with self._scratch() as scratch:
                 try:
                     workers.run(
-                        LOADING, "load", job | {"scratch": scratch, "target": str(self._folder / key)}
+                        LOADING,
+                        "load",
+                        job | {"scratch": scratch, "target": str(self._folder / key)},
+                        stop=stop,
                     )
                 except ValueError as refusal:
                     raise ValueError(" ".join([str(refusal), *others])) from None
@@ -194,6 +203,14 @@ class Tables:
             "columns": table["columns"],
             "notes": others + table["notes"],
         }
+
+    def _sheets_of(self, file: Path, stop: threading.Event | None) -> list[str]:
+        if file.suffix.lower() not in WORKBOOKS:
+            return []
+        key = (file, version_of(file))
+        if key not in self._sheet_names:
+            self._sheet_names[key] = workers.run(LOADING, "sheets", {"file": str(file)}, stop=stop)
+        return self._sheet_names[key]
 
     @cached_property
     def _folder(self) -> Path:
@@ -232,12 +249,3 @@ def version_of(file: Path) -> tuple[int, ...]:
     if facts.st_size > limit:
         raise ValueError(f"{file.name} is over the limit of {limit // 10**6:,} MB. Split it.")
     return facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino
-
-
-def sheets_of(file: Path) -> list[str]:
-    return known_sheets(file, version_of(file)) if file.suffix.lower() in WORKBOOKS else []
-
-
-@lru_cache
-def known_sheets(file: Path, version: object) -> list[str]:
-    return list(workers.run(LOADING, "sheets", {"file": str(file)}))

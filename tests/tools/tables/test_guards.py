@@ -107,10 +107,11 @@ def test_a_query_that_takes_too_long_is_refused(tables, monkeypatch):
         tables.query_tables(ENDLESS)
 
 
-def test_stop_ends_a_query(tables, monkeypatch):
-    monkeypatch.setattr(threading.current_thread(), "abandoned", True, raising=False)
-    with pytest.raises(ValueError, match="stopped"):
-        tables.query_tables(ENDLESS)
+def test_stop_ends_a_query(tables):
+    stop = threading.Event()
+    stop.set()
+    with pytest.raises(ValueError, match="The work was stopped"):
+        tables.query_tables(ENDLESS, stop=stop)
 
 
 def test_a_large_result_is_cut_and_says_so(tables):
