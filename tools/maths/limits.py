@@ -15,7 +15,7 @@ HIGHEST_ORDER = 100  # of a derivative or a series
 
 MATHS = WorkerSpec("maths.jobs", SECONDS, MEMORY, "Write it another way, or in smaller parts.")
 
-TOO_SLOW = MATHS.too_slow
+TOO_SLOW = MATHS.time_limit_message
 TOO_DEEP = f"The expression is nested more than {DEEPEST_NESTING} levels deep. Work it out in parts."
 TOO_LARGE = (
     f"This needs a number of more than {MOST_DIGITS:,} digits, which is over the limit. "

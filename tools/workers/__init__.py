@@ -1,4 +1,13 @@
-"""One pool of processes for all heavy work, where it can be limited and killed, and holds up nobody."""
+"""One pool of worker processes for all heavy work.
+
+A thread cannot be killed, and a busy one slows the whole program. A process can be given limits of time
+and memory, and killed when it passes them. A tool describes its work in a `WorkerSpec`, and calls `run`.
+
+- `spec.py`: what a kind of work needs and may cost.
+- `pool.py`: which job gets a worker, and when it is stopped.
+- `processes.py`: starting workers and talking to them, on the parent's side.
+- `child.py`: the code that runs inside a worker.
+"""
 
 from .pool import run, warm_up
 from .spec import Refusal, WorkerSpec

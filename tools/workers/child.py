@@ -1,7 +1,6 @@
-"""The child process: it reads jobs and writes their results. `processes.py` is the other end."""
+"""The code that runs inside a worker process or a fork server. `processes.py` is the parent's side."""
 
 import faulthandler
-import gc
 import json
 import os
 import signal
@@ -14,99 +13,121 @@ from queue import SimpleQueue
 from types import ModuleType
 from typing import IO, Any
 
-from .spec import CLOCK_FACTOR, Refusal, WorkerSpec
+from .spec import WALL_CLOCK_FACTOR, Refusal, WorkerSpec
 
 Json = dict[str, Any]
 
-MOST_OBJECTS_KEPT = 2_000_000
+# Libraries such as SymPy cache without bound. A worker that holds more objects than this is replaced.
+MAX_ALLOCATED_BLOCKS = 2_000_000
+STDIN = 0
 
 
-def read_subject(text: str) -> WorkerSpec:
+def read_spec(text: str) -> WorkerSpec:
     return WorkerSpec(**json.loads(text))
 
 
-def reply_to(request: Json, jobs: ModuleType, subject: WorkerSpec) -> Json:
+def load_jobs(spec: WorkerSpec) -> ModuleType:
+    jobs = import_module(f"..{spec.module}", __package__)
+    if hasattr(jobs, "warm"):
+        jobs.warm()
+    return jobs
+
+
+def run_spawned_worker(spec: WorkerSpec) -> None:
+    """Serve jobs over stdin and stdout."""
+    writer = sys.stdout.buffer
+    sys.stdout = sys.stderr  # so that a library's print cannot be taken for a reply
+    serve(sys.stdin.buffer, writer, load_jobs(spec), spec)
+
+
+def run_fork_server(spec: WorkerSpec) -> None:
+    """Fork a worker for each socket that the parent sends, until the parent is gone."""
+    parent = os.getppid()
+    control = socket.socket(fileno=STDIN)
+    control.settimeout(0.5)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended workers do not stay as zombies
     try:
-        return {"answer": getattr(jobs, request["function"])(**request["arguments"])}
-    except Refusal as refusal:
-        return {"refusal": str(refusal)}
-    except MemoryError:
-        return {"refusal": subject.too_heavy, "reusable": False}
-    except Exception as error:
-        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
-        return {"refusal": f"This could not be worked out ({cause}). {subject.advice}"}
+        jobs = load_jobs(spec)
+        # The control socket closes when the parent ends, unless a forked copy of the parent still
+        # holds it. So the parent's id is watched too.
+        while os.getppid() == parent:
+            with suppress(TimeoutError):
+                _, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+                if not descriptors:
+                    break
+                if os.fork() == 0:
+                    run_forked_worker(socket.socket(fileno=descriptors[0]), jobs, spec)
+                os.close(descriptors[0])
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    os.killpg(0, signal.SIGKILL)  # the process group is this server and its workers
 
 
-def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, subject: WorkerSpec) -> None:
+def run_forked_worker(connection: socket.socket, jobs: ModuleType, spec: WorkerSpec) -> None:
+    """Serve jobs over a socket. This never returns, or the worker would go on as a second fork server."""
+    try:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), STDIN)  # closes this copy of the control socket
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        connection.setblocking(True)
+        serve(connection.makefile("rb"), connection.makefile("wb"), jobs, spec)
+    finally:
+        os._exit(1)
+
+
+def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, spec: WorkerSpec) -> None:
+    """Answer each request, until the parent is gone."""
     requests: SimpleQueue[bytes] = SimpleQueue()
 
-    def listen() -> None:
+    def read_requests() -> None:
+        # This has a thread of its own, so that the parent's end is noticed in the middle of a job.
         with suppress(OSError):
             for line in reader:
                 requests.put(line)
-        os._exit(0)  # the parent has gone
+        os._exit(0)
 
     def write(reply: Json) -> None:
         writer.write(json.dumps(reply).encode() + b"\n")
         writer.flush()
 
-    if sys.platform == "linux":
+    limit_memory(spec.memory)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=read_requests, daemon=True).start()
+    null_device = os.open(os.devnull, os.O_WRONLY)
+    write({"pid": os.getpid()})
+    while True:
+        request = json.loads(requests.get())
+        # The parent enforces the time limit. If it dies while the job is inside one long C call, no
+        # Python thread can run, but faulthandler's timer can still end the process.
+        deadline_s = spec.seconds * WALL_CLOCK_FACTOR + 1
+        faulthandler.dump_traceback_later(deadline_s, exit=True, file=null_device)
+        reply = run_job(request, jobs, spec)
+        faulthandler.cancel_dump_traceback_later()
+        reply.setdefault("reusable", not should_restart(jobs))
+        write(reply)
+
+
+def limit_memory(size: int) -> None:
+    if sys.platform == "linux":  # other systems do not enforce this limit
         import resource
 
         with suppress(ValueError):  # a lower limit is already in force
-            resource.setrlimit(resource.RLIMIT_DATA, (subject.memory, subject.memory))
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=listen, daemon=True).start()
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    write({"pid": os.getpid()})
-    while request := json.loads(requests.get()):
-        # The last resort, for an orphan inside one long C call: this timer does not need the interpreter.
-        faulthandler.dump_traceback_later(subject.seconds * CLOCK_FACTOR + 1, exit=True, file=nowhere)
-        reply = reply_to(request, jobs, subject)
-        faulthandler.cancel_dump_traceback_later()
-        worn = getattr(jobs, "should_restart", bool)() or sys.getallocatedblocks() > MOST_OBJECTS_KEPT
-        write({"reusable": not worn} | reply)
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
-def load(subject: WorkerSpec) -> ModuleType:
-    jobs = import_module(f"..{subject.module}", __package__)
-    if hasattr(jobs, "warm"):
-        jobs.warm()
-    gc.freeze()  # or each worker's first collection would copy every page
-    return jobs
-
-
-def serve_pipes(subject: WorkerSpec) -> None:
-    writer, sys.stdout = sys.stdout.buffer, sys.stderr
-    serve(sys.stdin.buffer, writer, load(subject), subject)
-
-
-def run_nursery(subject: WorkerSpec) -> None:
-    parent = os.getppid()
-    control = socket.socket(fileno=0)
-    control.settimeout(0.5)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # no zombies
+def run_job(request: Json, jobs: ModuleType, spec: WorkerSpec) -> Json:
     try:
-        jobs = load(subject)
-        # The socket closes with the parent, unless a forked copy of the parent still holds it.
-        while os.getppid() == parent:
-            with suppress(TimeoutError):
-                _, sockets, _, _ = socket.recv_fds(control, 1, 1)
-                if not sockets:
-                    break
-                if os.fork() == 0:
-                    become_worker(socket.socket(fileno=sockets[0]), jobs, subject)
-                os.close(sockets[0])
-    except Exception:
-        sys.excepthook(*sys.exc_info())
-    os.killpg(0, signal.SIGKILL)  # the group is this process and its workers
+        function = getattr(jobs, request["function"])
+        return {"answer": function(**request["arguments"])}
+    except Refusal as refusal:
+        return {"refusal": str(refusal)}
+    except MemoryError:
+        return {"refusal": spec.memory_limit_message, "reusable": False}
+    except Exception as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        return {"refusal": f"This could not be worked out ({cause[:200]}). {spec.advice}"}
 
 
-def become_worker(connection: socket.socket, jobs: ModuleType, subject: WorkerSpec) -> None:
-    try:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # lets go of the nursery's socket
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        connection.setblocking(True)
-        serve(connection.makefile("rb"), connection.makefile("wb"), jobs, subject)
-    finally:
-        os._exit(1)
+def should_restart(jobs: ModuleType) -> bool:
+    if hasattr(jobs, "should_restart") and jobs.should_restart():
+        return True
+    return sys.getallocatedblocks() > MAX_ALLOCATED_BLOCKS

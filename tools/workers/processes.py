@@ -1,6 +1,7 @@
-"""Worker processes, seen from the parent. `child.py` is the other end.
+"""Starting worker processes and talking to them, on the parent's side. `child.py` is the other side.
 
-multiprocessing is no help here: it imports the caller's main script again, and hands down every API key.
+The standard multiprocessing module does not suit: it imports the caller's main script again in each
+child, and it hands down the whole environment, with every API key.
 """
 
 import json
@@ -11,64 +12,90 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+import psutil
+
 from .spec import WorkerSpec
 
 Json = dict[str, Any]
 
-# tools/ is loaded as a bare package, so a worker imports only its own subject, whatever our name is.
-BOOT = """
+# The program that a child starts with. It makes tools/ importable under a fixed name without running
+# tools/__init__.py, so a worker loads only its own module, in a checkout and in an installed wheel alike.
+BOOTSTRAP = """
 import sys, types
-sys.path += sys.argv[4:]
-sys.modules["glassloop_tools"] = types.ModuleType("glassloop_tools")
-sys.modules["glassloop_tools"].__path__ = [sys.argv[3]]
+entry_point, spec, tools_folder, *import_paths = sys.argv[1:]
+sys.path += import_paths
+package = sys.modules["glassloop_tools"] = types.ModuleType("glassloop_tools")
+package.__path__ = [tools_folder]
 from glassloop_tools.workers import child
-getattr(child, sys.argv[1])(child.read_subject(sys.argv[2]))
+getattr(child, entry_point)(child.read_spec(spec))
 """
-INHERITED = (
-    *("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "MPLCONFIGDIR"),
-    *("XDG_CACHE_HOME", "SYSTEMROOT", "WINDIR", "USERPROFILE", "LOCALAPPDATA", "TEMP"),
+# A child gets these variables and no others, so that it never holds a key.
+INHERITED_VARIABLES = (
+    "PATH",
+    "HOME",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "MPLCONFIGDIR",
+    "XDG_CACHE_HOME",
+    "SYSTEMROOT",
+    "WINDIR",
+    "USERPROFILE",
+    "LOCALAPPDATA",
+    "TEMP",
 )
-# SymPy's route depends on the order of sets, and each BLAS thread would count against the memory limit.
-SETTINGS = {"PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+FIXED_VARIABLES = {
+    "PYTHONHASHSEED": "0",  # the method that SymPy picks can depend on the order of a set
+    "OPENBLAS_NUM_THREADS": "1",  # each thread's buffers would count against the memory limit
+}
 
 
 class Worker:
-    """One line of JSON goes in, one comes out. The first line out says that the worker is ready."""
+    """A worker process. It answers each line of JSON with one line, after a first that gives its id."""
 
-    def __init__(self, reader: IO[bytes], writer: IO[bytes], reap: Callable[[], object] = lambda: None):
+    def __init__(
+        self, reader: IO[bytes], writer: IO[bytes], process: "subprocess.Popen[bytes] | None" = None
+    ) -> None:
+        self.reader = reader
         self.writer = writer
+        self.process = process  # None for a forked worker, which is the fork server's child and not ours
         self.pid: int | None = None
         self.alive = True
         self.reusable = False  # true only between a clean reply and the next request
-        self.sent_at = self.worked_before = 0.0
+        self.sent_at = 0.0
+        self.processor_time_at_send = 0.0
         self.replies: SimpleQueue[Json] = SimpleQueue()
-        # A thread, because Windows cannot wait on a pipe with a timeout.
-        threading.Thread(target=self.listen, args=(reader, reap), name="workers", daemon=True).start()
+        # A thread does the reading, because Windows cannot wait on a pipe with a timeout.
+        threading.Thread(target=self.read_replies, name="workers", daemon=True).start()
 
-    def listen(self, reader: IO[bytes], reap: Callable[[], object]) -> None:
-        with suppress(OSError, ValueError), reader:
-            for line in reader:
+    def read_replies(self) -> None:
+        with suppress(OSError, ValueError), self.reader:
+            for line in self.reader:
                 self.replies.put(json.loads(line))
         self.alive = False
         self.replies.put({"died": True})
         with suppress(OSError):
             self.writer.close()
-        reap()
+        if self.process:
+            self.process.wait()  # or it would stay in the process table
 
-    def is_ready(self, seconds: float) -> bool:
-        self.pid = self.pid or (self.receive(seconds) or {}).get("pid")
+    def wait_until_ready(self, seconds: float) -> bool:
+        """Whether the worker has started, and is still alive."""
+        if self.pid is None and (greeting := self.receive(seconds)):
+            self.pid = greeting.get("pid")
         return self.alive and self.pid is not None
 
     def send(self, request: Json) -> None:
-        self.sent_at, self.worked_before = time.monotonic(), self.processor_time()
-        with suppress(OSError, ValueError):  # `receive` reports the death
+        self.sent_at = time.monotonic()
+        self.processor_time_at_send = self.processor_time()
+        with suppress(OSError, ValueError):  # if the worker has died, `receive` says so
             self.writer.write(json.dumps(request).encode() + b"\n")
             self.writer.flush()
 
@@ -79,17 +106,15 @@ class Worker:
             return None
 
     def seconds_worked(self) -> float:
-        return self.processor_time() - self.worked_before
+        """The processor time that the current job has used."""
+        return self.processor_time() - self.processor_time_at_send
 
     def processor_time(self) -> float:
-        """Where the system does not show it, the clock stands in."""
-        if sys.platform != "linux":
-            return time.monotonic()
         try:
-            fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        except OSError:
+            times = psutil.Process(self.pid).cpu_times()
+        except psutil.Error:  # the worker has died, and `receive` says so
             return 0
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        return times.user + times.system
 
     def kill(self) -> None:
         if self.alive and self.pid:
@@ -97,54 +122,64 @@ class Worker:
                 os.kill(self.pid, signal.SIGTERM)  # no handler is set, so it ends even a long C call
 
 
-def launch(role: str, subject: WorkerSpec, stdin: Any, stdout: Any) -> "subprocess.Popen[bytes]":
-    paths = [path for path in sys.path if Path(path).is_absolute()]
-    arguments = [role, json.dumps(asdict(subject)), str(Path(__file__).parents[1]), *paths]
+def start_child(
+    entry_point: str, spec: WorkerSpec, stdin: int | socket.socket, stdout: int
+) -> "subprocess.Popen[bytes]":
+    """Start a Python process that runs the function of child.py that `entry_point` names."""
+    tools_folder = str(Path(__file__).parents[1])
+    # With -P and only absolute paths, a file in the working folder cannot replace a library.
+    import_paths = [path for path in sys.path if Path(path).is_absolute()]
+    arguments = [entry_point, json.dumps(asdict(spec)), tools_folder, *import_paths]
+    inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     return subprocess.Popen(
-        [sys.executable, "-P", "-W", "ignore", "-c", BOOT, *arguments],
-        stdin=stdin,
+        [sys.executable, "-P", "-W", "ignore", "-c", BOOTSTRAP, *arguments],
+        stdin=stdin if isinstance(stdin, int) else stdin.fileno(),
         stdout=stdout,
-        env={name: os.environ[name] for name in INHERITED if name in os.environ} | SETTINGS,
-        start_new_session=True,  # Ctrl-C is for the parent
+        env=inherited | FIXED_VARIABLES,
+        start_new_session=True,  # so that Ctrl-C reaches only the parent
     )
 
 
-def spawn(subject: WorkerSpec) -> Worker:
-    """A worker from scratch, for macOS and Windows. It takes seconds to load its libraries."""
-    process = launch("serve_pipes", subject, subprocess.PIPE, subprocess.PIPE)
+def spawn(spec: WorkerSpec) -> Worker:
+    """Start a worker from scratch, for macOS and Windows. It takes seconds to load its libraries."""
+    process = start_child("run_spawned_worker", spec, subprocess.PIPE, subprocess.PIPE)
     assert process.stdin and process.stdout
-    return Worker(process.stdout, process.stdin, process.wait)
+    return Worker(process.stdout, process.stdin, process)
 
 
-class Nursery:
-    """A process that loads a subject once, then forks a warm worker for each socket that it is sent."""
+class ForkServer:
+    """A process that loads a spec's module once, then forks a worker for each socket that it is sent."""
 
-    def __init__(self, subject: WorkerSpec) -> None:
-        self.subject = subject
+    def __init__(self, spec: WorkerSpec) -> None:
+        self.spec = spec
         self.process: subprocess.Popen[bytes] | None = None
         self.lock = threading.Lock()
 
     def fork(self) -> Worker:
-        ours, theirs = socket.socketpair()
-        with self.lock, ours, theirs:
-            ours.settimeout(None)  # whatever default the application has set
+        parent_end, worker_end = socket.socketpair()
+        with self.lock, parent_end, worker_end:
+            parent_end.settimeout(None)  # the application may have set a default timeout
             if not self.process or self.process.poll() is not None:
                 self.start()
-            with suppress(OSError):  # a nursery that has just died gives a worker that is never ready
-                socket.send_fds(self.control, [b"+"], [theirs.fileno()])
-            return Worker(ours.makefile("rb"), ours.makefile("wb"))
+            with suppress(OSError):  # if the server has just died, this worker is never ready
+                socket.send_fds(self.control, [b"+"], [worker_end.fileno()])
+            # These two files keep the connection open after the socket object is closed.
+            return Worker(parent_end.makefile("rb"), parent_end.makefile("wb"))
 
     def start(self) -> None:
         if self.process:
             self.control.close()
-        control, theirs = socket.socketpair()
-        with theirs:
-            self.process = launch("run_nursery", self.subject, theirs, subprocess.DEVNULL)
+        control, server_end = socket.socketpair()
+        with server_end:
+            self.process = start_child("run_fork_server", self.spec, server_end, subprocess.DEVNULL)
         self.control: socket.socket = control
 
 
-NURSERIES: dict[tuple[int, WorkerSpec], Nursery] = {}
+# By process id and spec, because a forked copy of the application needs servers of its own.
+FORK_SERVERS: dict[tuple[int, WorkerSpec], ForkServer] = {}
 
 
-def fork(subject: WorkerSpec) -> Worker:
-    return NURSERIES.setdefault((os.getpid(), subject), Nursery(subject)).fork()
+def fork(spec: WorkerSpec) -> Worker:
+    """Start a worker that has its libraries loaded already, on Linux. It takes milliseconds."""
+    server = FORK_SERVERS.setdefault((os.getpid(), spec), ForkServer(spec))
+    return server.fork()

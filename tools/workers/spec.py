@@ -1,31 +1,33 @@
-"""A kind of heavy work, and what one job of it may cost."""
+"""The specification of a kind of worker: which module it runs, and what one job may cost."""
 
 from dataclasses import dataclass
 
-# On a busy machine the clock runs ahead of processor time. This bounds a job that waits rather than works.
-CLOCK_FACTOR = 5
+# Limits are in processor time, so that a busy machine does not make a job fail. A job that waits uses no
+# processor time, so it is also stopped after this many times its limit on the wall clock.
+WALL_CLOCK_FACTOR = 5
 
 
 class Refusal(ValueError):
-    """Written for the model, unlike the ValueErrors that a library raises."""
+    """An error whose message is written for the model, unlike the ValueErrors that a library raises."""
 
 
 @dataclass(frozen=True)
 class WorkerSpec:
-    """`module`, under tools/, is imported only in workers. Its functions take and return JSON.
+    """`module` is a module under tools/ that only workers import. Its functions take and return JSON.
 
-    It may define `warm()`, run once before any worker is forked, and `should_restart()`, which ends a worker.
+    The module may also define two functions. `warm()` runs once, before the first job, to load whatever
+    is slow to load. `should_restart()` runs after each job, and returns True if the worker must be replaced.
     """
 
     module: str
     seconds: float  # of processor time
     memory: int  # in bytes
-    advice: str  # how to ask for less
+    advice: str  # tells the model how to ask for less
 
     @property
-    def too_slow(self) -> str:
+    def time_limit_message(self) -> str:
         return f"This was not finished within the limit of {self.seconds:g} seconds. {self.advice}"
 
     @property
-    def too_heavy(self) -> str:
+    def memory_limit_message(self) -> str:
         return f"This needs more than the limit of {self.memory / 2**30:.3g} GB of memory. {self.advice}"

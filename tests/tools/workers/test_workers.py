@@ -7,8 +7,8 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
+import psutil
 import pytest
 
 from fakes.paths import ROOT
@@ -22,13 +22,15 @@ from glassloop.tools.workers.processes import spawn
 HARD = {"operation": "factor", "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7"}
 SLOW = {"function": "solve", "arguments": HARD}
 SUM = {"function": "solve", "arguments": {"operation": "evaluate", "expression": "6*7"}}
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="workers are forked, and their memory limited, only on Linux"
+)
 
 
 def is_running(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 
@@ -67,11 +69,16 @@ def test_many_threads_each_get_their_own_answer():
 
 def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones():
     brief, started = replace(MATHS, seconds=2), []
-    narrow = Pool(lambda _: started.append(shared_pool().start(MATHS)) or started[-1], width=1, quick_width=1)
+
+    def start_worker(_):
+        started.append(shared_pool().start_worker(MATHS))
+        return started[-1]
+
+    narrow = Pool(start_worker, slots=1, quick_slots=1)
     narrow.ask(brief, SUM)
     with ThreadPoolExecutor() as threads:
         slow = [threads.submit(narrow.ask, brief, SLOW) for _ in range(2)]
-        assert eventually(lambda: not narrow.slow._value)
+        assert eventually(lambda: not narrow.slow_slots._value)
         assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
         assert not all(each.done() for each in slow)
         assert all("limit of 2 seconds" in each.result()["refusal"] for each in slow)
@@ -94,16 +101,17 @@ def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
     portable = Pool(spawn, 1, 1)  # as on macOS and Windows
     portable.idle[MATHS] = [worker := spawn(MATHS)]
-    monkeypatch.setattr(portable, "keep_a_spare", lambda _: None)
+    monkeypatch.setattr(portable, "ensure_spare", lambda _: None)
     assert portable.ask(MATHS, SUM)["answer"]["result"] == "42"
-    assert b"a-made-up-key" not in Path(f"/proc/{worker.pid}/environ").read_bytes()
-    assert str(MEMORY) in Path(f"/proc/{worker.pid}/limits").read_text()
+    process = psutil.Process(worker.pid)
+    assert "a-made-up-key" not in process.environ().values()
+    assert process.rlimit(psutil.RLIMIT_DATA) == (MEMORY, MEMORY)
     worker.writer.close()  # which is what the parent's death does
     assert eventually(lambda: not is_running(worker.pid))
 
 
 def test_a_worker_that_dies_is_replaced():
-    with shared_pool().worker(MATHS) as worker:
+    with shared_pool().borrow_worker(MATHS) as worker:
         worker.kill()
         assert eventually(lambda: not worker.alive)
         worker.reusable = True
@@ -118,9 +126,9 @@ from tools.maths import MATHS, math_solver
 assert threading.active_count() == 1 and not pool.POOLS
 assert math_solver("evaluate", "6*7")["result"] == "42"
 assert not {{"sympy", "lark", "matplotlib", "mpmath"}} & set(sys.modules)
-with pool.shared_pool().worker(MATHS) as worker:
+with pool.shared_pool().borrow_worker(MATHS) as worker:
     worker.send({SLOW!r})
-    print(worker.pid, *(each.process.pid for each in processes.NURSERIES.values()), flush=True)
+    print(worker.pid, *(each.process.pid for each in processes.FORK_SERVERS.values()), flush=True)
     worker.receive(60)
 """
 
