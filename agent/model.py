@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveInt
 
 from .events import Call, Json, Record, Reply, ToolResult
-from .results.describing import pictures_for_model
+from .results.reading import pictures_for_model
 from .tool import Tool
 
 

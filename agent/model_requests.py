@@ -12,7 +12,7 @@ from . import history
 from .events import Json, Purpose, Reply, Request, Retry
 from .job import Job
 from .log import Draft
-from .log.pictures import folded, unfolded
+from .log.pictures import with_pictures, with_placeholders
 from .model import Fault, Prompt, Provider
 from .splice import difference
 from .threads import is_stopping
@@ -27,14 +27,14 @@ async def request_reply(job: Job, prompt: Callable[[], Prompt], purpose: Purpose
     resent = False
     while True:
         provider, *fallbacks = job.providers_left
-        body = folded(provider.encode(asked := prompt()), job.log.pictures)
+        body = with_placeholders(provider.encode(asked := prompt()), job.log.pictures)
         splice = difference(job.log.last_body(job.scope), body)
         job.append(
             Request(model=provider.spec, purpose=purpose, resent=resent, splice=splice, sizes=asked.sizes())
         )
         try:
             reply = await send_with_retries(
-                job, provider, unfolded(job.log.last_body(job.scope), job.log.pictures), purpose
+                job, provider, with_pictures(job.log.last_body(job.scope), job.log.pictures), purpose
             )
         except Fault as fault:
             retry = Retry(attempt=1, status=fault.status, message=fault.message, wait_s=0, raw=fault.raw)
@@ -103,7 +103,6 @@ def record_retry(job: Job, state: RetryCallState) -> None:
 
 async def stream(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
     """One attempt. Its draft is withdrawn, so half an answer never passes for a whole."""
-    await job.log.let_followers_look()  # an SDK holds the event loop while it encodes a long body
     clock, patience = asyncio.get_running_loop().time, job.limits.stall_seconds
     started, first_token_s = clock(), None
     draft = job.log.drafts[job.scope] = Draft()
@@ -117,7 +116,7 @@ async def stream(job: Job, provider: Provider, body: Json, purpose: Purpose) -> 
                     return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
                 draft.text += "" if purpose == "summary" else piece.text
                 draft.thinking += piece.thinking
-                job.log.wake()
+                job.log.notify_followers()
     except TimeoutError:
         message = f"{provider.spec} sent nothing for {patience:g} seconds."
         raise Fault(message, "wait", "Try again later, or pick another model.") from None
@@ -130,7 +129,7 @@ async def stream(job: Job, provider: Provider, body: Json, purpose: Purpose) -> 
 async def prepare(job: Job, provider: Provider) -> None:
     def report(status: str) -> None:
         job.log.drafts[job.scope] = Draft(status=status)
-        job.log.wake()
+        job.log.notify_followers()
 
     try:
         await provider.prepare(report)

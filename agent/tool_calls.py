@@ -10,7 +10,7 @@ from .events import Approval, Call, Event, Pending, Status, Stopped, ToolResult,
 from .job import Job, current_call
 from .log import Log, Unsaved
 from .log.redaction import redact
-from .results.storing import LONGEST_RESULT, as_result
+from .results.storing import MAX_RESULT_CHARS, make_result
 from .threads import call_without_blocking, is_stopping
 from .tool import Tool
 
@@ -118,12 +118,15 @@ async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stoppe
         return failure(call, explain(error))
     if isinstance(output, Stopped):
         return output
-    result: ToolResult = await call_without_blocking(as_result, call.id, output, tool.describe)
+    try:
+        result: ToolResult = await call_without_blocking(make_result, call.id, output, tool.describe)
+    except ValueError as error:
+        return failure(call, explain(error))
     return result
 
 
 def failure(call: Call, why: str) -> ToolResult:
-    return ToolResult(call_id=call.id, status="error", output=why[:LONGEST_RESULT])
+    return ToolResult(call_id=call.id, status="error", output=why[:MAX_RESULT_CHARS])
 
 
 def explain(error: BaseException) -> str:

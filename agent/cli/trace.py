@@ -24,8 +24,8 @@ from ..events import (
     UserMessage,
 )
 from ..log import Log
-from ..results.describing import description_of
 from ..results.description import Table
+from ..results.reading import description_of
 
 # Control and direction characters would let a page or a model rewrite what is already on the screen.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

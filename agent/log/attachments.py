@@ -1,49 +1,82 @@
-"""A file that comes with a question: a picture is shown to the model, and any other goes to the tools."""
+"""Making the record of a file that comes with a question.
+
+A picture is stored in the record, and the model sees it. Any other file is handed to the tools that take
+attachments, and the model is told its name.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..events import Attachment
 from ..model import Provider
+from ..results.pictures import UNREADABLE, prepare_picture_file
 from ..tool import Tool
-from .pictures import prepared
 
 MAX_ATTACHMENTS = 20
-PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif")
+PICTURE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".webp",
+    ".gif",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".avif",
+    ".heic",
+    ".heif",
+)
+# What the model and the user are told that a file is, by its suffix.
 KINDS = {
     "pdf": "PDF",
     "docx": "Word document",
     "pptx": "presentation",
     "html": "web page",
-    **dict.fromkeys(["csv", "tsv", "jsonl", "parquet"], "table"),
-    **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], "workbook"),
-    **dict.fromkeys(["txt", "md"], "text"),
+    "csv": "table",
+    "tsv": "table",
+    "jsonl": "table",
+    "parquet": "table",
+    "xlsx": "workbook",
+    "xlsm": "workbook",
+    "xls": "workbook",
+    "ods": "workbook",
+    "txt": "text",
+    "md": "text",
 }
+NO_READER = "None of your tools takes attachments, so you may be unable to read it."
 
 
 def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> Attachment:
     if not file.is_file():
         raise ValueError(f"There is no file {file.name} to attach.")
-    name, size, suffix = file.name, file.stat().st_size, file.suffix.lower()
-    if suffix in PICTURES:
-        if model and not model.sees:
-            raise ValueError(f"{model.spec} cannot see pictures. Pick another model, or remove {name}.")
-        return Attachment(name=name, kind="picture", size=size, image=read_picture(file))
-    notes = []
-    for receive in dict.fromkeys(tool.receive for tool in tools if tool.receive):
-        if taken := receive(file):
-            name, file = taken.get("name", name), Path(taken.get("file", file))
-            notes.append(taken.get("note", ""))
-    notes = notes or ["None of your tools takes attachments, so you may be unable to read it."]
-    note = ". ".join(filter(None, notes))
-    return Attachment(name=name, kind=KINDS.get(suffix[1:], "file"), size=size, note=note)
+    if file.suffix.lower() in PICTURE_SUFFIXES:
+        return attach_picture(file, model)
+    return hand_to_tools(file, tools)
 
 
-def read_picture(file: Path) -> str:
-    from PIL import Image
-
+def attach_picture(file: Path, model: Provider | None) -> Attachment:
+    if model and not model.sees:
+        raise ValueError(f"{model.spec} cannot see pictures. Pick another model, or remove {file.name}.")
     try:
-        with Image.open(file) as image:
-            return prepared(image)
-    except (OSError, ValueError, Image.DecompressionBombError):
+        image = prepare_picture_file(file)
+    except UNREADABLE:
         raise ValueError(f"{file.name} cannot be read as a picture. Save it as a JPEG or a PNG.") from None
+    return Attachment(name=file.name, kind="picture", size=file.stat().st_size, image=image)
+
+
+def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:
+    """Offer the file to each tool in turn. One may copy it under a new name, and the next gets that copy."""
+    name = file.name
+    size = file.stat().st_size
+    kind = KINDS.get(file.suffix.lower().removeprefix("."), "file")
+    # Several tools may share one `receive`, which must be called only once.
+    receivers = dict.fromkeys(tool.receive for tool in tools if tool.receive)
+    notes = []
+    for receive in receivers:
+        if received := receive(file):
+            name = received.get("name", name)
+            file = Path(received.get("file", file))
+            notes.append(received.get("note", ""))
+    if not notes:
+        notes.append(NO_READER)
+    return Attachment(name=name, kind=kind, size=size, note=". ".join(note for note in notes if note))

@@ -1,78 +1,74 @@
-"""A conversation: an append-only list of events, mirrored to one file and followed by its viewers."""
+"""`Log`: a conversation, as an append-only list of events that is saved to a file and that viewers follow."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar, cast
-
-from filelock import FileLock, Timeout
 
 from .. import splice
 from ..events import Event, Header, Json, Request
 from ..threads import call_without_blocking
 from . import jsonl
-from .pictures import pictures_by_placeholder, unfolded
+from .file import Busy, LogFile, Unsaved
+from .pictures import pictures_by_placeholder, with_pictures
 from .redaction import redact
 
 Appended = TypeVar("Appended", bound=Event)
-
-
-class Busy(RuntimeError):
-    def __init__(self) -> None:
-        super().__init__("This conversation is already running. Wait for it to finish, or stop it.")
-
-
-class Unsaved(RuntimeError):
-    """The disk refused an event. It stays in memory, and is written with the next one."""
+LOCK_WAIT_S = 0.05  # `running_elsewhere` holds the lock for a moment, which must not refuse a writer
 
 
 @dataclass
 class Draft:
-    """A reply as it streams. It lives beside the log and is never stored."""
+    """A reply while it streams. It is kept beside the log, and is never stored."""
 
     text: str = ""
     thinking: str = ""
-    status: str = ""
+    status: str = ""  # progress before any reply, such as a model's download
 
 
 class Log:
     def __init__(self, path: Path | None = None, header: Header | None = None, events: Iterable[Event] = ()):
-        self.path = path
-        self.drafts: dict[str | None, Draft] = {}
-        self.keys: set[str] = set()
-        self.running = False
+        """Without a `path`, the conversation is kept only in memory."""
+        self.drafts: dict[str | None, Draft] = {}  # by scope
+        self.keys: set[str] = set()  # API keys, which `append` hides
+        self.running = False  # whether this object is being written to by a run
         self._followers: set[asyncio.Future[None]] = set()
-        self._followed = False
         self._reset(header or Header(), events)
-        self._saved_bytes = 0
-        self._unsaved = jsonl.dump([self.header, *self.events]).encode() if path else b""
+        self._file = self._new_file(path) if path else None
 
     @classmethod
     def create(cls, folder: Path | None, header: Header | None = None, events: Iterable[Event] = ()) -> Self:
-        """A new conversation, stored in `folder` from its first write, or kept in memory."""
+        """A new conversation. Its file in `folder` is made at its first write."""
         header = header or Header()
-        return cls(folder and folder / f"{header.id}.jsonl", header, events)
+        path = folder / f"{header.id}.jsonl" if folder else None
+        return cls(path, header, events)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
         log = cls(Path(path))
-        log._read(Path(path))
+        log._read_file()
         return log
+
+    # Reading
 
     @property
     def id(self) -> str:
         return self.header.id
 
+    @property
+    def path(self) -> Path | None:
+        return self._file.path if self._file else None
+
     def scoped(self, scope: str | None) -> list[Event]:
-        """The events of the agent itself (None), or of one specialist."""
-        return self._scopes[scope]
+        """The events of the main agent, whose scope is None, or of one specialist."""
+        return self._events_by_scope[scope]
 
     def last_body(self, scope: str | None) -> Json:
-        return self._bodies.get(scope, {})
+        """The body of a scope's last request, with placeholders for its pictures."""
+        return self._last_bodies.get(scope, {})
 
     def bodies(self) -> Iterator[Json]:
         """Every request's body as it was sent, in order."""
@@ -80,58 +76,47 @@ class Log:
         for event in self.events:
             if isinstance(event, Request):
                 last[event.scope] = splice.apply(last.get(event.scope, {}), event.splice)
-                yield unfolded(last[event.scope], self.pictures)
+                yield with_pictures(last[event.scope], self.pictures)
+
+    # Writing
 
     def append(self, event: Appended, scope: str | None = None) -> Appended:
-        line = jsonl.to_line(event.model_copy(update={"seq": len(self.events), "scope": scope}))
-        # Reading the line back makes the event in memory the very one that a restart would find.
-        line = redact(line, self.keys)
+        """Number an event, hide any key in it, and save it. Returns the event as it was stored."""
+        numbered = event.model_copy(update={"seq": len(self.events), "scope": scope})
+        line = redact(jsonl.to_line(numbered), self.keys)
+        # Reading the line back makes the event in memory equal to the one that a restart would find.
         stored = jsonl.EVENT.validate_json(line)
         self._add(stored)
-        self.wake()
-        if self.path:
-            self._unsaved += line.encode() + b"\n"
+        self.notify_followers()
+        if self._file:
+            self._file.pending += line.encode() + b"\n"
             self.save()
         return cast(Appended, stored)
 
     def save(self) -> None:
-        if not self.path or not self._unsaved:
+        """Write whatever is not in the file yet, or raise `Unsaved`."""
+        if not self._file or not self._file.pending:
             return
-        try:
-            if not self._saved_bytes:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                if file.tell() > self._saved_bytes:
-                    file.truncate(self._saved_bytes)  # a line torn by a crash or a full disk
-                elif file.tell() < self._saved_bytes:  # deleted, and the rest alone would be unreadable
-                    self._saved_bytes, self._unsaved = 0, jsonl.dump([self.header, *self.events]).encode()
-                    file.truncate(0)
-                file.write(self._unsaved)
-        except OSError as error:
-            with suppress(OSError):
-                if not self._saved_bytes:  # half a header would be a conversation that cannot be read
-                    self.path.unlink()
-            raise Unsaved(
-                f"The conversation could not be saved ({error.strerror}). Free some space, then continue."
-            ) from error
-        self._saved_bytes += len(self._unsaved)
-        self._unsaved = b""
+        if self._file.has_lost_lines():  # the new lines could not be read without the old, so write all
+            self._file = self._new_file(self._file.path)
+        self._file.write_pending()
 
     @property
     def unsaved(self) -> bool:
-        return bool(self._unsaved.strip())
+        """Whether some events are only in memory."""
+        return self._file is not None and bool(self._file.pending.strip())
 
     async def sync(self) -> None:
-        """Make what is saved survive a power cut. It waits for the disk, so only a few events get it."""
-        if self.path:
-            await call_without_blocking(sync_to_disk, self.path, self.path.parent)
+        """Make what is saved survive a power cut. This waits for the disk, so only a few events get it."""
+        if self._file:
+            await call_without_blocking(self._file.sync)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Be the conversation's only writer, in this process or any other."""
+        """Be the conversation's only writer, in this process or any other. Raises `Busy` if there is one."""
         if self.running:
             raise Busy
-        with self._locked():
+        with self._file.lock(LOCK_WAIT_S) if self._file else nullcontext():
             self.refresh()
             self.running = True
             try:
@@ -139,91 +124,62 @@ class Log:
             finally:
                 self.running = False
                 self.drafts.clear()
-                self.wake()
+                self.notify_followers()
 
     def running_elsewhere(self) -> bool:
+        """Whether another process, or another `Log` on the same file, is writing."""
+        if self.running or not self._file:
+            return False
         try:
-            with self._locked(patience_s=0):
+            with self._file.lock(timeout_s=0):
                 return False
-        except (Busy, Unsaved) as error:  # in a read-only folder, nothing can be running
-            return isinstance(error, Busy) and not self.running
+        except Busy:
+            return True
+        except Unsaved:  # the folder is read-only, so nothing can be running in it
+            return False
 
     def refresh(self) -> None:
         """Catch up with what another process wrote."""
-        if self.running or not self.path or not self.path.exists():
-            return
-        with self.path.open("rb") as file:
-            file.seek(self._saved_bytes)
-            written = file.read()
-        whole_lines = written[: written.rfind(b"\n") + 1]
-        if not self._unsaved.startswith(whole_lines):
-            self._read(self.path)
+        if not self.running and self._file and self._file.has_lines_from_elsewhere():
+            self._read_file()
+
+    # Following
 
     async def changed(self, timeout_s: float | None = None) -> None:
         """Wait for the next event, the next piece of a draft, or the end of the run."""
         follower = asyncio.get_running_loop().create_future()
         self._followers.add(follower)
-        self._followed = True
         try:
             await asyncio.wait([follower], timeout=timeout_s)
         finally:
             self._followers.discard(follower)
 
-    async def let_followers_look(self) -> None:
-        if self._followed:
-            await asyncio.sleep(0.001)
-
-    def wake(self) -> None:
+    def notify_followers(self) -> None:
+        """End every wait in `changed`."""
         while self._followers:
             self._followers.pop().set_result(None)
 
-    @contextmanager
-    def _locked(self, patience_s: float = 0.05) -> Iterator[None]:
-        if not self.path:
-            yield
-            return
-        lock = FileLock(self.path.with_suffix(".lock"))
-        try:
-            lock.acquire(timeout=patience_s, poll_interval=0.01)
-        except Timeout:
-            raise Busy from None
-        except OSError as error:
-            raise Unsaved(f"Nothing can be saved in the data folder ({error.strerror}).") from error
-        try:
-            yield
-        finally:
-            lock.release()
+    def _new_file(self, path: Path) -> LogFile:
+        return LogFile(path, pending=jsonl.dump([self.header, *self.events]).encode())
 
-    def _read(self, path: Path) -> None:
-        data = path.read_bytes()
+    def _read_file(self) -> None:
+        assert self._file
+        data = self._file.read()
         self._reset(*jsonl.parse(data))
-        last_line = data[data.rfind(b"\n") + 1 :]
-        whole = jsonl.is_json(last_line)  # torn just before its newline
-        self._saved_bytes = len(data) - (0 if whole else len(last_line))
-        self._unsaved = b"\n" if whole else b""
+        self._file.mark_saved(data)
 
     def _reset(self, header: Header, events: Iterable[Event]) -> None:
         self.header = header
         self.events: list[Event] = []
-        self._scopes: defaultdict[str | None, list[Event]] = defaultdict(list)
-        self.pictures: dict[str, str] = {}
-        self._bodies: dict[str | None, Json] = {}
+        self.pictures: dict[str, str] = {}  # data URIs, by the placeholder that stands for each in a request
+        self._events_by_scope: defaultdict[str | None, list[Event]] = defaultdict(list)
+        self._last_bodies: dict[str | None, Json] = {}
         for event in events:
             self._add(event)
 
     def _add(self, event: Event) -> None:
         self.events.append(event)
-        self._scopes[event.scope].append(event)
+        self._events_by_scope[event.scope].append(event)
         self.pictures |= pictures_by_placeholder(event)
         if isinstance(event, Request):
-            self._bodies[event.scope] = splice.apply(self.last_body(event.scope), event.splice)
-
-
-def sync_to_disk(*paths: Path) -> None:
-    for path in paths:
-        with suppress(OSError):  # Windows opens no folder, and a failed write has been reported already
-            descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+            self._last_bodies[event.scope] = splice.apply(self.last_body(event.scope), event.splice)

@@ -6,30 +6,40 @@ from typing import Any
 
 from ..events import Event, Reply, Request, Retry
 from ..model import Delta
-from . import Log
+from .conversation import Log
 
 
 async def follow(log: Log, work: Callable[[], Coroutine[Any, Any, object]]) -> AsyncGenerator[Event | Delta]:
-    """The run is a task of its own, which ends when the reader leaves."""
-    seen, said = len(log.events), ""
-    run = asyncio.create_task(work())
-    run.add_done_callback(lambda _: log.wake())
+    """Start `work`, and yield what it adds to the log. The work is cancelled if the reader leaves early."""
+    next_seq = len(log.events)
+    yielded_text = ""  # of the reply that is being written
+    task = asyncio.create_task(work())
+    task.add_done_callback(lambda _: log.notify_followers())
     try:
-        while not run.done() or seen < len(log.events):
-            if seen < len(log.events):
-                event, seen = log.events[seen], seen + 1
+        while not task.done() or next_seq < len(log.events):
+            draft = log.drafts.get(None)
+            if next_seq < len(log.events):
+                event = log.events[next_seq]
+                next_seq += 1
+                if rest := unyielded_text(event, yielded_text):
+                    yield Delta(rest)
                 if event.scope is None and isinstance(event, Reply | Request | Retry):
-                    whole = event.text if isinstance(event, Reply) and event.purpose != "summary" else ""
-                    if whole != said and whole.startswith(said):  # its last piece came with the reply itself
-                        yield Delta(whole.removeprefix(said))
-                    said = ""
+                    yielded_text = ""  # the next draft starts from nothing
                 yield event
-            elif (draft := log.drafts.get(None)) and len(draft.text) > len(said):
-                piece, said = draft.text[len(said) :], draft.text
-                yield Delta(piece)
+            elif draft and len(draft.text) > len(yielded_text):
+                new_text = draft.text[len(yielded_text) :]
+                yielded_text = draft.text
+                yield Delta(new_text)
             else:
                 await log.changed()
-        run.result()
+        task.result()  # raises what the work raised
     finally:
-        run.cancel()
-        await asyncio.wait([run])
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def unyielded_text(event: Event, yielded_text: str) -> str:
+    """The end of a reply's text, which can reach the log before the follower has seen it in the draft."""
+    if isinstance(event, Reply) and event.is_for_user and event.text.startswith(yielded_text):
+        return event.text.removeprefix(yielded_text)
+    return ""

@@ -1,57 +1,55 @@
-"""Pictures for a model. The log holds each once, and a request's body names it by a mark."""
+"""The log holds each picture once, in the event that brought it.
 
-import base64
+Every later request sends the picture again. So a stored request has a short placeholder, such as
+"[picture 3fa9…]", where the picture's base64 was.
+"""
+
 import hashlib
-import io
 from collections.abc import Mapping
-from typing import Any
 
-from ..events import Event, ToolResult, UserMessage
-from ..results.describing import pictures_for_model
-
-LONGEST_SIDE = 1568  # the vendors scale anything larger down
-
-
-def prepared(image: Any) -> str:
-    """A PIL image as a data URI: upright, scaled, and without its metadata."""
-    from PIL import Image, ImageOps
-
-    is_photo = image.format in ("JPEG", "MPO")
-    if image.mode.startswith("I"):  # 16 bits a pixel, which a conversion would clip to white
-        image = image.point(lambda level: level / 256)
-    image.thumbnail((LONGEST_SIDE * 2, LONGEST_SIDE * 2))
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
-    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    flat, file = Image.new("RGB", upright.size, "white"), io.BytesIO()
-    flat.paste(upright, mask=upright)
-    kind = "jpeg" if is_photo or not flat.getcolors(2**15) else "png"
-    flat.save(file, kind, quality=85)
-    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+from ..events import Event, Json, ToolResult, UserMessage
+from ..results.reading import pictures_for_model
+from ..results.to_json import replace_strings
 
 
 def pictures_by_placeholder(event: Event) -> dict[str, str]:
-    """The data URIs that an event brings, by their marks."""
-    found = pictures_for_model(event) if type(event) is ToolResult else []
-    if type(event) is UserMessage:
-        found = event.pictures
-    return {f"[picture {hashlib.sha256(uri.encode()).hexdigest()[:16]}]": uri for uri in found}
+    """The data URIs that an event brings to the model."""
+    if isinstance(event, UserMessage):
+        uris = event.pictures
+    elif isinstance(event, ToolResult):
+        uris = pictures_for_model(event)
+    else:
+        uris = []
+    return {placeholder_for(uri): uri for uri in uris}
 
 
-def folded(body: Any, pictures: Mapping[str, str]) -> Any:
-    return swapped(body, {uri.partition(",")[2]: mark for mark, uri in pictures.items()})
+def placeholder_for(uri: str) -> str:
+    return f"[picture {hashlib.sha256(uri.encode()).hexdigest()[:16]}]"
 
 
-def unfolded(body: Any, pictures: Mapping[str, str]) -> Any:
-    return swapped(body, {mark: uri.partition(",")[2] for mark, uri in pictures.items()})
+def with_placeholders(body: Json, pictures: Mapping[str, str]) -> Json:
+    """A request's body as it is stored. `pictures` has the data URIs by placeholder."""
+    return swap_data(body, {base64_of(uri): placeholder for placeholder, uri in pictures.items()})
 
 
-def swapped(value: Any, swaps: Mapping[str, str]) -> Any:
-    """A vendor takes the bytes alone, or as the end of a data URI."""
+def with_pictures(body: Json, pictures: Mapping[str, str]) -> Json:
+    """A stored body as it is sent."""
+    return swap_data(body, {placeholder: base64_of(uri) for placeholder, uri in pictures.items()})
+
+
+def base64_of(uri: str) -> str:
+    return uri.partition(",")[2]
+
+
+def swap_data(body: Json, swaps: Mapping[str, str]) -> Json:
+    def swap(text: str) -> str:
+        # Some vendors take the base64 alone, and others a whole data URI.
+        if text.startswith("data:"):
+            prefix, comma, data = text.partition(",")
+            return prefix + comma + swaps.get(data, data)
+        return swaps.get(text, text)
+
     if not swaps:
-        return value
-    if isinstance(value, str):
-        head, comma, tail = value.partition(",") if value.startswith("data:") else ("", "", value)
-        return head + comma + swaps[tail] if tail in swaps else value
-    if isinstance(value, dict):
-        return {key: swapped(item, swaps) for key, item in value.items()}
-    return [swapped(item, swaps) for item in value] if isinstance(value, list) else value
+        return body
+    swapped: Json = replace_strings(body, swap)
+    return swapped

@@ -1,14 +1,23 @@
-"""Where keys come from, and how they stay out of the log, even in a question, a result or an error."""
+"""Keeping API keys out of the log and the terminal, even when a question, a result or an error holds one."""
 
 import re
 from collections.abc import Iterable
 
-KEY_PREFIXES = ("AIza", "AQ.", "sk-ant-", "sk-proj-")
-KEY_SHAPE = re.compile(rf"(?:(?<![\w+/-])|(?<=\\n))(?:{'|'.join(map(re.escape, KEY_PREFIXES))})[\w-]{{30,}}")
 HIDDEN = "[key hidden]"
+# A key that was never configured here, such as one pasted into a question, is recognised by its shape.
+VENDOR_KEY = re.compile(
+    r"""
+    (?: (?<![\w+/-]) | (?<=\\n) )     # not inside a word or base64, though it may follow JSON's \n
+    (?: AIza | AQ\. | sk-ant- | sk-proj- )
+    [\w-]{30,}
+    """,
+    re.VERBOSE,
+)
 
 
 def redact(text: str, keys: Iterable[str]) -> str:
-    for key in filter(None, keys):
-        text = text.replace(key, HIDDEN)
-    return KEY_SHAPE.sub(HIDDEN, text) if any(prefix in text for prefix in KEY_PREFIXES) else text
+    """Hide each of `keys`, and anything else that has the shape of a vendor's key."""
+    for key in keys:
+        if key:
+            text = text.replace(key, HIDDEN)
+    return VENDOR_KEY.sub(HIDDEN, text)

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from ..events import Call, Json, Reply, ToolResult
 from ..model import Message, Outcome, Question, Step
-from ..results.describing import description_of
+from ..results.reading import description_of
 from ..tool import READ_MORE, Tool
 
 OPENING = "You have these tools:\n"

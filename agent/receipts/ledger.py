@@ -13,8 +13,8 @@ from threading import Lock
 from typing import NamedTuple
 
 from ..events import Call, Event, Reply, Review, ToolResult, UserMessage
-from ..results.describing import pictures_for_model
 from ..results.links import LINK, address, links
+from ..results.reading import pictures_for_model
 from .claims import blank
 from .figures import Figure, figures, pieces
 from .sources import Source, from_result, from_user, leaves, squeeze

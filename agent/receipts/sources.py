@@ -9,8 +9,8 @@ from typing import Any
 
 from ..events import Call, ToolResult, UserMessage
 from ..results import description
-from ..results.describing import description_of
 from ..results.links import address, links
+from ..results.reading import description_of
 from ..results.verdicts import Cell, Maths, Page
 from .claims import YEAR, without
 from .figures import UNITS, figures, stated_scales

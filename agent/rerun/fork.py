@@ -27,7 +27,7 @@ from ..events import (
 )
 from ..log import Log, jsonl
 from ..log.redaction import redact
-from ..results.storing import as_result
+from ..results.storing import make_result
 from ..tool import Tool
 from ..tool_calls import COPIED, close_open_calls
 from ..vendors import known_keys
@@ -40,7 +40,7 @@ def with_result(
     reply, call = history.find_call(log.events, call_id)
     events = through_batch(log.events, reply)
     tool = (tools or {}).get(call.name)
-    edited = as_result(call_id, output, tool.describe if tool else None, edited=True)
+    edited = make_result(call_id, output, tool.describe if tool else None, edited=True)
     edited = edited.model_copy(update={"scope": reply.scope, "seq": -1})
     # An edited result may still hold the private data that the call, or its specialist, read.
     starts = [

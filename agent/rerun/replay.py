@@ -12,10 +12,12 @@ from ..log import Log
 from ..model import Fault, Message, Prompt, Provider, Step
 from ..providers import faults, provider_for
 from ..splice import common_prefix_length
+from ..tool import READ_MORE
 from .scripted import ScriptedModel
 
 DATE = re.compile(r"\n\n\[?Today is \w+, \d{4}-\d\d-\d\d\.\]?")
-NOT_IN_FORMAT_1 = {"cache_control", "reasoning_content"}
+# A caching hint and the model's own thinking. A saved request that lacks them is still the same request.
+OPTIONAL_FIELDS = {"cache_control", "reasoning_content"}
 ABSENT = object()
 
 
@@ -40,10 +42,10 @@ class Replay(ScriptedModel):
         specs = {each.request.model for each in self.unused}
         self.writers = {spec: like or writer(spec) for spec in specs}
         self.authors = {identity(reply): reply.model for reply in of_type(Reply, log.events)}
-        self.is_old = log.header.format == 1
         self.writer = self.writers[self.unused[0].request.model]
         self.small, self.sees = self.writer.small, self.writer.sees
-        self.needs_fixed_tools = self.writer.needs_fixed_tools and not self.is_old
+        # The saved run declared all of its tools from the start if its first request has read_more.
+        self.needs_fixed_tools = f'"{READ_MORE}"' in json.dumps(self.unused[0].body.get("tools"))
 
     def encode(self, prompt: Prompt) -> Json:
         self.writer = self.writers[self.unused[0].request.model] if self.unused else self.writer
@@ -70,9 +72,7 @@ class Replay(ScriptedModel):
 
     def difference(self, saved: Any, sent: Any, path: str = "") -> str:
         if isinstance(saved, dict) and isinstance(sent, dict):
-            keys = [
-                key for key in saved | sent if key in saved or not self.is_old or key not in NOT_IN_FORMAT_1
-            ]
+            keys = [key for key in saved | sent if key in saved or key not in OPTIONAL_FIELDS]
             found = (self.difference(saved.get(k, ABSENT), sent.get(k, ABSENT), f"{path}.{k}") for k in keys)
         elif isinstance(saved, list) and isinstance(sent, list):
             pairs = enumerate(zip([*saved, ABSENT], [*sent, ABSENT], strict=False))

@@ -7,7 +7,8 @@ from .. import history
 from ..events import Call, Record, Reply, ToolResult
 from ..log import Log
 from ..log.redaction import redact
-from ..results.describing import description_of, with_description
+from ..results.reading import description_of
+from ..results.storing import with_description
 from ..splice import common_prefix_length
 from ..tool import Tool
 from ..tool_calls import execute

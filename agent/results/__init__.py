@@ -1,1 +1,7 @@
-"""From a tool's return value to what is stored, shown and cited."""
+"""From a tool's return value to what is stored, shown and cited.
+
+- `storing.py` makes the `ToolResult` event, and `to_json.py` and `pictures.py` convert the value for it.
+- `description.py` lists what a tool may say about its result, and `reading.py` reads that back from an event.
+- `pointers.py` keeps a description from repeating its result in the log.
+- `verdicts.py` lists what a review may say about an answer, and `links.py` finds the links in a text.
+"""

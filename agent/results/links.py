@@ -1,33 +1,48 @@
-"""Finding links in text, and telling when two are the same."""
+"""Finding the links in a text, and telling when two links lead to the same page."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-# Brackets belong to a link only in pairs, as in /wiki/Mercury_(planet).
-LINK = re.compile(r"""(?:https?://|www\.)(?:[^\0\s<>"`|()\[\]{}“”。，、）]|\([^\0\s()]{0,200}\))+""")
-TRACKER = re.compile(r"[?&]utm_\w+=[^&]*")
+LINK = re.compile(
+    r"""(?:https?://|www\.)
+    (?:
+        [^\0\s<>"`|()\[\]{}“”。，、）]  # anything but a space, a quote, a bracket or Chinese punctuation
+      | \([^\0\s()]{0,200}\)           # or brackets in a pair, as in /wiki/Mercury_(planet)
+    )+""",
+    re.VERBOSE,
+)
+TRAILING_PUNCTUATION = ".,;:!?*_~'’\\"  # this belongs to the sentence or its Markdown, not to the link
+TRACKING_PARAMETER = re.compile(r"[?&]utm_\w+=[^&]*")
 
 
 class Link(NamedTuple):
+    """A link, and where it is in the text that it was found in."""
+
     start: int
     end: int
     text: str
 
 
 def links(text: str, start: int = 0, end: int | None = None) -> Iterator[Link]:
+    """Each link in `text[start:end]`."""
     for match in LINK.finditer(text, start, len(text) if end is None else end):
-        link = match[0].rstrip(".,;:!?*_~'’\\")
+        link = match[0].rstrip(TRAILING_PUNCTUATION)
         yield Link(match.start(), match.start() + len(link), link)
 
 
 def address(link: str) -> str:
-    """The link without what leaves the page the same: scheme, www, fragment, trackers and escapes."""
-    link = TRACKER.sub("", link.partition("#")[0]).replace("\\", "").replace("&amp;", "&")
-    host, _, path = link.split("://", 1)[-1].partition("/")
-    return f"{host.lower().removeprefix('www.')}/{unquote(path)}".rstrip("/")
+    """The link without the parts that do not change the page: scheme, www, fragment, trackers and escapes."""
+    link = link.partition("#")[0]
+    link = TRACKING_PARAMETER.sub("", link)
+    link = link.replace("\\", "").replace("&amp;", "&")  # as Markdown and HTML escape it
+    without_scheme = link.split("://", 1)[-1]
+    host, _, path = without_scheme.partition("/")
+    host = host.lower().removeprefix("www.")
+    return f"{host}/{unquote(path)}".rstrip("/")
 
 
 def site(link: str) -> str:
+    """The link's host, such as "example.com"."""
     return address(link).partition("/")[0]

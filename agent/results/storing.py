@@ -1,22 +1,85 @@
-"""Running a tool so that, whatever it does, the outcome is a result that can be stored and sent."""
+"""Turning a tool's return value into a `ToolResult`: JSON of a bounded size, with its description."""
 
+from collections.abc import Callable
 from typing import Any
 
-from ..events import ToolResult
-from .describing import Describe, with_description
-from .to_json import shortened, storable
+from pydantic import ValidationError
 
-LONGEST_RESULT = 1_000_000
+from ..events import Json, ToolResult
+from .description import Description
+from .pictures import UNREADABLE, prepare_data_uri
+from .pointers import insert_pointers, resolve_pointers
+from .reading import pictures_for_model, pointer_targets
+from .to_json import replace_strings, to_plain_data, truncate
+
+Describe = Callable[[Any], Json]
+MAX_RESULT_CHARS = 1_000_000
 
 
-def as_result(call_id: str, value: Any, describe: Describe | None, edited: bool = False) -> ToolResult:
-    output, display = storable(value)
+def make_result(call_id: str, value: Any, describe: Describe | None, edited: bool = False) -> ToolResult:
+    """The event for a call that returned `value`. `edited` means that a person typed the value."""
+    output, display = to_plain_data(value)
     if isinstance(output, dict) and isinstance(output.get("_display"), dict):
         display |= output.pop("_display")
     result = ToolResult(call_id=call_id, status="ok", output=output, display=display or None, edited=edited)
-    if (length := len(result.text)) > LONGEST_RESULT:
-        cut = f"\n[The result had {length:,} characters; only the first {LONGEST_RESULT:,} are kept.]"
-        start = shortened(output, LONGEST_RESULT)
-        kept = {"output": start + cut} if isinstance(start, str) else {"output": start, "cut": cut}
-        result = ToolResult.model_validate(result.model_dump(exclude={"output"}) | kept)
-    return with_description(result, describe)
+    result = within_size_limit(result)
+    result = with_description(result, describe)
+    return with_prepared_pictures(result)
+
+
+def within_size_limit(result: ToolResult) -> ToolResult:
+    length = len(result.text)
+    if length <= MAX_RESULT_CHARS:
+        return result
+    notice = f"\n[The result had {length:,} characters; only the first {MAX_RESULT_CHARS:,} are kept.]"
+    start = truncate(result.output, MAX_RESULT_CHARS)
+    if isinstance(start, str):
+        return result.model_copy(update={"output": start + notice})
+    return result.model_copy(update={"output": start, "cut": notice})
+
+
+def with_description(result: ToolResult, describe: Describe | None) -> ToolResult:
+    """Add what the tool says about its result. If `describe` fails, the result still stands."""
+    try:
+        description = run_describe(describe, result) if describe else {}
+    except Exception as error:
+        description = {"badge": {"text": f"not described: {explain_flaw(error)}", "tone": "warn"}}
+    if result.edited:
+        # Nothing has checked what a person typed, and it may well have a shape that `describe` fails on.
+        description.pop("badge", None)
+    return result.model_copy(update={"description": description})
+
+
+def run_describe(describe: Describe, result: ToolResult) -> Json:
+    """The tool's description of a result, as it is stored. Raises if it is not a valid `Description`."""
+    value = result.output
+    if isinstance(value, dict) and result.display is not None:
+        value = value | {"_display": result.display}
+    targets = pointer_targets(result)
+    description: Json = to_plain_data(insert_pointers(describe(value), targets))[0]
+    Description.model_validate(resolve_pointers(description, targets))
+    return description
+
+
+def explain_flaw(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return repr(error)[:200]
+    first = error.errors()[0]
+    field = ".".join(map(str, first["loc"]))
+    return f"{field}: {first['msg']}"
+
+
+def with_prepared_pictures(result: ToolResult) -> ToolResult:
+    """Prepare the pictures that go to the model, so that a tool can hand them over as it found them."""
+    try:
+        prepared = {uri: prepare_data_uri(uri) for uri in pictures_for_model(result)}
+    except UNREADABLE:
+        raise ValueError("The picture is damaged or too large. Save it again as a JPEG or a PNG.") from None
+    if not prepared:
+        return result
+
+    def swap(text: str) -> str:
+        return prepared.get(text, text)
+
+    changes = {name: replace_strings(getattr(result, name), swap) for name in ("display", "description")}
+    return result.model_copy(update=changes)

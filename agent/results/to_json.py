@@ -1,94 +1,158 @@
-"""Whatever a tool returns, as JSON of a bounded size."""
+"""Converting whatever a tool returns into plain JSON data, and cutting such data down to a size."""
 
-import base64
 import io
 import json
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from ..events import Json
+from .pictures import prepare_picture, prepare_picture_file
 
-LONGEST_SIDE = 1600
+# An item that does not fit is cut only if this much room is left, and is cut this much shorter.
+MARGIN_CHARS = 100
 
 
-def storable(value: Any) -> tuple[Any, Json]:
-    """The value as plain data, and the pictures that were in it. What JSON cannot hold is put in words."""
+def to_plain_data(value: Any) -> tuple[Any, Json]:
+    """The value as JSON data, and the pictures that were in it. What JSON cannot hold is put in words."""
     pictures: Json = {}
 
-    def plain(part: Any) -> Any:
-        kinds = {f"{kind.__module__.partition('.')[0]}.{kind.__name__}" for kind in type(part).__mro__}
-        if kinds & {"matplotlib.Artist", "PIL.Image"}:
-            pictures[f"image_{len(pictures) + 1}" if pictures else "image"] = as_picture(part)
+    def convert_unknown(part: Any) -> Any:
+        classes = class_names(part)
+        if "matplotlib.Artist" in classes or "PIL.Image" in classes:
+            name = f"image_{len(pictures) + 1}" if pictures else "image"
+            pictures[name] = picture_from(part)
             return "[a picture, which the user sees]"
-        if kinds & {"pandas.DataFrame", "pandas.Series"}:
-            return from_pandas(part)
-        if "polars.DataFrame" in kinds:
+        if "pandas.DataFrame" in classes or "pandas.Series" in classes:
+            return table_from_pandas(part)
+        if "polars.DataFrame" in classes:
             return {"columns": part.columns, "rows": part.rows()}
-        return part.tolist() if kinds & {"numpy.ndarray", "numpy.generic"} else str(part)
+        if "numpy.ndarray" in classes or "numpy.generic" in classes:
+            return part.tolist()
+        return str(part)
 
     if isinstance(value, str):
         return value, pictures
     if isinstance(value, bytes | bytearray):
         return f"[{len(value):,} bytes of binary data]", pictures
-    with suppress(Exception):
-        text = to_json(value, inf_nan_mode="strings", bytes_mode="base64", fallback=plain)
-        with suppress(ValueError):
-            return from_json(b"[[%s]]" % text)[0][0], pictures  # as deep as it will lie in a line of the log
-        return text.decode(), pictures  # nested too deeply, or a number too long, to be read back
-    with suppress(Exception):
-        return repr(value), pictures
-    return f"[a value of type {type(value).__name__} that cannot be written down]", pictures
+    try:
+        encoded = to_json(value, inf_nan_mode="strings", bytes_mode="base64", fallback=convert_unknown)
+    except Exception:  # such as a list that contains itself
+        return safe_repr(value), pictures
+    try:
+        # The parser limits nesting, so test the value two levels down, where it will be in a line of the log.
+        [[data]] = from_json(b"[[" + encoded + b"]]")
+    except ValueError:  # it is nested too deeply, or has a number too long, to be read back
+        return encoded.decode(), pictures
+    return data, pictures
 
 
-def from_pandas(data: Any) -> Json:
-    frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
-    if any(frame.index.names) or frame.index.dtype.kind != "i":  # row numbers alone say nothing
+def class_names(value: Any) -> set[str]:
+    """Names such as "pandas.DataFrame", for a value's class and its bases. No library has to be imported."""
+    names = set()
+    for cls in type(value).__mro__:
+        library = cls.__module__.partition(".")[0]
+        names.add(f"{library}.{cls.__name__}")
+    return names
+
+
+def safe_repr(value: Any) -> str:
+    try:
+        return repr(value)
+    except Exception:
+        return f"[a value of type {type(value).__name__} that cannot be written down]"
+
+
+def table_from_pandas(data: Any) -> Json:
+    frame = data
+    if data.ndim == 1:
+        frame = data.to_frame("value" if data.name is None else data.name)
+    has_only_row_numbers = frame.index.dtype.kind == "i" and not any(frame.index.names)
+    if not has_only_row_numbers:
         frame = frame.reset_index(allow_duplicates=True)
-    names = [" ".join(map(str, name)).strip() if type(name) is tuple else str(name) for name in frame.columns]
-    return {"columns": names, "rows": frame.astype(object).where(frame.notna(), None).to_numpy().tolist()}
+    with_none_for_missing = frame.astype(object).where(frame.notna(), None)
+    return {
+        "columns": [column_name(name) for name in frame.columns],
+        "rows": with_none_for_missing.to_numpy().tolist(),
+    }
 
 
-def as_picture(drawing: Any) -> str:
+def column_name(name: Any) -> str:
+    """A column under several levels of headings has a tuple for its name."""
+    if isinstance(name, tuple):
+        return " ".join(map(str, name)).strip()
+    return str(name)
+
+
+def picture_from(drawing: Any) -> str:
+    """A data URI from a PIL image, a matplotlib figure, or the axes that `DataFrame.plot` returns."""
+    if not hasattr(drawing, "figure"):
+        return prepare_picture(drawing.copy())
     file = io.BytesIO()
-    if hasattr(drawing, "figure"):  # a figure, or the axes that DataFrame.plot returns
-        drawing.figure.savefig(file, format="png", bbox_inches="tight")
-    else:
-        image = drawing.convert("RGBA")
-        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-        image.save(file, "png")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    drawing.figure.savefig(file, format="png", bbox_inches="tight")
+    return prepare_picture_file(file)
 
 
-def as_table(value: Any) -> Json | None:
-    match value:
-        case {"columns": [*names], "rows": [*rows], **more} if not more:
-            if all(isinstance(row, list) and len(row) == len(names) for row in rows):
-                return {"columns": list(map(str, names)), "rows": rows}
-        case [dict(first), *_] if first and all(type(r) is dict and r.keys() == first.keys() for r in value):
-            return {"columns": list(first), "rows": [[row[name] for name in first] for row in value]}
-    return None
+def replace_strings(data: Any, replace: Callable[[str], str]) -> Any:
+    """A copy of JSON data with `replace` applied to each string in it, apart from the keys."""
+    if isinstance(data, str):
+        return replace(data)
+    if isinstance(data, dict):
+        return {key: replace_strings(item, replace) for key, item in data.items()}
+    if isinstance(data, list):
+        return [replace_strings(item, replace) for item in data]
+    return data
 
 
-def shortened(value: Any, room: int) -> Any:
-    """The start of a value, in about `room` characters and in its own shape, so that it can be described."""
-    if isinstance(value, str):
-        return value[:room] if size(value) <= len(value) + 2 else value[: room * len(value) // size(value)]
-    if size(value) <= room or not isinstance(value, dict | list):
-        return value
-    items = list(value.items() if isinstance(value, dict) else enumerate(value))
-    sizes = {key: size(item) + (size(key) + 4 if isinstance(key, str) else 2) for key, item in items}
-    kept: dict[Any, Any] = {}
-    # A record keeps its small fields, and a list its first items.
-    for key, item in sorted(items, key=lambda pair: sizes[pair[0]]) if isinstance(value, dict) else items:
-        if sizes[key] > room and (isinstance(value, dict) or not kept) and room > 100:
-            kept[key] = shortened(item, room - 100)
-        if (room := room - sizes[key]) < 0:
+def truncate(data: Any, max_chars: int) -> Any:
+    """The start of JSON data, in about `max_chars`. It keeps its shape, so that it can be described."""
+    if isinstance(data, str):
+        return truncate_text(data, max_chars)
+    if json_length(data) <= max_chars:
+        return data
+    if isinstance(data, list):
+        return truncate_list(data, max_chars)
+    if isinstance(data, dict):
+        return truncate_dict(data, max_chars)
+    return data
+
+
+def truncate_text(text: str, max_chars: int) -> str:
+    escaped_length = json_length(text) - len('""')
+    if escaped_length <= len(text):
+        return text[:max_chars]
+    # Some characters take more room once JSON escapes them, so keep fewer in proportion.
+    return text[: max_chars * len(text) // escaped_length]
+
+
+def truncate_list(items: list[Any], room: int) -> list[Any]:
+    """Keep the first items. If not even the first fits, keep the start of it."""
+    kept = []
+    for item in items:
+        needed = json_length(item) + len(", ")
+        if needed > room:
+            if not kept and room > MARGIN_CHARS:
+                kept.append(truncate(item, room - MARGIN_CHARS))
             break
-        kept[key] = item
-    return {key: kept[key] for key in value if key in kept} if isinstance(value, dict) else [*kept.values()]
+        kept.append(item)
+        room -= needed
+    return kept
 
 
-def size(value: Any) -> int:
-    return len(json.dumps(value, ensure_ascii=False))
+def truncate_dict(fields: Json, room: int) -> Json:
+    """Keep the smallest fields whole, and the start of the first one that does not fit."""
+    needed = {key: json_length({key: value}) + len(", ") for key, value in fields.items()}
+    kept: Json = {}
+    for key in sorted(fields, key=lambda key: needed[key]):
+        if needed[key] > room:
+            if room > MARGIN_CHARS:
+                kept[key] = truncate(fields[key], room - MARGIN_CHARS)
+            break
+        kept[key] = fields[key]
+        room -= needed[key]
+    return {key: kept[key] for key in fields if key in kept}
+
+
+def json_length(data: Any) -> int:
+    return len(json.dumps(data, ensure_ascii=False))

@@ -7,7 +7,7 @@ from ... import history
 from ...events import Call, Event, Json, Reply, Request, Review, Stopped, ToolResult, UserMessage
 from ...log.pictures import pictures_by_placeholder
 from ...receipts import Evidence, evidence
-from ...results.describing import description_of
+from ...results.reading import description_of
 from .markup import render
 from .prices import cost
 

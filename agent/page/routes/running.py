@@ -15,7 +15,7 @@ from ...prompt import SYSTEM
 from ...providers import provider_for
 from ...rerun import fork as forks
 from ...rerun.verify import verify
-from ...results.storing import LONGEST_RESULT
+from ...results.storing import MAX_RESULT_CHARS
 from ...vendors import VENDORS, known_keys
 from ...wiring.config import UserSettings
 from ...wiring.workspace import Workspace
@@ -114,7 +114,7 @@ async def decide(visitor: Who, id: str, decision: Decision) -> Json:
 
 @router.post("/conversations/{id}/fork")
 async def fork(visitor: Who, id: str, edit: Edit) -> Json:
-    check_length(edit.text, LONGEST_RESULT if edit.change == "result" else visitor.site.longest_question)
+    check_length(edit.text, MAX_RESULT_CHARS if edit.change == "result" else visitor.site.longest_question)
     parent = await visitor.open(id)
     log = await visitor.in_turn(edit.fork, parent, visitor)
     limit = forks.limit_at(parent, edit.seq) if edit.change == "model" else None

@@ -12,9 +12,9 @@ from fakes.paths import ROOT
 from fakes.service import call, dicts_in, say
 from fakes.tools import add, of_type, types
 from glassloop.agent import Agent, Log, Tool, providers, vendors
-from glassloop.agent.log.pictures import prepared
 from glassloop.agent.model import Fault
 from glassloop.agent.providers import EMBEDDED, available_models, default_spec, provider_for, vendor_of
+from glassloop.agent.results.pictures import prepare_picture
 
 LISTS = {
     "gemini": ["gemini:gemini-3.5-flash-lite", "gemini:gemini-3.8-flash"],
@@ -53,7 +53,7 @@ def photo(tmp_path):
     return tmp_path / "photo.jpg"
 
 
-SCAN = prepared(Image.new("RGB", (30, 40), "blue"))
+SCAN = prepare_picture(Image.new("RGB", (30, 40), "blue"))
 
 
 def scan() -> dict:

@@ -13,9 +13,9 @@ from pydantic import BaseModel
 from fakes.service import call, say, together
 from fakes.tools import add, calls, of_type, types
 from glassloop.agent import Agent, Limits, Log, ScriptedModel, Tool
-from glassloop.agent.log.pictures import prepared
 from glassloop.agent.model import Fault
 from glassloop.agent.providers import available_models, provider_for, vendor_of
+from glassloop.agent.results.pictures import prepare_picture
 from glassloop.agent.vendors import VENDORS, uses_vertex
 from glassloop.agent.wiring.config import OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace
@@ -116,7 +116,7 @@ async def test_typed_output_comes_with_tools_and_without(vendor):
 
 async def test_a_question_s_picture_and_a_result_s_are_seen(vendor, tmp_path):
     Image.new("RGB", (200, 200), "red").save(tmp_path / "first.png")
-    blue = prepared(Image.new("RGB", (200, 200), "blue"))
+    blue = prepare_picture(Image.new("RGB", (200, 200), "blue"))
 
     def second_picture() -> dict:
         """Show the second picture."""

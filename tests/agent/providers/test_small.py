@@ -11,7 +11,7 @@ from glassloop.agent.loop import WRAP_UP
 from glassloop.agent.model import Outcome, Prompt, Question, Sampling, Step
 from glassloop.agent.prompt import with_note
 from glassloop.agent.providers import provider_for, small
-from glassloop.agent.results.describing import with_description
+from glassloop.agent.results.storing import with_description
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools
 

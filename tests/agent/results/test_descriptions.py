@@ -7,12 +7,11 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from fakes.paths import STORED_LOGS
 from fakes.service import call, say
 from fakes.tools import calls, of_type
-from glassloop.agent import Agent, Log, Tool
+from glassloop.agent import Agent, Tool
 from glassloop.agent.rerun import fork
-from glassloop.agent.results.describing import description_of
+from glassloop.agent.results.reading import description_of
 from glassloop.tools import math_solver
 
 ROWS = [{"region": f"R{n}", "sales": n * 1.5} for n in range(100)]
@@ -94,16 +93,6 @@ async def test_an_edited_result_stays_json_is_described_afresh_and_is_not_verifi
         fork.read_result(log, result.call_id, '{"result": 43')
 
 
-async def test_a_shape_no_longer_says_what_a_tool_is(returned):
+async def test_a_result_that_looks_like_maths_is_not_taken_for_it(returned):
     found = said(await returned({"result": "5", "read_as": "2+2", "check": "verified"}))
     assert (found.badge, found.sources[0].calculation) == (None, None)
-
-
-def test_a_format_1_result_is_described_by_its_shape():
-    log = Log.load(STORED_LOGS / "format-1.jsonl")
-    old = of_type(log, "tool_result")[0]
-    output = {"result": "4", "read_as": "2+2", "latex": "4", "check": "verified"}
-    found = description_of(
-        calls(log)[0], old.model_copy(update={"output": output, "display": {"latex": "2+2"}})
-    )
-    assert ([block.latex for block in found.blocks[:2]], found.badge.tone) == (["2+2", "4"], "good")
