@@ -9,11 +9,12 @@ from glassloop.tools.maths.checking import integrals as check_integrals
 from glassloop.tools.maths.checking import sums as check_sums
 from glassloop.tools.maths.checking.arithmetic import is_value_of
 from glassloop.tools.maths.checking.identities import is_derivative, is_same, is_series
-from glassloop.tools.maths.checking.limits import heading, matches
+from glassloop.tools.maths.checking.inequalities import is_solution_set
+from glassloop.tools.maths.checking.limits import estimate_limit, matches_limit
 from glassloop.tools.maths.checking.matrices import are_eigenvalues, is_determinant, is_inverse
 from glassloop.tools.maths.checking.numbers import function_of, value_of
 from glassloop.tools.maths.checking.odes import solves
-from glassloop.tools.maths.checking.roots import is_region, satisfies
+from glassloop.tools.maths.checking.roots import satisfies
 from glassloop.tools.maths.reading.parser import parse
 
 x = sp.Symbol("x")
@@ -48,10 +49,14 @@ CASES = {
         sp.zeta(2) * SLIGHTLY,
     ),
     "divergent sums": (lambda v: near(v, check_sums.estimate(lambda k: 2**k, 0, mp.inf)), sp.oo, sp.S(-1)),
-    "limits": (lambda v: matches(v, heading(function_of(sp.sin(x) / x, x), lambda: 0, 1)), 1, 1.0001),
+    "limits": (
+        lambda v: matches_limit(v, estimate_limit(function_of(sp.sin(x) / x, x), lambda: 0, 1)),
+        1,
+        1.0001,
+    ),
     "roots": (lambda v: satisfies([v], [sp.sqrt(x + 2) - x], [x]), sp.S(2), sp.S(-1)),
     "regions": (
-        lambda v: is_region(v, x**2 < 4, x, -mp.inf, mp.inf),
+        lambda v: is_solution_set(v, x**2 < 4, x, -mp.inf, mp.inf),
         sp.Interval.open(-2, 2),
         sp.Interval(-2, 3),
     ),

@@ -1,6 +1,5 @@
-"""Checks that compare two functions at sample points: forms, derivatives, antiderivatives and series."""
+"""Checks that compare two functions at sample points: rewritten forms, derivatives and series."""
 
-from collections.abc import Callable
 from functools import partial
 
 import mpmath as mp
@@ -8,6 +7,7 @@ import mpmath as mp
 from ..reading.building import Expr, digits
 from .numbers import (
     FAR_POINTS,
+    MAX_EXTRA_DIGITS,
     POINTS,
     Number,
     Values,
@@ -18,61 +18,85 @@ from .numbers import (
     samples,
     value_of,
 )
+from .roots import Curve
+
+MIN_REAL_POINTS = 6  # If a function is real at fewer of POINTS, FAR_POINTS are tried too.
 
 
 def is_same(result: Expr, original: Expr) -> bool | None:
+    """Check that two expressions, or two matrices, have the same value at random points."""
     if result.is_Matrix:
         return all_agree(map(is_same, result, original), fewest=len(result))
-    extra = min(digits(original) + digits(result), 300)
+    extra_digits = min(digits(original) + digits(result), MAX_EXTRA_DIGITS)
 
-    def at(values: Values) -> bool | None:
-        return agree(lambda: (value_of(result, values), value_of(original, values)), extra)
+    def agree_at(values: Values) -> bool | None:
+        return agree(lambda: (value_of(result, values), value_of(original, values)), extra_digits)
 
     symbols = original.free_symbols | result.free_symbols
-    return all_agree(map(at, samples(symbols, 12, signed=True)), fewest=3 if symbols else 1)
+    outcomes = (agree_at(values) for values in samples(symbols, 12, signed=True))
+    return all_agree(outcomes, fewest=3 if symbols else 1)
 
 
-def real_points(f: Callable[[Number], Number]) -> list[float]:
-    """Where a function is real. One that never is, such as exp(i*x), is tested everywhere."""
+def find_real_points(f: Curve) -> list[float]:
+    """Return the test points where f is real. If it never is, as for exp(i*x), return the usual points."""
     with mp.workdps(30):
-        near = [point for point in POINTS if is_real(f(point))]
-        return near + [point for point in FAR_POINTS if len(near) < 6 and is_real(f(point))] or list(POINTS)
+        points = [point for point in POINTS if is_real(f(point))]
+        if len(points) < MIN_REAL_POINTS:
+            points += [point for point in FAR_POINTS if is_real(f(point))]
+    return points or list(POINTS)
 
 
 def is_derivative(derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain: Expr) -> bool | None:
-    """Compare with finite differences, wherever `domain` is real."""
+    """Check a derivative against finite differences of f, at points where the expression `domain` is real.
+
+    To check an antiderivative, pass it as f, and the integrand as both `derivative` and `domain`.
+    """
     if f.is_Matrix:
-        cells = zip(derivative, f, strict=True)
-        return all_agree((is_derivative(d, cell, x, order, domain=cell) for d, cell in cells), len(f))
+        outcomes = (
+            is_derivative(cell_derivative, cell, x, order, domain=cell)
+            for cell_derivative, cell in zip(derivative, f, strict=True)
+        )
+        return all_agree(outcomes, fewest=len(f))
 
-    def holds(values: Values) -> bool | None:
-        slope, curve = function_of(derivative, x, values), function_of(f, x, values)
+    max_points = 20 if order < 10 else 4  # Differences of a high order are slow.
 
-        def pair(point: float) -> tuple[Number, Number]:
+    def holds_at(values: Values) -> bool | None:
+        slope = function_of(derivative, x, values)
+        curve = function_of(f, x, values)
+
+        def both_slopes(point: float) -> tuple[Number, Number]:
             return slope(point), mp.diff(curve, point, order)
 
-        points = real_points(function_of(domain, x, values))
-        # No difference shows a slope as faint as that of erf(x^2) at 7.
-        points = [p for p in points if not 0 < abs(slope(p)) < abs(curve(p)) * 1e-200]
-        outcomes = [agree(partial(pair, point)) for point in points[: 20 if order < 10 else 4]]
-        # A result that has no value where the problem has one is no result.
+        def is_too_flat(point: float) -> bool:
+            """No finite difference can show a slope as small as that of erf(x^2) at 7."""
+            return bool(0 < abs(slope(point)) < abs(curve(point)) * 1e-200)
+
+        points = find_real_points(function_of(domain, x, values))
+        points = [point for point in points if not is_too_flat(point)]
+        outcomes = [agree(partial(both_slopes, point)) for point in points[:max_points]]
+        # Nearly every point must pass, or a result that is undefined on half of the domain would do.
         return all_agree(outcomes, fewest=max(2, len(outcomes) - 2))
 
-    return all_agree(map(holds, samples((f.free_symbols | derivative.free_symbols) - {x}, 3)))
+    parameters = (f.free_symbols | derivative.free_symbols) - {x}
+    return all_agree(holds_at(values) for values in samples(parameters, 3))
 
 
 def is_series(polynomial: Expr, f: Expr, x: Expr, point: Expr, order: int) -> bool | None:
-    """What is left over must shrink like the first omitted power, as the point comes closer."""
+    """Check that f minus the polynomial shrinks like distance^order as x comes closer to the point."""
 
-    def holds(values: Values) -> bool | None:
-        with mp.workdps(60 + 24 * (order + 8)):
-            centre, scaled = value_of(point, values), []
-            for step in (mp.mpf("1e-12"), mp.mpf("1e-24")):
-                at = centre + step if mp.isfinite(centre) else mp.sign(centre) / step
-                rest = function_of(f, x, values)(at) - function_of(polynomial, x, values)(at)
-                scaled.append(abs(rest) / step**order)
-            if not all(map(mp.isfinite, scaled)):
+    def scaled_remainder(distance: Number, values: Values) -> Number:
+        centre = value_of(point, values)
+        nearby = centre + distance if mp.isfinite(centre) else mp.sign(centre) / distance
+        remainder = function_of(f, x, values)(nearby) - function_of(polynomial, x, values)(nearby)
+        return abs(remainder) / distance**order
+
+    def holds_at(values: Values) -> bool | None:
+        with mp.workdps(60 + 24 * (order + 8)):  # Each power of the smaller distance takes 24 digits.
+            far = scaled_remainder(mp.mpf("1e-12"), values)
+            near = scaled_remainder(mp.mpf("1e-24"), values)
+            if not (mp.isfinite(far) and mp.isfinite(near)):
                 return None
-            return bool(scaled[1] <= 100 * scaled[0] or scaled[1] < 1e-30)  # 100 leaves room for logarithms
+            return bool(near <= 100 * far or near < 1e-30)  # The factor leaves room for logarithms.
 
-    return all_agree(map(holds, samples((f.free_symbols | point.free_symbols) - {x}, 2)))
+    parameters = (f.free_symbols | point.free_symbols) - {x}
+    return all_agree(holds_at(values) for values in samples(parameters, 2))

@@ -1,75 +1,34 @@
-"""Definite integrals by quadrature.
+"""Estimates a definite integral numerically, or finds that it diverges.
 
-Quadrature is only sound between kinks, poles and peaks, so those are found first. An oscillating tail is
-summed half a wave at a time.
+Quadrature is only reliable where the integrand is smooth. So this module first finds the kinks, poles and
+peaks, and then has `quadrature` integrate between them.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import mpmath as mp
 import sympy as sp
-from sympy.simplify.fu import TR8
 
 from ..reading.building import Expr
-from .numbers import Number, Values, function_of, is_close, is_real, or_nan, value_of
-from .roots import Curve, bisect, crossings, grid, is_among, slope
+from .numbers import Number, Values, function_of, is_close, is_real, value_of
+from .quadrature import TANH_SINH, integrate_interval, rough_magnitude
+from .roots import Curve, find_sign_changes, is_among, make_grid, slope
 
 DIGITS = 24
-MOST_BREAKS = 200
-WAVES = 32
-EDGE = 1e-28  # about as close to an end as the nodes come
+BREAK_DIGITS = DIGITS + 30  # Quadrature comes very close to each break, so a break needs more digits.
+MAX_BREAKS = 200
 
 
 @dataclass(frozen=True)
 class Estimate:
-    value: Number  # infinite if the integral diverges one way, and nan if both ways
+    """The numeric value of an integral or a sum.
+
+    The value is infinite if it diverges in one direction, and nan if it diverges in both.
+    """
+
+    value: Number
     error: Number = 0
-
-
-def switches(f: Expr, x: Expr) -> list[Expr]:
-    """Expressions whose zeros are where f may have a kink, a jump or a pole."""
-    parts = [part.args[0] for part in f.atoms(sp.Abs, sp.sign, sp.Heaviside, sp.log)]
-    parts += [part.base for part in f.atoms(sp.Pow) if not (part.exp.is_Integer and part.exp > 0)]
-    parts += [sp.cos(part.args[0]) for part in f.atoms(sp.tan, sp.sec)]
-    parts += [sp.sin(part.args[0]) for part in f.atoms(sp.cot, sp.csc)]
-    parts += [sp.sin(sp.pi * part.args[0]) for part in f.atoms(sp.floor, sp.ceiling)]
-    parts += [sp.sin(sp.pi * part.args[0] / part.args[1]) for part in f.atoms(sp.Mod)]
-    parts += [part.lhs - part.rhs for part in f.atoms(sp.core.relational.Relational)]
-    parts += [a - b for part in f.atoms(sp.Max, sp.Min) for a, b in pairwise((*part.args, part.args[0]))]
-    return [part for part in dict.fromkeys(parts) if part.has(x)]
-
-
-def breaks(f: Expr, x: Expr, lower: Number, upper: Number, values: Values) -> list[Number]:
-    """The ends, and between them the zeros and turning points of the switches and of any exponent."""
-    parts = switches(f, x)
-    turning = [slope(part, x) for part in (*parts, *(power.args[0] for power in f.atoms(sp.exp)))]
-    points, found = grid(lower, upper), [end for end in (lower, upper) if mp.isfinite(end)]
-    for part in (*parts, *turning):
-        if part.has(x) and not part.has(sp.Derivative):
-            for point in crossings(function_of(part, x, values), points):
-                found += [] if is_among(point, found) else [point]
-                if len(found) > MOST_BREAKS:
-                    raise OverflowError
-    return sorted({lower, upper, *(found or [mp.mpf(0)])})
-
-
-def divergence(f: Curve, point: Number, side: int) -> int:
-    """The sign of an integrand that is at least as large as 1/distance beside a point, or else 0."""
-    with mp.workdps(120):
-        steps = [mp.mpf(10) ** -power * mp.euler for power in (8, 11, 14, 17, 20, 23)]
-        sizes = [
-            f(point + side * step * max(1, abs(point))) * step
-            if mp.isfinite(point)
-            else f(-side / step) / step
-            for step in steps
-        ]
-    if not all(is_real(size) and size for size in sizes):
-        return 0
-    ratios = [mp.re(b / a) for a, b in pairwise(sizes)]  # the last one tells 1/x^1.0001 from 1/x
-    return int(mp.sign(mp.re(sizes[-1]))) if min(ratios) > 0.999 and ratios[-1] > 1 - 1e-9 else 0
 
 
 def estimate(
@@ -78,156 +37,156 @@ def estimate(
     lower: Expr,
     upper: Expr,
     values: Values,
-    rule: str = "tanh-sinh",
+    rule: str = TANH_SINH,
     counts_start: bool = False,
 ) -> Estimate | None:
-    """An impulse adds the value beside it. At an end it may count for all, half or nothing."""
-    impulses = {delta: sp.Dummy() for delta in f.atoms(sp.DiracDelta)}
-    f, added = f.xreplace(impulses), mp.mpf(0)
-    with mp.workdps(DIGITS + 30):
-        a, b = value_of(lower, values), value_of(upper, values)
-        for delta, name in impulses.items():
-            rate = delta.args[0].diff(x)
-            place = value_of(x - delta.args[0] / rate, {**values, x: 0})
-            if rate.has(x) or delta.args[1:] or a > b or place == b or (place == a and not counts_start):
+    """Estimate the integral of f, with `values` for its parameters. Return None if that cannot be done.
+
+    An impulse (DiracDelta) adds the value that it is multiplied by. One that lies on a bound could count
+    fully, by half or not at all, so there is then no estimate. The exception is `counts_start`, which counts
+    an impulse on the lower bound fully, as the Laplace transform does.
+    """
+    placeholders = {impulse: sp.Dummy() for impulse in f.atoms(sp.DiracDelta)}
+    f = f.xreplace(placeholders)
+    from_impulses = mp.mpf(0)
+    with mp.workdps(BREAK_DIGITS):
+        start = value_of(lower, values)
+        end = value_of(upper, values)
+        for impulse, placeholder in placeholders.items():
+            rate = impulse.args[0].diff(x)
+            position = value_of(x - impulse.args[0] / rate, {**values, x: 0})
+            is_simple = not rate.has(x) and len(impulse.args) == 1  # A second argument means a derivative.
+            is_on_bound = position == end or (position == start and not counts_start)
+            if not is_simple or start > end or is_on_bound:
                 return None
-            added += value_of(f.diff(name) / abs(rate), {**values, x: place}) if a <= place < b else 0
-    smooth = sp.S(f.xreplace(dict.fromkeys(impulses.values(), sp.S.Zero)))
-    rest = smooth_estimate(smooth, x, lower, upper, values, rule)
-    return rest and Estimate(mp.fadd(rest.value, added, dps=DIGITS), rest.error)
+            if start <= position < end:
+                from_impulses += value_of(f.diff(placeholder) / abs(rate), {**values, x: position})
+
+    without_impulses = sp.S(f.xreplace(dict.fromkeys(placeholders.values(), sp.S.Zero)))
+    rest = estimate_without_impulses(without_impulses, x, lower, upper, values, rule)
+    if rest is None:
+        return None
+    return Estimate(mp.fadd(rest.value, from_impulses, dps=DIGITS), rest.error)
 
 
-def smooth_estimate(f: Expr, x: Expr, lower: Expr, upper: Expr, values: Values, rule: str) -> Estimate | None:
-    with mp.workdps(DIGITS + 30):
-        a, b = value_of(lower, values), value_of(upper, values)
-        if mp.im(a) or mp.im(b):
+def estimate_without_impulses(
+    f: Expr, x: Expr, lower: Expr, upper: Expr, values: Values, rule: str
+) -> Estimate | None:
+    with mp.workdps(BREAK_DIGITS):
+        start = value_of(lower, values)
+        end = value_of(upper, values)
+        if mp.im(start) or mp.im(end):
             return None
-        direction = 1 if a <= b else -1
-        points = breaks(f, x, min(a, b), max(a, b), values)
+        direction = 1 if start <= end else -1
+        intervals = list(pairwise(breaks(f, x, min(start, end), max(start, end), values)))
+
     curve = function_of(f, x, values)
-    waves = [part for part in f.atoms(sp.sin, sp.cos) if part.has(x)]
-    ends = [(end, side) for pair in pairwise(points) for end, side in zip(pair, (1, -1), strict=True)]
-    signs = {divergence(curve, end, side) for end, side in ends if mp.isfinite(end) or not waves} - {0}
+    oscillates = any(wave.has(x) for wave in f.atoms(sp.sin, sp.cos))
+    signs = find_divergences(curve, intervals, oscillates)
+    if len(signs) == 2:
+        return Estimate(mp.nan)
     if signs:
-        return Estimate(mp.inf * direction * signs.pop() if len(signs) == 1 else mp.nan)
+        return Estimate(mp.inf * direction * signs.pop())
+
+    def integrate_all(parts: int) -> Number:
+        return mp.fsum(integrate_interval(f, x, values, a, b, parts, rule) for a, b in intervals)
+
+    # The intervals are divided in two different ways, and the difference between the totals is the error.
     with mp.workdps(DIGITS):
-        first, second = (
-            mp.fsum(piece(f, x, values, *pair, cuts, rule) for pair in pairwise(points)) for cuts in (2, 3)
-        )
-        size = mp.fsum(magnitude(curve, *pair) for pair in pairwise(points))
-        error = abs(first - second) + size * 1e-19
-        is_settled = mp.isfinite(error) and (is_close(first, second, 1e-9) or error < size * 1e-16)
-        return Estimate(direction * second, error) if is_settled else None
+        first = integrate_all(parts=2)
+        second = integrate_all(parts=3)
+        magnitude = mp.fsum(rough_magnitude(curve, a, b) for a, b in intervals)
+        error = abs(first - second) + magnitude * 1e-19
+        if mp.isfinite(error) and (is_close(first, second, 1e-9) or error < magnitude * 1e-16):
+            return Estimate(direction * second, error)
+    return None
 
 
-def magnitude(f: Curve, a: Number, b: Number) -> Number:
-    """Roughly the integral of |f|, as a scale for rounding errors."""
-    if mp.isinf(a) or mp.isinf(b):
-        a, b = (b - 4, b) if mp.isinf(a) else (a, a + 4)
-    sizes = [abs(f(a + (b - a) * (step + 0.382) / 16)) for step in range(16)]
-    shares = [mp.mpf(10) ** -power for power in (3, 6, 9)]  # a narrow peak is always at an end
-    sizes += [
-        abs(f(end + (other - end) * share)) * share for end, other in ((a, b), (b, a)) for share in shares
-    ]
-    return mp.fsum(filter(mp.isfinite, sizes)) * (b - a) / 16
+def switches(f: Expr, x: Expr) -> list[Expr]:
+    """Return the expressions at whose zeros f may have a kink, a jump or a pole, such as u for |u| or 1/u."""
+    expressions = [call.args[0] for call in f.atoms(sp.Abs, sp.sign, sp.Heaviside, sp.log)]
+    expressions += [power.base for power in f.atoms(sp.Pow) if not (power.exp.is_Integer and power.exp > 0)]
+    expressions += [sp.cos(call.args[0]) for call in f.atoms(sp.tan, sp.sec)]
+    expressions += [sp.sin(call.args[0]) for call in f.atoms(sp.cot, sp.csc)]
+    # sin(pi*u) is zero wherever u is a whole number.
+    expressions += [sp.sin(sp.pi * call.args[0]) for call in f.atoms(sp.floor, sp.ceiling)]
+    expressions += [sp.sin(sp.pi * call.args[0] / call.args[1]) for call in f.atoms(sp.Mod)]
+    expressions += [relation.lhs - relation.rhs for relation in f.atoms(sp.core.relational.Relational)]
+    for call in f.atoms(sp.Max, sp.Min):
+        expressions += [a - b for a, b in pairwise((*call.args, call.args[0]))]
+    return [expr for expr in dict.fromkeys(expressions) if expr.has(x)]
 
 
-def piece(f: Expr, x: Expr, values: Values, a: Number, b: Number, cuts: int, rule: str) -> Number:
-    if mp.isinf(a):
-        return piece(f.subs(x, -x), x, values, -b, mp.inf, cuts, rule)
-    curve = function_of(f, x, values)
-    if mp.isfinite(b):
-        turns = sum(
-            abs(function_of(wave.args[0], x, values)(b) - function_of(wave.args[0], x, values)(a))
-            for wave in f.atoms(sp.sin, sp.cos)
-        )
-        count = cuts + (int(min(turns / 10, 200)) if mp.isfinite(turns) else 0)
-        inner = [a + (b - a) * (mp.mpf(step) / count) ** 1.1 for step in range(1, count)]
-        return quadrature(curve, [a, *inner, b], rule)
-    start = a + cuts
-    return quadrature(curve, [a, start], rule) + mp.fsum(
-        tail(term, x, values, start, rule) for term in separate_waves(f)
-    )
+def breaks(f: Expr, x: Expr, lower: Number, upper: Number, values: Values) -> list[Number]:
+    """Return the sorted points at which to split an integral, with both bounds.
+
+    They are the zeros of `switches`, and the turning points of those and of any exponent, where f may have
+    a narrow peak. Raises OverflowError if there are too many.
+    """
+    singular = switches(f, x)
+    exponents = [call.args[0] for call in f.atoms(sp.exp)]
+    derivatives = [slope(expr, x) for expr in singular + exponents]
+
+    grid = make_grid(lower, upper)
+    points = [bound for bound in (lower, upper) if mp.isfinite(bound)]
+    for expr in singular + derivatives:
+        if not expr.has(x) or expr.has(sp.Derivative):
+            continue
+        for point in find_sign_changes(function_of(expr, x, values), grid):
+            if not is_among(point, points):
+                points.append(point)
+            if len(points) > MAX_BREAKS:
+                raise OverflowError
+    if not points:
+        points.append(mp.mpf(0))  # Every interval needs at least one finite end.
+    return sorted({lower, upper, *points})
 
 
-def quadrature(f: Curve, points: list[Number], rule: str) -> Number:
-    scale = mp.fsum(magnitude(f, *pair) for pair in pairwise(points)) or 1  # mpmath's tolerance is absolute
-    total = mp.mpf(0)
-    for a, b in pairwise(points):
-        # Nodes stop short of an end, so what lies beyond them has to be too small to matter.
-        for power in (1, 4) if rule == "tanh-sinh" else (4,):
-            g = partial(on_unit_interval, f, a, b, power, scale)
-            if all(abs(g(t)) * EDGE < 1e-15 for t in (EDGE, mp.fsub(1, EDGE, exact=True))):
-                total += mp.quad(g, [0, 1], method=rule, maxdegree=7 if rule == "tanh-sinh" else 5)
-                break
-        else:
-            return mp.nan
-    return scale * total
+def find_divergences(f: Curve, intervals: list[tuple[Number, Number]], oscillates: bool) -> set[int]:
+    """Return the signs of the infinities that the integral reaches at the ends of the intervals."""
+    signs = set()
+    for start, end in intervals:
+        for point, side in ((start, 1), (end, -1)):
+            # An oscillating tail may converge however slowly it shrinks, so its size proves nothing.
+            if mp.isfinite(point) or not oscillates:
+                signs.add(divergence_sign(f, point, side))
+    return signs - {0}
 
 
-def on_unit_interval(f: Curve, a: Number, b: Number, power: int, scale: Number, t: Number) -> Number:
-    """The integrand after a change of variable. A higher power flattens a singularity at either end."""
-    if not 0 < t < 1:
+def divergence_sign(f: Curve, point: Number, side: int) -> int:
+    """Return the sign of f if its integral diverges beside a point, and otherwise 0.
+
+    It diverges if f is at least as large as 1/distance near a finite point, or as 1/x towards infinity.
+    `side` is 1 to look to the right of the point, and -1 to look to the left.
+    """
+    areas = []  # These shrink as the point comes closer, unless the integral diverges.
+    with mp.workdps(120):
+        for exponent in (8, 11, 14, 17, 20, 23):
+            step = mp.mpf(10) ** -exponent * mp.euler  # Euler's constant avoids round numbers.
+            if mp.isfinite(point):
+                areas.append(f(point + side * step * max(1, abs(point))) * step)
+            else:
+                areas.append(f(-side / step) / step)
+    if not all(is_real(area) and area != 0 for area in areas):
         return 0
-    with mp.extraprec(30 - (power + 1) * mp.mag(min(t, 1 - t))):  # (1 - cos(x))/x^2 loses its digits near 0
-        odds = (t / (1 - t)) ** power
-        rate = power * odds / (t * (1 - t))
-        if mp.isinf(b):
-            return f(a + (1 + abs(a)) * odds) * (1 + abs(a)) * rate / scale
-        return f(a + (b - a) * odds / (1 + odds)) * (b - a) * rate / (1 + odds) ** 2 / scale
-
-
-def separate_waves(f: Expr) -> list[Expr]:
-    """The integrand as a sum of terms with one sine or cosine each, and one term with none."""
-    if not f.has(sp.sin, sp.cos):
-        return [f]
-    for _ in range(3):
-        f = sp.expand_mul(TR8(sp.expand_multinomial(f)))
-    terms = sp.Add.make_args(f)
-    return [
-        *(t for t in terms if t.has(sp.sin, sp.cos)),
-        sp.Add(*(t for t in terms if not t.has(sp.sin, sp.cos))),
-    ]
-
-
-def tail(term: Expr, x: Expr, values: Values, start: Number, rule: str) -> Number:
-    curve = function_of(term, x, values)
-    waves = [part for part in sp.Mul.make_args(term) if isinstance(part, sp.sin | sp.cos) and part.has(x)]
-    phase = function_of(waves[0].args[0], x, values) if waves else None
-    if not phase or not abs(phase((1 + abs(start)) * 1e6)) > abs(phase(start)) + 100:
-        return quadrature(curve, [start, start + 10, start + 300, mp.inf], rule)
-    size = function_of(term / waves[0] / waves[0].args[0].diff(x), x, values)
-    if not abs(size(mp.mpf(10) ** 30)) <= abs(size(mp.mpf(10) ** 10)) / 10:
-        return mp.nan  # the waves do not die down
-    edges = [start]
-    for _ in range(WAVES):
-        edges.append(half_a_wave_on(phase, edges[-1]))
-    sums = [mp.mpf(0)]
-    for pair in pairwise(edges):
-        sums.append(sums[-1] + mp.quad(curve, pair, method="gauss-legendre", maxdegree=4))
-    sums = sums[WAVES // 4 :]
-    while len(sums) > 1:  # Euler's transform: the partial sums swing about the answer
-        sums = [(a + b) / 2 for a, b in pairwise(sums)]
-    return sums[0]
-
-
-def half_a_wave_on(phase: Callable[[Number], Number], start: Number) -> Number:
-    def remaining(at: Number) -> Number:
-        return abs(phase(at) - phase(start)) - mp.pi
-
-    step = next(step for power in range(-20, 200) if remaining(start + (step := mp.mpf(2) ** power)) > 0)
-    found = or_nan(lambda: mp.findroot(remaining, (start + step / 2, start + step), solver="anderson"))
-    return found if mp.isfinite(found) else bisect(remaining, start, start + step)
+    ratios = [mp.re(later / earlier) for earlier, later in pairwise(areas)]
+    # The stricter test of the last ratio tells 1/x^1.0001 from 1/x.
+    if min(ratios) > 0.999 and ratios[-1] > 1 - 1e-9:
+        return int(mp.sign(mp.re(areas[-1])))
+    return 0
 
 
 def is_near(value: Number, expected: Estimate | None) -> bool | None:
+    """Check a value against an estimate. A gap that is only somewhat above the error decides nothing."""
     if expected is None or mp.isnan(value):
         return None
     if not mp.isfinite(expected.value):
         return bool(value == expected.value)
     if mp.isinf(value):
-        return None  # a slow divergence looks finite to quadrature
+        return None  # A slow divergence looks finite to quadrature.
     gap = abs(value - expected.value)
     if gap <= 100 * expected.error + abs(value) * 1e-14:
         return True
-    return False if gap > 1e4 * expected.error + abs(value) * 1e-6 else None
+    if gap > 1e4 * expected.error + abs(value) * 1e-6:
+        return False
+    return None

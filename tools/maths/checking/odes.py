@@ -1,33 +1,35 @@
-"""Checks of solutions to differential equations, and numeric solutions where there is no formula."""
+"""Checks a solution of differential equations by substituting it, with finite differences as derivatives."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import mpmath as mp
 import sympy as sp
 
 from ..reading.building import Expr
-from .numbers import (
-    POINTS,
-    Number,
-    Values,
-    agree,
-    all_agree,
-    compiled,
-    function_of,
-    is_real,
-    samples,
-    value_of,
-)
+from .numbers import POINTS, Number, Values, agree, all_agree, function_of, is_real, samples, value_of
 
-STEPS = 600
+POSITIVE_POINTS = [point for point in POINTS if point > 0][:4]
+STEPS_FROM_CONDITION = (0.013, 0.11, 0.23)
+STEP_FROM_JUMP = 0.017
 
 
-def parts_of(term: Expr) -> tuple[str, int, Expr]:
-    """The function, order and place of a term such as y(0), y''(x) or y'(1)."""
-    inner = term.expr if isinstance(term, sp.Subs) else term
-    function, order = (inner.expr, inner.derivative_count) if inner.is_Derivative else (inner, 0)
-    return function.name, int(order), term.point[0] if isinstance(term, sp.Subs) else function.args[0]
+class FunctionTerm(NamedTuple):
+    """An unknown function, or one of its derivatives, at a point. y'(1) is ("y", 1, 1)."""
+
+    name: str
+    order: int
+    point: Expr
+
+
+def split_term(term: Expr) -> FunctionTerm:
+    """Take apart a term such as y(0), y''(x) or y'(1)."""
+    if isinstance(term, sp.Subs):  # SymPy writes y'(1) as y'(x) with 1 substituted for x.
+        return split_term(term.expr)._replace(point=term.point[0])
+    if term.is_Derivative:
+        return split_term(term.expr)._replace(order=int(term.derivative_count))
+    return FunctionTerm(term.name, 0, term.args[0])
 
 
 def solves(
@@ -36,102 +38,109 @@ def solves(
     equations: Sequence[Expr],
     conditions: Mapping[Expr, Expr],
 ) -> bool | None:
-    x = functions[0].args[0]
-    formulas = {y.name: result for y, result in zip(functions, results, strict=True)}
-    terms = {term: sp.Dummy() for term in (*sp.Tuple(*equations).atoms(sp.Derivative), *functions)}
-    impulses = {delta: sp.Dummy() for delta in sp.Tuple(*equations).atoms(sp.DiracDelta)}
-    residuals = [equation.xreplace(terms | dict.fromkeys(impulses, sp.S.Zero)) for equation in equations]
-    switches = [part.args[0] for part in sp.Tuple(*equations).atoms(sp.Heaviside, sp.DiracDelta)]
-    jumps = {place for switch in switches for place in sp.solve(switch, x)}
-    top = sp.ode_order(equations[0], functions[0])
-    places = [parts_of(term)[2] for term in conditions]
-    parameters = sp.Tuple(*results, *equations, *conditions.values(), *places).free_symbols - {x}
+    """Check that the results, one for each function, make every equation zero and meet the conditions."""
+    check = OdeSolutionCheck(results, functions, equations, conditions)
+    everything = sp.Tuple(*results, *equations, *conditions.values(), *check.condition_points)
+    parameters = everything.free_symbols - {check.x}
+    return all_agree(check.holds_at(values) for values in samples(parameters, 2))
 
-    def measured(term: Expr, values: Values) -> Number:
-        name, order, place = parts_of(term)
-        return mp.diff(function_of(formulas[name], x, values), value_of(place, values), order)
 
-    def residual(expr: Expr, values: Values) -> tuple[Number, Number]:
-        return value_of(expr, {**values, **{name: measured(term, values) for term, name in terms.items()}}), 0
+class OdeSolutionCheck:
+    """The tests of one solution. In each method, `values` holds numbers for the parameters and constants."""
 
-    def jump(place: Expr) -> Expr:
-        """What an impulse at a place adds to the last derivative but one."""
-        (y,), plain = functions, equations[0].xreplace(terms | impulses)
-        here = {name: abs(d.args[0].diff(x)) for d, name in impulses.items() if not d.args[0].subs(x, place)}
-        kick = sp.Add(*(plain.diff(name) / rate for name, rate in here.items()))
-        return (-kick / plain.diff(terms[y.diff(x, top)])).subs(x, place)
+    def __init__(
+        self,
+        results: Sequence[Expr],
+        functions: Sequence[Expr],
+        equations: Sequence[Expr],
+        conditions: Mapping[Expr, Expr],
+    ) -> None:
+        self.results = results
+        self.functions = functions
+        self.equations = equations
+        self.conditions = conditions
+        self.x = functions[0].args[0]
+        self.order = sp.ode_order(equations[0], functions[0])
+        self.formulas = {y.name: result for y, result in zip(functions, results, strict=True)}
+        self.condition_points = [split_term(term).point for term in conditions]
 
-    def condition(term: Expr, values: Values) -> tuple[Number, Number]:
-        _, order, place = parts_of(term)
-        added = jump(place) if impulses and order == top - 1 else 0
-        return measured(term, values), value_of(conditions[term] + added, values)
+        # Symbols stand in for the functions, derivatives and impulses, so that numbers can be put there.
+        system = sp.Tuple(*equations)
+        self.term_symbols = {term: sp.Dummy() for term in (*system.atoms(sp.Derivative), *functions)}
+        self.impulse_symbols = {impulse: sp.Dummy() for impulse in system.atoms(sp.DiracDelta)}
 
-    def joins(place: Expr, values: Values) -> bool | None:
-        with mp.workdps(50):
-            at, curve = value_of(place, values), function_of(results[0], x, values)
-            gaps = [
-                mp.diff(curve, at + mp.mpf("1e-25"), n) - mp.diff(curve, at - mp.mpf("1e-25"), n)
-                for n in range(top)
-            ]
-            size = mp.norm([*gaps[:-1], gaps[-1] - value_of(jump(place), values)])
-            return bool(size < 1e-15) if mp.isfinite(size) else None
+        self.jump_points: set[Expr] = set()
+        for step_or_impulse in system.atoms(sp.Heaviside, sp.DiracDelta):
+            self.jump_points.update(sp.solve(step_or_impulse.args[0], self.x))
 
-    def holds(values: Values) -> bool | None:
-        # Conditions fix a solution near their own place: further off, a formula may be on another branch.
-        points = (
-            [value_of(places[0], values) + step for step in (0.013, 0.11, 0.23)] if places else POINTS[:8:2]
-        )
-        points = [*points, *(value_of(place, values) + 0.017 for place in jumps)]
-        real = [p for p in points if all(is_real(function_of(r, x, values)(p)) for r in results)] or points
-        outcomes = [agree(partial(residual, expr, {**values, x: p})) for expr in residuals for p in real]
-        outcomes += [agree(partial(condition, term, values)) for term in conditions]
-        later = [p for p in jumps if p not in places]
-        outcomes += [joins(place, values) if len(functions) == 1 else None for place in later]
+    def holds_at(self, values: Values) -> bool | None:
+        """Test the equations, the conditions, and the solution's continuity at each step or impulse."""
+        outcomes = []
+        points = self.choose_points(values)
+        no_impulses = dict.fromkeys(self.impulse_symbols, sp.S.Zero)
+        for equation in self.equations:
+            residual = equation.xreplace(self.term_symbols | no_impulses)
+            for point in points:
+                outcomes.append(agree(partial(self.residual_and_zero, residual, {**values, self.x: point})))
+        for term in self.conditions:
+            outcomes.append(agree(partial(self.both_sides_of_condition, term, values)))
+        for point in self.jump_points:
+            if point not in self.condition_points:
+                outcomes.append(self.joins_up_at(point, values))
         return all_agree(outcomes, fewest=len(outcomes))
 
-    return all_agree(map(holds, samples(parameters, 2)))
+    def choose_points(self, values: Values) -> list[Number]:
+        """Return the points at which to test the equations, preferring those where the solution is real."""
+        if self.condition_points:
+            # Conditions fix a solution only near their point. Further off, a formula may change branch.
+            start = value_of(self.condition_points[0], values)
+            points = [start + step for step in STEPS_FROM_CONDITION]
+        else:
+            points = list(POSITIVE_POINTS)
+        points += [value_of(point, values) + STEP_FROM_JUMP for point in self.jump_points]
 
+        curves = [function_of(result, self.x, values) for result in self.results]
+        real_points = [point for point in points if all(is_real(curve(point)) for curve in curves)]
+        return real_points or points
 
-def integrate_numerically(
-    equations: Sequence[Expr], functions: Sequence[Expr], conditions: Mapping[Expr, Expr], point: Expr
-) -> tuple[list[Number], bool] | None:
-    """The functions' values at a point, and whether a second method agrees."""
-    x = functions[0].args[0]
-    orders = {y: max(sp.ode_order(equation, y) for equation in equations) for y in functions}
-    state = [y.diff(x, n) for y in functions for n in range(orders[y])]
-    highest = sp.solve(equations, [y.diff(x, orders[y]) for y in functions], dict=True)[0]
-    names = {term: sp.Dummy() for term in state}
-    slopes = [compiled(highest.get(term.diff(x), term.diff(x)).xreplace(names)) for term in state]
-    given = {parts_of(term)[:2]: value for term, value in conditions.items()}
-    (start,) = {parts_of(term)[2] for term in conditions}
+    def evaluate_term(self, term: Expr, values: Values) -> Number:
+        """Evaluate a term such as y'(1) from the solution's formula."""
+        name, order, point = split_term(term)
+        return mp.diff(function_of(self.formulas[name], self.x, values), value_of(point, values), order)
 
-    with mp.workdps(20):
-        origin, span = value_of(start), value_of(point - start)
+    def residual_and_zero(self, residual: Expr, values: Values) -> tuple[Number, Number]:
+        term_values = {symbol: self.evaluate_term(term, values) for term, symbol in self.term_symbols.items()}
+        return value_of(residual, {**values, **term_values}), 0
 
-        def rates(t: Number, values: Sequence[Number]) -> list[Number]:
-            at = {x: origin + t * span, **dict(zip(names.values(), values, strict=True))}
-            return [span * slope(at) for slope in slopes]
+    def both_sides_of_condition(self, term: Expr, values: Values) -> tuple[Number, Number]:
+        """A condition holds just before any impulse at its point, and the formula just after it."""
+        _, order, point = split_term(term)
+        expected = self.conditions[term]
+        if self.impulse_symbols and order == self.order - 1:
+            expected += self.jump_size(point)
+        return self.evaluate_term(term, values), value_of(expected, values)
 
-        first = [value_of(given[parts_of(term)[:2]]) for term in state]
-        if sp.Tuple(*equations).has(sp.DiracDelta):
-            return None  # steps would pass over it
-        stepped, ending = runge_kutta(rates, first), mp.odefun(rates, 0, first)(1)
-        agrees = mp.norm(mp.matrix(stepped) - mp.matrix(ending)) <= 1e-6 * mp.norm(ending)
-        return [ending[state.index(y)] for y in functions], bool(agrees)
+    def jump_size(self, point: Expr) -> Expr:
+        """Return what the impulses at a point add to the second highest derivative."""
+        (y,) = self.functions
+        equation = self.equations[0].xreplace(self.term_symbols | self.impulse_symbols)
+        strength = sp.S.Zero
+        for impulse, symbol in self.impulse_symbols.items():
+            argument = impulse.args[0]
+            if not argument.subs(self.x, point):
+                strength += equation.diff(symbol) / abs(argument.diff(self.x))
+        leading_coefficient = equation.diff(self.term_symbols[y.diff(self.x, self.order)])
+        return (-strength / leading_coefficient).subs(self.x, point)
 
-
-def runge_kutta(
-    rates: Callable[[Number, Sequence[Number]], list[Number]], values: list[Number]
-) -> list[Number]:
-    h = mp.mpf(1) / STEPS
-
-    def moved(step: Number, slopes: list[Number]) -> list[Number]:
-        return [value + step * slope for value, slope in zip(values, slopes, strict=True)]
-
-    for t in (h * step for step in range(STEPS)):
-        a = rates(t, values)
-        b = rates(t + h / 2, moved(h / 2, a))
-        c = rates(t + h / 2, moved(h / 2, b))
-        d = rates(t + h, moved(h, c))
-        values = moved(h / 6, [p + 2 * q + 2 * r + s for p, q, r, s in zip(a, b, c, d, strict=True)])
-    return values
+    def joins_up_at(self, point: Expr, values: Values) -> bool | None:
+        """Check that the solution and its lower derivatives are continuous, apart from an impulse's jump."""
+        if len(self.functions) > 1:
+            return None
+        with mp.workdps(50):
+            curve = function_of(self.results[0], self.x, values)
+            before = value_of(point, values) - mp.mpf("1e-25")
+            after = value_of(point, values) + mp.mpf("1e-25")
+            gaps = [mp.diff(curve, after, n) - mp.diff(curve, before, n) for n in range(self.order)]
+            gaps[-1] -= value_of(self.jump_size(point), values)
+            error = mp.norm(gaps)
+            return bool(error < 1e-15) if mp.isfinite(error) else None

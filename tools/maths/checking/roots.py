@@ -1,4 +1,4 @@
-"""Checks of solutions: putting them back in, and searching for others numerically."""
+"""Checks the solutions of equations by substituting them, and searches numerically for others."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -21,140 +21,178 @@ from .numbers import (
     value_of,
 )
 
-Curve = Callable[[Number], Number]
+Curve = Callable[[Number], Number]  # a numeric function of one variable
 
-STEPS = 400
+GRID_STEPS = 400
+GRID_OFFSET = 0.382  # of a step. It keeps points off round numbers, where roots and poles often are.
+BISECTIONS_BEFORE_SECANT = 8
+MAX_SECANT_STEPS = 12
+NEWTON_STARTS = 24
 
 
 def satisfies(solution: Sequence[Expr], equations: Sequence[Expr], unknowns: Sequence[Expr]) -> bool | None:
-    """Whether every expression is zero. With parameters, it need only be so for some of their values."""
-    parameters = set().union(*(part.free_symbols for part in (*equations, *solution))) - {
-        unknown for unknown, value in zip(unknowns, solution, strict=True) if unknown != value
-    }
+    """Check that a solution makes every expression in `equations` zero.
 
-    def residual(equation: Expr, values: Values, nudge: float = 0) -> tuple[Number, Number]:
-        at = {
-            x: value_of(root, values) * (1 + mp.mpf(nudge))
-            for x, root in zip(unknowns, solution, strict=True)
-        }
-        return value_of(equation, {**values, **at}), 0
+    If there are parameters, it is enough that this holds for one sample of their values.
+    """
+    symbols = set()
+    for expr in (*equations, *solution):
+        symbols |= expr.free_symbols
+    # An unknown that is its own solution may take any value, so it counts as a parameter.
+    solved = {unknown for unknown, value in zip(unknowns, solution, strict=True) if unknown != value}
+    parameters = symbols - solved
+
+    def residual(equation: Expr, values: Values, relative_shift: float = 0) -> Number:
+        point = dict(values)
+        for unknown, root in zip(unknowns, solution, strict=True):
+            point[unknown] = value_of(root, values) * (1 + mp.mpf(relative_shift))
+        return value_of(equation, point)
 
     def holds(equation: Expr, values: Values) -> bool | None:
-        if not any(part.has(sp.Float) for part in (*solution, equation)):
-            return agree(partial(residual, equation, values))
-        with mp.workdps(60):  # a rounded root must do far better than a point just beside it
-            here, beside = (abs(residual(equation, values, nudge)[0]) for nudge in (0, 1e-12))
-            return bool(here <= beside / 100 or here < 1e-25) if mp.isfinite(here) else None
+        is_exact = not any(expr.has(sp.Float) for expr in (*solution, equation))
+        if is_exact:
+            return agree(lambda: (residual(equation, values), 0))
+        # A rounded root leaves a residual, which must be far smaller than that of a point just beside it.
+        with mp.workdps(60):
+            here = abs(residual(equation, values))
+            beside = abs(residual(equation, values, relative_shift=1e-12))
+            if not mp.isfinite(here):
+                return None
+            return bool(here <= beside / 100 or here < 1e-25)
 
     outcomes = [
         all_agree((holds(equation, values) for equation in equations), fewest=len(equations))
         for values in samples(parameters, 6)
     ]
-    return True if True in outcomes else False if all(each is False for each in outcomes) else None
+    if True in outcomes:
+        return True
+    return None if None in outcomes else False
 
 
-def grid(lower: Number, upper: Number) -> list[Number]:
-    """Even steps across the range, or near zero if it is endless, and then steps that grow."""
+def make_grid(lower: Number, upper: Number) -> list[Number]:
+    """Return sorted points at which to scan a range.
+
+    Some are evenly spaced, across the range or across a part of it if it is infinite. The others have sizes
+    from 1e-12 to 1e16, six to each power of ten.
+    """
     start = lower if mp.isfinite(lower) else min(-20, upper - 40)
     end = upper if mp.isfinite(upper) else max(20, start + 40)
-    even = [start + (end - start) * (step + 0.382) / STEPS for step in range(STEPS)]
-    growing = [sign * mp.mpf(10) ** (power / 6 + 0.01) for power in range(-72, 97) for sign in (1, -1)]
-    return sorted(point for point in (start, end, *even, *growing) if lower <= point <= upper)
+    points = [start, end]
+    for step in range(GRID_STEPS):
+        points.append(start + (end - start) * (step + GRID_OFFSET) / GRID_STEPS)
+    for sixths in range(-12 * 6, 16 * 6 + 1):
+        size = mp.mpf(10) ** (sixths / 6 + 0.01)
+        points += [size, -size]
+    return sorted(point for point in points if lower <= point <= upper)
 
 
-def crossings(f: Curve, points: Sequence[Number]) -> Iterator[Number]:
-    """Where a function changes sign, by a root, a pole or a jump. Those nearest to zero come first."""
-    values = [(point, f(point)) for point in points]
-    for (a, left), (b, right) in sorted(pairwise(values), key=lambda ends: abs(ends[0][0] + ends[1][0])):
+def find_sign_changes(f: Curve, points: Sequence[Number]) -> Iterator[Number]:
+    """Yield the places where f changes sign, at a root, a pole or a jump. Those nearest to 0 come first."""
+    values = [f(point) for point in points]
+    intervals = sorted(range(len(points) - 1), key=lambda index: abs(points[index] + points[index + 1]))
+    for index in intervals:
+        left, right = values[index : index + 2]
         if is_real(left) and is_real(right) and mp.re(left) * mp.re(right) < 0:
-            yield bisect(f, a, b)
+            yield bisect(f, points[index], points[index + 1])
 
 
 def bisect(f: Curve, a: Number, b: Number) -> Number:
-    a, b, starts_positive = mp.mpf(a), mp.mpf(b), mp.re(f(a)) > 0
+    """Find where f changes sign between a and b, to the working precision."""
+    starts_positive = mp.re(f(a)) > 0
+    a = mp.mpf(a)
+    b = mp.mpf(b)
     for step in range(mp.mp.prec + 10):
-        middle = mp.mpf(0) if a < 0 < b else (a + b) / 2
+        middle = mp.mpf(0) if a < 0 < b else (a + b) / 2  # Halving would never reach exactly 0.
         value = mp.re(f(middle))
-        if not value or not mp.isfinite(value):
+        if value == 0 or not mp.isfinite(value):
             return middle
-        a, b = (middle, b) if (value > 0) == starts_positive else (a, middle)
-        if step == 8 and (root := secant(f, a, b)) is not None:
-            return root
+        if (value > 0) == starts_positive:
+            a = middle
+        else:
+            b = middle
+        if step == BISECTIONS_BEFORE_SECANT:
+            root = try_secant_method(f, a, b)
+            if root is not None:
+                return root
     return (a + b) / 2
 
 
-def secant(f: Curve, lower: Number, upper: Number) -> Number | None:
-    """Far quicker than bisection, but only at a simple root."""
-    a, b, left, right = lower, upper, mp.re(f(lower)), mp.re(f(upper))
-    for _ in range(12):
-        if not right or abs(a - b) < abs(b) * mp.eps * 16:
-            step = b * mp.eps * 1024  # a steep far end also makes the steps tiny
-            return b if not right or mp.re(f(b - step)) * mp.re(f(b + step)) <= 0 else None
-        if left == right or not lower <= (guess := b - right * (b - a) / (right - left)) <= upper:
+def try_secant_method(f: Curve, lower: Number, upper: Number) -> Number | None:
+    """Find a root far more quickly than bisection does, or return None. It works only at a simple root."""
+    previous, current = lower, upper
+    previous_value = mp.re(f(previous))
+    value = mp.re(f(current))
+    for _ in range(MAX_SECANT_STEPS):
+        if value == 0:
+            return current
+        if abs(previous - current) < abs(current) * mp.eps * 16:
+            # A steep far end also makes the steps tiny, so confirm that the sign changes here.
+            margin = current * mp.eps * 1024
+            changes_sign = mp.re(f(current - margin)) * mp.re(f(current + margin)) <= 0
+            return current if changes_sign else None
+        if previous_value == value:
             return None
-        a, b, left, right = b, guess, right, mp.re(f(guess))
+        guess = current - value * (current - previous) / (value - previous_value)
+        if not lower <= guess <= upper:
+            return None
+        previous, current = current, guess
+        previous_value, value = value, mp.re(f(guess))
     return None
 
 
-def real_roots(expr: Expr, x: Expr, lower: Number, upper: Number, most: int) -> list[Number]:
-    """The roots that a scan can find: sign changes, and turning points that touch zero."""
+def find_real_roots(expr: Expr, x: Expr, lower: Number, upper: Number, max_roots: int) -> list[Number]:
+    """Scan a range for roots: the places where an expression crosses zero, or touches it and turns back."""
     f = function_of(expr, x)
+    derivative = function_of(slope(expr, x), x)
     roots: list[Number] = []
     with mp.workdps(30):
-        points = grid(lower, upper)
-        for curve, depth in ((f, 1e-9), (function_of(slope(expr, x), x), 1e-12)):
-            for count, point in enumerate(crossings(curve, points)):
-                if len(roots) >= most or count > 2 * most:
+        points = make_grid(lower, upper)
+        for curve, max_ratio in ((f, 1e-9), (derivative, 1e-12)):
+            for count, point in enumerate(find_sign_changes(curve, points)):
+                if len(roots) >= max_roots or count > 2 * max_roots:
                     break
+                # At a root, unlike a pole, a jump or another turning point, f is far smaller than nearby.
                 step = (abs(point) or 1) * mp.mpf("1e-6")
-                is_root = abs(f(point)) < depth * min(abs(f(point - step)), abs(f(point + step)))
-                if is_root and not is_among(point, roots):
+                size_nearby = min(abs(f(point - step)), abs(f(point + step)))
+                if abs(f(point)) < max_ratio * size_nearby and not is_among(point, roots):
                     roots.append(point)
     return roots
 
 
-def is_flat(expr: Expr, x: Expr) -> bool:
-    """Whether an equation such as floor(x) = 2 holds along a whole stretch."""
-    if expr.free_symbols != {x} or not expr.has(
-        sp.Abs, sp.floor, sp.ceiling, sp.sign, sp.Max, sp.Min, sp.Piecewise
-    ):
+def is_zero_on_an_interval(expr: Expr, x: Expr) -> bool:
+    """Whether an expression is zero along a whole interval near 0, as floor(x) - 2 is."""
+    is_piecewise = expr.has(sp.Abs, sp.floor, sp.ceiling, sp.sign, sp.Max, sp.Min, sp.Piecewise)
+    if expr.free_symbols != {x} or not is_piecewise:
         return False
     with mp.workdps(50):
-        values = map(function_of(expr, x), grid(mp.mpf(-20), mp.mpf(20)))
-        return any(abs(a) + abs(b) < 1e-45 for a, b in pairwise(values))
+        values = map(function_of(expr, x), make_grid(mp.mpf(-20), mp.mpf(20)))
+        return any(abs(left) + abs(right) < 1e-45 for left, right in pairwise(values))
 
 
 def slope(expr: Expr, x: Expr) -> Expr:
-    real = sp.Dummy(real=True)  # or SymPy cannot differentiate |x|
-    return expr.xreplace({x: real}).diff(real).xreplace({real: x})
+    """Differentiate with x taken as real, without which SymPy cannot differentiate |x|."""
+    real_x = sp.Dummy(real=True)
+    return expr.xreplace({x: real_x}).diff(real_x).xreplace({real_x: x})
 
 
 def is_among(point: Number, others: Sequence[Number]) -> bool:
+    """Whether a point equals one of the others, to about eight digits."""
     return any(abs(point - other) <= 1e-8 * abs(point) + 1e-25 for other in others)
 
 
-def system_roots(equations: Sequence[Expr], unknowns: Sequence[Expr]) -> list[list[Number]]:
-    """Newton's method, from several starts."""
-    formulas = [compiled(equation) for equation in equations]
-    found: list[Number] = []
+def find_system_roots(equations: Sequence[Expr], unknowns: Sequence[Expr]) -> list[list[Number]]:
+    """Find real solutions of a system by Newton's method, from several starting points."""
+    evaluators = [compiled(equation) for equation in equations]
 
     def residuals(*point: Number) -> list[Number]:
-        return [formula(dict(zip(unknowns, point, strict=True))) for formula in formulas]
+        values = dict(zip(unknowns, point, strict=True))
+        return [evaluate(values) for evaluate in evaluators]
 
+    roots: list[Number] = []
     with mp.workdps(30):
-        for start in samples(unknowns, 24, signed=True):
+        for start in samples(unknowns, NEWTON_STARTS, signed=True):
             root = or_nan(partial(mp.findroot, residuals, list(start.values()), maxsteps=30))
-            is_solution = isinstance(root, mp.matrix) and all(map(is_real, root))
-            if is_solution and all(mp.norm(root - other) > 1e-8 for other in found):
-                found.append(root)
-        return [[mp.chop(part, 1e-25) for part in root] for root in found]
-
-
-def is_region(region: Expr, condition: Expr, x: Expr, lower: Number, upper: Number) -> bool | None:
-    """Test the inequality all along the line, and just inside and outside each end of the answer."""
-    with mp.workdps(50):
-        ends = [value_of(end) for end in region.boundary]
-        beside = [end + side * (abs(end) or 1) * mp.mpf("1e-12") for end in ends for side in (1, -1)]
-        points = [p for p in (*grid(lower, upper), *beside) if lower < p < upper and p not in ends]
-        truth, claim = function_of(condition, x), function_of(region.as_relational(x), x)
-        return all_agree((truth(point) is True) == bool(claim(point)) for point in points)
+            is_solution = isinstance(root, mp.matrix) and all(is_real(value) for value in root)
+            if is_solution and all(mp.norm(root - other) > 1e-8 for other in roots):
+                roots.append(root)
+        return [[mp.chop(value, 1e-25) for value in root] for root in roots]

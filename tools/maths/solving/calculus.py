@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, shortest, tidy
 from ..checking.identities import is_derivative, is_series
-from ..checking.limits import heading, matches, near
+from ..checking.limits import estimate_limit, matches_limit, point_near
 from ..checking.numbers import all_agree, function_of, is_real, samples, to_sympy, value_of
 from ..clock import attempt
 from ..limits import Refusal
@@ -43,14 +43,16 @@ def limit(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
     values = next(samples((f.free_symbols | point.free_symbols) - {x}, 1))
     with mp.workdps(60):
         curve, centre = function_of(f, x, values), value_of(point, values)
-        real = [side for side, sign in SIDES.items() if is_real(curve(near(centre, sign, 9)))]
+        real = [side for side, sign in SIDES.items() if is_real(curve(point_near(centre, sign, 9)))]
     if len(real) == 1:
         where = "right" if real == ["+"] else "left"
         return one_sided(f, x, point, real[0]).noting(
             f"This is from the {where}, where the function is real."
         )
     right, left = one_sided(f, x, point, "+"), one_sided(f, x, point, "-")
-    if right.value != left.value and not matches(value_of(right.value, values), value_of(left.value, values)):
+    if right.value != left.value and not matches_limit(
+        value_of(right.value, values), value_of(left.value, values)
+    ):
         raise Refusal(
             f"The limit does not exist: it is {left.value} from the left and {right.value} from the right. "
             f"For one side, write the point as {point}+ or {point}-."
@@ -63,14 +65,14 @@ def one_sided(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
     cases = list(samples(parameters, 2))
 
     def estimate(values: dict[Expr, Expr]) -> Expr:
-        return heading(function_of(f, x, values), lambda: value_of(point, values), SIDES[side])
+        return estimate_limit(function_of(f, x, values), lambda: value_of(point, values), SIDES[side])
 
     estimates = [attempt(1.5, partial(estimate, values)) for values in cases]
 
     def check(result: Expr) -> bool | None:
         with mp.workdps(40):
             return all_agree(
-                map(matches, (value_of(result, values) for values in cases), estimates), len(cases)
+                map(matches_limit, (value_of(result, values) for values in cases), estimates), len(cases)
             )
 
     def towards_infinity(f: Expr, point: Expr) -> Expr:
@@ -99,7 +101,7 @@ def one_sided(f: Expr, x: Expr, point: Expr, side: str) -> Answer:
             raise Refusal(f"The limit depends on {', '.join(names)}. Put in a value.")
         if answer.value.is_infinite and answer.verdict.check != "verified" and not f.has(sp.I):
             with mp.workdps(60):
-                if mp.im(function_of(f, x, cases[0])(near(value_of(point, cases[0]), SIDES[side], 3))):
+                if mp.im(function_of(f, x, cases[0])(point_near(value_of(point, cases[0]), SIDES[side], 3))):
                     raise Refusal("There is no real limit: the function is not real near that point.")
         return answer
     if parameters or estimates[0] is None or (mp.isinf(estimates[0]) and f.has(sp.sin, sp.cos, sp.tan)):
@@ -113,7 +115,7 @@ def branch_near(f: Expr, x: Expr, point: Expr, side: str) -> Expr:
     if not f.has(sp.Piecewise) or (f.free_symbols | point.free_symbols) != {x}:
         return f
     with mp.workdps(60):
-        at = {x: near(value_of(point), SIDES[side], 30)}
+        at = {x: point_near(value_of(point), SIDES[side], 30)}
         return f.replace(
             sp.Piecewise,
             lambda *pieces: next((value for value, test in pieces if value_of(test, at)), sp.nan),

@@ -10,7 +10,7 @@ import sympy as sp
 from ..answers import Answer, Verdict, assuming, not_found, readable
 from ..checking.identities import is_same
 from ..checking.numbers import all_agree, is_real, to_sympy, value_of
-from ..checking.roots import is_among, is_flat, real_roots, satisfies
+from ..checking.roots import find_real_roots, is_among, is_zero_on_an_interval, satisfies
 from ..clock import attempt, stalls
 from ..limits import Refusal
 from ..printing import latex
@@ -55,7 +55,7 @@ def solve(
     if len(equations) == len(unknowns) == 1:
         if is_same(sp.S.Zero, equations[0]) and attempt(1, lambda: sp.simplify(equations[0])) == 0:
             return inequalities.identity(equations[0], x, sp.And(*conditions))
-        if is_flat(equations[0], x):
+        if is_zero_on_an_interval(equations[0], x):
             return inequalities.solve(sp.And(sp.Eq(equations[0], 0), *conditions), unknowns, *ends)
         solutions, notes = solve_one(equations[0], x, *span(conditions, x))
     else:
@@ -169,7 +169,7 @@ def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr]
         roots = [root for first in firsts for turn in turns if (root := first + turn * period) <= upper]
     with mp.workdps(30):
         known = [value_of(root) for root in roots]
-        more = attempt(2.5, lambda: real_roots(expr, x, value_of(lower), value_of(upper), MOST_ROOTS))
+        more = attempt(2.5, lambda: find_real_roots(expr, x, value_of(lower), value_of(upper), MOST_ROOTS))
     if more is None:
         more, notes = [], [*notes, "The search for more ran out of time."]
     roots += [recognised(root, expr, x) for root in more if not is_among(root, known)]

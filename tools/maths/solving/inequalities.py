@@ -7,9 +7,10 @@ import sympy as sp
 
 from ..answers import Answer, Method, Verdict, best, checked, not_found
 from ..checking.identities import is_same
+from ..checking.inequalities import is_solution_set
 from ..checking.integrals import switches
 from ..checking.numbers import function_of, to_sympy, value_of
-from ..checking.roots import is_region, real_roots
+from ..checking.roots import find_real_roots
 from ..limits import Refusal
 from ..printing import Text, latex
 from ..reading.building import Expr
@@ -40,7 +41,7 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
     def by_signs() -> Expr:
         """Cut the line at every root, pole and edge of the domain, and test each piece."""
         parts = switches(condition, x)
-        cuts = {cut(root) for part in parts for root in real_roots(part, x, start, end, MOST_ENDS)}
+        cuts = {cut(root) for part in parts for root in find_real_roots(part, x, start, end, MOST_ENDS)}
         ends, holds = sorted({domain.inf, domain.sup, *cuts}), function_of(condition, x)
         pieces = [sp.Interval.open(a, b) for a, b in pairwise(ends) if holds(value_of(between(a, b))) is True]
         return sp.Union(*pieces, sp.FiniteSet(*filter(includes, ends))) & domain
@@ -61,7 +62,7 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
 
     methods: list[Method] = [(2, plain), (4, by_signs)]
     answer = best(
-        methods, lambda region: is_region(region, condition, x, start, end), "tested along the line"
+        methods, lambda region: is_solution_set(region, condition, x, start, end), "tested along the line"
     )
     if not answer:
         raise not_found("The inequality could not be solved. Give lower and upper to choose a range.")

@@ -6,9 +6,8 @@ from functools import partial
 
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, is_finished, not_found, tidy
-from ..checking.numbers import to_sympy
-from ..checking.odes import integrate_numerically, parts_of, solves
+from ..answers import Answer, Method, assuming, best, is_finished, not_found, tidy
+from ..checking.odes import solves, split_term
 from ..clock import attempt
 from ..limits import Refusal
 from ..printing import latex
@@ -16,6 +15,7 @@ from ..reading.building import Builder, Expr
 from ..reading.statement import equation
 from ..reading.tree import Node
 from .integrals import positive
+from .numeric_odes import solve_numerically
 
 SUBSTITUTED = "substituted back, with finite differences"
 COMMON = ("nth_linear_constant_coeff_homogeneous", "1st_linear", "separable")
@@ -42,7 +42,7 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
 
     letters = equations[0].free_symbols - {x}
 
-    places = {parts_of(term)[2] for term in conditions}
+    places = {split_term(term)[2] for term in conditions}
 
     def closed(**options: str) -> list[Expr]:
         if len(functions) > 1:
@@ -64,8 +64,8 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
 
     def at_rest() -> list[Expr] | None:
         """An equilibrium is often not among the general solution's curves."""
-        start = next(value for term, value in conditions.items() if parts_of(term)[1] == 0)
-        is_level = all(value == (0 if parts_of(term)[1] else start) for term, value in conditions.items())
+        start = next(value for term, value in conditions.items() if split_term(term)[1] == 0)
+        is_level = all(value == (0 if split_term(term)[1] else start) for term, value in conditions.items())
         is_full = len(conditions) == sp.ode_order(equations[0], functions[0])
         is_still = equations[0].subs(functions[0], start).doit().expand() == 0
         return [start] if is_level and is_full and is_still else None
@@ -105,11 +105,9 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
             positive(letters) if sp.Tuple(*answer.value).has(sp.tanh) else "",
         )
     if point is not None and (
-        found := attempt(4, lambda: integrate_numerically(equations, functions, conditions, point))
+        answer := attempt(4, lambda: solve_numerically(equations, functions, conditions, point))
     ):
-        numbers = [to_sympy(value) for value in found[0]]
-        verdict = Verdict.of(found[1] or None, "Taylor steps compared with Runge-Kutta steps")
-        return Answer(numbers[0] if len(numbers) == 1 else sp.Tuple(*numbers), verdict, (NUMERIC,))
+        return answer
     raise not_found(
         "No explicit solution that meets the conditions was found. For a numeric value, give every initial "
         "condition at one place, and a point."
@@ -119,7 +117,7 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
 def by_transform(equation: Expr, y: Expr, conditions: dict[Expr, Expr]) -> list[Expr]:
     """Laplace's transform, for constant coefficients and a force with steps or impulses."""
     x, s, order = y.args[0], sp.Dummy(), sp.ode_order(equation, y)
-    starts = {parts_of(term)[1]: value for term, value in conditions.items() if parts_of(term)[2] == 0}
+    starts = {split_term(term)[1]: value for term, value in conditions.items() if split_term(term)[2] == 0}
     force, rest = equation.expand().as_independent(y, as_Add=True)
     weights = [rest.coeff(y.diff(x, n)) for n in range(order + 1)]
     held = sum(w * s ** (n - 1 - k) * starts[k] for n, w in enumerate(weights) for k in range(n))
@@ -137,7 +135,9 @@ def with_drag(equation: Expr, y: Expr, conditions: Expr) -> list[Expr] | None:
     if middle or rate.subs(y, 1).has(x) or not (a * b).is_negative:
         return None
     level = sp.sqrt(-a / b)
-    return [level * sp.tanh(sp.sqrt(-a * b) * (x - parts_of(term)[2]) * sp.sign(a) + sp.atanh(start / level))]
+    return [
+        level * sp.tanh(sp.sqrt(-a * b) * (x - split_term(term)[2]) * sp.sign(a) + sp.atanh(start / level))
+    ]
 
 
 def explicit(found: Expr, y: Expr) -> list[Expr]:

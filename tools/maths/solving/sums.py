@@ -9,7 +9,7 @@ import sympy as sp
 from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, shortest, tidy
 from ..checking.integrals import is_near
 from ..checking.numbers import Values, agree, all_agree, function_of, samples, to_sympy, value_of
-from ..checking.sums import DIGITS, MOST_TERMS, estimate
+from ..checking.sums import DIGITS, MAX_ADDED_TERMS, estimate
 from ..clock import attempt
 from ..limits import Refusal
 from ..reading.building import Expr
@@ -78,7 +78,7 @@ def total(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
         (2.5, lambda: closed(f)),
         (1.5, lambda: by_partial_fractions(f, k, lower, upper)),
     ]
-    if (upper - lower).is_Integer and upper - lower < MOST_TERMS:
+    if (upper - lower).is_Integer and upper - lower < MAX_ADDED_TERMS:
         methods.insert(0, (2, lambda: sp.Add(*(f.subs(k, n) for n in range(lower, upper + 1)))))
     answer = best(methods, check, ADDED, decidable=any(estimates))
     is_long = answer and first and sp.count_ops(answer.value) > 100

@@ -7,7 +7,7 @@ import sympy as sp
 
 from ..answers import assuming, not_found, readable
 from ..checking.numbers import to_sympy, value_of
-from ..checking.roots import satisfies, system_roots
+from ..checking.roots import find_system_roots, satisfies
 from ..clock import attempt
 from ..reading.building import Expr
 
@@ -36,7 +36,7 @@ def solve_system(equations: list[Expr], unknowns: list[Expr]) -> tuple[list[Expr
         )
     if notes and not others and len(equations) >= len(unknowns):
         known = [[value_of(part) for part in each] for each in solutions or [] if not each.free_symbols]
-        for root in attempt(1.5 if solutions else 3, lambda: system_roots(equations, unknowns)) or []:
+        for root in attempt(1.5 if solutions else 3, lambda: find_system_roots(equations, unknowns)) or []:
             is_new = all(mp.norm(mp.matrix(root) - mp.matrix(each)) > 1e-8 for each in known)
             if is_new and not sp.Tuple(*solutions or []).free_symbols:
                 solutions = [*(solutions or []), sp.Tuple(*(to_sympy(part, 30) for part in root))]
