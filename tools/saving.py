@@ -63,4 +63,4 @@ def check_room(folder: Path, file: Path, size: int) -> None:
 @cache
 def code_version(folder: Path) -> str:
     """Part of a cache's key, so that a misreading is not kept once its reader is mended."""
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.glob("*.py"))))).hexdigest()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py"))))).hexdigest()

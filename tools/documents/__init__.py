@@ -1,5 +1,5 @@
 """A file's bytes as text."""
 
-from .plain import Text, Unreadable, decode
+from .plain import decode
 
-__all__ = ["Text", "Unreadable", "decode"]
+__all__ = ["decode"]

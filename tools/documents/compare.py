@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-from .document import Document, Part
+from .document import Document, Section
 
 CONTEXT_WORDS = 10
 LONGEST_CHANGE = 250  # words
@@ -16,7 +16,7 @@ WORD = re.compile(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+")
 
 class Word(NamedTuple):
     text: str
-    part: Part
+    part: Section
     line: int
     start: int  # in its part
 
@@ -24,20 +24,20 @@ class Word(NamedTuple):
 def running(document: Document) -> dict[tuple[int, int], str]:
     """Headers and footers without their page numbers, by part and line. They fall anywhere in a sentence."""
     edges = {}
-    for at, part in enumerate(document.parts if document.unit == "page" else []):
+    for at, part in enumerate(document.sections if document.unit == "page" else []):
         lines = part.text.split("\n")
         numbers = rf"(?<![\d.,])\b({re.escape(part.printed)}|{part.page})\b(\s*(of|/)\s*\d+)?(?![.,]\d)"
         for n in {*range(len(lines))[:2], *range(len(lines))[-2:]}:
             edges[at, n] = " ".join(re.sub(numbers, "", lines[n]).split())
     pages = Counter(text for _, text in {(at, text) for (at, _), text in edges.items()})
-    return {place: text for place, text in edges.items() if pages[text] > max(1, len(document.parts) / 2)}
+    return {place: text for place, text in edges.items() if pages[text] > max(1, len(document.sections) / 2)}
 
 
 def sentences(document: Document) -> list[list[Word]]:
     found: list[list[Word]] = [[]]
     margins, number = running(document), 0
     kept_apart: dict[str, list[Word]] = {}
-    for at, part in enumerate(document.parts):
+    for at, part in enumerate(document.sections):
         start, number = 0, number + bool(part.marker)
         if document.unit == "sheet":
             found += [[Word(part.marker, part, number, 0)], []]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from .document import count
+from .wording import pluralize
 
 Json = dict[str, Any]
 SENTENCE = re.compile(r".{30,}?[.!?]\s|.+", re.DOTALL)  # a short heading stays with what follows it
@@ -77,7 +77,7 @@ def describe_reading(reading: Json) -> Json:
 def describe_search(found: Json) -> Json:
     sources = [passage_source(passage["path"], passage) for passage in found["passages"]]
     blocks = [{"type": "text", "title": each["name"], "text": each["text"]} for each in sources]
-    summary = f"{count(len(sources), 'passage')} from {found['searched']}"
+    summary = f"{pluralize(len(sources), 'passage')} from {found['searched']}"
     return {
         "blocks": blocks + aside(summary, found.get("note")),
         "sources": sources,
@@ -106,7 +106,7 @@ def describe_comparison(found: Json) -> Json:
         ]
         old, new = (", ".join(str(each["page"]) for each in change[side]) for side in ("old", "new"))
         rows.append([old, change["removed"], new, change["added"]])
-    summary = f"{count(found['total_changes'], 'change')} from {found['old_path']} to {found['new_path']}"
+    summary = f"{pluralize(found['total_changes'], 'change')} from {found['old_path']} to {found['new_path']}"
     table = {"type": "table", "columns": ["Old page", "Removed", "New page", "Added"], "rows": rows}
     return {
         "blocks": [table] * bool(rows) + aside(summary, found.get("note")),

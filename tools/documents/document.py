@@ -1,127 +1,148 @@
-"""What every reader gives: a document in parts that can be cited, and the marks for what plain text lacks."""
+"""The data model that every reader produces, whatever the file's format.
 
-import csv
-import io
-import re
+A `Document` is a list of sections. A `Section` is a place that can be cited: a page, a slide, a sheet, or
+the text under one heading. It holds blocks, and a block is a heading, a paragraph or a table.
+"""
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-# No mark holds a digit, so none can pass for a figure of the document.
-SCAN = "[No text: this is a picture, which only a model that sees can read.]"
-PICTURE = "[Picture, not read]"
-SCRIPTS = {
-    "raised": (str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ"), "^"),
-    "lowered": (str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎"), "_"),
-}
-SAME_ON_THE_LINE = re.compile(r"st|nd|rd|th|\[.*\]|[^\w+−-]*")
-Style = Literal["", "raised", "lowered", "struck out", "hidden"]
+from .marks import SCAN_MARK
+from .table import DocumentTable, render_table
+from .wording import pluralize
+
+MAX_SECTION_NAME_CHARS = 80
 
 
-class Part(NamedTuple):
+@dataclass
+class Heading:
     text: str
-    page: int | str | None = None  # a page's or slide's number, a heading, or a sheet's name
-    marker: str = ""  # the line that opens it in a reading
-    printed: str = ""  # the number that the page bears, if another
+    level: int  # 1 is the highest
+
+
+@dataclass
+class Paragraph:
+    """Running text, which may have line breaks."""
+
+    text: str
+
+
+Block = Heading | Paragraph | DocumentTable
+
+
+@dataclass
+class Section:
+    """Blocks that share one place in the file."""
+
+    blocks: list[Block]
+    page: int | str | None = None  # the number of a page or slide, the name of a sheet, or a heading
+    marker: str = ""  # a line that is shown before the text, such as "[Page 3]"
+    printed: str = ""  # the number that is printed on the page, if it differs from `page`
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(render_blocks(self.blocks))
+
+
+class NumberedSection(NamedTuple):
+    section: Section
+    first_line: int  # the number, in the whole document, of the first line of the section's text
+
+
+class SectionLine(NamedTuple):
+    text: str
+    section: Section
+    is_marker: bool = False
 
 
 @dataclass
 class Document:
-    kind: str
-    parts: list[Part]
-    unit: str = "section"  # what a part is called
-    note: str = ""  # what a reader of any part should know
-    contents: list[str] = field(default_factory=list)
+    kind: str  # as people are told it, such as "PDF" or "Word"
+    sections: list[Section]
+    unit: Literal["page", "slide", "sheet", "section"] = "section"  # what one section is called
+    note: str = ""  # what a reader of any section should know
+    contents: list[str] = field(default_factory=list)  # the table of contents
 
     @property
-    def holds(self) -> str:
+    def has_numbered_sections(self) -> bool:
+        return self.unit in ("page", "slide")
+
+    def summary(self) -> str:
+        """The kind and length, such as "PDF, 12 pages, 2 scanned"."""
         if self.unit == "section":
-            return f"{self.kind}, {count(len(self.lines), 'line')}"
-        scans = sum(SCAN in part.text for part in self.parts)
-        scanned = f", {scans:,} scanned" if scans and self.kind == "PDF" else ""
-        return f"{self.kind}, {count(len(self.parts), self.unit)}{scanned}"
+            return f"{self.kind}, {pluralize(len(self.lines()), 'line')}"
+        summary = f"{self.kind}, {pluralize(len(self.sections), self.unit)}"
+        scans = self.scanned_sections()
+        if scans and self.kind == "PDF":
+            summary += f", {len(scans):,} scanned"
+        return summary
 
-    @property
-    def lines(self) -> list[tuple[str, Part]]:
-        return lines_in(self.parts)
+    def lines(self) -> list[SectionLine]:
+        return lines_in(self.sections)
 
-    def place(self, part: Part, line: int) -> dict[str, int | str]:
-        """Where a passage stands, as results give it."""
-        printed = {"printed": part.printed} if part.printed else {}
-        exact = {} if self.unit in ("page", "slide") else {"line": line}
-        unit = {self.unit: part.page} if self.unit in ("slide", "sheet") and part.page else {}
-        return {"page": part.page or f"line {line}", **unit, **printed, **exact}
+    def numbered_sections(self) -> list[NumberedSection]:
+        numbered = []
+        line = 1
+        for section in self.sections:
+            if section.marker:
+                line += 1
+            numbered.append(NumberedSection(section, line))
+            line += section.text.count("\n") + 1
+        return numbered
 
+    def scanned_sections(self) -> list[Section]:
+        return [section for section in self.sections if SCAN_MARK in section.text]
 
-def lines_in(parts: Iterable[Part]) -> list[tuple[str, Part]]:
-    return [
-        (line, part) for part in parts for line in [part.marker] * bool(part.marker) + part.text.split("\n")
-    ]
+    def is_only_pictures(self) -> bool:
+        return {section.text for section in self.sections} == {SCAN_MARK}
 
-
-def sections(lines: Iterable[tuple[str, bool]]) -> list[Part]:
-    """Parts from lines, of which those marked true are headings."""
-    found: list[tuple[str | None, list[str]]] = []
-    for line, is_heading in lines:
-        heading = " ".join(line.lstrip("#").split())[:80] if is_heading else None
-        if heading or not found:
-            found.append((heading or None, []))
-        found[-1][1].append(line)
-    return [Part("\n".join(body), heading) for heading, body in found]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def styled(text: str, style: Style) -> str:
-    """$250 with a raised 1 is not $2501, and a price that is struck out is not the price."""
-    if not style or not (core := text.strip()):
-        return text
-    if style not in SCRIPTS:
-        return text.replace(core, f"[{style}: {core}]")
-    if SAME_ON_THE_LINE.fullmatch(core):
-        return text
-    table, sign = SCRIPTS[style]
-    fits = all(ord(character) in table or character in ", " for character in core)
-    return text.replace(core, core.translate(table) if fits else f"{sign}({core})")
+    def place(self, section: Section, line: int) -> dict[str, int | str]:
+        """Where a passage stands, in the fields that a tool's result has for it."""
+        place: dict[str, int | str] = {"page": section.page or f"line {line}"}
+        if self.unit in ("slide", "sheet") and section.page:
+            place[self.unit] = section.page
+        if section.printed:
+            place["printed"] = section.printed
+        if not self.has_numbered_sections:
+            place["line"] = line
+        return place
 
 
-def joined(runs: Iterable[tuple[str, Style]]) -> str:
-    """Editors break runs anywhere, so neighbours of one style are marked together."""
-    groups = groupby((run for run in runs if run[0]), key=lambda run: run[1])
-    return "".join(styled("".join(text for text, _ in group), style) for style, group in groups)
+def render_blocks(blocks: Iterable[Block]) -> list[str]:
+    """The text of each heading, paragraph, caption and table row, in order."""
+    texts = []
+    for block in blocks:
+        if isinstance(block, DocumentTable):
+            texts += render_table(block)
+        else:
+            texts.append(block.text)
+    return texts
 
 
-def grouped(text: str) -> str:
-    """One half of a fraction."""
-    return text if len(text) < 2 or text.replace(".", "").isdecimal() else f"({text})"
+def lines_in(sections: Iterable[Section]) -> list[SectionLine]:
+    """The lines that a reading shows: each section's marker, and then its text."""
+    lines = []
+    for section in sections:
+        if section.marker:
+            lines.append(SectionLine(section.marker, section, is_marker=True))
+        lines += [SectionLine(text, section) for text in section.text.split("\n")]
+    return lines
 
 
-def remark(kind: str, text: str) -> str:
-    return f"[{kind}: {' '.join(text.split())}]" if text.strip() else ""
+def split_at_headings(blocks: Iterable[Block]) -> list[Section]:
+    """Sections for a file that has no pages. Each heading begins one, and gives it its name."""
+    sections: list[Section] = []
+    for block in blocks:
+        name = section_name(block) if isinstance(block, Heading) else ""
+        if name or not sections:
+            sections.append(Section([], name or None))
+        sections[-1].blocks.append(block)
+    return sections
 
 
-def continued(above: str) -> str:
-    """What stands in a cell merged with the one above. A figure is not repeated, or it would count twice."""
-    return "[as above]" if re.search(r"\d", above) else above
-
-
-def csv_line(cells: Iterable[str]) -> str:
-    line, row = io.StringIO(), [" ".join(cell.split()) for cell in cells]
-    if any(row):
-        csv.writer(line).writerow(row)
-    return line.getvalue().removesuffix("\r\n")
-
-
-def numeral(number: int, form: str) -> str:
-    """A list item's number, in the form whose first is "1", "01", "a", "A", "i" or "I"."""
-    text = str(number).zfill(len(form))
-    if form in ("a", "A") and number > 0:
-        text = chr(ord("a") + (number - 1) % 26) * min((number + 25) // 26, 30)
-    elif form in ("i", "I") and 0 < number < 4000:
-        shapes = ("", "0", "00", "000", "01", "1", "10", "100", "1000", "02")
-        places = zip(f"{number:04}", ("m", "cdm", "xlc", "ivx"), strict=True)
-        text = "".join(letters[int(at)] for digit, letters in places for at in shapes[int(digit)])
-    return text.upper() if form.isupper() else text
+def section_name(heading: Heading) -> str:
+    """The heading on one line, without the # signs of Markdown."""
+    words = heading.text.lstrip("#").split()
+    return " ".join(words)[:MAX_SECTION_NAME_CHARS]

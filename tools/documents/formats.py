@@ -2,18 +2,20 @@
 
 import hashlib
 import io
-import json
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from ..saving import code_version, save
 from . import pdf, pictures, sheets, slides, web_pages, word
-from .document import Document, Part, sections
+from .document import Document, Heading, Paragraph, split_at_headings
+from .errors import UnreadableFile
 from .kinds import HEAD_BYTES, WEB_PAGES, Limits, kind_of, named
-from .office import Package
-from .plain import Unreadable, decode, lines_of
+from .office import OfficePackage
+from .plain import decode, lines_of
 
 UNPACKING_FACTOR = 10  # of the limit on a file's size
 ADVICE = {
@@ -40,14 +42,14 @@ class Shelf:
         kept = self.folder / f"{key.hexdigest()}.json" if self.folder else None
         if kept:
             with suppress(OSError, ValueError, TypeError, KeyError):
-                fields = json.loads(kept.read_bytes())
+                document = TypeAdapter(Document).validate_json(kept.read_bytes())
                 with suppress(OSError):
                     os.utime(kept)
-                return Document(**fields | {"parts": [Part(*part) for part in fields["parts"]]})
+                return document
         document = self.parse(data, file.name)
         if kept:
-            with suppress(OSError):
-                self.keep(kept, json.dumps(vars(document), ensure_ascii=False).encode(errors="replace"))
+            with suppress(OSError, ValueError):
+                self.keep(kept, TypeAdapter(Document).dump_json(document))
         return document
 
     def keep(self, file: Path, data: bytes) -> None:
@@ -68,21 +70,21 @@ class Shelf:
                     return pdf.read(data, self.limits.pages)
                 case "picture":
                     return pictures.read(data, self.limits.pages)
-                case "archive" if document := self.unpack(Package(io.BytesIO(data))):
+                case "archive" if document := self.unpack(OfficePackage(io.BytesIO(data))):
                     return document
-        except (Unreadable, MemoryError):
+        except (UnreadableFile, MemoryError):
             raise
         except Exception:  # the parsers have no common exception for a broken file
-            raise Unreadable("it is damaged or incomplete. Save or download it again.") from None
-        raise Unreadable(ADVICE[kind])
+            raise UnreadableFile("it is damaged or incomplete. Save or download it again.") from None
+        raise UnreadableFile(ADVICE[kind])
 
-    def unpack(self, package: Package) -> Document | None:
+    def unpack(self, package: OfficePackage) -> Document | None:
         # zipfile never unpacks more than an entry declares, so the declared sizes can be trusted.
         if sum(entry.file_size for entry in package.infolist()) > (
             most := self.limits.size * UNPACKING_FACTOR
         ):
-            raise Unreadable(f"it unpacks to more than {most // 10**6:,} MB. Split it.")
-        main = next(iter(package.links("", "officeDocument").values()), "word/document.xml")
+            raise UnreadableFile(f"it unpacks to more than {most // 10**6:,} MB. Split it.")
+        main = next(iter(package.related_parts("", "officeDocument").values()), "word/document.xml")
         if main not in package.NameToInfo or not main.endswith(".xml"):
             return None
         readers = {"word": word.read, "xl": sheets.read, "ppt": slides.read}
@@ -92,9 +94,12 @@ class Shelf:
 
 def plain(data: bytes, name: str, encoding: str | None) -> Document:
     if kind := named(name):
-        raise Unreadable(f"it is not a real {kind} file, despite its name. Save it again, or rename it.")
+        raise UnreadableFile(f"it is not a real {kind} file, despite its name. Save it again, or rename it.")
     text, guess = decode(data, encoding)
     is_markdown = name.lower().endswith((".md", ".markdown"))
-    parts = sections((line, is_markdown and bool(re.match("#{1,6} ", line))) for line in lines_of(text))
+    parts = split_at_headings(
+        Heading(line, 1) if is_markdown and re.match("#{1,6} ", line) else Paragraph(line)
+        for line in lines_of(text)
+    )
     note = f"The file is not UTF-8; {guess} is a guess. If it is garbled, give an encoding." if guess else ""
     return Document("text", parts, note=note)

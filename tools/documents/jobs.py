@@ -10,12 +10,14 @@ from typing import Any
 from ..workers import Refusal
 from . import pdf, pictures, web_pages
 from .compare import changes
-from .document import SCAN, Document, count
+from .document import Document
+from .errors import UnreadableFile
 from .formats import Shelf, plain
 from .kinds import HEAD_BYTES, kind_of, named
-from .plain import Unreadable
+from .marks import SCAN_MARK
 from .reading import reading
 from .search import lines_with, ranked
+from .wording import pluralize
 
 Json = dict[str, Any]
 MOST_CHANGES = 200
@@ -26,7 +28,7 @@ SHOWN_SIDE = 1300
 def naming(name: str) -> Iterator[None]:
     try:
         yield
-    except Unreadable as cause:
+    except UnreadableFile as cause:
         raise Refusal(f"{name} cannot be read: {cause}") from None
 
 
@@ -53,7 +55,7 @@ def fetched(
         else:
             document = plain(data, name, web_pages.charset_of(charset))
         if document.unit == "section":
-            text = "\n".join(line for line, _ in document.lines)
+            text = "\n".join(line.text for line in document.lines())
             cut = {"note": f"The text has {len(text):,} characters; these are the first {longest:,}."}
             return {"title": title, **(cut if len(text) > longest else {}), "text": text[:longest]}
         read = with_pictures(reading("The file", document, pages, 1, None, longest), data, name)
@@ -75,14 +77,14 @@ def with_pictures(result: Json, data: bytes, name: str) -> Json:
                 image = pictures.upright(data, picture["page"] - 1)
             picture["image"] = pictures.address(image, "jpeg", 85)
         except OSError:
-            raise Unreadable("it is damaged or incomplete. Save or download it again.") from None
+            raise UnreadableFile("it is damaged or incomplete. Save or download it again.") from None
     return result
 
 
 def holds(shelf: Json, file: str) -> str:
     try:
-        return Shelf(**shelf).open(Path(file)).holds
-    except Unreadable as cause:
+        return Shelf(**shelf).open(Path(file)).summary()
+    except UnreadableFile as cause:
         return f"cannot be read: {cause}"
 
 
@@ -99,26 +101,26 @@ def entry(reader: Shelf, file: Path, contains: str | None) -> Json:
             kind = kind_of(opened.read(HEAD_BYTES), file.name)
         if kind == "text":
             document = plain(reader.limits.bytes_of(file), file.name, None)
-            return found | (lines_with(contains, document) if contains else {"lines": len(document.lines)})
+            return found | (lines_with(contains, document) if contains else {"lines": len(document.lines())})
         found["kind"] = named(file.name) or kind if kind == "archive" else kind
         if contains and is_scan(document := reader.open(file)):
-            raise Unreadable("it is a picture, with no text to search.")
+            raise UnreadableFile("it is a picture, with no text to search.")
         return found | (lines_with(contains, document) if contains else {})
-    except (Unreadable, OSError) as error:
+    except (UnreadableFile, OSError) as error:
         return found | {"unreadable": error.strerror if isinstance(error, OSError) else str(error)}
 
 
 def is_scan(document: Document) -> bool:
-    return {part.text for part in document.parts} == {SCAN}
+    return {part.text for part in document.sections} == {SCAN_MARK}
 
 
 def doubts(documents: dict[str, Document], verb: str) -> list[str]:
     notes = []
     for name, document in documents.items():
-        if scans := [str(part.page) for part in document.parts if SCAN in part.text]:
+        if scans := [str(part.page) for part in document.sections if SCAN_MARK in part.text]:
             pages = ", ".join(scans[:10]) + ", …" * (len(scans) > 10)
             notes.append(f"{name} has pictures, which were not {verb}: read_file shows page {pages}.")
-    return notes[:3] + [f"So have {count(len(notes) - 3, 'more file')}."] * (len(notes) > 3)
+    return notes[:3] + [f"So have {pluralize(len(notes) - 3, 'more file')}."] * (len(notes) > 3)
 
 
 def search(shelf: Json, files: dict[str, str], query: str) -> Json:
@@ -126,7 +128,7 @@ def search(shelf: Json, files: dict[str, str], query: str) -> Json:
     for name, file in files.items():
         try:
             documents[name] = reader.open(Path(file))
-        except Unreadable as cause:
+        except UnreadableFile as cause:
             unread.append(f"{name} cannot be read: {cause}")
     if not documents:
         raise Refusal(unread[0])
@@ -138,9 +140,9 @@ def search(shelf: Json, files: dict[str, str], query: str) -> Json:
         if documents[name].note and documents[name].kind != "web page"
     ]
     notes += doubts(documents, "searched") + unread[:1]
-    notes += [f"Nor can {count(len(unread) - 1, 'more file')}."] * (len(unread) > 1)
+    notes += [f"Nor can {pluralize(len(unread) - 1, 'more file')}."] * (len(unread) > 1)
     (name, first), *others = documents.items()
-    searched = count(len(documents), "file") if others else f"{name} ({first.holds})"
+    searched = pluralize(len(documents), "file") if others else f"{name} ({first.summary()})"
     noted = {"note": " ".join(notes)} if notes else {}
     return {"query": query, "searched": searched, **noted, "passages": passages}
 
@@ -151,7 +153,7 @@ def compare(shelf: Json, files: list[list[str]]) -> Json:
         with naming(name):
             documents.append(Shelf(**shelf).open(Path(file)))
             if is_scan(documents[-1]):
-                raise Unreadable("it is a picture, with no text to compare. Look at it with read_file.")
+                raise UnreadableFile("it is a picture, with no text to compare. Look at it with read_file.")
     (old, _), (new, _) = files
     found = changes(*documents)
     listed = list(islice(found, MOST_CHANGES))
@@ -171,7 +173,7 @@ def show(shelf: Json, file: str, number: int, said: str, texts: list[str]) -> Js
         if not 1 <= number <= len(document):
             return None
         # The file may have been replaced since, and another page is no proof of this one.
-        now = pdf.spelling(pdf.page_text(document, number - 1)[0])
+        now = pdf.spelling(pdf.page_text(document, number - 1))
         if not all(pdf.spelling(word) in now for word in said.split()):
             return None
         page = document[number - 1]

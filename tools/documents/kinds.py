@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from .. import workers
-from .plain import Unreadable
+from .errors import UnreadableFile
 
 FORMATS = {".pdf": "PDF", ".docx": "Word", ".xlsx": "Excel", ".xlsm": "Excel", ".pptx": "PowerPoint"}
 WEB_PAGES = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
@@ -42,12 +42,12 @@ class Limits:
     def bytes_of(self, file: Path) -> bytes:
         try:
             if not file.is_file():
-                raise Unreadable("it is a folder or a device. Use search_files to list files.")
+                raise UnreadableFile("it is a folder or a device. Use search_files to list files.")
             if file.stat().st_size > self.size:
-                raise Unreadable(f"it is larger than {self.size // 10**6} MB. Split it.")
+                raise UnreadableFile(f"it is larger than {self.size // 10**6} MB. Split it.")
             return file.read_bytes()
         except OSError as error:  # whose own text holds the machine's paths
-            raise Unreadable(f"{error.strerror}.") from None
+            raise UnreadableFile(f"{error.strerror}.") from None
 
     def run(self, job: str, cache: Path | None, stop: threading.Event | None, **arguments: Any) -> Any:
         """Run a function of jobs.py in a worker, since parsing holds the GIL and cannot be interrupted."""

@@ -6,19 +6,20 @@ from typing import Any
 
 from lxml import etree
 
-from .document import PICTURE, csv_line, grouped, remark, styled
+from .marks import PICTURE_MARK, bracket_operand, format_remark, mark_style
+from .table import format_csv_row
 
 Xml = Any
-NOTHING = etree.Element("nothing")
-SAFELY = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
+EMPTY_ELEMENT = etree.Element("nothing")
+PARSER_OPTIONS = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 
 
-class Package(zipfile.ZipFile):
-    def xml(self, name: str | None) -> Xml:
+class OfficePackage(zipfile.ZipFile):
+    def read_xml(self, name: str | None) -> Xml:
         """A part without its namespaces, which differ between the two standards and add nothing here."""
         if name is None:
-            return NOTHING
-        root = etree.fromstring(self.read(name), etree.XMLParser(**SAFELY))
+            return EMPTY_ELEMENT
+        root = etree.fromstring(self.read(name), etree.XMLParser(**PARSER_OPTIONS))
         for element in root.iter(etree.Element):
             element.tag = element.tag.rpartition("}")[2]
             for key, value in element.items():
@@ -28,48 +29,50 @@ class Package(zipfile.ZipFile):
             choice.clear()
         return root
 
-    def links(self, name: str, kind: str = "") -> dict[str, str]:
+    def related_parts(self, name: str, kind: str = "") -> dict[str, str]:
         """The parts that a part refers to, by their ids."""
         folder, base = posixpath.split(name)
         listed = posixpath.join(folder, "_rels", f"{base}.rels")
         return {
             link.get("Id"): posixpath.normpath(posixpath.join(folder, link.get("Target"))).lstrip("/")
-            for link in self.xml(listed if listed in self.NameToInfo else None)
+            for link in self.read_xml(listed if listed in self.NameToInfo else None)
             if link.get("TargetMode") != "External" and (not kind or link.get("Type").endswith(f"/{kind}"))
         }
 
-    def linked(self, name: str, kind: str) -> Xml:
-        return self.xml(next(iter(self.links(name, kind).values()), None))
+    def read_related(self, name: str, kind: str) -> Xml:
+        return self.read_xml(next(iter(self.related_parts(name, kind).values()), None))
 
-    def drawing(self, name: str, shape: Xml) -> str:
+    def describe_drawing(self, name: str, shape: Xml) -> str:
         """A chart's figures, a diagram's words, or a mark for what cannot be read."""
-        if chart := value(shape, ".//chart", "rid"):
-            return chart_text(self.xml(self.links(name)[chart]))
-        if diagram := value(shape, ".//relIds", "rdm"):
-            return remark("Diagram", "; ".join(self.xml(self.links(name)[diagram]).xpath("//t/text()")))
+        if chart := attribute_at(shape, ".//chart", "rid"):
+            return chart_text(self.read_xml(self.related_parts(name)[chart]))
+        if diagram := attribute_at(shape, ".//relIds", "rdm"):
+            return format_remark(
+                "Diagram", "; ".join(self.read_xml(self.related_parts(name)[diagram]).xpath("//t/text()"))
+            )
         if shape.xpath(".//OLEObject | .//oleObj"):
             return "[Embedded object, not read]"
-        return PICTURE if shape.xpath(".//blip | .//imagedata") else ""
+        return PICTURE_MARK if shape.xpath(".//blip | .//imagedata") else ""
 
 
-def value(parent: Xml, path: str, attribute: str = "val", default: str = "") -> str:
+def attribute_at(parent: Xml, path: str, attribute: str = "val", default: str = "") -> str:
     found = parent.find(path)
     return default if found is None else str(found.get(attribute, default))
 
 
 def is_on(parent: Xml, path: str) -> bool:
-    return parent.find(path) is not None and value(parent, path) not in ("0", "false", "off")
+    return parent.find(path) is not None and attribute_at(parent, path) not in ("0", "false", "off")
 
 
 def chart_text(chart: Xml) -> str:
-    lines = [remark("Chart", "".join(chart.xpath("chart/title//t/text()"))) or "[Chart]"]
+    lines = [format_remark("Chart", "".join(chart.xpath("chart/title//t/text()"))) or "[Chart]"]
     for series in chart.iter("ser"):
         names, figures = (
             {point.get("idx"): point.findtext("v", "") for point in reversed(series.xpath(path))}
             for path in ("cat//pt | xVal//pt", "val//pt | yVal//pt")
         )
         points = (f"{names.get(at, '')}: {figures[at]}".removeprefix(": ") for at in reversed(figures))
-        lines.append(csv_line([series.findtext("tx//v", ""), *points]))
+        lines.append(format_csv_row([" ".join(c.split()) for c in [series.findtext("tx//v", ""), *points]]))
     return "\n".join(filter(None, lines))
 
 
@@ -80,10 +83,10 @@ def equation(node: Xml) -> str:
         return "".join(map(equation, node.findall(name)))
 
     def option(name: str, default: str) -> str:
-        return value(node, f"{node.tag}Pr/{name}", default=default)
+        return attribute_at(node, f"{node.tag}Pr/{name}", default=default)
 
     def scripts() -> str:
-        return styled(part("sub"), "lowered") + styled(part("sup"), "raised")
+        return mark_style(part("sub"), "lowered") + mark_style(part("sup"), "raised")
 
     match node.tag:
         case "t":
@@ -93,7 +96,7 @@ def equation(node: Xml) -> str:
         case "f" if option("type", "") == "noBar":
             return f"{part('num')} over {part('den')}"
         case "f":
-            fraction = f"{grouped(part('num'))}/{grouped(part('den'))}"
+            fraction = f"{bracket_operand(part('num'))}/{bracket_operand(part('den'))}"
             beside = (
                 "".join(node.xpath("preceding-sibling::*[1]//t/text()"))[-1:]
                 + "".join(node.xpath("following-sibling::*[1]//t/text()"))[:1]
@@ -104,7 +107,7 @@ def equation(node: Xml) -> str:
         case "sPre":
             return scripts() + part("e")
         case "rad":
-            return f"{styled(part('deg'), 'raised')}√({part('e')})"
+            return f"{mark_style(part('deg'), 'raised')}√({part('e')})"
         case "nary":
             return f"{option('chr', '∫')}{scripts()} {part('e')}"
         case "d":
@@ -115,7 +118,7 @@ def equation(node: Xml) -> str:
         case "limLow" | "limUpp":
             return f"{part('e')}{'_' if node.tag == 'limLow' else '^'}({part('lim')})"
         case "acc" | "bar":
-            return grouped(part("e")) + option("chr", "\u0302" if node.tag == "acc" else "\u0305")
+            return bracket_operand(part("e")) + option("chr", "\u0302" if node.tag == "acc" else "\u0305")
         case "mr":
             return ", ".join(map(equation, node.findall("e")))
         case "m" | "eqArr" | "oMathPara" if rows := node.xpath("mr | e | oMath"):

@@ -6,7 +6,8 @@ from typing import Any
 
 from PIL import Image, ImageOps
 
-from .document import SCAN, Document, Part
+from .document import Document, Paragraph, Section
+from .marks import SCAN_MARK
 
 LONGEST_SIDE = 1568  # the services scale down anything larger
 FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"]
@@ -15,7 +16,7 @@ FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"]
 def read(data: bytes, most_pages: int) -> Document:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         pages = min(getattr(image, "n_frames", 1), most_pages) if image.format == "TIFF" else 1
-        parts = [Part(SCAN, n, f"[Page {n}]" * (pages > 1)) for n in range(1, pages + 1)]
+        parts = [Section([Paragraph(SCAN_MARK)], n, f"[Page {n}]" * (pages > 1)) for n in range(1, pages + 1)]
         return Document(f"picture of {image.width} × {image.height} pixels", parts, "page")
 
 

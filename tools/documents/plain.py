@@ -3,14 +3,10 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..workers import Refusal
+from .errors import UnreadableFile
 
 # With a sign or two to go by, chardet's answer is chance: it reads "£5" as Polish.
 NO_EVIDENCE = 0.025
-
-
-class Unreadable(Refusal):
-    """Says why, in words that follow "cannot be read:"."""
 
 
 class Text(NamedTuple):
@@ -21,7 +17,7 @@ class Text(NamedTuple):
 def decode(data: bytes, encoding: str | None = None) -> Text:
     read = Text(data.decode(encoding, "replace").removeprefix("\ufeff")) if encoding else detected(data)
     if "\0" in read.text:
-        raise Unreadable("it has NUL bytes, so it is binary or damaged. Save it as UTF-8.")
+        raise UnreadableFile("it has NUL bytes, so it is binary or damaged. Save it as UTF-8.")
     return read
 
 
@@ -39,7 +35,7 @@ def detected(data: bytes) -> Text:
         compat_names=False,
     )
     if not found["encoding"]:
-        raise Unreadable("it is binary, or its encoding is unknown. Save it as PDF or as UTF-8 text.")
+        raise UnreadableFile("it is binary, or its encoding is unknown. Save it as PDF or as UTF-8 text.")
     encoding = found["encoding"] if found["confidence"] > NO_EVIDENCE else "cp1252"
     text = data.decode(encoding, "replace")
     return Text(text, None if encoding in ("utf-16", "utf-32") and "\ufffd" not in text else encoding)

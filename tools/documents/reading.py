@@ -5,15 +5,16 @@ from itertools import groupby
 from typing import Any
 
 from ..workers import Refusal
-from .document import SCAN, Document, Part, lines_in
+from .document import Document, Section, lines_in
+from .marks import SCAN_MARK
 
 MOST_PICTURES = 4
 LONGEST_CONTENTS = 800
 
 
-def chosen(name: str, document: Document, wanted: str) -> list[Part]:
+def chosen(name: str, document: Document, wanted: str) -> list[Section]:
     """The parts with these numbers, or with this name."""
-    parts, wanted = document.parts, wanted.strip()
+    parts, wanted = document.sections, wanted.strip()
     ranges = [
         re.fullmatch(r"(?i)\s*(?:p\w*\.?|slides?)?\s*(\d{1,9})(\s*(?:[-–—:]|to|\.\.)\s*(\d{0,9}))?\s*", each)
         for each in wanted.split(",")
@@ -40,12 +41,12 @@ def contents(document: Document) -> str:
 def reading(
     name: str, document: Document, wanted: str | None, start: int, end: int | None, longest: int
 ) -> dict[str, Any]:
-    lines = lines_in(chosen(name, document, wanted) if wanted else document.parts)
+    lines = lines_in(chosen(name, document, wanted) if wanted else document.sections)
     first, notes = max(start, 1), [document.note]
     if start < 0 or first > max(len(lines), 1) or (end is not None and end < first):
         what = f"That part of {name}" if wanted else name
         raise Refusal(f"{what} has {len(lines):,} lines. Give a range within them, lowest first.")
-    text = "\n".join(line for line, _ in lines[first - 1 : end])
+    text = "\n".join(line.text for line in lines[first - 1 : end])
     last = min(end or len(lines), len(lines))
     if len(text) > longest:
         text = text[: longest + 1].rsplit("\n", 1)[0][:longest]
@@ -54,7 +55,7 @@ def reading(
         notes.append(f"{cut}A reading holds {longest:,} characters. Go on from line {last + 1}.")
     result: dict[str, Any] = {"path": name, "total_lines": len(lines), "start_line": first, "end_line": last}
     if document.kind != "text":
-        result["holds"] = document.holds
+        result["holds"] = document.summary()
         if document.contents and (not wanted or document.unit == "sheet"):
             result["contents"] = contents(document)
         if first > 1 and (opening := lines[first - 1][1].page):
@@ -69,14 +70,14 @@ def reading(
     return result | ({"note": note} if note else {}) | {"text": text}
 
 
-def spans(lines: list[tuple[str, Part]], unit: str, length: int) -> dict[str, Any]:
+def spans(lines: list[Any], unit: str, length: int) -> dict[str, Any]:
     """Where each part's own words lie in the text, so that no marker counts as evidence."""
     parts, scans, at = [], [], 0
     for _, group in groupby(lines, key=lambda line: id(line[1])):
-        texts, (part, *_) = zip(*group, strict=True)
+        texts, (part, *_), _ = zip(*group, strict=True)
         start, at = at, at + sum(len(text) + 1 for text in texts)
         start += len(part.marker) + 1 if part.marker and texts[0] is part.marker else 0
-        if SCAN in texts and unit == "page":
+        if SCAN_MARK in texts and unit == "page":
             scans.append({"page": part.page})
         if start < at - 1 and not (part.text.startswith("[No text") and "\n" not in part.text):
             parts.append({"page": part.page, "printed": part.printed, "span": [start, min(at - 1, length)]})

@@ -5,13 +5,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
 
 from ..workers import Refusal
-from .document import SCAN, Document, Part
+from .document import Document, Section
+from .marks import SCAN_MARK
 
 PASSAGE_CHARS = 800
 PASSAGES = 5
@@ -31,7 +31,7 @@ def indexed(text: str) -> str:
     return text if text.isascii() else normalize("NFKC", UNSPACED.sub(r" \g<0> ", text))
 
 
-def windows(part: Part) -> Iterator[tuple[int, int]]:
+def windows(part: Section) -> Iterator[tuple[int, int]]:
     """Stretches that overlap, so that no border parts a phrase. A short table is kept whole."""
     text, start = part.text, 0
     while len(text) - start > PASSAGE_CHARS * 1.25:
@@ -46,9 +46,10 @@ def windows(part: Part) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-@lru_cache(1)
-def index_of(parts: tuple[Part, ...]) -> tuple[sqlite3.Connection, list[tuple[int, int, int]]]:
-    passages = [(at, *span) for at, part in enumerate(parts) if part.text != SCAN for span in windows(part)]
+def index_of(parts: tuple[Section, ...]) -> tuple[sqlite3.Connection, list[tuple[int, int, int]]]:
+    passages = [
+        (at, *span) for at, part in enumerate(parts) if part.text != SCAN_MARK for span in windows(part)
+    ]
     index = sqlite3.connect(":memory:")
     index.execute(
         "CREATE VIRTUAL TABLE passages USING fts5(text, title, content='', "
@@ -81,7 +82,7 @@ def ranked(query: str, documents: dict[str, Document]) -> tuple[list[dict[str, A
     owners = []
     for name, document in documents.items():
         line = 1
-        for part in document.parts:
+        for part in document.sections:
             owners.append((name, part, line + bool(part.marker)))
             line += part.text.count("\n") + 1 + bool(part.marker)
     index, passages = index_of(tuple(part for _, part, _ in owners))
@@ -135,8 +136,8 @@ def spread(rows: list[int], passages: list[tuple[int, int, int]], exact: set[int
 
 def lines_with(text: str, document: Document) -> dict[str, Any]:
     """The lines on which this text begins, in any case, and even if a line's end breaks it."""
-    lines = document.lines
-    whole = normalize("NFC", "\n".join(line for line, _ in lines))
+    lines = document.lines()
+    whole = normalize("NFC", "\n".join(line.text for line in lines))
     wanted = re.sub(r"(?<=[^ ])(\\ )+(?=.)", r"\\s+", re.escape(normalize("NFC", text)))
     hits: dict[int, re.Match[str]] = {}
     number, at = 1, 0

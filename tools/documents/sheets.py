@@ -9,11 +9,13 @@ from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_co
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from openpyxl.utils.escape import unescape
 
-from .document import Document, Part, Style, continued, csv_line, joined, remark, styled
+from .document import Block, Document, Paragraph, Section
+from .marks import TextStyle, format_remark, join_runs, mark_style
 from .number_formats import formatter
-from .office import NOTHING, SAFELY, Package, Xml, is_on, value
+from .office import EMPTY_ELEMENT, PARSER_OPTIONS, OfficePackage, Xml, attribute_at, is_on
+from .table import build_table, merged_cell_text
 
-POSITIONS: dict[str, Style] = {"superscript": "raised", "subscript": "lowered"}
+POSITIONS: dict[str, TextStyle] = {"superscript": "raised", "subscript": "lowered"}
 TRUE = ("1", "true")
 # The currency of formats 5 to 8 is that of the reader's own country, and 27 to 58 are East Asian dates.
 BUILT_IN = dict.fromkeys([*range(27, 37), *range(50, 59)], "y") | {
@@ -23,11 +25,11 @@ UNCALCULATED = "Some formulas have no saved result, so the formula itself is sho
 
 
 class Workbook:
-    def __init__(self, package: Package, name: str) -> None:
+    def __init__(self, package: OfficePackage, name: str) -> None:
         self.package, self.name, self.note = package, name, ""
-        self.book, styles = package.xml(name), package.linked(name, "styles")
-        self.strings = list(map(rich_text, package.linked(name, "sharedStrings")))
-        epoch = MAC_EPOCH if value(self.book, "workbookPr", "date1904") in TRUE else WINDOWS_EPOCH
+        self.book, styles = package.read_xml(name), package.read_related(name, "styles")
+        self.strings = list(map(rich_text, package.read_related(name, "sharedStrings")))
+        epoch = MAC_EPOCH if attribute_at(self.book, "workbookPr", "date1904") in TRUE else WINDOWS_EPOCH
         own = {int(each.get("numFmtId")): each.get("formatCode") for each in styles.findall("numFmts/numFmt")}
         codes, fonts = BUILT_IN | own, dict(enumerate(map(style_of, styles.findall("fonts/font"))))
         self.looks = [
@@ -35,25 +37,25 @@ class Workbook:
                 formatter(codes.get(int(each.get("numFmtId", 0)), ""), epoch),
                 fonts.get(int(each.get("fontId", 0)), ""),
             )
-            for each in styles.findall("cellXfs/xf") or [NOTHING]
+            for each in styles.findall("cellXfs/xf") or [EMPTY_ELEMENT]
         ]
         # A program that cannot calculate stores 0 for each formula, and asks Excel to work them out.
-        self.placeholder = "0" if value(self.book, "calcPr", "fullCalcOnLoad") in TRUE else None
+        self.placeholder = "0" if attribute_at(self.book, "calcPr", "fullCalcOnLoad") in TRUE else None
         self.formulas: dict[str, Translator] = {}
 
     def read(self) -> Document:
-        parts, links = [], self.package.links(self.name)
+        parts, links = [], self.package.related_parts(self.name)
         for sheet in self.book.findall("sheets/sheet"):
             title, hidden = sheet.get("name"), sheet.get("state", "visible") != "visible"
-            text = "\n".join(self.lines(links[sheet.get("rid")])).rstrip("\n")
-            parts.append(Part(text, title, f"[Sheet {title}]" + " [hidden]" * hidden))
+            blocks = list(self.blocks(links[sheet.get("rid")]))
+            parts.append(Section(blocks, title, f"[Sheet {title}]" + " [hidden]" * hidden))
         return Document("Excel", parts, "sheet", self.note, [str(part.page) for part in parts])
 
-    def lines(self, name: str) -> Iterator[str]:
+    def blocks(self, name: str) -> Iterator[Block]:
         rows: dict[int, dict[int, str]] = {}
         hidden_rows, hidden_columns, number = set[int](), list[int](), 0
         wanted = ("{*}row", "{*}col", "{*}mergeCell")
-        for _, element in etree.iterparse(self.package.open(name), tag=wanted, **SAFELY):
+        for _, element in etree.iterparse(self.package.open(name), tag=wanted, **PARSER_OPTIONS):
             hidden = element.get("hidden") in TRUE
             if element.tag.endswith("row"):
                 number = int(element.get("r", number + 1))
@@ -64,24 +66,30 @@ class Workbook:
             elif element.tag.endswith("mergeCell"):
                 left, top, _, bottom = range_boundaries(element.get("ref"))
                 for below in range(top + 1, min(bottom, number) + 1):
-                    rows.setdefault(below, {})[left] = continued(rows.get(top, {}).get(left, ""))
+                    rows.setdefault(below, {})[left] = merged_cell_text(rows.get(top, {}).get(left, ""))
             element.clear()
-        for comment in self.package.linked(name, "comments").iter("comment"):
+        for comment in self.package.read_related(name, "comments").iter("comment"):
             row, column = coordinate_to_tuple(comment.get("ref"))
             cells = rows.setdefault(row, {})
-            cells[column] = f"{cells.get(column, '')} {remark('Comment', rich_text(comment.find('text')))}"
+            cells[column] = (
+                f"{cells.get(column, '')} {format_remark('Comment', rich_text(comment.find('text')))}"
+            )
         used = {column for cells in rows.values() for column in cells}
         if letters := ", ".join(get_column_letter(each) for each in hidden_columns if each in used):
-            yield remark("Hidden columns", letters)
-        for number in range(1, max((at for at, cells in rows.items() if cells), default=0) + 1):
+            yield Paragraph(format_remark("Hidden columns", letters))
+        grid = []
+        for number in range(1, max((at for at, cells in rows.items() if any(cells.values())), default=0) + 1):
             cells = rows.get(number, {})
-            line = csv_line(cells.get(column, "") for column in range(1, max(cells, default=0) + 1))
-            yield f"{line} [hidden row]" if line and number in hidden_rows else line
-        for drawing in self.package.links(name, "drawing").values():
-            for shape in self.package.xml(drawing):
-                yield self.package.drawing(drawing, shape) or remark(
+            grid.append([cells.get(column, "") for column in range(1, max(cells, default=0) + 1)])
+        if grid:
+            yield build_table(grid, hidden_rows=[number - 1 for number in hidden_rows if number <= len(grid)])
+        for drawing in self.package.related_parts(name, "drawing").values():
+            for shape in self.package.read_xml(drawing):
+                text = self.package.describe_drawing(drawing, shape) or format_remark(
                     "Text box", " ".join(shape.xpath(".//t/text()"))
                 )
+                if text:
+                    yield Paragraph(text)
 
     def cells(self, row: Xml) -> Iterator[tuple[int, str]]:
         column = 0
@@ -90,7 +98,7 @@ class Workbook:
             column = column_index_from_string(place.rstrip("0123456789")) if place else column + 1
             show, style = self.looks[int(cell.get("s", 0))]
             if text := self.text(cell, show):
-                yield column, styled(text, style)
+                yield column, mark_style(text, style)
 
     def text(self, cell: Xml, show: Callable[[float], str]) -> str:
         stored, formula, kind = None, None, cell.get("t", "n")
@@ -119,18 +127,18 @@ class Workbook:
         return show(float(stored))
 
 
-def style_of(font: Xml) -> Style:
-    return "struck out" if is_on(font, "{*}strike") else POSITIONS.get(value(font, "{*}vertAlign"), "")
+def style_of(font: Xml) -> TextStyle:
+    return "struck out" if is_on(font, "{*}strike") else POSITIONS.get(attribute_at(font, "{*}vertAlign"), "")
 
 
 def rich_text(string: Xml) -> str:
     """A plain string, or runs. The reading aids of Japanese stand beside both, and are left out."""
     runs = [
-        (run.findtext("{*}t", ""), style_of(next(run.iterchildren("{*}rPr"), NOTHING)))
+        (run.findtext("{*}t", ""), style_of(next(run.iterchildren("{*}rPr"), EMPTY_ELEMENT)))
         for run in string.iterchildren("{*}r")
     ]
-    return str(unescape(joined(runs) if runs else string.findtext("{*}t", "")))
+    return str(unescape(join_runs(runs) if runs else string.findtext("{*}t", "")))
 
 
-def read(package: Package, name: str) -> Document:
+def read(package: OfficePackage, name: str) -> Document:
     return Workbook(package, name).read()

@@ -8,12 +8,15 @@ from typing import Any
 
 from lxml import html
 
-from .document import PICTURE, Document, Part, Style, continued, csv_line, numeral, sections, styled
+from .document import Document, Heading, Paragraph, Section, split_at_headings
+from .list_numbers import format_list_number
+from .marks import PICTURE_MARK, TextStyle, mark_style
 from .plain import Text, decode, is_charset
+from .table import format_csv_row, merged_cell_text
 
-STYLES: dict[str, Style] = {"sup": "raised", "sub": "lowered"}
+STYLES: dict[str, TextStyle] = {"sup": "raised", "sub": "lowered"}
 STYLES |= dict.fromkeys(["s", "del", "strike"], "struck out")
-CSS: dict[str, Style] = {"line-through": "struck out", "align:super": "raised", "align:sub": "lowered"}
+CSS: dict[str, TextStyle] = {"line-through": "struck out", "align:super": "raised", "align:sub": "lowered"}
 MATHS = {"mfrac": "({})/({})", "msup": "{}^({})", "msub": "{}_({})", "mroot": "({})^(1/{})"}
 MATHS |= {"msubsup": "{}_({})^({})", "munderover": "{}_({})^({})", "munder": "{}_({})"}
 BLOCKS = (
@@ -49,7 +52,7 @@ def parse(text: str) -> Any:
     for element in reversed(list(tree.iterfind("body//*"))):  # the innermost first
         css = element.get("style", "").replace(" ", "")
         style = STYLES.get(element.tag) or next((CSS[each] for each in CSS if each in css), "")
-        if (text_now := styled(element.text_content(), style) if style else spelled(element)) is not None:
+        if (text_now := mark_style(element.text_content(), style) if style else spelled(element)) is not None:
             element.clear(keep_tail=True)
             element.tag, element.text = (
                 element.tag if element.tag in (*BLOCKS.split(), "td") else "span",
@@ -59,7 +62,7 @@ def parse(text: str) -> Any:
         number = whole(items.get("start"), 1) - 1
         for item in items.findall("li"):
             number = whole(item.get("value"), number + 1)
-            item.text = f"{numeral(number, items.get('type', '1'))}. {item.text or ''}"
+            item.text = f"{format_list_number(number, items.get('type', '1'))}. {item.text or ''}"
     for table in tree.iter("table"):
         fill_merged(table)
     return tree
@@ -99,7 +102,7 @@ def fill_merged(table: Any) -> None:
             cell = own.pop(0)
             tall, wide = (min(whole(cell.attrib.pop(span, None), 1), 200) for span in ("rowspan", "colspan"))
             owed |= {(down + y, len(cells) + x): "" for y in range(tall) for x in range(wide)}
-            owed |= {(down + y, len(cells)): continued(cell.text_content()) for y in range(1, tall)}
+            owed |= {(down + y, len(cells)): merged_cell_text(cell.text_content()) for y in range(1, tall)}
             cells.append(cell)
         row[:] = cells
 
@@ -111,7 +114,7 @@ def saved(data: bytes) -> Document:
     def written(element: Any, as_typed: bool = False) -> str:
         as_typed |= element.tag == "pre"
         if element.tag == "tr" and element.find(".//table") is None:
-            return f"{csv_line(map(written, element))}\n"
+            return f"{format_csv_row([' '.join(written(c).split()) for c in element])}\n"
         pieces = [element.text or "", *(each for child in element for each in (child, child.tail or ""))]
         inside = "".join(
             (each if as_typed else re.sub(r"\s+", " ", each))
@@ -120,9 +123,9 @@ def saved(data: bytes) -> Document:
             for each in pieces
         )
         if element.get("hidden") is not None or "display:none" in element.get("style", "").replace(" ", ""):
-            inside = styled(inside, "hidden")
+            inside = mark_style(inside, "hidden")
         if element.tag in ("img", "svg", "canvas") and element.get("alt") != "":
-            return f" {PICTURE} {element.get('alt', '')} "
+            return f" {PICTURE_MARK} {element.get('alt', '')} "
         if element.tag == "li":
             inside = re.sub(r"^(\w+\.)\s+", r"\1 ", inside)
         lead = HEADING * bool(re.fullmatch(r"h\d", element.tag))
@@ -130,7 +133,11 @@ def saved(data: bytes) -> Document:
 
     lines = [(line.strip(), line.startswith(HEADING)) for line in written(tree).split("\n") if line.strip()]
     note = f'This is the page\'s text. For its HTML, give encoding "{text.guess or "utf-8"}".'
-    return Document("web page", sections(lines), note=note)
+    return Document(
+        "web page",
+        split_at_headings(Heading(text, 1) if is_heading else Paragraph(text) for text, is_heading in lines),
+        note=note,
+    )
 
 
 def fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
@@ -141,4 +148,4 @@ def fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
     tree = parse(source(data, charset).text)
     title = " ".join((tree.findtext(".//title") or "").split())[:300]
     text = trafilatura.extract(tree, include_comments=False, favor_recall=True) or ""
-    return title, Document("web page", [Part(text)])
+    return title, Document("web page", [Section([Paragraph(text)])])

@@ -13,8 +13,10 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from ..documents import description, document, kinds
-from ..documents.plain import Unreadable, decode, is_charset, lines_of
+from ..documents import description, kinds
+from ..documents.errors import UnreadableFile
+from ..documents.plain import decode, is_charset, lines_of
+from ..documents.wording import pluralize
 from ..saving import check_room, save, sole_writer
 from ..traits import examples_of, traits
 from .folder import glob, locate, walk
@@ -216,7 +218,7 @@ class Files:
         diff = self.diff(path, content)
         if not file.exists():
             return f"This creates {name}{', read in place of the upload' * (old is not None)}.\n{diff}"
-        lines = document.count(len(lines_of(old or "")), "line")
+        lines = pluralize(len(lines_of(old or "")), "line")
         return f"This replaces {name}, which has {lines}.\n{diff or 'Its text stays the same.'}"
 
     def diff(self, path: str, content: str) -> str:
@@ -318,7 +320,7 @@ def explained(path: str, verb: str) -> Iterator[None]:
     name = Path(path).name or "The folder"
     try:
         yield
-    except Unreadable as cause:
+    except UnreadableFile as cause:
         advice = " So it is not replaced; use another path." if verb == "written" else ""
         raise ValueError(f"{name} cannot be read: {cause}{advice}") from None
     except OSError as error:

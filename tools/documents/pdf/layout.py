@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from operator import attrgetter
 
-from .document import Style, grouped, joined
-from .glyphs import Bar, Word
+from ..marks import TextStyle, bracket_operand, join_runs
+from .glyphs import Bar, PdfWord
 
 CELL_GAP = 1.0
 FIGURE = re.compile(r"[(\-–−—+$€£¥]*(\.?\d[\d.,\-–]*|[-–—])[%)]*[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*]*")
@@ -23,28 +23,28 @@ LIST_MARK = re.compile(r"[^\w\s]|\(?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\d{1,2
 
 
 @dataclass
-class Cell:
+class PdfCell:
     text: str
     left: float
     right: float
 
 
 @dataclass
-class Line:
-    cells: list[Cell]
+class PdfLine:
+    cells: list[PdfCell]
     base: float
     size: float
     depth: float = 0  # from its first baseline to its last, where a cell wraps
 
-    def has_room_for(self, other: "Line") -> bool:
+    def has_room_for(self, other: "PdfLine") -> bool:
         return not any(overlap(mine, theirs) for mine in self.cells for theirs in other.cells)
 
 
-def overlap(one: Cell, other: Cell) -> bool:
+def overlap(one: PdfCell, other: PdfCell) -> bool:
     return one.left < other.right and other.left < one.right
 
 
-def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
+def with_fractions(words: list[PdfWord], bars: list[Bar]) -> list[PdfWord]:
     """A fraction is words over a bar and the very next under it, both centred, and one as wide as it."""
     words = list(words)
     for at in reversed(range(1, len(words) if bars else 0)):
@@ -64,15 +64,15 @@ def with_fractions(words: list[Word], bars: list[Bar]) -> list[Word]:
             fitted = all(abs(a - b) < 2 for a, b in margins) and min(margins)[0] < size * 0.3
             cells = [cell.text for half in halves for cell in line_of(half).cells]
             if fitted and len(cells) == 2 and right - left < size * 18:
-                above, below = map(grouped, cells)
-                words[start:end] = [Word(f"({above}/{below})", left, right, y - size / 4, size)]
+                above, below = map(bracket_operand, cells)
+                words[start:end] = [PdfWord(f"({above}/{below})", left, right, y - size / 4, size)]
                 break
     return words
 
 
-def lines_from(words: Iterable[Word]) -> Iterator[Line]:
-    row: list[Word] = []
-    main = Word("", 0, 0, 0, 0)
+def lines_from(words: Iterable[PdfWord]) -> Iterator[PdfLine]:
+    row: list[PdfWord] = []
+    main = PdfWord("", 0, 0, 0, 0)
     for word in words:
         size = max(word.size, main.size)
         goes_on = row and (word.left > row[-1].left - size or "\n" not in word.before)
@@ -86,7 +86,7 @@ def lines_from(words: Iterable[Word]) -> Iterator[Line]:
         yield line_of(row)
 
 
-def line_of(words: list[Word]) -> Line:
+def line_of(words: list[PdfWord]) -> PdfLine:
     groups = [[words[0]]]
     for last, word in pairwise(words):
         gap = (word.left - last.right if word.left > last.left else last.left - word.right) / word.size
@@ -99,19 +99,19 @@ def line_of(words: list[Word]) -> Line:
         groups[-1].append(word)
     main = max(words, key=attrgetter("size"))
     cells = [
-        Cell(
-            LEADER.sub(" …", joined(runs(group))).strip(),
+        PdfCell(
+            LEADER.sub(" …", join_runs(runs(group))).strip(),
             min(w.left for w in group),
             max(w.right for w in group),
         )
         for group in groups
     ]
     if len(cells) == 2 and LIST_MARK.fullmatch(cells[0].text) and not FIGURE.fullmatch(cells[1].text):
-        cells = [Cell(f"{cells[0].text} {cells[1].text}", cells[0].left, cells[1].right)]
-    return Line(cells, main.base, main.size)
+        cells = [PdfCell(f"{cells[0].text} {cells[1].text}", cells[0].left, cells[1].right)]
+    return PdfLine(cells, main.base, main.size)
 
 
-def begins_cell(last: Word, word: Word, gap: float) -> bool:
+def begins_cell(last: PdfWord, word: PdfWord, gap: float) -> bool:
     # Accounts set a currency sign at the far left of its figure's column.
     if (last.text in CURRENCY and FIGURE.match(word.text)) or (word.text in ("%", ")", ".") and gap < 2):
         return False
@@ -123,7 +123,7 @@ def begins_cell(last: Word, word: Word, gap: float) -> bool:
     )
 
 
-def runs(words: list[Word]) -> Iterator[tuple[str, Style]]:
+def runs(words: list[PdfWord]) -> Iterator[tuple[str, TextStyle]]:
     if len({(word.base, word.style) for word in words}) == 1:
         yield "".join([word.before + word.text for word in words]), words[0].style
         return
@@ -146,9 +146,9 @@ def runs(words: list[Word]) -> Iterator[tuple[str, Style]]:
         yield word.before + word.text, style
 
 
-def centred(lines: list[Line]) -> list[Line]:
+def centred(lines: list[PdfLine]) -> list[PdfLine]:
     """Join neighbouring cells that share a middle but not their lines, as a browser sets them."""
-    done: list[Line] = []
+    done: list[PdfLine] = []
     at = 0
     while at < len(lines):
         line, at = lines[at], at + 1
@@ -158,16 +158,16 @@ def centred(lines: list[Line]) -> list[Line]:
                 middle, its = ((each[0].base + each[-1].base) / 2 for each in (one, other))
                 fitting = abs(middle - its) < line.size * 0.1 and (left != len(other) or left == 1)
                 if fitting and is_wrapped(one) and is_wrapped(other):
-                    line, at = Line(unwrapped(one) + unwrapped(other), middle, line.size), at - 1 + right
+                    line, at = PdfLine(unwrapped(one) + unwrapped(other), middle, line.size), at - 1 + right
                     del done[-left:]
                     break
         done.append(line)
     return done
 
 
-def in_rows(lines: list[Line]) -> list[Line]:
+def in_rows(lines: list[PdfLine]) -> list[PdfLine]:
     """Bring back to its row what was drawn later: the cell after one that wraps, or a column of values."""
-    done: list[Line] = []
+    done: list[PdfLine] = []
     at = column = 0
     while at < len(lines):
         end = at + 1
@@ -182,7 +182,10 @@ def in_rows(lines: list[Line]) -> list[Line]:
         if is_wrapped(beside) and (
             rows := [n for n in range(column, len(done))[-8:] if fits(beside[0], done[n])]
         ):
-            stack = [Line(done[rows[0]].cells[-1:], done[rows[0]].base, beside[0].size), *done[rows[0] + 1 :]]
+            stack = [
+                PdfLine(done[rows[0]].cells[-1:], done[rows[0]].base, beside[0].size),
+                *done[rows[0] + 1 :],
+            ]
             if is_wrapped(stack):
                 done[rows[0] :] = [done[rows[0]]]
                 done[-1].cells[-1:] = unwrapped(stack) + unwrapped(beside)
@@ -202,16 +205,16 @@ def in_rows(lines: list[Line]) -> list[Line]:
     return done
 
 
-def is_prose(line: Line) -> bool:
+def is_prose(line: PdfLine) -> bool:
     return len(line.cells) == 1 and line.cells[0].text.count(" ") > 3
 
 
-def fits(line: Line, row: Line) -> bool:
+def fits(line: PdfLine, row: PdfLine) -> bool:
     reach = max(line.size, row.size) * 0.7
     return -reach < row.base - line.base < row.depth + reach and row.has_room_for(line)
 
 
-def place(line: Line, rows: list[Line], lines: list[Line]) -> None:
+def place(line: PdfLine, rows: list[PdfLine], lines: list[PdfLine]) -> None:
     """Into the row that it stands in, or else at the end."""
     if row := min(
         (row for row in rows if fits(line, row)), key=lambda row: abs(row.base - line.base), default=None
@@ -221,7 +224,7 @@ def place(line: Line, rows: list[Line], lines: list[Line]) -> None:
         lines.append(line)
 
 
-def is_wrapped(lines: list[Line]) -> bool:
+def is_wrapped(lines: list[PdfLine]) -> bool:
     """Whether these are one cell's lines: close together, and not a column of figures."""
     close = all(0 < one.base - other.base < one.size * 1.42 for one, other in pairwise(lines))
     under = all(overlap(one.cells[-1], other.cells[0]) for one, other in pairwise(lines))
@@ -231,16 +234,22 @@ def is_wrapped(lines: list[Line]) -> bool:
     )
 
 
-def unwrapped(lines: list[Line]) -> list[Cell]:
+def unwrapped(lines: list[PdfLine]) -> list[PdfCell]:
     cells = [lines[0].cells[-1], *(line.cells[0] for line in lines[1:])]
-    whole = Cell(
+    whole = PdfCell(
         " ".join(each.text for each in cells), min(c.left for c in cells), max(c.right for c in cells)
     )
     return [*lines[0].cells[:-1], whole]
 
 
-def written(lines: list[Line]) -> Iterator[str]:
-    """One text for each line. A table's rows all get every column, so that a blank cell shows."""
+@dataclass
+class WrittenLine:
+    cells: list[str]
+    table_start: int | None = None  # the index of the first line of its table, if it is in one
+
+
+def written(lines: list[PdfLine]) -> Iterator[WrittenLine]:
+    """The texts of each line. A table's rows all get every column, so that a blank cell shows."""
     at = 0
     while at < len(lines):
         end = at + 1
@@ -252,12 +261,15 @@ def written(lines: list[Line]) -> Iterator[str]:
                 break
             if len(line.cells) > 1 or FIGURE.fullmatch(line.cells[0].text):
                 end = ahead + 1
-        yield from table(lines[at:end]) if end > at + 1 else ["  ".join(c.text for c in lines[at].cells)]
+        if end > at + 1:
+            yield from (WrittenLine(row, at) for row in table(lines[at:end]))
+        else:
+            yield WrittenLine(["  ".join(cell.text for cell in lines[at].cells)])
         at = end
 
 
-def table(rows: list[Line]) -> Iterator[str]:
-    columns: list[Cell] = []
+def table(rows: list[PdfLine]) -> list[list[str]]:
+    columns: list[PdfCell] = []
     for row in sorted(rows, key=lambda row: -len(row.cells)):  # the fullest rows show the columns best
         for cell in row.cells:
             under = [column for column in columns if overlap(cell, column)]
@@ -266,7 +278,7 @@ def table(rows: list[Line]) -> Iterator[str]:
             ):
                 under[0].left, under[0].right = min(under[0].left, cell.left), max(under[0].right, cell.right)
             elif not under:
-                columns.append(Cell("", cell.left, cell.right))
+                columns.append(PdfCell("", cell.left, cell.right))
     columns.sort(key=lambda column: column.left)
     grid = [[""] * len(columns) for _ in rows]
     for row, texts in zip(rows, grid, strict=True):
@@ -274,8 +286,7 @@ def table(rows: list[Line]) -> Iterator[str]:
             hit = [at for at, column in enumerate(columns) if overlap(cell, column)] or [0]
             at = next((at for at in hit if not texts[at]), hit[0])
             texts[at] = f"{texts[at]} {cell.text}".strip()
-    for texts in under_headings(grid):
-        yield " | ".join(texts).strip() if any(texts[1:]) else texts[0]
+    return under_headings(grid)
 
 
 def under_headings(grid: list[list[str]]) -> list[list[str]]:

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
-from .document import continued
-from .glyphs import Bar, Glyphs, Word
-from .layout import FIGURE, Cell, Line, lines_from
+from ..table import merged_cell_text
+from .glyphs import Bar, Glyphs, PdfWord
+from .layout import FIGURE, PdfCell, PdfLine, lines_from
 
 MOST_LINES = 15  # in a cell; more is a column of a framed page
 
@@ -21,7 +21,7 @@ class Frame(NamedTuple):
     top: int  # rounded, since the cells of a row are drawn one by one
 
 
-def framed(words: list[Word], bars: list[Bar], posts: list[Bar]) -> dict[Frame, list[Word]]:
+def framed(words: list[PdfWord], bars: list[Bar], posts: list[Bar]) -> dict[Frame, list[PdfWord]]:
     """The words that have a rule on all four sides. An upright rule also parts the words beside it."""
 
     @cache
@@ -49,7 +49,7 @@ def framed(words: list[Word], bars: list[Bar], posts: list[Bar]) -> dict[Frame, 
     return frames
 
 
-def is_one_row(cells: list[list[Line]]) -> bool:
+def is_one_row(cells: list[list[PdfLine]]) -> bool:
     """Many tables rule their columns but not their rows."""
     figures = (
         sum(bool(FIGURE.fullmatch(c.text.split()[-1])) for x in cell for c in x.cells) for cell in cells
@@ -58,21 +58,21 @@ def is_one_row(cells: list[list[Line]]) -> bool:
     return len(cells) > 1 and min(sizes) < 3 and max(sizes) <= MOST_LINES and max(figures) < 2
 
 
-def rows_of(frames: dict[Frame, list[Word]]) -> Iterator[tuple[Line, list[Word]]]:
+def rows_of(frames: dict[Frame, list[PdfWord]]) -> Iterator[tuple[PdfLine, list[PdfWord]]]:
     above: dict[Frame, str] = {}
     for top, group in groupby(sorted(frames, key=lambda f: (-f.top, f.left)), key=lambda frame: frame.top):
         lines = {frame: list(lines_from(frames[frame])) for frame in group}
         if is_one_row(list(lines.values())):
             texts = {f: " ".join(c.text for line in own for c in line.cells) for f, own in lines.items()}
-            above = {frame: continued(text) for frame, text in above.items() if frame.bottom < top - 3}
+            above = {frame: merged_cell_text(text) for frame, text in above.items() if frame.bottom < top - 3}
             above |= texts
-            cells = [Cell(above[frame], frame.left + 2, frame.right - 2) for frame in sorted(above)]
+            cells = [PdfCell(above[frame], frame.left + 2, frame.right - 2) for frame in sorted(above)]
             words = [word for frame in lines for word in frames[frame]]
             size, bottom = words[0].size, max(frame.bottom for frame in lines)
-            yield Line(cells, top - size, size, max(top - bottom - size * 1.5, 0)), words
+            yield PdfLine(cells, top - size, size, max(top - bottom - size * 1.5, 0)), words
 
 
-def lines_with_grids(words: list[Word], fields: list[Word], page: Glyphs) -> Iterator[Line]:
+def lines_with_grids(words: list[PdfWord], fields: list[PdfWord], page: Glyphs) -> Iterator[PdfLine]:
     """Lines as they were drawn, with one for each ruled row. A field that joins a row leaves `fields`."""
     rows = list(rows_of(framed(words + fields, page.bars, page.posts))) if page.posts else []
     row_of = {id(word): at for at, (_, own) in enumerate(rows) for word in own}

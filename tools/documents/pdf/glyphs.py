@@ -14,7 +14,7 @@ from unicodedata import normalize
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
-from .document import PICTURE, Style, remark
+from ..marks import PICTURE_MARK, TextStyle, format_remark
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 Bar = tuple[float, float, float]  # a thin line's two ends, and its place across them
@@ -27,19 +27,8 @@ TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 NO_COMMENT = [getattr(pdfium, f"FPDF_ANNOT_{kind}") for kind in ("LINK", "POPUP", "WIDGET", "FREETEXT")]
 
 
-def quick(function: Any, outputs: int) -> Any:
-    """The same function of a text page and an index, on bare addresses: typed pointers are slower."""
-    pointer = ctypes.c_void_p
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(pointer, pointer, ctypes.c_int, *[pointer] * outputs))
-
-
-DRAWING_OF = quick(pdfium.FPDFText_GetTextObject, 0)
-BOX_OF = quick(pdfium.FPDFText_GetLooseCharBox, 1)
-ORIGIN_OF = quick(pdfium.FPDFText_GetCharOrigin, 2)
-
-
 @dataclass(slots=True)
-class Word:
+class PdfWord:
     """Letters on one baseline, measured along the page's main direction of writing."""
 
     text: str
@@ -48,7 +37,7 @@ class Word:
     base: float
     size: float
     before: str = "\n"  # the space that parts it from the last word
-    style: Style = ""
+    style: TextStyle = ""
 
 
 class Glyphs:
@@ -68,12 +57,11 @@ class Glyphs:
                 chr(min(pdfium.FPDFText_GetUnicode(self.raw, at), 0x10FFFF)) for at in range(total)
             )
         self.text = re.sub("[\x02\ufffe]", SOFT_HYPHEN, text.replace(SOFT_HYPHEN, "-"))
-        self.matrix, self.floats = pdfium.FS_MATRIX(), (ctypes.c_float * 8)()
-        self.doubles, self.buffer = (
-            (ctypes.c_double * 2).from_buffer(self.floats),
-            ctypes.addressof(self.floats),
-        )
-        self.address = ctypes.addressof(self.raw.contents)
+        self.matrix = pdfium.FS_MATRIX()
+
+    def text_object(self, index: int) -> int | None:
+        """The address of the object that drew a character."""
+        return ctypes.cast(pdfium.FPDFText_GetTextObject(self.raw, index), ctypes.c_void_p).value
 
     def upright(self, box: Box) -> Box:
         if self.turn == 1:
@@ -84,33 +72,37 @@ class Glyphs:
 
     def extent(self, start: int, end: int) -> tuple[float, float]:
         """Where a stretch of characters begins and ends."""
-        BOX_OF(self.address, start, self.buffer)
-        BOX_OF(self.address, end - 1, self.buffer + 16)
-        sides = self.floats[:]  # the left, top, right and bottom of each
+        sides = []
+        for index in (start, end - 1):
+            box = pdfium.FS_RECTF()
+            pdfium.FPDFText_GetLooseCharBox(self.raw, index, box)
+            sides += [box.left, box.top, box.right, box.bottom]
         along = sides[::2] if self.turn.real else sides[1::2]
         sign = self.turn.real - self.turn.imag
         return (min(along), max(along)) if sign > 0 else (-max(along), -min(along))
 
     def baseline(self, index: int) -> float:
-        ORIGIN_OF(self.address, index, self.buffer, self.buffer + 8)
-        return float((complex(*self.doubles) * self.turn).imag)
+        x, y = ctypes.c_double(), ctypes.c_double()
+        pdfium.FPDFText_GetCharOrigin(self.raw, index, x, y)
+        return float((complex(x.value, y.value) * self.turn).imag)
 
-    def words(self) -> Iterator[Word]:
+    def words(self) -> Iterator[PdfWord]:
         """Words that were drawn in one go share a baseline and a size, which saves asking for each."""
-        end, drawn = 0, 0
-        model: Word | None = None
+        end = 0
+        drawn: int | None = None
+        model: PdfWord | None = None
         for found in WORD.finditer(self.text):
             before, (start, end) = self.text[end : found.start()], found.span()
-            earlier, drawn = drawn, DRAWING_OF(self.address, end - 1)
+            earlier, drawn = drawn, self.text_object(end - 1)
             if model and drawn == earlier:
-                yield Word(tidy(found[0]), *self.extent(start, end), model.base, model.size, before)
+                yield PdfWord(tidy(found[0]), *self.extent(start, end), model.base, model.size, before)
                 continue
-            is_whole = drawn == DRAWING_OF(self.address, start)
+            is_whole = drawn == self.text_object(start)
             yield from (pieces := list(self.pieces(start, end, before, is_whole)))
             last = pieces[-1]
             model = None if any(abs(y - last.base) < last.size for *_, y in self.rules) else last
 
-    def pieces(self, start: int, end: int, before: str, is_whole: bool) -> Iterator[Word]:
+    def pieces(self, start: int, end: int, before: str, is_whole: bool) -> Iterator[PdfWord]:
         """A word, broken wherever it leaves its baseline."""
         bases = [] if is_whole else [self.baseline(at) for at in range(start, end)]
         breaks = [start + at for at in range(1, len(bases)) if abs(bases[at] - bases[at - 1]) > 0.6]
@@ -122,13 +114,15 @@ class Glyphs:
             yield from self.parted(word, first, last) if self.rules else [word]
             before = ""
 
-    def word(self, start: int, end: int, before: str) -> Word:
+    def word(self, start: int, end: int, before: str) -> PdfWord:
         pdfium.FPDFText_GetMatrix(self.raw, start, self.matrix)
         self.scale = math.hypot(self.matrix.c, self.matrix.d)
         size = abs(pdfium.FPDFText_GetFontSize(self.raw, start)) * self.scale or 10
-        return Word(tidy(self.text[start:end]), *self.extent(start, end), self.baseline(start), size, before)
+        return PdfWord(
+            tidy(self.text[start:end]), *self.extent(start, end), self.baseline(start), size, before
+        )
 
-    def parted(self, word: Word, start: int, end: int) -> Iterator[Word]:
+    def parted(self, word: PdfWord, start: int, end: int) -> Iterator[PdfWord]:
         """The word, or its pieces where a line runs through some of it."""
         low, high = word.base + word.size * 0.18, word.base + word.size * 0.48
         near = [(a, b) for a, b, y in self.rules if low < y < high and a < word.right and b > word.left]
@@ -202,7 +196,7 @@ class Glyphs:
                 )
             pdfium.FPDFPage_CloseAnnot(note)
 
-    def fields(self) -> Iterator[Word]:
+    def fields(self) -> Iterator[PdfWord]:
         """What was filled in, which the page's own text does not hold."""
         form = self.page.formenv
         for kind, (left, bottom, right, top), note in self.annotations():
@@ -216,7 +210,7 @@ class Glyphs:
                 if pdfium.FPDFAnnot_GetFormFieldType(form, note) in TICKED:
                     text = "☒" if pdfium.FPDFAnnot_IsChecked(form, note) else "☐"
             if text.strip() and not pdfium.FPDFAnnot_GetFlags(note) & pdfium.FPDF_ANNOT_FLAG_HIDDEN:
-                yield Word(
+                yield PdfWord(
                     " ".join(text.split()), left + 2, right - 2, max((bottom + top) / 2 - 4, top - 16), 12
                 )
 
@@ -226,8 +220,8 @@ class Glyphs:
             if kind not in NO_COMMENT and (
                 text := string(pdfium.FPDFAnnot_GetStringValue, note, b"Contents")
             ):
-                yield box[1], remark("Comment", text)
-        yield from ((top, PICTURE) for share, top in self.pictures() if share > SMALLEST_PICTURE)
+                yield box[1], format_remark("Comment", text)
+        yield from ((top, PICTURE_MARK) for share, top in self.pictures() if share > SMALLEST_PICTURE)
 
     def pictures(self) -> Iterator[tuple[float, float]]:
         """The share of the page that each covers, and its top."""

@@ -2,9 +2,9 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -12,11 +12,13 @@ from unicodedata import normalize
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from .document import SCAN, Document, Part
-from .glyphs import SOFT_HYPHEN, Glyphs, Word
+from ..document import Block, Document, Paragraph, Section, render_blocks
+from ..errors import UnreadableFile
+from ..marks import SCAN_MARK
+from ..table import build_table
+from .glyphs import SOFT_HYPHEN, Glyphs, PdfWord
 from .grids import lines_with_grids
-from .layout import centred, in_rows, lines_from, place, with_fractions, written
-from .plain import Unreadable
+from .layout import WrittenLine, centred, in_rows, lines_from, place, with_fractions, written
 
 BLANK = "[No text: the page is blank.]"
 FEW_WORDS = 25  # a scanner or a court may stamp as many on a scan
@@ -35,7 +37,7 @@ def opened(file: Path | bytes) -> Iterator[Any]:
         document = pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
         if error.err_code == pdfium.FPDF_ERR_PASSWORD:
-            raise Unreadable("it is protected by a password. Save a copy without one.") from None
+            raise UnreadableFile("it is protected by a password. Save a copy without one.") from None
         raise
     with closing(document):
         document.init_forms()
@@ -45,33 +47,54 @@ def opened(file: Path | bytes) -> Iterator[Any]:
 def read(data: bytes, most_pages: int) -> Document:
     with opened(data) as document:
         if len(document) > most_pages:
-            raise Unreadable(f"it has {len(document):,} pages, and the limit is {most_pages:,}. Split it.")
-        texts, borne = zip(*(page_text(document, at) for at in range(len(document))), strict=True)
+            raise UnreadableFile(
+                f"it has {len(document):,} pages, and the limit is {most_pages:,}. Split it."
+            )
+        pages, borne = zip(*(read_page(document, at) for at in range(len(document))), strict=True)
+        texts = ["\n".join(render_blocks(blocks_of(lines))) for lines in pages]
         labels = [document.get_page_label(at) for at in range(len(document))]
         marks = [(mark.get_title(), mark.get_dest()) for mark in document.get_toc() if not mark.level]
         contents = [f"{title} (page {(to.get_index() or 0) + 1})" for title, to in marks if to]
         is_xfa = document.get_formtype() == pdfium.FORMTYPE_XFA_FULL
     if set(texts) == {BLANK}:
-        raise Unreadable("its pages are blank. If it is meant to be a scan, scan it again, best with OCR.")
+        raise UnreadableFile(
+            "its pages are blank. If it is meant to be a scan, scan it again, best with OCR."
+        )
     known, parts = set(re.findall(r"[\w-]+", "\n".join(texts).lower().replace(SOFT_HYPHEN + "\n", "_"))), []
-    for at, text in enumerate(texts):
+    for at, lines in enumerate(pages):
         # A number in the margin is the page's only if a page nearby counts on from it.
         near = [other for other in range(max(at - 2, 0), min(at + 3, len(texts))) if other != at]
         votes = {n: sum(n + other - at in borne[other] for other in near) for n in sorted(borne[at])}
         counted = max(filter(votes.__getitem__, votes), key=votes.__getitem__, default=at + 1)
         printed = next((each for each in (labels[at], str(counted)) if each not in ("", str(at + 1))), "")
         marker = f"[Page {at + 1}]" + f" [printed as {printed}]" * bool(printed)
-        parts.append(Part(mended(text, known), at + 1, marker, printed))
+        parts.append(Section(blocks_of(lines, lambda text: mended(text, known)), at + 1, marker, printed))
     note = "This is an XFA form, whose entries cannot be read. Print it to a new PDF." * is_xfa
     return Document("PDF", parts, "page", note, contents)
 
 
-def page_text(document: Any, index: int) -> tuple[str, set[int]]:
-    """A page's text, and the numbers at its top and bottom that could be its own."""
+def page_text(document: Any, index: int) -> str:
+    lines, _ = read_page(document, index)
+    return "\n".join(render_blocks(blocks_of(lines)))
+
+
+def blocks_of(lines: list[WrittenLine], mend: Callable[[str], str] = str) -> list[Block]:
+    """A table for each run of rows, and a paragraph for each run of other lines. `mend` gets each text."""
+    blocks: list[Block] = []
+    for table_start, run in groupby(lines, key=lambda line: line.table_start):
+        if table_start is None:
+            blocks.append(Paragraph(mend("\n".join(line.cells[0] for line in run))))
+        else:
+            blocks.append(build_table([map(mend, line.cells) for line in run], separator="|"))
+    return blocks
+
+
+def read_page(document: Any, index: int) -> tuple[list[WrittenLine], set[int]]:
+    """A page's lines, and the numbers at its top and bottom that could be its own."""
     try:
         page = document[index]
     except pypdfium2.PdfiumError:
-        return "[No text: the page is damaged.]", set()
+        return [WrittenLine(["[No text: the page is damaged.]"])], set()
     with closing(page):
         glyphs = Glyphs(page)
         words = list(glyphs.words())
@@ -86,15 +109,17 @@ def page_text(document: Any, index: int) -> tuple[str, set[int]]:
         for height, text in glyphs.remarks():
             above = [at for at, line in enumerate(lines) if line.base > height]
             nearest = min(above, key=lambda at: lines[at].base, default=0)
-            texts[nearest].insert(len(texts[nearest]) if above else 0, text)
-        text = "\n".join(each for group in texts for each in group)
+            texts[nearest].insert(len(texts[nearest]) if above else 0, WrittenLine([text]))
+        content = [each for group in texts for each in group]
         if sum("\ufffd" in word.text for word in words) > len(words) / 2 or (not lines and glyphs.shapes):
-            return SCAN, set()
+            return [WrittenLine([SCAN_MARK])], set()
         if len(words) < FEW_WORDS and sum(area for area, _ in glyphs.pictures()) > 0.5:
-            text = f"{SCAN}\n{text}"
+            content.insert(0, WrittenLine([SCAN_MARK]))
     ordered = sorted(lines, key=lambda line: line.base)
     edges = [cell.text for line in ordered[:2] + ordered[-2:] if len(line.cells) < 5 for cell in line.cells]
-    return text or BLANK, {int("".join(found)) for edge in edges for found in PAGE_NUMBER.findall(edge)}
+    return content or [WrittenLine([BLANK])], {
+        int("".join(found)) for edge in edges for found in PAGE_NUMBER.findall(edge)
+    }
 
 
 def mended(text: str, known: set[str]) -> str:
@@ -128,7 +153,7 @@ def boxes(page: Any, texts: list[str]) -> list[list[list[float]]]:
     spellings = [spelling(word.text) for word in words]
     whole, owners = "".join(spellings), [at for at, each in enumerate(spellings) for _ in each]
 
-    def box(line: list[Word]) -> list[float]:
+    def box(line: list[PdfWord]) -> list[float]:
         xs, ys, x, y = [], [], ctypes.c_int(), ctypes.c_int()
         for word in line:
             for along, up in ((word.left, -0.25), (word.right, 0.9)):
@@ -140,7 +165,7 @@ def boxes(page: Any, texts: list[str]) -> list[list[list[float]]]:
 
     def places(text: str) -> Iterator[list[float]]:
         for found in re.finditer(re.escape(spelling(text)) or "(?!)", whole):
-            lines: list[list[Word]] = []
+            lines: list[list[PdfWord]] = []
             for word in words[owners[found.start()] : owners[found.end() - 1] + 1]:
                 if not lines or abs(word.base - lines[-1][0].base) > lines[-1][0].size * 0.6:
                     lines.append([])
