@@ -14,7 +14,7 @@ from fakes.service import call, say
 from glassloop import agent, tools
 from glassloop.agent import Agent
 from glassloop.agent.cli.options import load_tools
-from glassloop.agent.page.public import Rules
+from glassloop.agent.page.hosting.quotas import Rules
 from glassloop.agent.page.render.present import present
 from glassloop.agent.wiring.config import LIMIT_VARIABLES, OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace

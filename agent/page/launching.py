@@ -1,13 +1,9 @@
-"""Starting the server, for its owner alone or for the public."""
+"""Starting the server, either for its owner alone or for the public."""
 
-import gc
 import os
-import sys
 import threading
-import time
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
@@ -19,103 +15,111 @@ from starlette.routing import Mount
 from ..providers import provider_for
 from ..wiring.config import OwnerConfig, from_environment
 from ..wiring.workspace import data_home
-from . import look, page, scripts
-from .about import describe
-from .public import Quota, Rules, expire
-from .routes import api
-from .site import LARGEST_UPLOAD, Site
+from . import scripts
+from .browser_config import browser_config
+from .hosting.expiry import delete_expired_forever
+from .hosting.quotas import Quotas, Rules
+from .layout import build_page
+from .routes import make_api
+from .server_state import MAX_REQUEST_BYTES, ServerState
+from .theme import make_theme
 
-LOOPBACK = ["127.0.0.1", "localhost", "::1", "[::1]"]
-PUBLIC_RUN_TOKENS = 400_000
+LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "::1", "[::1]"]
 PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
+MAX_PUBLIC_RUN_TOKENS = 400_000  # unless the owner sets another limit
 
 
 def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool, public: bool) -> None:
-    """Serve until interrupted."""
-    gc.set_threshold(20_000, 3, 3)  # few collections, but full ones often enough to keep memory level
-    sys.setswitchinterval(0.0002)  # beside a busy thread, the event loop waits this long after each read
+    """Serve the page until the program is interrupted."""
     host = choose_host(host)
-    site = make_site(config, public or is_reachable(host, share))
-    if on_space():
-        fit_space()
-    if site.quota:
+    server = make_server_state(config, public or is_reachable_by_others(host, share))
+    if is_on_space():
+        prepare_for_space()
+    if server.keep_days:
         print("Public mode: each visitor has their own data, and your key is rationed.")
-        threading.Thread(target=keep_expiring, args=[site.home, site.quota.rules], daemon=True).start()
-    served = serve(site, host, port, share)
-    config.built_ins.warm_up()
-    with suppress(ValueError):  # the first question will meet the same refusal, and show it
-        provider_for(site.offered()[0])  # imports the SDK now, so that the first question need not
-    gc.freeze()  # what is loaded by now stays, and scanning it would pause every visitor
-    served.block_thread()
+        threading.Thread(
+            target=delete_expired_forever, args=[server.home, server.keep_days], daemon=True
+        ).start()
+    page = start_server(server, host, port, share)
+    warm_up(server)
+    page.block_thread()
 
 
-def on_space() -> bool:
+def is_on_space() -> bool:
+    """Whether this program is running on a Hugging Face Space."""
     return bool(os.environ.get("SPACE_ID")) or os.environ.get("SYSTEM") == "spaces"
 
 
-def choose_host(given: str | None) -> str:
-    return given or os.environ.get("GRADIO_SERVER_NAME") or ("0.0.0.0" if on_space() else LOOPBACK[0])
+def choose_host(requested: str | None) -> str:
+    default = "0.0.0.0" if is_on_space() else "127.0.0.1"
+    return requested or os.environ.get("GRADIO_SERVER_NAME") or default
 
 
-def is_reachable(host: str, share: bool) -> bool:
-    return share or on_space() or host not in LOOPBACK
+def is_reachable_by_others(host: str, share: bool) -> bool:
+    return share or is_on_space() or host not in LOOPBACK_HOSTS
 
 
-def make_site(config: OwnerConfig, public: bool) -> Site:
+def make_server_state(config: OwnerConfig, public: bool) -> ServerState:
     if not public:
-        return Site(config, data_home())
+        return ServerState(config, data_home())
     if config.folder:
         raise ValueError(
             "--files would open that folder to every visitor. On a public page, visitors upload their own."
         )
-    limits = config.limits.model_copy(update={"tokens": config.limits.tokens or PUBLIC_RUN_TOKENS})
-    return Site(replace(config, limits=limits), data_home(), Quota(from_environment(Rules, {})))
+    limits = config.limits.model_copy(update={"tokens": config.limits.tokens or MAX_PUBLIC_RUN_TOKENS})
+    quotas = Quotas(from_environment(Rules, {}))
+    return ServerState(replace(config, limits=limits), data_home(), quotas)
 
 
-def serve(site: Site, host: str, port: int | None, share: bool = False) -> gr.Blocks:
+def prepare_for_space() -> None:
+    # A Space's proxy is on a private network. Trusting it lets the quotas see each visitor's own address.
+    os.environ.setdefault("FORWARDED_ALLOW_IPS", PRIVATE_NETWORKS)
+    if os.environ.get("SPACES_ZERO_GPU"):
+        import spaces  # it is installed only on a Space
+
+        # The free tier refuses to start an app that has no GPU function. This one is never called.
+        spaces.GPU(lambda: None)
+
+
+def start_server(server: ServerState, host: str, port: int | None, share: bool = False) -> gr.Blocks:
+    """Start serving in a background thread, and return the running Gradio app."""
     os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
-    about = describe(site)
-    blocks = page.build(site, about)
-    blocks.launch(
+    config = browser_config(server)
+    page = build_page(server, config["tools"])
+    page.launch(
         server_name=host,
         server_port=port,
         share=share,
-        app_kwargs=server_options(site),
-        head=scripts.head(about),
-        theme=look.theme(),
+        app_kwargs=routes_and_middleware(server),
+        head=scripts.head(config),
+        theme=make_theme(),
         favicon_path=scripts.STATIC / "icon.svg",
         footer_links=[],
-        max_file_size=1,  # uploads have a route of their own, which knows whose they are
-        blocked_paths=[str(site.home)],
+        max_file_size=1,  # disables Gradio's uploads; our own route puts a file in its visitor's folder
+        blocked_paths=[str(server.home)],
         enable_monitoring=False,
         run_history=False,  # it would copy every question into the browser's storage
         ssr_mode=False,
         mcp_server=False,
         prevent_thread_lock=True,
     )
-    return blocks
+    return page
 
 
-def server_options(site: Site) -> dict[str, Any]:
-    middleware = [Middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_UPLOAD)]
-    if not site.quota:
-        # Otherwise a web page could point its own name at this machine, and read the owner's conversations.
-        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK))
-    return {"routes": [*scripts.mounts(), Mount("/glassloop", api(site))], "middleware": middleware}
+def routes_and_middleware(server: ServerState) -> dict[str, Any]:
+    """Return the arguments that add glassloop's routes to the web application that Gradio creates."""
+    middleware = [Middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)]
+    if not server.is_public:
+        # This stops DNS rebinding, where a web site points its own name at this machine in order to read
+        # the owner's conversations.
+        middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK_HOSTS))
+    routes = [*scripts.mounts(), Mount("/glassloop", make_api(server))]
+    return {"routes": routes, "middleware": middleware}
 
 
-def keep_expiring(home: Path, rules: Rules) -> None:
-    while True:
-        for folder in ("visitors", "links"):
-            expire(home / folder, rules.keep_days)
-        time.sleep(3600)
-
-
-def fit_space() -> None:
-    # A Space's proxy is on a private network. Trusting it lets quotas see each visitor's own address.
-    os.environ.setdefault("FORWARDED_ALLOW_IPS", PRIVATE_NETWORKS)
-    if os.environ.get("SPACES_ZERO_GPU"):
-        import spaces
-
-        # The free tier refuses to start an app that has no GPU function. This one is never called.
-        spaces.GPU(lambda: None)
+def warm_up(server: ServerState) -> None:
+    """Start the tools' workers and import the model's SDK, so that the first question does not wait."""
+    server.config.built_ins.warm_up()
+    # If the model cannot be used, the first question meets the same error and shows it on the page.
+    with suppress(ValueError):
+        provider_for(server.offered_models()[0])

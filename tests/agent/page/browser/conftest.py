@@ -29,10 +29,10 @@ def serve(gemini, search):
     running = []
 
     def start(public=False, tools=(), port=None, **options):
-        site = server.make_site(
+        site = server.make_server_state(
             OwnerConfig(BUILT_INS, own_tools=[Tool.of(tool) for tool in tools], **options), public
         )
-        running.append(server.serve(site, "127.0.0.1", port or free_port()))
+        running.append(server.start_server(site, "127.0.0.1", port or free_port()))
         return running[-1].local_url
 
     start.stop = lambda: running.pop().close(verbose=False)

@@ -56,7 +56,7 @@ def test_picked_dropped_and_pasted_files_go_with_the_question_and_outlive_a_relo
 def test_each_file_of_a_batch_has_its_outcome_on_a_phone_and_a_namesake_can_replace(
     serve, visit, gemini, home, monkeypatch
 ):
-    monkeypatch.setattr(belongings, "LARGEST_DOCUMENT", 1_000_000)
+    monkeypatch.setattr(belongings, "MAX_DOCUMENT_BYTES", 1_000_000)
     tab = visit(serve(), width=390, height=760)
     (home / "files").mkdir()
     (home / "files" / "a.txt").write_text("old")
@@ -94,7 +94,7 @@ def test_an_upload_that_fails_leaves_nothing_and_a_table_may_be_larger(serve, cl
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(belongings, "LARGEST_DOCUMENT", 1_000_000)
+    monkeypatch.setattr(belongings, "MAX_DOCUMENT_BYTES", 1_000_000)
     owner, large = client(serve()), b"1\n" * 11_000_000
     assert "1 MB" in owner.post("files?name=a.pdf", content=iter([large[:1_000_001]])).json()["error"]
     with monkeypatch.context() as patch:

@@ -15,8 +15,8 @@ from fakes.service import call, say
 from glassloop.agent.events import Call, Header, Reply, UserMessage
 from glassloop.agent.log import jsonl
 from glassloop.agent.page import launching as server
-from glassloop.agent.page import public
-from glassloop.agent.page.routes import belongings, following, running, stored
+from glassloop.agent.page.hosting.expiry import delete_expired
+from glassloop.agent.page.routes import ROUTERS
 from glassloop.agent.wiring.config import OwnerConfig
 from glassloop.app import BUILT_INS
 
@@ -50,8 +50,8 @@ def test_no_route_reaches_another_visitors_conversation(serve, client, gemini, h
         "granted": True,
         "change": "result",
     }
-    routes = [route for module in (running, following, stored) for route in module.router.routes]
-    guarded = [route for route in routes if "{id}" in route.path or route.path == "/ask"]
+    routes = [route for router in ROUTERS for route in router.routes]
+    guarded = [route for route in routes if "/conversations/{id}" in route.path or route.path == "/ask"]
     assert len(guarded) > 10
     for route in guarded:
         [method] = route.methods
@@ -65,9 +65,7 @@ def test_no_route_reaches_another_visitors_conversation(serve, client, gemini, h
 
 def test_every_route_needs_to_know_who_asks(serve):
     url = serve()
-    for route in [
-        route for module in (running, following, stored, belongings) for route in module.router.routes
-    ]:
+    for route in [route for router in ROUTERS for route in router.routes]:
         [method] = route.methods
         address = f"{url}glassloop{route.path.format_map(defaultdict(int))}?name=a"
         for headers in ({}, {"X-Visitor": OTHER, "Sec-Fetch-Site": "cross-site"}):
@@ -230,7 +228,7 @@ def test_old_data_expires_and_new_data_stays(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch()
     os.utime(tmp_path / "old/conversations/a.jsonl", (0, time.time() - 8 * 24 * 3600))
-    public.expire(tmp_path, keep_days=7)
+    delete_expired(tmp_path, keep_days=7)
     assert [path.name for path in tmp_path.rglob("*.jsonl")] == ["b.jsonl"]
 
 
@@ -248,12 +246,12 @@ def test_old_data_expires_and_new_data_stays(tmp_path):
 def test_a_page_that_strangers_can_reach_is_public(host, share, variables, expected, monkeypatch):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert server.is_reachable(server.choose_host(host), share) is expected
+    assert server.is_reachable_by_others(server.choose_host(host), share) is expected
 
 
 def test_a_folder_is_never_opened_to_the_public(tmp_path):
     with pytest.raises(ValueError, match="every visitor"):
-        server.make_site(OwnerConfig(BUILT_INS, folder=tmp_path), public=True)
+        server.make_server_state(OwnerConfig(BUILT_INS, folder=tmp_path), public=True)
 
 
 def test_gradio_client_gets_the_answer_and_trace_under_the_same_limits(serve, gemini, monkeypatch):

@@ -94,8 +94,8 @@ def test_a_limit_leads_to_settings_and_to_the_model_of_a_visitors_own_key(
     serve, visit, anthropic, monkeypatch
 ):
     monkeypatch.setenv("GLASSLOOP_VISITOR_RUNS", "0")
-    for module in ("public", "routes.running"):  # the fake's address would count as the owner's own server
-        monkeypatch.setattr(f"glassloop.agent.page.{module}.is_owners_server", lambda _: False)
+    # The fake's address would count as the owner's own server.
+    monkeypatch.setattr("glassloop.agent.page.hosting.model_access.is_owners_server", lambda _: False)
     tab = visit(serve(public=True))
     tab.send("Hi")
     tab.click("Open settings", tab.alert)

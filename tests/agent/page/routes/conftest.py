@@ -22,7 +22,7 @@ def serve(gemini, monkeypatch):
             for name, value in dict(rules).items():
                 monkeypatch.setenv(f"GLASSLOOP_{name.upper()}", str(value))
             config = OwnerConfig(BUILT_INS, own_tools=[Tool.of(tool) for tool in tools], **options)
-            app = Starlette(**launching.server_options(launching.make_site(config, public)))
+            app = Starlette(**launching.routes_and_middleware(launching.make_server_state(config, public)))
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             url = f"http://127.0.0.1:{listener.getsockname()[1]}/"

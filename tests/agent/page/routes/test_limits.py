@@ -5,9 +5,11 @@ import pytest
 from fakes.service import call, say, together
 from fakes.visitor import of_type
 from glassloop.agent.events import Limits
-from glassloop.agent.page.public import network_of
-from glassloop.agent.page.refusals import in_words
-from glassloop.agent.page.site import Site
+from glassloop.agent.page.hosting.quotas import format_wait, network_of
+from glassloop.agent.page.launching import make_server_state
+from glassloop.agent.page.visitor import identify_visitor
+from glassloop.agent.wiring.config import OwnerConfig
+from glassloop.app import BUILT_INS
 
 OWN_KEY = {"gemini": "a-visitors-own-key"}
 WRITE = call("write_file", path="a.txt", content="plum")
@@ -31,7 +33,7 @@ def test_each_limit_is_named_with_the_time_of_its_reset(serve, gemini):
     ("seconds", "words"), [(1, "1 minute"), (61, "2 minutes"), (3600, "60 minutes"), (7201, "3 hours")]
 )
 def test_a_wait_is_rounded_up(seconds, words):
-    assert in_words(seconds) == words
+    assert format_wait(seconds) == words
 
 
 def test_someone_with_another_vendors_key_is_offered_its_model(serve):
@@ -100,11 +102,10 @@ def test_an_ipv6_connection_counts_as_one_address():
 
 
 @pytest.mark.parametrize("public", [True, False])
-def test_only_a_strangers_files_get_the_small_caps(serve, gemini, monkeypatch, public):
-    made, visitor = [], Site.visitor
-    monkeypatch.setattr(Site, "visitor", lambda *given: made.append(visitor(*given)) or made[-1])
-    serve(public=public).listed()
-    assert made[0].workspace.visitor is public
+def test_only_a_strangers_files_get_the_small_caps(gemini, public):
+    server = make_server_state(OwnerConfig(BUILT_INS), public)
+    visitor = identify_visitor(server, "a visitor's own long token", "192.0.2.1")
+    assert visitor.workspace.visitor is public
 
 
 def test_a_pasted_key_is_checked_and_a_visitor_cannot_use_the_owners(serve, gemini):

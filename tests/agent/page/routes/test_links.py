@@ -14,7 +14,7 @@ from fakes.tools import add
 from fakes.visitor import of_type
 from glassloop.agent import Tool
 from glassloop.agent.events import Limits
-from glassloop.agent.page.veil import HIDDEN
+from glassloop.agent.page.render.redaction import HIDDEN
 from glassloop.app import SAMPLES
 
 SECRET = "quince-7741"

@@ -9,7 +9,8 @@ from fakes.service import call, say
 from fakes.tools import add
 from glassloop.agent.events import Reply, UserMessage
 from glassloop.agent.log import Log, jsonl
-from glassloop.agent.page import index, public
+from glassloop.agent.page.hosting.expiry import delete_expired
+from glassloop.agent.page.storage.search_index import index_path, list_conversations
 from glassloop.agent.wiring.workspace import Workspace
 
 
@@ -21,7 +22,7 @@ def store(folder, question, answer="Yes."):
 
 
 def titles(folder, query=""):
-    return [entry["title"] for entry in index.listing(Workspace(folder), query)]
+    return [entry["title"] for entry in list_conversations(Workspace(folder), query)]
 
 
 @pytest.mark.parametrize(
@@ -58,9 +59,9 @@ def test_only_what_changed_is_read_again(home, monkeypatch):
 def test_the_index_is_rebuilt_from_the_logs(home, damage):
     store(home, "One")
     (home / "conversations" / "torn.jsonl").write_text("{}\n")
-    before, path = index.listing(Workspace(home)), index.path_of(Workspace(home))
+    before, path = list_conversations(Workspace(home)), index_path(Workspace(home))
     path.unlink() if damage is None else path.write_bytes(damage)
-    assert index.listing(Workspace(home)) == index.listing(Workspace(home)) == before
+    assert list_conversations(Workspace(home)) == list_conversations(Workspace(home)) == before
     assert len(before) == 2 and path.stat().st_size
 
 
@@ -74,7 +75,7 @@ def test_a_deleted_or_expired_conversation_leaves_no_words_behind(serve, home):
     visitor.delete(f"conversations/{deleted.id}")
     assert b"quince" not in stored()
     os.utime(expired.path, (0, time.time() - 8 * 24 * 3600))
-    public.expire(home, keep_days=7)
+    delete_expired(home, keep_days=7)
     assert b"medlar" not in stored()
 
 

@@ -3,6 +3,7 @@
 import errno
 import gc
 import os
+import sqlite3
 import threading
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from fakes.visitor import of_type
 from glassloop.agent import Tool, receipts, threads
 from glassloop.agent.events import Limits
 from glassloop.agent.log import Log
-from glassloop.agent.page import conversations, index
+from glassloop.agent.page.storage import open_logs
 
 
 class Disk:
@@ -47,7 +48,7 @@ class Disk:
 
 @pytest.fixture
 def disk(monkeypatch):
-    monkeypatch.setattr(conversations, "SAVE_AGAIN_S", 0.02)
+    monkeypatch.setattr(open_logs, "SAVE_RETRY_SECONDS", 0.02)
     return Disk(monkeypatch)
 
 
@@ -99,8 +100,10 @@ def stored(home):
 
 def test_a_read_only_home_can_be_read_and_searched(serve, gemini, home, monkeypatch):
     gemini.script(say("Zürich."))
-    conversation = serve().ask()
-    real_open, connect = os.open, index.sqlite3.connect
+    earlier_visit = serve()
+    conversation = earlier_visit.ask()
+    earlier_visit.listed()
+    real_open, connect = os.open, sqlite3.connect
 
     def read_only(path, flags, *more, **options):  # permissions would not stop a test that runs as root
         if str(path).startswith(str(home)) and flags & (os.O_WRONLY | os.O_RDWR):
@@ -109,9 +112,9 @@ def test_a_read_only_home_can_be_read_and_searched(serve, gemini, home, monkeypa
 
     monkeypatch.setattr(os, "open", read_only)
     monkeypatch.setattr(
-        index.sqlite3,
+        sqlite3,
         "connect",
-        lambda path, **_: connect(f"file:{path}?mode=ro" if isinstance(path, Path) else path, uri=True),
+        lambda path, **_: connect(f"file:{path}?mode=ro", uri=True),
     )
     visitor = serve()
     [update] = visitor.updates(conversation)

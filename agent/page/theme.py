@@ -1,8 +1,9 @@
-"""Gradio's own components, dressed in the colours of render/static/base.css."""
+"""The Gradio theme, which gives Gradio's components the same colours as the rest of the page."""
 
 from gradio.themes import Base
 
-COLOURS = {
+# Each of Gradio's theme settings, with the CSS variable in render/static/base.css that gives its colour.
+COLOUR_VARIABLES = {
     "body_background_fill": "--paper",
     "body_text_color": "--ink",
     "body_text_color_subdued": "--faint",
@@ -35,10 +36,14 @@ COLOURS = {
 }
 
 
-def theme() -> Base:
+def make_theme() -> Base:
+    colours = {}
+    for setting, variable in COLOUR_VARIABLES.items():
+        # The variables themselves change in dark mode, so both modes use the same one.
+        colours[setting] = f"var({variable})"
+        colours[f"{setting}_dark"] = f"var({variable})"
     # Fonts named by plain strings are the system's own, so none is fetched.
     base = Base(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])
-    colours = {name + mode: f"var({colour})" for name, colour in COLOURS.items() for mode in ("", "_dark")}
     return base.set(
         **colours, input_border_width="1px", button_border_width="1px", button_medium_text_weight="500"
     )

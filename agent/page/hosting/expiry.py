@@ -1,0 +1,37 @@
+"""Deleting visitors' old data from a public page."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ...wiring.workspace import Workspace
+from ..storage.search_index import delete_index
+
+SECONDS_PER_DAY = 24 * 3600
+SWEEP_INTERVAL_SECONDS = 3600
+
+
+def delete_expired_forever(home: Path, keep_days: float) -> None:
+    """Delete visitors' expired data and links once an hour. It never returns, so it needs its own thread."""
+    while True:
+        delete_expired(home / "visitors", keep_days)
+        delete_expired(home / "links", keep_days)
+        time.sleep(SWEEP_INTERVAL_SECONDS)
+
+
+def delete_expired(folder: Path, keep_days: float) -> None:
+    """Delete the files and the empty folders under `folder` that have not changed for `keep_days`."""
+    cutoff = time.time() - keep_days * SECONDS_PER_DAY
+    # In reverse order, a folder comes after its contents.
+    for path in sorted(folder.rglob("*"), reverse=True):
+        # A folder may not be empty, and another process may have deleted a file first.
+        with suppress(OSError):
+            if path.stat().st_mtime >= cutoff:
+                continue
+            if path.is_dir():
+                path.rmdir()
+            else:
+                path.unlink()
+            if path.suffix == ".jsonl":
+                # The search index has a copy of the conversation's text.
+                delete_index(Workspace(path.parent.parent))

@@ -1,0 +1,77 @@
+"""Routes that list, delete, export and import stored conversations."""
+
+from contextlib import suppress
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
+
+from ... import history
+from ...events import Json
+from ...log import Log, jsonl
+from ...rerun.fork import snapshot
+from ..render.export import export_page
+from ..storage import conversation_files, search_index
+from ..visitor import Visitor
+from .downloads import download_content
+from .identity import CurrentVisitor
+
+router = APIRouter()
+
+
+@router.get("/conversations")
+async def list_conversations(visitor: CurrentVisitor, query: str = "") -> Response:
+    entries = await visitor.run_in_thread(search_index.list_conversations, visitor.workspace, query)
+    return JSONResponse(entries)
+
+
+@router.delete("/conversations/{id}")
+async def delete_conversation(visitor: CurrentVisitor, id: str) -> None:
+    path = visitor.conversation_path(id)
+    with suppress(jsonl.BadLog):  # a damaged file can be deleted too
+        log = await visitor.open_log(id)
+        await visitor.server.running_tasks.stop(log)
+    visitor.server.share_links.revoke(path)
+    conversation_files.delete_conversation(path)
+    # Listing updates the search index, which removes the conversation's text from it.
+    await visitor.run_in_thread(search_index.list_conversations, visitor.workspace)
+
+
+@router.get("/conversations/{id}/log")
+async def export_log(visitor: CurrentVisitor, id: str) -> Response:
+    log = await take_snapshot(visitor, id)
+    return download_content(await visitor.run_in_thread(jsonl.dump, [log.header, *log.events]))
+
+
+@router.get("/conversations/{id}/page")
+async def export_html(visitor: CurrentVisitor, id: str) -> Response:
+    log = await take_snapshot(visitor, id)
+    return download_content(await visitor.run_in_thread(export_page, log))
+
+
+@router.get("/conversations/{id}/calls/{call_id}/file")
+async def download_result(visitor: CurrentVisitor, id: str, call_id: str, format: str = "") -> Response:
+    """Return the file behind a tool's result, such as a file that it wrote or all the rows of a query."""
+    log = await visitor.open_log(id)
+    _, call = history.find_call(log.events, call_id)
+    tool = visitor.tools().get(call.name)
+    if tool is None or tool.download is None:
+        raise ValueError(f"{call.name} has no file to give here.")
+    return download_content(await visitor.run_in_thread(tool.download, call.inputs, format))
+
+
+@router.post("/import")
+async def import_conversation(visitor: CurrentVisitor, request: Request) -> Json:
+    data = await request.body()
+    await visitor.count_upload(len(data))
+    log = await visitor.run_in_thread(
+        conversation_files.import_conversation, visitor.workspace, data, visitor.server.is_public
+    )
+    visitor.server.open_logs.add(log)
+    return {"id": log.id}
+
+
+async def take_snapshot(visitor: Visitor, conversation_id: str) -> Log:
+    """Return a copy of the conversation that is complete in itself, even if a run is in progress."""
+    log = await visitor.open_log(conversation_id)
+    copy: Log = await visitor.run_in_thread(snapshot, log)
+    return copy
