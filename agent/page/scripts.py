@@ -1,4 +1,8 @@
-"""The page's scripts and styles, served as the files that they are."""
+"""Serves the page's JavaScript, CSS and fonts, and writes the tags that load them.
+
+Nothing is built or bundled. The browser gets the files of two folders as they are: render/static/ draws a
+conversation, and static/ is the live page around it. static/page.js is the place to start reading.
+"""
 
 import hashlib
 import json
@@ -14,44 +18,68 @@ from starlette.types import Scope
 from ..events import Json
 from .render import assets
 
-STATIC = Path(__file__).with_name("static")
-# Laid out as on disk, so that one module's import of another holds in both places.
-FOLDERS = {"render/static": assets.STATIC, "static": STATIC}
+PACKAGE_FOLDER = Path(__file__).parent
+STATIC = PACKAGE_FOLDER / "static"
+FOLDERS = [assets.STATIC, STATIC]
+ONE_YEAR_S = 365 * 24 * 60 * 60
 
 
-class Unchanging(StaticFiles):
+class ImmutableStaticFiles(StaticFiles):
+    """Files that a browser may cache for good, because their URL changes whenever one of them does."""
+
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "max-age=31536000, immutable"
+        response.headers["Cache-Control"] = f"max-age={ONE_YEAR_S}, immutable"
         return response
 
 
-def files() -> dict[str, Path]:
-    found = ((place, folder, path) for place, folder in FOLDERS.items() for path in sorted(folder.rglob("*")))
-    return {f"{place}/{p.relative_to(folder).as_posix()}": p for place, folder, p in found if p.is_file()}
-
-
 @cache
-def address() -> str:
-    """Any change to a file changes it, so a browser may keep them for ever. Relative, to suit a prefix."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files().values()))
-    return f"glassloop/static/{digest.hexdigest()[:12]}"
+def content_hash() -> str:
+    """A short hash of all the files that are served."""
+    digest = hashlib.sha256()
+    for folder in FOLDERS:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file():
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def url_of(path: Path) -> str:
+    """The URL of a static file or folder. It is relative, so that it also works behind a path prefix.
+
+    URLs mirror the folders on disk, so an import of "../render/static/dom.js" is right in both places.
+    """
+    return f"glassloop/static/{content_hash()}/{path.relative_to(PACKAGE_FOLDER).as_posix()}"
 
 
 def mounts() -> list[Mount]:
-    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which no browser runs
-    return [Mount(f"/{address()}/{place}", Unchanging(directory=folder)) for place, folder in FOLDERS.items()]
+    """The routes that serve the static files."""
+    # Windows may register .js as plain text, which no browser runs as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    return [Mount(f"/{url_of(folder)}", ImmutableStaticFiles(directory=folder)) for folder in FOLDERS]
 
 
 def head(about: Json) -> str:
-    """`glassloop` is a promise of the page, since Gradio may be ready before the modules are."""
-    relations = {".css": "stylesheet", ".js": "modulepreload"}
-    links = "".join(
-        f'<link rel="{relations[path.suffix]}" href="{address()}/{name}">'
-        for name, path in files().items()
-        if path.suffix in relations
-    )
-    site = json.dumps(about).replace("<", "\\u003c")  # with no "<", it cannot close the element
-    start = f"import('./{address()}/static/page.js').then((page) => page.startPage({site}))"
-    hidden = "<style>#gl-page { opacity: 0 }</style>"
-    return f"{hidden}{assets.katex_tags()}{links}<script>window.glassloop = {start}</script>"
+    """The HTML for the page's <head>. `about` describes the server, and is passed to `startPage`."""
+    tags = [
+        "<style>#gl-page { opacity: 0 }</style>",  # page.css shows it once the scripts have started
+        assets.katex_meta_tag(url_of(assets.KATEX_SCRIPT)),
+        f'<link rel="stylesheet" href="{url_of(assets.KATEX_STYLESHEET)}">',
+    ]
+    for folder in FOLDERS:
+        for path in assets.stylesheets_in(folder):
+            tags.append(f'<link rel="stylesheet" href="{url_of(path)}">')
+        for path in assets.scripts_in(folder):
+            tags.append(f'<link rel="modulepreload" href="{url_of(path)}">')
+    tags.append(start_script(about))
+    return "".join(tags)
+
+
+def start_script(about: Json) -> str:
+    """The script that starts the page and sets `window.glassloop`, through which Gradio's events reach it.
+
+    That is a promise of the `Page` object, because Gradio may be ready before the modules have loaded.
+    """
+    about_json = json.dumps(about).replace("<", "\\u003c")  # so that no text can close the <script>
+    page_promise = f"import('./{url_of(STATIC / 'page.js')}').then((page) => page.startPage({about_json}))"
+    return f"<script>window.glassloop = {page_promise}</script>"

@@ -1,19 +1,23 @@
-"""The files that draw a log: our own scripts and styles, and KaTeX, which comes with Gradio."""
+"""Where the viewer's scripts, stylesheets and copy of KaTeX are. The live page and exports both use them."""
 
-import re
-from collections.abc import Callable
-from importlib.metadata import distribution
 from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
-GRADIO_SCOPE = re.compile(r"\.gradio-container[\d-]+ ")
-FONT_FILES = re.compile(r"url\(\./([\w-]+\.woff2)\)[^;}]*")
+KATEX = STATIC / "katex"
+KATEX_SCRIPT = KATEX / "katex.min.js"
+KATEX_STYLESHEET = KATEX / "katex.min.css"
 
 
-def katex_tags(address: Callable[[Path], str] = lambda file: f"assets/{file.name}") -> str:
-    """What formula.js needs in a page's head. By default the files are where Gradio serves them."""
-    folder = Path(str(distribution("gradio").locate_file("gradio/templates/frontend/assets")))
-    [script], [styles] = folder.glob("katex-*.js"), folder.glob("katex-*.css")
-    unscoped = GRADIO_SCOPE.sub("", styles.read_text("utf-8"))  # dialogs and exports are outside that scope
-    rules = FONT_FILES.sub(lambda found: f"url({address(folder / found[1])})", unscoped)
-    return f'<meta name="katex" content="{address(script)}"><style>{rules}</style>'
+def scripts_in(folder: Path) -> list[Path]:
+    """The JavaScript modules directly in a folder. KaTeX is in a subfolder, so it is not among them."""
+    return sorted(folder.glob("*.js"))
+
+
+def stylesheets_in(folder: Path) -> list[Path]:
+    """The stylesheets directly in a folder, in the order in which a page must apply them."""
+    return sorted(folder.glob("*.css"))
+
+
+def katex_meta_tag(script_url: str) -> str:
+    """The tag that tells static/formula.js where to load KaTeX from, once it has a formula to typeset."""
+    return f'<meta name="katex" content="{script_url}">'

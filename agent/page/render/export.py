@@ -1,18 +1,23 @@
-"""A conversation as one HTML file that opens offline."""
+"""Exports a conversation as one HTML file that opens offline.
+
+The file holds the events as JSON, and the same scripts and stylesheets that draw them on the live page.
+Its Content Security Policy lets it load nothing from the network.
+"""
 
 import base64
 import hashlib
 import html
 import json
+import re
 from pathlib import Path
 
 from ... import history
 from ...events import UserMessage
 from ...log import Log
-from .assets import STATIC, katex_tags
+from . import assets
 from .present import present
 
-PAGE = """\
+PAGE_TEMPLATE = """\
 <!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -22,35 +27,76 @@ img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'nonce-{non
 <title>{title}</title>
 {katex}
 <style>{styles}</style>
-<script type="importmap" nonce="{nonce}">{modules}</script>
+<script type="importmap" nonce="{nonce}">{import_map}</script>
 <script type="module" nonce="{nonce}">import "exported.js";</script>
 <body class="gl gl-exported">
 <script type="application/json" id="conversation">{conversation}</script>
 </html>
 """
-MEDIA_TYPES = {".js": "text/javascript", ".woff2": "font/woff2"}
-LONGEST_TITLE = 80
+MAX_TITLE_CHARS = 80
+# One font's list of files in KaTeX's stylesheet. The group is the path of the first file, as in:
+#   url(fonts/A.woff2) format("woff2"),url(fonts/A.woff) format("woff"),url(fonts/A.ttf) format("truetype")
+FONT_SOURCES = re.compile(r"url\((fonts/[\w-]+\.woff2)\)[^;}]*")
 
 
 def export_page(log: Log) -> str:
-    shown = {"header": log.header.model_dump(mode="json"), "events": present(log.events)}
-    conversation = json.dumps(shown).replace("<", "\\u003c")  # so that it can never close its element
-    questions = [" ".join(message.text.split()) for message in history.of_type(UserMessage, log.events)]
-    has_formulas = '["math", ' in conversation or '"latex": ' in conversation
-    return PAGE.format(
-        nonce=hashlib.sha256(conversation.encode()).hexdigest(),  # no text can hold its own digest
-        title=html.escape(f"{questions[0][:LONGEST_TITLE]} · glassloop" if questions else "glassloop"),
-        katex=katex_tags(lambda file: data_uri(file, file.read_bytes())) if has_formulas else "",
-        styles="".join(file.read_text("utf-8") for file in sorted(STATIC.glob("*.css"))),
-        modules=json.dumps({"imports": {file.name: module(file) for file in sorted(STATIC.glob("*.js"))}}),
+    """Return the HTML of a page that shows the conversation, with its chat and its trace."""
+    conversation = conversation_json(log)
+    # Only scripts that carry the nonce may run. No text in the conversation can contain
+    # the conversation's own hash, so nothing that a model or a tool wrote can carry it.
+    nonce = hashlib.sha256(conversation.encode()).hexdigest()
+    return PAGE_TEMPLATE.format(
+        nonce=nonce,
+        title=html.escape(page_title(log)),
+        katex=embedded_katex() if has_formulas(conversation) else "",
+        styles="".join(path.read_text("utf-8") for path in assets.stylesheets_in(assets.STATIC)),
+        import_map=import_map(),
         conversation=conversation,
     )
 
 
-def module(file: Path) -> str:
-    """Nothing can be relative to a data URI, so the module imports by the names in the import map."""
-    return data_uri(file, file.read_bytes().replace(b' from "./', b' from "'))
+def conversation_json(log: Log) -> str:
+    """The header and events as JSON, with "<" escaped so that no text can close the <script> around it."""
+    conversation = {"header": log.header.model_dump(mode="json"), "events": present(log.events)}
+    return json.dumps(conversation).replace("<", "\\u003c")
 
 
-def data_uri(file: Path, content: bytes) -> str:
-    return f"data:{MEDIA_TYPES[file.suffix]};base64,{base64.b64encode(content).decode()}"
+def page_title(log: Log) -> str:
+    questions = history.of_type(UserMessage, log.events)
+    if not questions:
+        return "glassloop"
+    first_question = " ".join(questions[0].text.split())
+    return f"{first_question[:MAX_TITLE_CHARS]} · glassloop"
+
+
+def has_formulas(conversation: str) -> bool:
+    """Whether the JSON has a formula in a model's text or in a tool's result. KaTeX adds about 700 kB."""
+    return '["math", ' in conversation or '"latex": ' in conversation
+
+
+def embedded_katex() -> str:
+    """The tags that hold KaTeX's script, stylesheet and fonts."""
+    script_uri = data_uri("text/javascript", assets.KATEX_SCRIPT.read_bytes())
+    stylesheet = FONT_SOURCES.sub(embed_font, assets.KATEX_STYLESHEET.read_text("utf-8"))
+    return f"{assets.katex_meta_tag(script_uri)}<style>{stylesheet}</style>"
+
+
+def embed_font(sources: re.Match[str]) -> str:
+    font = assets.KATEX / sources[1]
+    return f"url({data_uri('font/woff2', font.read_bytes())})"
+
+
+def import_map() -> str:
+    """The JSON that maps each module's file name, such as "dom.js", to a data URI of its source."""
+    modules = {path.name: module_uri(path) for path in assets.scripts_in(assets.STATIC)}
+    return json.dumps({"imports": modules})
+
+
+def module_uri(path: Path) -> str:
+    # A path cannot be relative to a data URI, so "./dom.js" becomes "dom.js", a name in the import map.
+    source = path.read_bytes().replace(b' from "./', b' from "')
+    return data_uri("text/javascript", source)
+
+
+def data_uri(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
