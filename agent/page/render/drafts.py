@@ -1,90 +1,142 @@
-"""Replies as they stream. A follower gets only what is new, so the cost is linear in a reply's length.
+"""Sending a reply to the browser while the model is still writing it.
 
-Each finished paragraph, list item or table row is drawn once. Where a text is cut depends on that text
-alone, so all who follow it share the drawing.
+Rendering the whole text again after every few words would take quadratic time, and as much traffic. So each
+finished paragraph, list item or table row is rendered and sent once, and only the unfinished one is repeated.
 """
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from ...events import Json
 from ...log import Draft
 from .markup import Node, render
 
-CUT = re.compile(
-    r"```.*?(?:```|\Z)|\$\$.*?(?:\$\$|\Z)|\\\[.*?(?:\\\]|\Z)"  # never inside code or a formula
-    r"|(?P<block>\n\n+(?=\S)|\n(?=[-*] |\d+\. ))|(?P<row>\n(?=\|))",
-    re.DOTALL,
+# Finds where one block ends and the next begins. The first three alternatives set no group. They only skip
+# over code and display formulas, which must not be split.
+BOUNDARY_PATTERN = re.compile(
+    r"""
+      ``` .*? (?: ``` | \Z )
+    | \$\$ .*? (?: \$\$ | \Z )
+    | \\\[ .*? (?: \\\] | \Z )
+    | (?P<block> \n\n+ (?=\S)                   # before a paragraph
+               | \n (?= [-*]\  | \d+\.\  ) )    # or a list item
+    | (?P<row> \n (?=\|) )                      # before a table's row
+    """,
+    re.DOTALL | re.VERBOSE,
 )
-TABLE_HEAD = re.compile(r"^\|.*\n\|[-:| ]+\n", re.MULTILINE)
+TABLE_HEAD_PATTERN = re.compile(r"^\|.*\n\|[-:| ]+\n", re.MULTILINE)  # "| Item |\n|---|\n"
+MIN_RENDER_STEP_CHARS = 16
+MAX_RENDER_STEPS = 8
 
 
 class DraftFeed:
-    """What one follower has been sent. static/prose.js puts the pieces together."""
+    """Remembers how much of each draft one browser has been sent."""
 
     def __init__(self) -> None:
-        self.sent: dict[str | None, Sent] = {}
+        self._sent: dict[str | None, SentDraft] = {}
 
     def news(self, drafts: Mapping[str | None, Draft]) -> list[Json]:
-        self.sent = {scope: sent for scope, sent in self.sent.items() if sent.leads_to(drafts.get(scope))}
-        return [self.news_of(scope, draft) for scope, draft in drafts.items()]
+        """Return what is new in each scope's draft. The browser's scripts put the pieces together."""
+        for scope, sent in list(self._sent.items()):
+            if scope not in drafts or not sent.is_continued_by(drafts[scope]):
+                del self._sent[scope]  # the reply is finished, or a retry has begun it again
+        return [self._news_of_draft(scope, draft) for scope, draft in drafts.items()]
 
-    def news_of(self, scope: str | None, draft: Draft) -> Json:
-        fresh = scope not in self.sent
-        sent = self.sent.setdefault(scope, Sent())
-        added = {"text": draft.text[len(sent.text) :], "thinking": draft.thinking[len(sent.thinking) :]}
-        sent.text, sent.thinking = draft.text, draft.thinking
-        drawing = sent.drawing.news(draft.text) if scope is None and added["text"] else {}
-        return {"scope": scope, "fresh": fresh, "status": draft.status, **added, **drawing}
+    def _news_of_draft(self, scope: str | None, draft: Draft) -> Json:
+        is_fresh = scope not in self._sent
+        sent = self._sent.setdefault(scope, SentDraft())
+        new_text = draft.text.removeprefix(sent.text)
+        news: Json = {
+            "scope": scope,
+            "fresh": is_fresh,
+            "status": draft.status,
+            "text": new_text,
+            "thinking": draft.thinking.removeprefix(sent.thinking),
+        }
+        sent.text = draft.text
+        sent.thinking = draft.thinking
+        if scope is None and new_text:  # a specialist's draft is shown as plain text
+            news |= sent.renderer.render_new_part(draft.text)
+        return news
 
 
-@dataclass
-class Drawing:
-    settled: int = 0  # the text up to here is drawn for good
-    drawn: int = 0  # and up to here for now
-    table_head: str = ""  # if a table goes on after `settled`
+class GrowingTextRenderer:
+    """Renders a text that only ever grows at its end."""
 
-    def news(self, text: str) -> Json:
-        settled = self.settle(text)
-        piece = text[self.settled :]
-        end = (piece.rfind("\n") if self.table_head else piece.rfind(" ", 0, milestone(len(piece)))) + 1
-        if not settled and self.settled + end == self.drawn:
+    def __init__(self) -> None:
+        self._finished_end = 0  # the text before this is in finished blocks, which have been sent
+        self._rendered_end = 0  # the text before this has been rendered at least once
+        self._table_head = ""  # the first two lines of the table that continues at `_finished_end`, if any
+
+    def render_new_part(self, text: str) -> Json:
+        """Return what the browser needs in order to show `text`, or nothing if the last rendering will do.
+
+        "settled" holds the blocks that were finished since the last call, "open" is the rendered start of the
+        unfinished block, and "tail" is the rest of that block as plain text.
+        """
+        finished_nodes = self._render_finished_blocks(text)
+        unfinished = text[self._finished_end :]
+        if self._table_head:
+            length = unfinished.rfind("\n") + 1  # whole rows
+        else:
+            length = unfinished.rfind(" ", 0, round_down_to_step(len(unfinished))) + 1  # whole words
+        rendered_end = self._finished_end + length
+        if not finished_nodes and rendered_end == self._rendered_end:
             return {}
-        self.drawn = self.settled + end
-        return {"settled": settled, "open": draw(self.table_head, piece[:end]), "tail": piece[end:]}
+        self._rendered_end = rendered_end
+        return {
+            "settled": finished_nodes,
+            "open": render_block(unfinished[:length], self._table_head),
+            "tail": unfinished[length:],
+        }
 
-    def settle(self, text: str) -> list[Node]:
+    def _render_finished_blocks(self, text: str) -> list[Node]:
         nodes: list[Node] = []
-        for cut in CUT.finditer(text, self.settled):
-            piece, head = text[self.settled : cut.end()], ""
-            if cut["row"] and (found := TABLE_HEAD.search(self.table_head or piece)):
-                head = found[0]
-            if head or cut["block"]:
-                nodes += draw(self.table_head, piece)
-                self.settled, self.table_head = cut.end(), head
+        for boundary in BOUNDARY_PATTERN.finditer(text, self._finished_end):
+            block = text[self._finished_end : boundary.end()]
+            next_table_head = ""
+            if boundary["row"]:
+                next_table_head = self._table_head or find_table_head(block)
+            # A line that starts with "|" is a row only if a table's head came before it.
+            if boundary["block"] or next_table_head:
+                nodes += render_block(block, self._table_head)
+                self._finished_end = boundary.end()
+                self._table_head = next_table_head
         return nodes
 
 
 @dataclass
-class Sent:
+class SentDraft:
     text: str = ""
     thinking: str = ""
-    drawing: Drawing = field(default_factory=Drawing)
+    renderer: GrowingTextRenderer = field(default_factory=GrowingTextRenderer)
 
-    def leads_to(self, draft: Draft | None) -> bool:
-        return bool(draft and draft.text.startswith(self.text) and draft.thinking.startswith(self.thinking))
+    def is_continued_by(self, draft: Draft) -> bool:
+        return draft.text.startswith(self.text) and draft.thinking.startswith(self.thinking)
 
 
-def milestone(length: int) -> int:
-    """An unfinished piece is redrawn only when it has grown by a share, so the work adds up linearly."""
-    step = 1 << max(4, length.bit_length() - 3)
+def find_table_head(text: str) -> str:
+    match = TABLE_HEAD_PATTERN.search(text)
+    return match[0] if match else ""
+
+
+def round_down_to_step(length: int) -> int:
+    """Return how much of an unfinished block of `length` characters to render.
+
+    The result grows in steps, and the steps grow with the block. A long block, such as a listing of code, is
+    therefore rendered only a few times for each doubling of its length.
+    """
+    step = MIN_RENDER_STEP_CHARS
+    while length >= step * MAX_RENDER_STEPS:
+        step *= 2
     return length - length % step
 
 
-@lru_cache(maxsize=1024)
-def draw(table_head: str, piece: str) -> list[Node]:
-    """More rows of a table come as a body, without its head."""
-    nodes = render(table_head + piece)
-    return [*nodes[0][3:], *nodes[1:]] if table_head and nodes[0][0] == "table" else nodes
+def render_block(block: str, table_head: str) -> list[Node]:
+    """Render one block. With a `table_head`, it holds further rows, which are returned as a table's body."""
+    nodes = render(table_head + block)
+    if table_head and nodes[0][0] == "table":
+        _tag, _attributes, _head, *body = nodes[0]
+        return [*body, *nodes[1:]]
+    return nodes

@@ -1,4 +1,9 @@
-"""Markdown as models write it: with formulas, with no HTML, and with `x**2 + y**2` left as it is."""
+"""A parser for Markdown as models write it.
+
+It is markdown-it with HTML turned off and three rules added: two for formulas, and one that keeps the
+asterisks in `x**2 + y**2` from being read as emphasis. markdown-it calls each rule at each position. A rule
+returns whether it matched there and, unless the call is `silent`, adds what it read to the output.
+"""
 
 import re
 from functools import cache
@@ -8,103 +13,101 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-# Private-use characters, which stand for receipts and for a formula's bars while the text is being parsed.
-PINS = "\U000f0000-\U000ffffc"
-BAR = "\U000ffffd"
-PIN = re.compile(f"([{PINS}])")
-FORMULA = re.compile(
-    r"\$\$(?P<block>.+?)\$\$"
-    r"|\\\[(?P<bracketed>(?:(?!(?<!\\)\\\[).)+?)\\\]"
-    r"|(?P<environment>\\begin\{(?P<name>[a-z]+\*?)\}(?:(?!\\begin\{(?P=name)\}).)+?\\end\{(?P=name)\})"
-    r"|\\\((?P<inline>(?:(?!(?<!\\)\\\().)+?)\\\)"
-    r"|\$(?P<dollars>(?:\\[^\n]|[^$\\\n])+)\$",
-    re.DOTALL,
-)
-DISPLAYED = ("block", "bracketed", "environment")
-LONGEST_INLINE = 2_000
-TABLE_ROW = re.compile(r"^.*\|.*$", re.MULTILINE)
-OPENING = re.compile(r"(?<!\\)\$|\\\(")
-# Each of these says that two dollar signs belong to prices or to variables, and hold no formula.
-MONEY = re.compile(
-    r"""
-      ^.\$.*\$[\dA-Z_]                                              # $5-$10, $HOME/$USER
-    | ^.\$.*[-/.,:]\$[a-z]                                          # $a/$b
-    | ^.\$[\d.][^\\]*[-+=*/]\$[^\s,;)]                              # $4*5=$.20
-    | ^.\$.*[*(]\$ | ^.\$\S.*\s\$ | ^.\$\s.*\S\$                    # ($), or a space on one side only
-    | ^\d\$[^\\^_] | ^.\$[|\ ]+\$                                   # 5$|6$, |$|$|
-    | ^.\$\ ?[\d.,][^\\]*(?<![-+=*/^<>])\ [A-Za-z]{2,}\ (?![-+=*/^<>]).*\$    # a price, and then words
-    | ^.\$\ (?![A-Za-z]\ \$)[^\\^_=+<>/]*\$                         # $ 5 and $ 6
-    | ^.\$\ .*(?:[-+=*/|]\ \$\ ?[\d(]|\ \|\ .*\$)                   # $ 5 + $ 6, | $ 5 | $ 6 |
+from .formulas import match_formula
+from .placeholders import BAR_PLACEHOLDER, MARK_PLACEHOLDER_RANGE
+
+INLINE_FORMULA_START_PATTERN = re.compile(r"(?<!\\)\$|\\\(")  # "$" but not "\$", or "\("
+OPERAND_CHARACTERS = f"0-9A-Za-zα-ω²³{MARK_PLACEHOLDER_RANGE}"
+NOT_EMPHASIS_PATTERN = re.compile(
+    rf"""
+      (?<= [{OPERAND_CHARACTERS})\]}}!%] )      # after an operand or a closing bracket,
+      \*\*?                                     # the * of 2*3 or the ** of x**2,
+      (?= [{OPERAND_CHARACTERS}(√] | \.\d )     # and before another operand
+    | __+                                       # or the underscores of __init__
     """,
     re.VERBOSE,
 )
-OPERAND = rf"0-9A-Za-zα-ω²³{PINS}"
-OPERATOR = re.compile(rf"(?<=[{OPERAND})\]}}!%])\*\*?(?=[{OPERAND}(√]|\.\d)|__+")
+
+
+def parse_markdown(text: str) -> SyntaxTreeNode:
+    lines = [protect_bars_in_formulas(line) for line in text.split("\n")]
+    tokens = get_parser().parse("\n".join(lines))
+    return SyntaxTreeNode(tokens)
 
 
 @cache
-def parser() -> MarkdownIt:
-    markdown = MarkdownIt("js-default")
-    markdown.block.ruler.before("code", "formula", formula_block, {"alt": ["paragraph"]})
-    markdown.inline.ruler.before("escape", "formula", formula)
-    markdown.inline.ruler.before("emphasis", "operator", operator)
-    return markdown
+def get_parser() -> MarkdownIt:
+    parser = MarkdownIt("js-default")
+    # "alt" lets a formula start right after a paragraph's last line, with no blank line between them.
+    parser.block.ruler.before("code", "formula", block_formula_rule, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "formula", inline_formula_rule)
+    parser.inline.ruler.before("emphasis", "not_emphasis", not_emphasis_rule)
+    return parser
 
 
-def parse(text: str) -> SyntaxTreeNode:
-    return SyntaxTreeNode(parser().parse(TABLE_ROW.sub(lambda row: without_bars(row[0]), text)))
+def protect_bars_in_formulas(line: str) -> str:
+    """Replace each "|" inside a formula with a placeholder.
+
+    The parser splits a table's row into cells before it reads any formula, and would cut $|x|$ into three.
+    """
+    if "|" not in line:
+        return line
+    last_formula_end = 0
+    for opening in INLINE_FORMULA_START_PATTERN.finditer(line):
+        start = opening.start()
+        if start < last_formula_end:
+            continue
+        formula = match_formula(line, start, len(line))
+        if formula:
+            protected = line[start : formula.end].replace("|", BAR_PLACEHOLDER)
+            line = line[:start] + protected + line[formula.end :]
+            last_formula_end = formula.end
+    return line
 
 
-def without_bars(row: str) -> str:
-    """A table is split into cells before any formula is read, so the bars of `$|x|$` go in disguise."""
-    end = 0
-    for opening in OPENING.finditer(row):
-        if opening.start() >= end and (found := formula_at(row, opening.start(), len(row))):
-            end = found.end()
-            row = row[: found.start()] + found[0].replace("|", BAR) + row[end:]
-    return row
+def block_formula_rule(state: StateBlock, first_line: int, end_line: int, silent: bool) -> bool:
+    """Read a display formula that has its lines to itself.
 
-
-def formula_at(text: str, start: int, end: int) -> re.Match[str] | None:
-    found = FORMULA.match(text, start, end)
-    if found and found["dollars"]:
-        before, after = PIN.sub("", text[max(0, start - 2) : start])[-1:], text[found.end() : found.end() + 2]
-        inside = PIN.sub("", found["dollars"]).replace(BAR, "|").replace("\\$", "\\S")
-        setting = f"{before.strip() or ' '}${inside}${after.replace('$', ' ')}"
-        if len(setting) > LONGEST_INLINE or MONEY.match(setting):
-            return None
-    return found
-
-
-def formula(state: StateInline, silent: bool) -> bool:
-    if not (found := formula_at(state.src, state.pos, state.posMax)):
+    The inline rule would come too late for it. A line such as "- b" or "=" would already have been read as a
+    list item or as a heading's underline.
+    """
+    # For each line, bMarks and eMarks hold where it begins and ends, and tShift holds its indentation.
+    start = state.bMarks[first_line] + state.tShift[first_line]
+    formula = match_formula(state.src, start, state.eMarks[end_line - 1])
+    if formula is None or not formula.is_display:
+        return False
+    source = state.src[start : formula.end]
+    if state.level > 0 and "\n>" in source:  # a block quote's ">" would become part of the formula
+        return False
+    last_line = first_line + source.count("\n")
+    text_after_formula = state.src[formula.end : state.eMarks[last_line]]
+    if text_after_formula.strip():
         return False
     if not silent:
         token = state.push("formula", "math", 0)
-        token.content = found[str(found.lastgroup)]
-        token.block = found.lastgroup in DISPLAYED
-    state.pos = found.end()
+        token.content = formula.latex
+        state.line = last_line + 1
     return True
 
 
-def formula_block(state: StateBlock, first: int, end: int, silent: bool) -> bool:
-    """A formula on lines of its own, one of which could pass for a list item or a heading's underline."""
-    found = FORMULA.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[end - 1])
-    if not found or found.lastgroup not in DISPLAYED or (state.level and "\n>" in found[0]):
-        return False
-    last = first + found[0].count("\n")
-    if state.src[found.end() : state.eMarks[last]].strip():
+def inline_formula_rule(state: StateInline, silent: bool) -> bool:
+    formula = match_formula(state.src, state.pos, state.posMax)
+    if formula is None:
         return False
     if not silent:
-        state.push("formula", "math", 0).content = found[found.lastgroup]
-        state.line = last + 1
+        token = state.push("formula", "math", 0)
+        token.content = formula.latex
+        token.block = formula.is_display
+    state.pos = formula.end
     return True
 
 
-def operator(state: StateInline, silent: bool) -> bool:
-    if not (found := OPERATOR.match(state.src, state.pos, state.posMax)):
+def not_emphasis_rule(state: StateInline, silent: bool) -> bool:
+    """Read operators and double underscores as plain text, before the emphasis rule can take them."""
+    match = NOT_EMPHASIS_PATTERN.match(state.src, state.pos, state.posMax)
+    if match is None:
         return False
     if not silent:
-        state.pending += found[0]
-    state.pos = found.end()
+        state.pending += match[0]
+    state.pos = match.end()
     return True

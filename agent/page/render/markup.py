@@ -1,8 +1,7 @@
-"""A model's text as a tree of harmless elements, with its receipts in place."""
+"""Turns a model's Markdown into a tree of safe elements, with a receipt at each figure that was checked."""
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,100 +9,140 @@ from markdown_it.tree import SyntaxTreeNode
 
 from ...results.links import links
 from ...results.verdicts import Mark
-from .markdown import BAR, PIN, PINS, parse
+from . import placeholders
+from .markdown import parse_markdown
+from .placeholders import MARK_PLACEHOLDER_PATTERN
 
 # Text, or [tag, attributes, *children]. The browser builds elements from these and never parses HTML.
 Node = str | list[Any]
 
-FIRST_PIN = ord(PINS[0])
-MOST_PINS = 5_000
-LONGEST_MARKDOWN = 100_000
-# How a pin looks once the parser has encoded it as part of an address.
-ENCODED_PIN = re.compile(r"%F3%B[01]%[89AB][0-9A-F]%[89AB][0-9A-F]")
+MAX_MARKS = 5_000
+MAX_MARKDOWN_CHARS = 100_000
+# A mark's placeholder after the parser has percent-encoded it as part of a URL, such as %F3%B0%80%80.
+ENCODED_PLACEHOLDER_PATTERN = re.compile(r"%F3%B[01]%[89AB][0-9A-F]%[89AB][0-9A-F]")
 
 
 def render(text: str, marks: Sequence[Mark] = ()) -> list[Node]:
-    """The parser forgets offsets, so a pin is put after each marked figure, and found again in the tree."""
-    plain: list[Node] = [["p", {"class": "plain"}, text]]
-    if len(text) > LONGEST_MARKDOWN:
-        return plain
-    text = PIN.sub("\ufffd", text).replace(BAR, "\ufffd")
-    ends = [mark.end for mark in marks[:MOST_PINS]]
-    pinned = (text[start:end] + chr(FIRST_PIN + n) for n, (start, end) in enumerate(pairwise([0, *ends])))
-    text = "".join(pinned) + text[max(ends, default=0) :]
+    """Return the elements that show `text`. Very long or deeply nested text is left unformatted."""
+    unformatted: list[Node] = [["p", {"class": "plain"}, text]]
+    if len(text) > MAX_MARKDOWN_CHARS:
+        return unformatted
+    text = placeholders.replace_reserved_characters(text)
+    text = insert_placeholders(text, marks[:MAX_MARKS])
     try:
-        return children(parse(text), marks)
+        return convert_children(parse_markdown(text), marks)
     except RecursionError:  # hundreds of asterisks are hundreds of nested emphases
-        return plain
+        return unformatted
 
 
-def children(parent: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
-    return [node for child in parent.children for node in convert(child, marks)]
+def insert_placeholders(text: str, marks: Sequence[Mark]) -> str:
+    """Put each mark's placeholder right after the text that it marks."""
+    pieces = []
+    position = 0
+    for index, mark in enumerate(marks):
+        pieces.append(text[position : mark.end])
+        pieces.append(placeholders.placeholder_for_mark(index))
+        position = mark.end
+    pieces.append(text[position:])
+    return "".join(pieces)
 
 
-def convert(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
+def convert_children(parent: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
+    nodes = []
+    for child in parent.children:
+        nodes += convert_node(child, marks)
+    return nodes
+
+
+def convert_node(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
+    """Convert one node of the parser's tree into any number of ours."""
     match node.type:
         case "text":
-            return words(node.content, marks)
+            return convert_text(node.content, marks)
         case "inline":
-            return children(node, marks)
-        case "paragraph" if node.hidden:
-            return children(node, marks)
+            return convert_children(node, marks)
+        case "paragraph" if node.hidden:  # the text of an item in a list that has no blank lines
+            return convert_children(node, marks)
         case "softbreak" | "hardbreak":
             return [["br", {}]]
         case "code_inline":
-            return [["code", {}, *words(node.content, marks)]]
-        case "fence" | "code_block":
-            return [["pre", {"tabindex": "0"}, ["code", {}, *words(node.content, marks)]]]
+            return [["code", {}, *convert_text(node.content, marks)]]
+        case "fence" | "code_block":  # tabindex lets the keyboard scroll it
+            return [["pre", {"tabindex": "0"}, ["code", {}, *convert_text(node.content, marks)]]]
         case "formula":
-            latex = PIN.sub("", node.content).replace(BAR, "|")
-            return [marked(["math", {"display": node.block}, latex], node.content, marks)]
-        case "link" | "image":  # an image is only linked to: loading it would tell its host what was said
-            return [link(node, marks)]
+            formula: Node = ["math", {"display": node.block}, placeholders.remove_placeholders(node.content)]
+            return [wrap_in_receipt(formula, node.content, marks)]
+        case "link" | "image":
+            return [convert_link(node, marks)]
         case "heading":
-            return [["p", {"class": "heading"}, *children(node, marks)]]
+            return [["p", {"class": "heading"}, *convert_children(node, marks)]]
         case "ordered_list":
-            return [["ol", {"start": str(node.attrs.get("start", 1))}, *children(node, marks)]]
-        case "th" | "td" if style := str(node.attrs.get("style", "")):
-            return [[node.tag, {"class": style.removeprefix("text-align:")}, *children(node, marks)]]
+            return [["ol", {"start": str(node.attrs.get("start", 1))}, *convert_children(node, marks)]]
+        case "th" | "td" if "style" in node.attrs:
+            alignment = str(node.attrs["style"]).removeprefix("text-align:")
+            return [[node.tag, {"class": alignment}, *convert_children(node, marks)]]
         case _:
-            return [[node.tag, {}, *children(node, marks)]]
+            return [[node.tag, {}, *convert_children(node, marks)]]
 
 
-def words(text: str, marks: Sequence[Mark]) -> list[Node]:
-    *pieces, tail = PIN.split(text.replace(BAR, "|"))
-    nodes: list[Node] = []
-    for before, pin in zip(pieces[::2], pieces[1::2], strict=True):
-        index = ord(pin) - FIRST_PIN
-        if index >= len(marks):  # the text spelled a pin as an entity
-            nodes += with_links(before)
-        elif marks[index].kind != "link" and before.endswith(figure := marks[index].text):
-            nodes += [*with_links(before.removesuffix(figure)), ["receipt", {"marks": [index]}, figure]]
-        else:
-            nodes += [*with_links(before), ["receipt", {"marks": [index]}]]
-    return nodes + with_links(tail)
-
-
-def marked(node: Node, pinned: str, marks: Sequence[Mark]) -> Node:
-    """What cannot be marked in parts, a formula or a link, has one receipt for all that is in it."""
-    indices = [index for pin in PIN.findall(pinned) if (index := ord(pin) - FIRST_PIN) < len(marks)]
-    return ["receipt", {"marks": indices}, node] if indices else node
-
-
-def with_links(text: str) -> list[Node]:
+def convert_text(text: str, marks: Sequence[Mark]) -> list[Node]:
+    """Turn each placeholder in `text` into a receipt, and each URL into a link."""
+    text = placeholders.restore_bars(text)
     nodes: list[Node] = []
     position = 0
-    for start, end, found in links(text):
-        address = f"https://{found}" if found.startswith("www.") else found
-        nodes += [text[position:start], ["a", {"href": address}, found]]
-        position = end
-    return [node for node in [*nodes, text[position:]] if node]
+    for placeholder in MARK_PLACEHOLDER_PATTERN.finditer(text):
+        before = text[position : placeholder.start()]
+        position = placeholder.end()
+        index = placeholders.index_of_mark(placeholder[0])
+        if index >= len(marks):  # the model wrote the character as an entity, such as &#xF0000;
+            nodes += link_urls(before)
+            continue
+        mark = marks[index]
+        if mark.kind != "link" and before.endswith(mark.text):
+            nodes += link_urls(before.removesuffix(mark.text))
+            nodes.append(["receipt", {"marks": [index]}, mark.text])
+        else:
+            # The marked text is a link, or formatting has split it. The receipt then follows it.
+            nodes += link_urls(before)
+            nodes.append(["receipt", {"marks": [index]}])
+    return nodes + link_urls(text[position:])
 
 
-def link(node: SyntaxTreeNode, marks: Sequence[Mark]) -> Node:
-    address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-    label = "".join(leaf.content for leaf in node.walk() if leaf.type in ("text", "code_inline", "formula"))
-    pins = unquote("".join(ENCODED_PIN.findall(address)))
-    address = ENCODED_PIN.sub("", address)
-    shown = ("Image: " if node.type == "image" else "") + (PIN.sub("", label).replace(BAR, "|") or address)
-    return marked(["a", {"href": address}, shown], label + pins, marks)
+def link_urls(text: str) -> list[Node]:
+    """Split plain text into pieces of text and a link for each URL."""
+    nodes: list[Node] = []
+    position = 0
+    for link in links(text):
+        url = f"https://{link.text}" if link.text.startswith("www.") else link.text
+        nodes.append(text[position : link.start])
+        nodes.append(["a", {"href": url}, link.text])
+        position = link.end
+    nodes.append(text[position:])
+    return [node for node in nodes if node != ""]
+
+
+def convert_link(node: SyntaxTreeNode, marks: Sequence[Mark]) -> Node:
+    """Convert a link or an image.
+
+    An image becomes a link too. Loading it would send its URL, into which a model can put anything from the
+    conversation, to another host.
+    """
+    marked_url = str(node.attrs.get("href") or node.attrs.get("src") or "")
+    url = ENCODED_PLACEHOLDER_PATTERN.sub("", marked_url)
+    url_placeholders = unquote("".join(ENCODED_PLACEHOLDER_PATTERN.findall(marked_url)))
+    text_nodes = [part for part in node.walk() if part.type in ("text", "code_inline", "formula")]
+    marked_label = "".join(part.content for part in text_nodes)
+    label = placeholders.remove_placeholders(marked_label) or url
+    if node.type == "image":
+        label = f"Image: {label}"
+    return wrap_in_receipt(["a", {"href": url}, label], marked_label + url_placeholders, marks)
+
+
+def wrap_in_receipt(node: Node, marked_text: str, marks: Sequence[Mark]) -> Node:
+    """Give a formula or a link, which cannot be split, one receipt for all the marks in `marked_text`."""
+    indices = []
+    for placeholder in MARK_PLACEHOLDER_PATTERN.findall(marked_text):
+        index = placeholders.index_of_mark(placeholder)
+        if index < len(marks):
+            indices.append(index)
+    return ["receipt", {"marks": indices}, node] if indices else node

@@ -1,4 +1,4 @@
-"""Events as the browser gets them: the log's own fields, plus what only Python can work out."""
+"""Events as the browser gets them: the log's own fields, plus those that only Python can work out."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -9,71 +9,93 @@ from ...log.pictures import pictures_by_placeholder
 from ...receipts import Evidence, evidence
 from ...results.reading import description_of
 from .markup import render
-from .prices import cost
+from .prices import estimate_cost
 
-UNSHOWN = {"native", "description", "display"}
-Judge = Callable[[Sequence[Event], Reply], Evidence]
+OMITTED_FIELDS = {"native", "description", "display"}
+FindEvidence = Callable[[Sequence[Event], Reply], Evidence]
 
 
 def present(
-    events: Sequence[Event], start: int = 0, running: bool = False, judge: Judge = evidence
+    events: Sequence[Event], start: int = 0, running: bool = False, find_evidence: FindEvidence = evidence
 ) -> list[Json]:
-    """The events from `start` on. static/types.d.ts has their shape."""
-    batch = Batch(events, start, running, judge)
-    return [
-        event.model_dump(mode="json", exclude=UNSHOWN) | {"at": event.at.timestamp()} | batch.extras(event)
-        for event in events[start:]
-    ]
+    """Return the events from `start` on as JSON, in the shapes that static/types.d.ts declares.
+
+    Args:
+        events: The whole log.
+        start: The number of events that the browser has been sent already.
+        running: Whether a run is in progress, so that the last answer may still get a review.
+        find_evidence: Gives the verdicts on an answer.
+    """
+    presenter = Presenter(events, start, running, find_evidence)
+    return [presenter.to_json(event) for event in events[start:]]
 
 
-class Batch:
-    def __init__(self, events: Sequence[Event], start: int, running: bool, judge: Judge):
-        self.events, self.start, self.running, self.judge = events, start, running, judge
+class Presenter:
+    """Holds the arguments of one call of `present`."""
 
-    def extras(self, event: Event) -> Json:
+    def __init__(self, events: Sequence[Event], start: int, running: bool, find_evidence: FindEvidence):
+        self.events = events
+        self.start = start
+        self.running = running
+        self.find_evidence = find_evidence
+
+    def to_json(self, event: Event) -> Json:
+        fields = event.model_dump(mode="json", exclude=OMITTED_FIELDS)
+        fields["at"] = event.at.timestamp()
+        return fields | self.computed_fields(event)
+
+    def computed_fields(self, event: Event) -> Json:
         match event:
             case UserMessage():
-                return {"attachments": with_marks([dict(each) for each in event.attachments], event)}
+                attachments = [dict(attachment) for attachment in event.attachments]
+                return {"attachments": add_picture_placeholders(attachments, event)}
             case Request():
                 return {"is_step": event.is_step}
             case Reply() if event.is_answer:
-                return {"cost": cost(event), "answer": self.answer(event)}
+                return {"cost": estimate_cost(event), "answer": self.present_answer(event)}
             case Reply():
-                return {"cost": cost(event), "nodes": render(event.text) if event.is_for_user else []}
+                nodes = render(event.text) if event.is_for_user else []
+                return {"cost": estimate_cost(event), "nodes": nodes}
             case ToolResult():
-                shown = description_of(self.calls[event.call_id], event).model_dump(
-                    include={"blocks", "badge"}
-                )
-                return shown | {"blocks": with_marks(shown["blocks"], event)}
+                description = description_of(self.calls_by_id[event.call_id], event)
+                fields = description.model_dump(include={"blocks", "badge"})
+                return fields | {"blocks": add_picture_placeholders(fields["blocks"], event)}
             case Review():
-                return {"summary": event.summary()} | self.late_answer(event)
+                return {"summary": event.summary()} | self.resend_answer(event)
             case Stopped(scope=None):
-                return {"nodes": render(event.partial)} | self.late_answer(event)
+                return {"nodes": render(event.partial)} | self.resend_answer(event)
         return {}
 
     @cached_property
-    def calls(self) -> dict[str, Call]:
+    def calls_by_id(self) -> dict[str, Call]:
         return {call.id: call for reply in history.of_type(Reply, self.events) for call in reply.calls}
 
-    def answer(self, reply: Reply) -> Json:
-        later = (self.events[seq] for seq in range(reply.seq + 1, len(self.events)))
-        may_be_reviewed = self.running and not any(type(event) in (Review, Stopped) for event in later)
-        found = Evidence() if may_be_reviewed else self.judge(self.events, reply)
+    def present_answer(self, answer: Reply) -> Json:
+        """Return an answer's elements and verdicts. It has no verdicts while its review may still come."""
+        found = Evidence() if self.may_get_review(answer) else self.find_evidence(self.events, answer)
         verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths"})
-        return verdicts | {"nodes": render(reply.text, found.marks), "summary": found.summary()}
+        return verdicts | {"nodes": render(answer.text, found.marks), "summary": found.summary()}
 
-    def late_answer(self, event: Review | Stopped) -> Json:
-        """An answer that was sent before its verdicts were known is sent again with them."""
-        for seq in reversed(range(event.seq)):
-            before = self.events[seq]
-            if isinstance(before, Reply) and before.is_answer and seq < self.start:
-                return {"answer": self.answer(before)}
-            if isinstance(before, Reply | Review | Request | UserMessage):
+    def may_get_review(self, answer: Reply) -> bool:
+        later_events = self.events[answer.seq + 1 :]
+        return self.running and not any(isinstance(event, Review | Stopped) for event in later_events)
+
+    def resend_answer(self, event: Review | Stopped) -> Json:
+        """If the answer before `event` was sent without its verdicts, return it again with them."""
+        for earlier in reversed(self.events[: event.seq]):
+            if isinstance(earlier, Reply) and earlier.is_answer and earlier.seq < self.start:
+                return {"answer": self.present_answer(earlier)}
+            if isinstance(earlier, Reply | Review | Request | UserMessage):
                 break
         return {}
 
 
-def with_marks(parts: list[Json], event: Event) -> list[Json]:
-    """Each picture with the mark that stands for it in a request's body."""
-    marks = {picture: mark for mark, picture in pictures_by_placeholder(event).items()}
-    return [part | {"mark": marks[part["image"]]} if part.get("image") in marks else part for part in parts]
+def add_picture_placeholders(parts: list[Json], event: Event) -> list[Json]:
+    """To each attachment or block with a picture, add as "mark" the text that replaces it in a request."""
+    placeholders = {picture: placeholder for placeholder, picture in pictures_by_placeholder(event).items()}
+    completed_parts = []
+    for part in parts:
+        if part.get("image") in placeholders:
+            part = part | {"mark": placeholders[part["image"]]}
+        completed_parts.append(part)
+    return completed_parts

@@ -1,4 +1,4 @@
-"""What a reply would cost at list price, by the genai-prices library's table."""
+"""What a model's reply would cost at list price, according to the genai-prices library."""
 
 import genai_prices
 
@@ -6,19 +6,20 @@ from ...events import Reply
 from ...vendors import VENDORS, split_spec
 
 
-def cost(reply: Reply) -> float | None:
-    """In US dollars. None when the table does not know the model."""
-    vendor, name = split_spec(reply.model)
+def estimate_cost(reply: Reply) -> float | None:
+    """Return the cost in US dollars, or None if the library does not know the model's price."""
+    vendor, model_name = split_spec(reply.model)
     if vendor == "local":
         return 0
-    used = reply.usage
     try:
         usage = genai_prices.Usage(
-            input_tokens=used.input, output_tokens=used.output, cache_read_tokens=used.cached
+            input_tokens=reply.usage.input,
+            output_tokens=reply.usage.output,
+            cache_read_tokens=reply.usage.cached,
         )
         price = genai_prices.calc_price(
-            usage, name, provider_id=VENDORS[vendor].seller or vendor, genai_request_timestamp=reply.at
+            usage, model_name, provider_id=VENDORS[vendor].seller or vendor, genai_request_timestamp=reply.at
         )
-    except (LookupError, ValueError, ArithmeticError):
+    except (LookupError, ValueError, ArithmeticError):  # an imported log may hold any model and any counts
         return None
     return float(price.total_price)

@@ -31,7 +31,6 @@ def test_what_is_parsed_and_sent_grows_in_step_with_the_answer(shape, monkeypatc
 
     def costs(text):
         parsed.clear()
-        drafts.draw.cache_clear()
         news = streamed(text)
         assert "".join(each["text"] for each in news) == text
         return len(json.dumps(news)) / len(text), sum(parsed) / len(text)

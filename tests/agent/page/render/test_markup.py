@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glassloop.agent.events import Reply, Usage
 from glassloop.agent.page.render.markup import render
-from glassloop.agent.page.render.prices import cost
+from glassloop.agent.page.render.prices import estimate_cost
 from glassloop.agent.receipts import Mark
 
 
@@ -161,7 +161,7 @@ def test_any_text_renders_with_nothing_that_loads_or_runs(text):
 
 def test_a_price_is_the_list_price_or_unknown():
     def price(model, **usage):
-        return cost(Reply(model=model, usage=Usage(**usage)))
+        return estimate_cost(Reply(model=model, usage=Usage(**usage)))
 
     assert price("openai:gpt-4o-mini", input=1_000_000, output=1_000_000) == pytest.approx(0.15 + 0.60)
     assert price("openai:gpt-4o-mini", input=1_000_000, cached=1_000_000) == pytest.approx(0.075)
