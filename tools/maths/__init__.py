@@ -1,7 +1,22 @@
-"""Maths that is read as typed, and checked before it is believed.
+"""The maths tools: `math_solver` calculates and checks its result, and `plot` draws.
 
-The work happens in a worker, which starts at `jobs`. There, reading/ turns text into a problem, solving/ has
-the operations, and checking/ tests their results by a second method. `solver` joins them.
+A call to `math_solver` travels through the package like this:
+
+1. This file checks the arguments and sends them to a worker process, where the work can be limited and
+   killed. The application's own process never loads SymPy.
+2. `jobs` receives them in the worker and starts a time budget (`clock`, with the figures in `limits`).
+3. `solver` has `reading/` turn the text into a `Problem`. Ambiguous text is refused there.
+4. `operations` hands the problem to a module of `solving/`, such as the one for integrals. A call to a named
+   function, such as `rref(...)`, goes to `functions/` instead.
+5. That code tests its result by a second method from `checking/`, and returns an `Answer` (`answers`), which
+   holds the value and the verdict of the check.
+6. `printing` turns the answer into the fields that the model gets.
+
+The operation `units` leaves this path at step 3, for `units/`. `plot` leaves it after step 2, for
+`plotting/`.
+
+The agent uses a result in two more ways. `description` says how to show it to people, and `claims/` judges
+whether a formula in the model's answer agrees with it.
 """
 
 import threading
@@ -11,7 +26,7 @@ from .. import workers
 from ..traits import examples_of, traits
 from .claims import judge
 from .description import describe
-from .limits import LONGEST_INPUT, MATHS
+from .limits import MATHS, MAX_INPUT_CHARACTERS
 
 Operation = Literal[
     "evaluate",
@@ -75,8 +90,9 @@ def math_solver(
     if operation not in get_args(Operation):
         raise ValueError(f"The operation must be one of: {', '.join(get_args(Operation))}.")
     texts = as_texts(expression=expression, variable=variable, lower=lower, upper=upper, point=point)
-    problem = {"operation": operation, "order": int(order or 0)} | texts
-    return dict(workers.run(MATHS, "solve", problem, trivial=operation == "evaluate", stop=stop))
+    arguments = {"operation": operation, "order": int(order or 0), **texts}
+    is_usually_quick = operation == "evaluate"
+    return dict(workers.run(MATHS, "solve", arguments, trivial=is_usually_quick, stop=stop))
 
 
 @traits(repeatable=True, checkable=True)
@@ -103,10 +119,13 @@ def warm_up() -> None:
 
 
 def as_texts(**arguments: object) -> dict[str, str]:
-    texts = {name: "" if value is None else str(value) for name, value in arguments.items()}
-    for name, text in texts.items():
-        if len(text) > LONGEST_INPUT:
+    """Convert each argument to text, and refuse one that is too long. None becomes empty text."""
+    texts = {}
+    for name, value in arguments.items():
+        text = "" if value is None else str(value)
+        if len(text) > MAX_INPUT_CHARACTERS:
             raise ValueError(
-                f"The {name} is over the limit of {LONGEST_INPUT:,} characters. Send it in parts."
+                f"The {name} is over the limit of {MAX_INPUT_CHARACTERS:,} characters. Send it in parts."
             )
+        texts[name] = text
     return texts

@@ -1,4 +1,4 @@
-"""Answers, the verdicts on them, and the search for one that can be believed."""
+"""The `Answer` that every operation returns, and helpers for finding, checking and simplifying one."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -8,13 +8,15 @@ import mpmath as mp
 import sympy as sp
 from sympy.integrals.transforms import IntegralTransform
 
+from ..workers import Refusal
 from .checking.numbers import to_sympy, value_of
 from .clock import attempt, stalls
-from .limits import Refusal
 from .reading.building import Expr
 
 CHECK_SECONDS = 2
-LONGEST_ROOT = 30  # operations; Cardano's formula is exact, but nobody can read it
+# A root with more operations than this is given as a decimal. Cardano's formula is exact, but unreadable.
+LONGEST_ROOT = 30
+# A result that contains one of these was left unevaluated by SymPy, or is undefined.
 UNFINISHED = (
     sp.Integral,
     IntegralTransform,
@@ -31,16 +33,20 @@ NUMERIC = "No closed form was found, so this is a numeric value."
 OUT_OF_TIME = "Time ran out, which says nothing about whether there is an answer."
 REPLACED = "SymPy's first answer failed the check and was discarded."
 
-Method = tuple[float, Callable[[], Expr]]  # seconds, and a way to find a result
+# One way to find a result: the seconds that it may take, and the function to call.
+Method = tuple[float, Callable[[], Expr]]
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The outcome of checking a result, and the words that say how it was checked."""
+
     check: Literal["verified", "unverified", "refuted"]
     method: str
 
     @classmethod
     def of(cls, agrees: bool | None, method: str) -> "Verdict":
+        """Make a verdict from what a check returned. None means that the check could not decide."""
         if agrees is None:
             return cls("unverified", f"{method} could not decide")
         return cls("verified" if agrees else "refuted", method)
@@ -48,75 +54,100 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Answer:
-    value: Expr  # or a list of solutions
+    """The result of an operation, before it is printed."""
+
+    value: Expr  # or a list of them, such as the solutions of an equation
     verdict: Verdict
     notes: tuple[str, ...] = ()
-    text: str = ""  # where SymPy's own printing would lose the form
+    # These two replace the printed value where SymPy would lose its form, such as the order of a series.
+    text: str = ""
     latex: str = ""
-    names: tuple[str, ...] = ()  # of the parts of a list, such as L and U
+    names: tuple[str, ...] = ()  # one for each item of a list, such as L and U
 
     def noting(self, *notes: str) -> "Answer":
-        return replace(self, notes=(*self.notes, *filter(None, notes)))
+        """Return a copy with these notes added. Empty ones are left out."""
+        added = tuple(note for note in notes if note)
+        return replace(self, notes=self.notes + added)
 
 
 def checked(value: Expr, check: Callable[[Expr], bool | None], method: str) -> Answer:
-    before, agrees = len(stalls), attempt(CHECK_SECONDS, lambda: check(value))
-    if agrees is None and stalls[before:]:
+    """Run `check` on the value, within a time limit, and return the value with its verdict."""
+    stalls_before = len(stalls)
+    agrees = attempt(CHECK_SECONDS, lambda: check(value))
+    if agrees is None and len(stalls) > stalls_before:
         return Answer(value, Verdict("unverified", f"the check ran out of time ({method})"))
     return Answer(value, Verdict.of(agrees, method))
 
 
 def not_found(message: str) -> Refusal:
+    """Make the refusal for a problem with no result. It says so if a method ran out of time."""
     return Refusal(f"{OUT_OF_TIME} {message}" if stalls else message)
 
 
 def best(
     methods: Iterable[Method], check: Callable[[Expr], bool | None], method: str, *, decidable: bool = True
 ) -> Answer | None:
-    """The first result that is verified, or else the first that is not refuted.
+    """Try the methods in order, and return the first verified result, or else the first unrefuted one.
 
-    Where the check is known not to be `decidable`, there is no point in looking past the first result.
+    `method` describes the check. Where the check is known not to be `decidable`, no later result could be
+    verified either, so the search ends at the first that is not refuted.
     """
-    fallback = None
+    first_unverified = None
     refuted: list[Expr] = []
     for seconds, find in methods:
         value = attempt(seconds, find)
         if value is None or value in refuted or not is_finished(value):
             continue
-        answer = checked(value, check, method).noting(REPLACED if refuted else "")
+        answer = checked(value, check, method)
+        if refuted:
+            answer = answer.noting(REPLACED)
         if answer.verdict.check == "refuted":
             refuted.append(value)
         elif answer.verdict.check == "verified" or not decidable:
             return answer
-        else:
-            fallback = fallback or answer
-    return fallback
+        elif first_unverified is None:
+            first_unverified = answer
+    return first_unverified
 
 
 def is_finished(value: Expr) -> bool:
-    return all(map(is_finished, value)) if isinstance(value, list) else not value.has(*UNFINISHED)
+    """Whether a value, or every value of a list, is fully evaluated and defined."""
+    if isinstance(value, list):
+        return all(is_finished(item) for item in value)
+    return not value.has(*UNFINISHED)
 
 
 def shortest(*forms: Expr) -> Expr:
+    """Return the form with the fewest operations. None, from a failed attempt, is ignored."""
     return min((form for form in forms if form is not None), key=sp.count_ops)
 
 
 def tidy(value: Expr, seconds: float = 0.7) -> Expr:
+    """Return the value simplified, if SymPy finds a shorter form within `seconds`."""
     return shortest(value, attempt(seconds, lambda: sp.simplify(value)))
 
 
 def readable(root: Expr) -> Expr:
+    """Return a root of an equation in a form that people can read: simplified, or as a decimal."""
     if root.is_number and (root.has(sp.CRootOf, sp.Float) or sp.count_ops(root) > LONGEST_ROOT):
         with mp.workdps(60):
             return to_sympy(value_of(root), 30)
-    return root if root.is_Atom or root.is_Add else tidy(root, 0.2)
+    if root.is_Atom or root.is_Add:
+        return root
+    return tidy(root, seconds=0.2)
 
 
 def assuming(method: Callable[..., Expr], *args: Expr, symbols: Iterable[Expr], **facts: bool) -> Expr:
-    """Call a method with facts about some symbols, which its result then forgets."""
-    there = {symbol: sp.Dummy(symbol.name, **facts) for symbol in sorted(symbols, key=str)}
-    back = {dummy: symbol for symbol, dummy in there.items()}
-    result = method(*(arg.xreplace(there) for arg in args))
+    """Call `method(*args)` with SymPy's assumptions, such as `real=True`, on some symbols.
+
+    SymPy attaches assumptions to the symbols themselves. So the symbols are replaced by dummies that have
+    the assumptions, and are put back in the result.
+    """
+    dummies = {symbol: sp.Dummy(symbol.name, **facts) for symbol in sorted(symbols, key=str)}
+    originals = {dummy: symbol for symbol, dummy in dummies.items()}
+    result = method(*(arg.xreplace(dummies) for arg in args))
+    if result is None:
+        return None
     if isinstance(result, list):
-        return [item.xreplace(back) for item in result]
-    return None if result is None else result.xreplace(back)
+        return [item.xreplace(originals) for item in result]
+    return result.xreplace(originals)

@@ -1,67 +1,144 @@
-"""A maths result as people, receipts and a small model get it."""
+"""Describes a result of `math_solver` for the page, for receipts and for a small model.
+
+This runs in the application's process, so it works on the result's text and does not use SymPy.
+"""
 
 import re
 from decimal import ROUND_DOWN, Context, Decimal
 from typing import Any
 
-FRACTION = re.compile(r"-?\d+/\d+")
-LONG_NUMBER = re.compile(r"-?\d{7,30}(\.\d+)?")
-TYPESET_NUMBER = re.compile(r"\\frac\{(\d+)\}\{(\d+)\}|(?<![\d.])\d+\.\d{9,}")
-DIGITS = 10
-APPROXIMATELY = r"\approx"
+SHOWN_DIGITS = 10  # significant digits, where a long number is cut off
+APPROXIMATION_DIGITS = 6  # significant digits, after ≈
+MAX_SIMPLE_FRACTION_PART = 999  # a numerator or denominator that is easy to read
+
+FRACTION = re.compile(r"-?\d+/\d+")  # -3/4
+DECIMAL = re.compile(r"-?\d+\.\d+")  # -0.75
+LONG_INTEGER = re.compile(r"-?\d{5,30}")  # 12345
+LONG_NUMBER = re.compile(r"-?\d{7,30}(\.\d+)?")  # 1234567 or 1234567.89
+# In LaTeX: a fraction of whole numbers, or a decimal with at least nine places.
+FRACTION_OR_LONG_DECIMAL = re.compile(
+    r"\\frac\{(?P<numerator>\d+)\}\{(?P<denominator>\d+)\}|(?<![\d.])\d+\.\d{9,}"
+)
+# In a problem as it was read: a decimal such as 1.05, or a percentage, which is read as 5/100.
+DECIMAL_OR_PERCENTAGE = re.compile(r"\d\.\d|/100\b")
+# In a result: pi, a power, or a call such as sqrt(2) to any function but Matrix.
+SYMBOLIC_PART = re.compile(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(")
 
 
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
-    exact, decimal, check = answer["result"], answer.get("decimal"), answer.get("check", "unverified")
-    written = ", ".join(map(str, exact)) or "No solutions." if isinstance(exact, list) else str(exact)
-    plain = str(decimal or written) if FRACTION.fullmatch(written) else written
-    if isinstance(decimal, list) and " = " in written:  # slope = 101/50 is better in decimals
-        plain = ", ".join(decimal)
-    rest = {
-        "Decimal": decimal != exact and decimal,
-        "Method": answer.get("method"),
-        "Note": answer.get("note"),
+    """Return the blocks to show, the source that receipts cite, the badge, and a brief form of the result."""
+    result_text = format_result(answer["result"])
+    check = answer.get("check", "unverified")
+    # An edited result has no display, and its LaTeX may not say what its text does.
+    has_display = "_display" in answer
+    calculation = {
+        "read_as": answer["read_as"],
+        "result": result_text,
+        "latex": make_readable_latex(answer) if has_display else "",
     }
-    fields = {"type": "fields", "fields": {name: value for name, value in rest.items() if value}}
-    # An edited result has no display, and its LaTeX may no longer say what its text does.
-    shown = (
-        {"Read as": answer["_display"]["latex"], "Result": answer["latex"]} if "_display" in answer else {}
-    )
-    formulas = [{"type": "formula", "title": title, "latex": latex} for title, latex in shown.items()]
-    worked = {"read_as": answer["read_as"], "result": written, "latex": pleasant(answer) if shown else ""}
+    source = {
+        "name": "the maths result",
+        "text": [answer["result"], answer.get("decimal")],
+        "calculation": calculation,
+    }
     return {
-        "blocks": [*formulas, fields] if formulas else [],
-        "sources": [{"name": "the maths result", "text": [exact, decimal], "calculation": worked}],
+        "blocks": make_blocks(answer) if has_display else [],
+        "sources": [source],
         "badge": {"text": check, "tone": "good" if check == "verified" else "warn"},
-        "brief": grouped(plain),
+        "brief": make_brief(result_text, answer.get("decimal")),
     }
 
 
-def pleasant(answer: dict[str, Any]) -> str:
-    """Nobody reads 16679880978201/10240000000, and a sum in decimals is answered in decimals."""
-    latex, decimal = str(answer["latex"]), answer.get("decimal")
-
-    def as_decimal(number: re.Match[str]) -> str:
-        top, bottom = Decimal(number[1] or number[0]), Decimal(number[2] or 1)
-        if 1 < bottom < 1000 and top < 1000 and not re.search(r"\d\.\d|/100\b", answer["read_as"]):
-            return number[0]
-        context = Context(max(DIGITS, (top / bottom).adjusted() + 3), ROUND_DOWN)
-        value = context.divide(top, bottom)
-        if abs(value.adjusted()) > 2 * DIGITS:
-            return number[0]
-        return f"{value:,f}".replace(",", "{,}") + r"\ldots" * (value * bottom != top)
-
-    if re.fullmatch(r"-?\d{5,30}", latex) and latex == decimal:
-        return f"{int(latex):,}".replace(",", "{,}")
-    if decimal and not re.search(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(", str(answer["result"])):
-        latex = TYPESET_NUMBER.sub(as_decimal, latex)
-    if re.fullmatch(r"-?\d+\.\d+", str(decimal)) and "." not in latex:
-        rounded = Context(max(6, Decimal(str(decimal)).adjusted() + 3)).create_decimal(str(decimal))
-        latex += rf" {'=' if str(rounded) == decimal else APPROXIMATELY} {rounded}"
-    is_partial = re.search("may be incomplete|There are more", answer.get("note") or "")
-    return latex + r"\quad\text{(there may be more)}" * bool(is_partial)
+def format_result(result: object) -> str:
+    if isinstance(result, list):
+        return ", ".join(map(str, result)) or "No solutions."
+    return str(result)
 
 
-def grouped(value: str) -> str:
-    """Left to put the commas into a long number itself, a small model gains or loses a digit."""
-    return f"{Decimal(value):,}" if LONG_NUMBER.fullmatch(value) else value
+def make_blocks(answer: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the problem and the result as formulas, and then the other fields that have a value."""
+    fields = {}
+    if answer.get("decimal") and answer["decimal"] != answer["result"]:
+        fields["Decimal"] = answer["decimal"]
+    if answer.get("method"):
+        fields["Method"] = answer["method"]
+    if answer.get("note"):
+        fields["Note"] = answer["note"]
+    return [
+        {"type": "formula", "title": "Read as", "latex": answer["_display"]["latex"]},
+        {"type": "formula", "title": "Result", "latex": answer["latex"]},
+        {"type": "fields", "fields": fields},
+    ]
+
+
+def make_brief(result_text: str, decimal: str | list[str] | None) -> str:
+    """Return the result alone, as a small model gets it."""
+    brief = result_text
+    if isinstance(decimal, list) and " = " in result_text:  # slope = 101/50 is better in decimals
+        brief = ", ".join(decimal)
+    elif decimal and FRACTION.fullmatch(result_text):
+        brief = str(decimal)
+    # A small model gains or loses a digit when it has to put the commas into a long number itself.
+    if LONG_NUMBER.fullmatch(brief):
+        return f"{Decimal(brief):,}"
+    return brief
+
+
+def make_readable_latex(answer: dict[str, Any]) -> str:
+    """Return the result's LaTeX with its numbers as people would write them.
+
+    Long integers get commas, unwieldy fractions become decimals, and an exact value is followed by its
+    approximation.
+    """
+    latex = str(answer["latex"])
+    decimal = answer.get("decimal")
+    if LONG_INTEGER.fullmatch(latex) and latex == decimal:
+        return format_with_latex_commas(Decimal(latex))
+
+    if decimal and not SYMBOLIC_PART.search(str(answer["result"])):
+        was_asked_in_decimals = bool(DECIMAL_OR_PERCENTAGE.search(answer["read_as"]))
+        latex = FRACTION_OR_LONG_DECIMAL.sub(
+            lambda match: shorten_number(match, was_asked_in_decimals), latex
+        )
+    if DECIMAL.fullmatch(str(decimal)) and "." not in latex:
+        digits = count_digits_to_show(Decimal(str(decimal)), APPROXIMATION_DIGITS)
+        rounded = Context(digits).create_decimal(str(decimal))
+        sign = "=" if str(rounded) == decimal else r"\approx"
+        latex += f" {sign} {rounded}"
+
+    note = answer.get("note") or ""
+    if "may be incomplete" in note or "There are more" in note:
+        latex += r"\quad\text{(there may be more)}"
+    return latex
+
+
+def shorten_number(match: re.Match[str], was_asked_in_decimals: bool) -> str:
+    """Rewrite a match of FRACTION_OR_LONG_DECIMAL as a short decimal, with dots if digits are cut off.
+
+    Nobody reads 16679880978201/10240000000. A simple fraction stays, unless the problem was in decimals.
+    """
+    numerator = Decimal(match["numerator"] or match[0])
+    denominator = Decimal(match["denominator"] or 1)
+    is_simple_fraction = denominator > 1 and max(numerator, denominator) <= MAX_SIMPLE_FRACTION_PART
+    if is_simple_fraction and not was_asked_in_decimals:
+        return match[0]
+
+    digits = count_digits_to_show(numerator / denominator, SHOWN_DIGITS)
+    value = Context(digits, ROUND_DOWN).divide(numerator, denominator)
+    if abs(value.adjusted()) > 2 * SHOWN_DIGITS:  # too large or too small to write without an exponent
+        return match[0]
+    text = format_with_latex_commas(value)
+    if value * denominator != numerator:
+        text += r"\ldots"
+    return text
+
+
+def count_digits_to_show(value: Decimal, usual_digits: int) -> int:
+    """Return the usual number of significant digits, or more if two decimal places need them."""
+    digits_before_point = value.adjusted() + 1
+    return max(usual_digits, digits_before_point + 2)
+
+
+def format_with_latex_commas(value: Decimal) -> str:
+    # Without the braces, LaTeX puts a space after each comma.
+    return f"{value:,f}".replace(",", "{,}")

@@ -1,16 +1,16 @@
-"""What one problem may cost, and what to say when it costs more."""
+"""The limits on one maths problem, and the messages for a problem that goes over them."""
 
 from ..workers import Refusal as Refusal
 from ..workers import WorkerSpec
 
-SECONDS = 10
-MEMORY = 2**30
-LONGEST_INPUT = 4000
-DEEPEST_NESTING = 50
-MOST_DIGITS = 1_000_000  # in any number along the way
-MOST_DIGITS_SHOWN = 1000  # longer numbers come back in scientific notation
-LONGEST_RESULT = 8000
-HIGHEST_DEGREE = 1000
+SECONDS = 10  # of processor time
+MEMORY = 2**30  # bytes
+MAX_INPUT_CHARACTERS = 4000
+MAX_RESULT_CHARACTERS = 8000
+DEEPEST_NESTING = 50  # levels of an expression
+MOST_DIGITS = 1_000_000  # in any number, including intermediate ones
+MAX_DIGITS_SHOWN = 1000  # longer numbers come back in scientific notation
+HIGHEST_DEGREE = 1000  # of a polynomial
 HIGHEST_ORDER = 100  # of a derivative or a series
 
 MATHS = WorkerSpec("maths.jobs", SECONDS, MEMORY, "Write it another way, or in smaller parts.")

@@ -1,104 +1,175 @@
-"""A result as exact text, as a decimal and as LaTeX."""
+"""Prints an `Answer` three ways: as exact text in SymPy's syntax, as a decimal, and as LaTeX."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import mpmath as mp
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
+from ..workers import Refusal
 from .answers import Answer
 from .clock import attempt
-from .limits import LONGEST_RESULT, MOST_DIGITS, MOST_DIGITS_SHOWN, TOO_LARGE, Refusal
+from .limits import MAX_DIGITS_SHOWN, MAX_RESULT_CHARACTERS, MOST_DIGITS, TOO_LARGE
 from .reading.building import Expr, digits
 from .reading.tree import latex_name
 
-DIGITS = 15
-LONGEST_FRACTION = 100
-ROUNDED = f"The result is rounded to {DIGITS} significant digits."
+SIGNIFICANT_DIGITS = 15
+WORKING_DIGITS = SIGNIFICANT_DIGITS + 5
+MAX_FRACTION_DIGITS = 100
+SCIENTIFIC_FROM_DIGITS = 22  # the decimal form of an integer this long is in scientific notation
+DIGITS_PER_BIT = 0.30103  # log10(2)
+DECIMAL_SECONDS = 2
+ROUNDED = f"The result is rounded to {SIGNIFICANT_DIGITS} significant digits."
 SYMPY_NAMES = frozenset(sp.__all__) | {"lambda"}
 
 
 class Text(StrPrinter):
+    """Prints an expression as text that SymPy would read back with the same meaning."""
+
     def _print_Symbol(self, symbol: Expr) -> str:
-        """In SymPy's syntax a plain I is the imaginary unit, and N and gamma are functions."""
-        return f"Symbol({symbol.name!r})" if symbol.name in SYMPY_NAMES else str(symbol.name)
+        # In SymPy's syntax a plain I is the imaginary unit, and N and gamma are functions.
+        if symbol.name in SYMPY_NAMES:
+            return f"Symbol({symbol.name!r})"
+        return str(symbol.name)
 
     def _print_Float(self, value: Expr) -> str:
-        return decimal_text(value)
+        return format_float(value)
 
     def _print_MatrixBase(self, matrix: Expr) -> str:
         return f"Matrix({self._print(matrix.tolist())})"
 
 
-def as_fields(answer: Answer) -> dict[str, Any]:
+def format_answer(answer: Answer) -> dict[str, Any]:
+    """Return the fields of the tool's result. `result` and `decimal` are lists if the value is a list."""
     is_list = isinstance(answer.value, list)
-    exact = answer.value if is_list else [answer.value]
-    shown = [shortened(value) for value in exact]
-    texts = [answer.text] if answer.text else [Text().doprint(value) for value in shown]
-    if (length := sum(map(len, texts))) > LONGEST_RESULT:
+    exact_values = answer.value if is_list else [answer.value]
+    shown_values = [round_long_numbers(value) for value in exact_values]
+
+    texts = [answer.text] if answer.text else [Text().doprint(value) for value in shown_values]
+    length = sum(len(text) for text in texts)
+    if length > MAX_RESULT_CHARACTERS:
         raise Refusal(
-            f"The result has {length:,} characters, over the limit of {LONGEST_RESULT:,}. Ask for less."
+            f"The result has {length:,} characters, over the limit of {MAX_RESULT_CHARACTERS:,}. "
+            "Ask for less."
         )
-    decimals = attempt(2, lambda: [decimal(value) for value in exact]) or [None]
-    notes = [*answer.notes, *([ROUNDED] if any(value.has(sp.Float) for value in shown) else [])]
-    if len(exact) == 1 and isinstance(exact[0], sp.Integer) and shown != exact:
-        notes.append(f"The exact value has {int(sp.integer_log(abs(exact[0]), 10)[0]) + 1:,} digits.")
-    typeset = [latex(value) for value in shown] if not answer.latex else []
-    if answer.names:
-        texts = [f"{name} = {text}" for name, text in zip(answer.names, texts, strict=True)]
-        typeset = [f"{latex_name(name)} = {text}" for name, text in zip(answer.names, typeset, strict=True)]
-        decimals = [text and f"{name} = {text}" for name, text in zip(answer.names, decimals, strict=False)]
+    texts = prefix_names(answer.names, texts)
+
+    decimals = attempt(DECIMAL_SECONDS, lambda: format_decimals(exact_values))
+    decimal: str | list[str] | None = None
+    if decimals:
+        decimals = prefix_names(answer.names, decimals)
+        decimal = decimals if is_list else decimals[0]
+
+    notes = [*answer.notes, *make_rounding_notes(exact_values, shown_values)]
     return {
         "result": texts if is_list else texts[0],
-        "decimal": None if None in decimals else decimals if is_list else decimals[0],
-        "latex": answer.latex or r",\quad ".join(typeset) or r"\varnothing",
+        "decimal": decimal,
+        "latex": answer.latex or format_latex_list(answer.names, shown_values),
         "check": answer.verdict.check,
         "method": answer.verdict.method,
-        "note": " ".join(dict.fromkeys(notes)),
+        "note": " ".join(dict.fromkeys(notes)),  # each note once, in order
     }
 
 
+def prefix_names(names: Sequence[str], texts: list[str]) -> list[str]:
+    """Write each text as `name = text`. With no names, the texts stay as they are."""
+    if not names:
+        return texts
+    return [f"{name} = {text}" for name, text in zip(names, texts, strict=True)]
+
+
+def make_rounding_notes(exact_values: list[Expr], shown_values: list[Expr]) -> list[str]:
+    notes = []
+    if any(value.has(sp.Float) for value in shown_values):
+        notes.append(ROUNDED)
+    is_one_integer = len(exact_values) == 1 and isinstance(exact_values[0], sp.Integer)
+    if is_one_integer and shown_values != exact_values:
+        power_of_ten, _ = sp.integer_log(abs(exact_values[0]), 10)
+        notes.append(f"The exact value has {int(power_of_ten) + 1:,} digits.")
+    return notes
+
+
+def format_latex_list(names: Sequence[str], values: list[Expr]) -> str:
+    if not values:
+        return r"\varnothing"
+    latex_names = [latex_name(name) for name in names]
+    return r",\quad ".join(prefix_names(latex_names, [latex(value) for value in values]))
+
+
 def latex(value: Expr) -> str:
-    rounded = {number: sp.Float(number, DIGITS) for number in value.atoms(sp.Float)}
+    """Return a value as LaTeX, with its floats rounded as they are in the text."""
+    rounded = {number: sp.Float(number, SIGNIFICANT_DIGITS) for number in value.atoms(sp.Float)}
     return str(sp.latex(value.xreplace(rounded), ln_notation=True, inv_trig_style="full"))
 
 
-def shortened(value: Expr) -> Expr:
-    """Nobody wants years of compound interest as an exact fraction, and a model pays for each digit."""
-    is_fraction = isinstance(value, sp.Expr) and value.is_number and not value.is_Integer
-    if digits(value) <= (LONGEST_FRACTION if is_fraction else MOST_DIGITS_SHOWN):
+def round_long_numbers(value: Expr) -> Expr:
+    """Replace exact numbers that have too many digits with floats.
+
+    Nobody wants years of compound interest as an exact fraction, and a model pays for each digit.
+    """
+    is_number = isinstance(value, sp.Expr) and value.is_number
+    max_digits = MAX_FRACTION_DIGITS if is_number and not value.is_Integer else MAX_DIGITS_SHOWN
+    if digits(value) <= max_digits:
         return value
-    if isinstance(value, sp.Expr) and value.is_number:
-        return value.evalf(DIGITS + 5)
-    long = (part for part in value.atoms(sp.Rational) if digits(part) > MOST_DIGITS_SHOWN)
-    return value.xreplace({part: part.evalf(DIGITS + 5) for part in long})
+    if is_number:
+        return value.evalf(WORKING_DIGITS)
+    long_numbers = [number for number in value.atoms(sp.Rational) if digits(number) > MAX_DIGITS_SHOWN]
+    return value.xreplace({number: number.evalf(WORKING_DIGITS) for number in long_numbers})
 
 
-def decimal(value: Expr) -> str | None:
+def format_decimals(values: Iterable[Expr]) -> list[str] | None:
+    """Return the decimal form of every value, or None if one of them has none."""
+    texts = [format_decimal(value) for value in values]
+    if None in texts:
+        return None
+    return [str(text) for text in texts]
+
+
+def format_decimal(value: Expr) -> str | None:
+    """Return a number, a point or a matrix in decimals, or None where there is no such form."""
     if isinstance(value, sp.Tuple):
-        parts = [decimal(part) for part in value]
-        return None if None in parts else f"({', '.join(map(str, parts))})"
-    if value.is_Matrix and not all(cell.is_Integer or cell.is_Float for cell in value):
-        rows = [decimal(sp.Tuple(*cells)) for cells in value.tolist()]
-        return None if None in rows else f"[{', '.join(f'[{row[1:-1]}]' for row in rows if row)}]"
-    if not isinstance(value, sp.Expr) or value.is_Matrix or not value.is_number or value.is_infinite:
+        coordinates = format_decimals(value)
+        return None if coordinates is None else f"({', '.join(coordinates)})"
+    if value.is_Matrix:
+        return format_decimal_matrix(value)
+    if not isinstance(value, sp.Expr) or not value.is_number or value.is_infinite:
         return None
-    if value.is_Integer and digits(value) < 22:
+    if value.is_Integer and digits(value) < SCIENTIFIC_FROM_DIGITS:
         return str(value)
-    # A part with no digit of precision is what is left of an exact zero.
-    halves: list[Expr] = list(value.evalf(DIGITS + 5).as_real_imag())
-    real, imaginary = (
-        part if part.is_Float and part._prec > 1 else sp.S.Zero if part.is_Number else None for part in halves
-    )
-    if real is None or imaginary is None:
+
+    real, imaginary = value.evalf(WORKING_DIGITS).as_real_imag()
+    if not (real.is_Number and imaginary.is_Number):
         return None
+    real = drop_rounding_noise(real)
+    imaginary = drop_rounding_noise(imaginary)
     if not imaginary:
-        return decimal_text(real).removesuffix(".0")
+        return format_float(real).removesuffix(".0")
     return str(Text().doprint(real + imaginary * sp.I))
 
 
-def decimal_text(value: Expr) -> str:
+def format_decimal_matrix(matrix: Expr) -> str | None:
+    if all(cell.is_Integer or cell.is_Float for cell in matrix):
+        return None  # the decimal form would only repeat the result
+    rows = []
+    for cells in matrix.tolist():
+        texts = format_decimals(cells)
+        if texts is None:
+            return None
+        rows.append(f"[{', '.join(texts)}]")
+    return f"[{', '.join(rows)}]"
+
+
+def drop_rounding_noise(number: Expr) -> Expr:
+    """Return zero in place of a float with no precision, which is what `evalf` makes of an exact zero."""
+    if number.is_Float and number._prec > 1:
+        return number
+    return sp.S.Zero
+
+
+def format_float(value: Expr) -> str:
     number = mp.make_mpf(value._mpf_) if value else mp.mpf(0)
-    if number and abs(mp.mag(number)) * 0.30103 > MOST_DIGITS:
+    if number and abs(mp.mag(number)) * DIGITS_PER_BIT > MOST_DIGITS:
         raise Refusal(TOO_LARGE)
-    return str(mp.nstr(number, DIGITS, min_fixed=-7, max_fixed=DIGITS + 1))
+    # Outside this range of exponents, the number is written in scientific notation.
+    return str(mp.nstr(number, SIGNIFICANT_DIGITS, min_fixed=-7, max_fixed=SIGNIFICANT_DIGITS + 1))

@@ -1,16 +1,15 @@
-"""From a tool call's arguments to its result: read the problem, work it out, print the answer."""
+"""From a tool call's arguments to its result: read the problem, work it out, and print the answer."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from . import functions
+from ..workers import Refusal
+from . import functions, operations
 from .answers import Answer, Verdict, is_finished, tidy
-from .limits import Refusal
-from .printing import as_fields
+from .printing import format_answer
 from .reading import statement
 from .reading.building import Builder, Expr
 from .reading.doubts import USE_UNITS, cautions, may_be_units
@@ -18,10 +17,11 @@ from .reading.problem import Problem, from_call, read, settled
 from .reading.spellings import NAMED
 from .reading.tree import Node
 from .reading.vocabulary import WORKED
-from .solving import algebra, calculus, equations, integrals, matrices, odes, recurrences, sums
 
-TAKES_MATRICES = ("differentiate", "evaluate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
-FORMAL = ("differentiate", "series", "simplify", "expand", "factor")
+# These operations turn one formula into another, as an indefinite integral does too.
+SYMBOLIC_OPERATIONS = ("differentiate", "series", "simplify", "expand", "factor")
+# A letter after a number that may mean thousand, million or billion, or may be a unit: 50k, 2.5 M, 3m.
+MAGNITUDE_SUFFIX = re.compile(r"\d(?:\.\d+)? ?([kKMB]|m(?![\w^]))\b")
 
 
 def solve(
@@ -33,29 +33,28 @@ def solve(
     point: str = "",
     order: int = 0,
 ) -> dict[str, Any]:
+    """Do the work of `math_solver`, inside the worker."""
     if operation == "units":
         from .units import convert  # Pint is slow to load
 
         return convert(expression, variable)
+
     problem = read(operation, expression, variable, lower, upper, point, order)
-    doubts = [
-        caution for item in (*problem.items, *problem.given) for caution in cautions(item, problem.upper)
-    ]
-    answer = answer_to(problem).noting(*(note for note, _ in doubts))
-    if any(is_strong for _, is_strong in doubts):
-        answer = replace(answer, verdict=Verdict("unverified", "it may not be what was meant; see the note"))
-    is_plain = problem.operation == "evaluate" and not any(
-        n.is_call(*WORKED) for n in problem.items[0].walk()
-    )
-    if is_plain and (letters := sorted(map(str, answer.value.free_symbols))):
-        if match := re.search(r"\d(?:\.\d+)? ?([kKMB]|m(?![\w^]))\b", expression):
-            raise Refusal(f"The {match[1]} is ambiguous. Write the number in full, and leave out units.")
-        if may_be_units(expression, set(letters)):
-            raise Refusal(
-                f"No value was given for {', '.join(letters)}. For algebra, use simplify. {USE_UNITS}"
-            )
-        answer = answer.noting(f"No value was given for {', '.join(letters)}.")
-    fields = as_fields(answer)
+    doubts: list[tuple[str, bool]] = []
+    for item in (*problem.items, *problem.given):
+        doubts.extend(cautions(item, problem.upper))
+
+    answer = work_out(problem)
+    for note, is_strong in doubts:
+        answer = answer.noting(note)
+        if is_strong:
+            verdict = Verdict("unverified", "it may not be what was meant; see the note")
+            answer = replace(answer, verdict=verdict)
+    if is_plain_arithmetic(problem):
+        answer = report_letters_without_values(answer, expression)
+
+    fields = format_answer(answer)
+    # The model reads the fields in this order, so the result and how the problem was read come first.
     return {
         "result": fields.pop("result"),
         "decimal": fields.pop("decimal"),
@@ -65,113 +64,84 @@ def solve(
     }
 
 
-def answer_to(problem: Problem) -> Answer:
-    inner: dict[Node, Answer] = {}
+def is_plain_arithmetic(problem: Problem) -> bool:
+    """Whether the problem is to evaluate an expression with no call such as diff(...) or rref(...) in it."""
+    if problem.operation != "evaluate":
+        return False
+    return not any(node.is_call(*WORKED) for node in problem.items[0].walk())
 
-    def operate(call: Node) -> Expr:
-        if call not in inner:
-            is_named = call.text in NAMED
-            inner[call] = functions.answer(call, builder) if is_named else answer_to(settled(from_call(call)))
-        if isinstance(inner[call].value, list):
+
+def report_letters_without_values(answer: Answer, expression: str) -> Answer:
+    """Note the letters left in the result of arithmetic, or refuse if they were probably not variables."""
+    letters = sorted(map(str, answer.value.free_symbols))
+    if not letters:
+        return answer
+    if suffix := MAGNITUDE_SUFFIX.search(expression):
+        raise Refusal(f"The {suffix[1]} is ambiguous. Write the number in full, and leave out units.")
+    note = f"No value was given for {', '.join(letters)}."
+    if may_be_units(expression, set(letters)):
+        raise Refusal(f"{note} For algebra, use simplify. {USE_UNITS}")
+    return answer.noting(note)
+
+
+def work_out(problem: Problem) -> Answer:
+    """Return the answer to a problem, including any problems inside it.
+
+    In `2 * integrate(x, (x, 0, 1))`, the integral is an inner problem. It is worked out and checked on its
+    own, and its notes and any doubt about it pass to the whole answer.
+    """
+    inner_answers: dict[Node, Answer] = {}
+    values: dict[str, Expr] = {}  # put into the expression before the operation
+    values_afterwards: dict[str, Expr] = {}  # put into the result, such as the point of a derivative
+
+    def evaluate_inner_call(call: Node) -> Expr:
+        if call not in inner_answers:
+            if call.text in NAMED:
+                inner_answers[call] = functions.evaluate_call(call, builder)
+            else:
+                inner_answers[call] = work_out(settled(from_call(call)))
+        if isinstance(inner_answers[call].value, list):
             raise Refusal(f"{call.text}(...) gives a list. Work it out first, then use one of its values.")
-        return at(inner[call], given).value
+        return substitute(inner_answers[call], values).value
 
-    given: dict[str, Expr] = {}
-    is_formal = problem.operation in FORMAL or (problem.operation == "integrate" and not problem.lower)
-    builder = Builder(given, operate, real_roots=not is_formal)
-    later: dict[str, Expr] = {}  # the operation's own variable gets its value afterwards
-    for name, value in (equation.args for equation in statement.values(problem)):
-        is_own = name.text in problem.variables and problem.operation != "evaluate"
-        (later if is_own else given)[name.text] = builder.build(value)
+    is_indefinite_integral = problem.operation == "integrate" and not problem.lower
+    is_symbolic = problem.operation in SYMBOLIC_OPERATIONS or is_indefinite_integral
+    builder = Builder(values, evaluate_inner_call, real_roots=not is_symbolic)
+    for equation in statement.values(problem):
+        name, value = equation.args
+        if name.text in problem.variables and problem.operation != "evaluate":
+            values_afterwards[name.text] = builder.build(value)
+        else:
+            values[name.text] = builder.build(value)
+
     if problem.items[0].is_call(*NAMED) and problem.operation in ("evaluate", "simplify"):
-        answer = at(functions.answer(problem.items[0], builder), given)
+        answer = substitute(functions.evaluate_call(problem.items[0], builder), values)
     else:
-        answer = perform(problem, builder)
-    answer = answer if problem.unknowns else at(answer, later)
-    for part in inner.values():
-        answer = answer.noting(*part.notes)
-        answer = answer if part.verdict.check == "verified" else replace(answer, verdict=part.verdict)
+        answer = operations.perform(problem, builder)
+    if not problem.unknowns:  # the solvers of ODEs and recurrences put in the point themselves
+        answer = substitute(answer, values_afterwards)
+
+    for inner_answer in inner_answers.values():
+        answer = answer.noting(*inner_answer.notes)
+        if inner_answer.verdict.check != "verified":
+            answer = replace(answer, verdict=inner_answer.verdict)
     return answer
 
 
-def at(answer: Answer, values: dict[str, Expr]) -> Answer:
+def substitute(answer: Answer, values: dict[str, Expr]) -> Answer:
+    """Put values in place of an answer's letters, and keep the general result as a note."""
     if not values:
         return answer
     point = {sp.Symbol(name): value for name, value in values.items()}
-    whole = sp.Tuple(*answer.value) if isinstance(answer.value, list) else answer.value
-    if not whole.has(*point):
+    is_list = isinstance(answer.value, list)
+    general = sp.Tuple(*answer.value) if is_list else answer.value
+    if not general.has(*point):
         return answer
-    value = whole.subs(point, simultaneous=True)
-    has_corner = any(part.args[0].subs(point) == 0 for part in whole.atoms(sp.sign, sp.Heaviside))
-    if has_corner or not is_finished(value):
+
+    value = general.subs(point, simultaneous=True)
+    # SymPy gives sign(0) a value, but the derivative of |x|, which is sign(x), has none at 0.
+    is_at_jump = any(step.args[0].subs(point) == 0 for step in general.atoms(sp.sign, sp.Heaviside))
+    if is_at_jump or not is_finished(value):
         raise Refusal(f"The result, {answer.value}, is undefined at that point. Ask for a one-sided limit.")
-    value = [tidy(part) for part in value] if isinstance(answer.value, list) else tidy(value)
+    value = [tidy(item) for item in value] if is_list else tidy(value)
     return replace(answer, value=value, text="", latex="").noting(f"At any point it is {answer.value}.")
-
-
-def perform(problem: Problem, builder: Builder) -> Answer:
-    symbols = [sp.Symbol(name) for name in problem.variables]
-    lower, upper, point = (
-        builder.build(part) if part else None for part in (problem.lower, problem.upper, problem.point)
-    )
-    if problem.operation == "solve":
-        return equations.solve(problem.items, builder, symbols, lower, upper)
-    if problem.operation == "ode":
-        return odes.solve(problem.items, problem.unknowns, symbols[0], point)
-    if problem.operation == "recurrence":
-        return recurrences.solve(problem.items, problem.unknowns[0], symbols[0], point)
-    node = problem.items[0]
-    if node.kind == "relation" and problem.operation != "evaluate":
-        if node.args[1].text != "0":
-            raise Refusal(
-                f"{problem.operation} takes an expression, not an equation. Use solve, or one side."
-            )
-        node = node.args[0]
-    f = builder.build(node)
-    is_scalar = isinstance(f, sp.Expr) and not f.is_Matrix
-    if (
-        not is_scalar
-        and problem.operation != "evaluate"
-        and not (f.is_Matrix and problem.operation in TAKES_MATRICES)
-    ):
-        raise Refusal(f"{problem.operation} takes one expression. Write decimals with a point, such as 1.5.")
-    match problem.operation:
-        case "evaluate":
-            known = (part for part in outermost(node) if part.is_call(*WORKED) or part.text in builder.values)
-            return algebra.evaluate(f, node, {part: builder.build(part) for part in known})
-        case "differentiate":
-            answer = calculus.differentiate(f, symbols[0], problem.order)
-            for symbol in symbols[1:]:
-                earlier, answer = answer.verdict, calculus.differentiate(answer.value, symbol, problem.order)
-                answer = answer if earlier.check == "verified" else replace(answer, verdict=earlier)
-            return answer
-        case "integrate":
-            return integrals.integrate(f, symbols[0], lower, upper)
-        case "limit":
-            return calculus.limit(f, symbols[0], point, problem.side)
-        case "series":
-            return calculus.series(f, symbols[0], point, problem.order)
-        case "sum":
-            return sums.total(f, symbols[0], lower, upper)
-        case "product":
-            return sums.product(f, symbols[0], lower, upper)
-        case "simplify":
-            return algebra.simplify(f)
-        case "expand":
-            return algebra.expand(f)
-        case "factor":
-            return algebra.factor(f)
-        case "determinant":
-            return matrices.determinant(matrices.square(f))
-        case "inverse":
-            return matrices.inverse(matrices.square(f))
-    return matrices.eigenvalues(matrices.square(f))
-
-
-def outermost(node: Node) -> Iterator[Node]:
-    """The names and inner operations of a tree, without looking inside the operations."""
-    if node.kind == "name" or node.is_call(*WORKED):
-        yield node
-    else:
-        for arg in node.args:
-            yield from outermost(arg)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, cast
 
 from ... import workers
-from ..limits import LONGEST_INPUT, LONGEST_RESULT, MATHS
+from ..limits import MATHS, MAX_INPUT_CHARACTERS, MAX_RESULT_CHARACTERS
 
 Verdict = Literal["same", "differs", "step"] | None
 
@@ -16,7 +16,7 @@ Verdict = Literal["same", "differs", "step"] | None
 def judge(result: Mapping[str, Any], formula: str) -> Verdict:
     """Compare one maths span of an answer with a result of `math_solver`, which may have been edited."""
     found = result.get("result") if isinstance(result, Mapping) else None
-    if found is None or len(formula) > LONGEST_INPUT or len(str(found)) > 2 * LONGEST_RESULT:
+    if found is None or len(formula) > MAX_INPUT_CHARACTERS or len(str(found)) > 2 * MAX_RESULT_CHARACTERS:
         return None
     texts = list(map(str, found)) if isinstance(found, list) else str(found)
     arguments = {"result": texts, "read_as": str(result.get("read_as", "")), "formula": formula}

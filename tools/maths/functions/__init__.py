@@ -21,7 +21,7 @@ ROWS = (
 FINDING_SECONDS = 6
 
 
-def answer(call: Node, builder: Builder) -> Answer:
+def evaluate_call(call: Node, builder: Builder) -> Answer:
     row, given = ROWS[call.text], {sp.Symbol(name): value for name, value in builder.values.items()}
     # A gradient's variables get their values afterwards.
     args = list(

@@ -10,7 +10,7 @@ import sympy as sp
 
 from ..checking.numbers import Number, function_of, is_close, samples, value_of
 from ..limits import Refusal
-from ..printing import decimal
+from ..printing import format_decimal
 from ..reading.building import Expr
 from ..reading.spellings import NAMED
 from .table import Row
@@ -275,7 +275,7 @@ def row(name: str, law: Law, kind: str) -> Row:
 
 
 def short(value: Expr) -> str:
-    return decimal(value) or str(value)
+    return format_decimal(value) or str(value)
 
 
 ROWS = {f"{name}_{kind}": row(name, law, kind) for name, law in LAWS.items() for kind in MEANINGS}
