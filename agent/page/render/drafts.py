@@ -136,7 +136,10 @@ def round_down_to_step(length: int) -> int:
 def render_block(block: str, table_head: str) -> list[Node]:
     """Render one block. With a `table_head`, it holds further rows, which are returned as a table's body."""
     nodes = render(table_head + block)
-    if table_head and nodes[0][0] == "table":
-        _tag, _attributes, _head, *body = nodes[0]
-        return [*body, *nodes[1:]]
+    if not table_head:
+        return nodes
+    table, *later_nodes = nodes
+    if isinstance(table, list) and table[0] == "table":
+        _tag, _attributes, _head, *body = table
+        return [*body, *later_nodes]
     return nodes

@@ -32,8 +32,10 @@ async def delete_conversation(visitor: CurrentVisitor, id: str) -> None:
         await visitor.server.running_tasks.stop(log)
     visitor.server.share_links.revoke(path)
     conversation_files.delete_conversation(path)
-    # Listing updates the search index, which removes the conversation's text from it.
-    await visitor.run_in_thread(search_index.list_conversations, visitor.workspace)
+    # Listing updates the search index, which removes the conversation's text from it. On a full disk that
+    # fails, but the old index is deleted in the attempt, so the text is gone all the same.
+    with suppress(search_index.IndexUnavailable):
+        await visitor.run_in_thread(search_index.list_conversations, visitor.workspace)
 
 
 @router.get("/conversations/{id}/log")

@@ -34,6 +34,10 @@ CREATE INDEX IF NOT EXISTS newest ON logs (changed_ns, size, id);
 """
 
 
+class IndexUnavailable(ValueError):
+    """Not even a new index could be written."""
+
+
 class LogVersion(NamedTuple):
     """Identifies a log's file as it is at one moment."""
 
@@ -56,7 +60,7 @@ def list_conversations(workspace: Workspace, query: str = "") -> list[Json]:
     try:
         return update_and_search(workspace, query)
     except sqlite3.Error as error:
-        raise ValueError(
+        raise IndexUnavailable(
             f"The list of conversations could not be updated ({error}). No conversation is lost. "
             "Check that the data folder can be written to and has free space."
         ) from error

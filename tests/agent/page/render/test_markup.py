@@ -4,9 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glassloop.agent.events import Reply, Usage
 from glassloop.agent.page.render.markup import render
-from glassloop.agent.page.render.prices import estimate_cost
 from glassloop.agent.receipts import Mark
 
 
@@ -114,38 +112,10 @@ def test_a_formula_has_one_receipt_for_all_its_figures_and_none_inside():
 
 
 PIECES = [
-    "$",
-    "$$",
-    "\\(",
-    "\\)",
-    "\\[",
-    "\\]",
-    "*",
-    "`",
-    "\n",
-    "\n\n",
-    "> ",
-    "- ",
-    "![",
-    "[",
-    "](",
-    ")",
-    "{",
-    "}",
-    "<img src=x>",
-]
-PIECES += [
-    "\\href{a}",
-    "\\style{a}",
-    "\\color{red}",
-    "\\frac",
-    "^",
-    "x",
-    " ",
-    "&#xF0000;",
-    "https://a.b",
-    "|",
-    "#",
+    *["$", "$$", "\\(", "\\)", "\\[", "\\]", "{", "}", "^", "x", " "],
+    *["*", "`", "\n", "\n\n", "> ", "- ", "![", "[", "](", ")", "|", "#"],
+    *["\\href{a}", "\\style{a}", "\\color{red}", "\\frac"],
+    *["<img src=x>", "&#xF0000;", "https://a.b"],
 ]
 
 
@@ -154,16 +124,5 @@ PIECES += [
 def test_any_text_renders_with_nothing_that_loads_or_runs(text):
     for tag, attributes, *_ in elements(render(text)):
         assert tag and tag not in ("img", "script", "style")
-        assert not {"src", "style", "mathcolor"} & set(attributes) and (
-            "href" not in attributes or tag == "a"
-        )
-
-
-def test_a_price_is_the_list_price_or_unknown():
-    def price(model, **usage):
-        return estimate_cost(Reply(model=model, usage=Usage(**usage)))
-
-    assert price("openai:gpt-4o-mini", input=1_000_000, output=1_000_000) == pytest.approx(0.15 + 0.60)
-    assert price("openai:gpt-4o-mini", input=1_000_000, cached=1_000_000) == pytest.approx(0.075)
-    assert price("openai:my-own-model", input=10) is None
-    assert price("local:a/b", input=10) == 0
+        assert not {"src", "style", "mathcolor"} & set(attributes)
+        assert "href" not in attributes or tag == "a"

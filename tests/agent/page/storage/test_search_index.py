@@ -1,7 +1,11 @@
 """The list of conversations and its search."""
 
 import os
+import sqlite3
 import time
+from contextlib import closing
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -47,26 +51,19 @@ def test_words_are_found_as_people_type_them(home, said, typed):
 def test_only_what_changed_is_read_again(home, monkeypatch):
     first, second, _ = [store(home, question) for question in ("One", "Two", "Three")]
     titles(home)
-    parsed, parse = [], jsonl.parse
-    monkeypatch.setattr(jsonl, "parse", lambda data: parsed.append(data) or parse(data))
+    parse = Mock(wraps=jsonl.parse)
+    monkeypatch.setattr(jsonl, "parse", parse)
     first.append(UserMessage(text="Plums?"))
     second.path.unlink()
-    assert (titles(home, "plum"), sorted(titles(home))) == (["One"], ["One", "Three"])
-    assert len(parsed) == 1
-
-
-@pytest.mark.parametrize("damage", [b"", b"not a database" * 100, None])
-def test_the_index_is_rebuilt_from_the_logs(home, damage):
-    store(home, "One")
-    (home / "conversations" / "torn.jsonl").write_text("{}\n")
-    before, path = list_conversations(Workspace(home)), index_path(Workspace(home))
-    path.unlink() if damage is None else path.write_bytes(damage)
-    assert list_conversations(Workspace(home)) == list_conversations(Workspace(home)) == before
-    assert len(before) == 2 and path.stat().st_size
+    assert titles(home, "plum") == ["One"]
+    assert sorted(titles(home)) == ["One", "Three"]
+    assert parse.call_count == 1
 
 
 def test_a_deleted_or_expired_conversation_leaves_no_words_behind(serve, home):
-    visitor, deleted, expired = serve(), store(home, "quince"), store(home, "medlar")
+    visitor = serve()
+    deleted = store(home, "quince")
+    expired = store(home, "medlar")
     visitor.listed()
 
     def stored():
@@ -83,7 +80,8 @@ def test_each_fork_says_what_it_changed_and_each_entry_has_its_dates(serve, gemi
     visitor = serve(tools=[add])
     gemini.script(call("add", a=1, b=2))
     gemini.always = say("Done.")
-    result = visitor.until(original := visitor.ask("Add\nthem"), "tool_result")
+    original = visitor.ask("Add\nthem")
+    result = visitor.until(original, "tool_result")
     edits = {
         "Edited result of add": {"change": "result", "text": "4"},
         "Edited arguments of add": {"change": "arguments", "text": '{"a": 2, "b": 2}'},
@@ -97,3 +95,44 @@ def test_each_fork_says_what_it_changed_and_each_entry_has_its_dates(serve, gemi
     assert [(each["id"], each["change"]) for each in listed] == list(changes.items())[::-1]
     assert {each["title"] for each in listed} == {"Add them"}
     assert all(time.time() - 600 < each["created"] <= each["changed"] + 1 for each in listed)
+
+
+def overwrite(path):
+    path.write_bytes(b"not a database" * 100)
+
+
+def empty(path):
+    path.write_bytes(b"")
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:5000])
+
+
+def drop_a_column(path):
+    with closing(sqlite3.connect(path)) as index:
+        index.execute("ALTER TABLE logs DROP COLUMN title")
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, overwrite, empty, cut_short, drop_a_column])
+def test_a_damaged_index_is_rebuilt_from_the_logs(home, damage):
+    workspace = Workspace(home)
+    store(home, "One")
+    (home / "conversations" / "torn.jsonl").write_text("{}\n")
+    before = list_conversations(workspace)
+    assert {entry["title"] for entry in before} == {"One", "A conversation that cannot be read"}
+    damage(index_path(workspace))
+    assert list_conversations(workspace) == before
+    with closing(sqlite3.connect(index_path(workspace))) as index:
+        assert index.execute("SELECT count(title) FROM logs").fetchone() == (2,)
+
+
+def test_an_index_that_cannot_be_written_is_reported_and_recovers(serve, home, monkeypatch):
+    visitor = serve()
+    log = store(home, "One")
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(sqlite3, "connect", Mock(side_effect=sqlite3.OperationalError("disk is full")))
+        assert "(disk is full). No conversation is lost." in visitor.listed()["error"]
+        assert visitor.follow(log.id)[0]["text"] == "One"
+        assert visitor.delete(f"conversations/{store(home, 'Two').id}").status_code == 200
+    assert [entry["title"] for entry in visitor.listed()] == ["One"]

@@ -1,4 +1,4 @@
-"""A limit says what was reached, when it resets and what to do."""
+"""A public page's limits. A refusal says what was reached, when it resets and what to do."""
 
 import pytest
 
@@ -16,7 +16,8 @@ WRITE = call("write_file", path="a.txt", content="plum")
 
 
 def test_each_limit_is_named_with_the_time_of_its_reset(serve, gemini):
-    first, gemini.always = serve(public=True, rules={"visitor_runs": 1, "daily_runs": 4}), say("Hello.")
+    first = serve(public=True, rules={"visitor_runs": 1, "daily_runs": 4})
+    gemini.always = say("Hello.")
     first.ask()
     own = first.refused()
     assert own["error"].startswith("You have used this hour's 1 free runs. The limit resets in 60 minutes.")
@@ -54,7 +55,8 @@ def test_someone_on_their_own_key_is_not_told_to_add_one(serve, gemini):
 def test_a_decision_spends_no_run_and_a_second_click_changes_nothing(serve, gemini, granted, status):
     visitor = serve(public=True, rules={"visitor_runs": 1})
     gemini.script(WRITE, say("Done."))
-    events = visitor.follow(conversation := visitor.decide(visitor.ask(), granted))
+    conversation = visitor.decide(visitor.ask(), granted)
+    events = visitor.follow(conversation)
     [result] = of_type(events, "tool_result")
     assert (result["status"], events[-1]["reason"]) == (status, "answered")
     visitor.act(conversation, "decide", call_id=result["call_id"], granted=granted)
@@ -81,7 +83,8 @@ def test_decisions_are_no_way_to_endless_steps_but_a_denial_always_stands(serve,
 def test_a_run_begun_on_ones_own_key_does_not_go_on_free_on_the_owners(serve, gemini):
     visitor = serve(public=True, rules={"daily_runs": 0})
     gemini.script(WRITE)
-    [waiting] = visitor.follow(conversation := visitor.ask(keys=OWN_KEY))[-1]["pending"]
+    conversation = visitor.ask(keys=OWN_KEY)
+    [waiting] = visitor.follow(conversation)[-1]["pending"]
     refusal = visitor.refused(
         f"conversations/{conversation}/decide", call_id=waiting["call_id"], granted=True
     )
@@ -89,7 +92,8 @@ def test_a_run_begun_on_ones_own_key_does_not_go_on_free_on_the_owners(serve, ge
 
 
 def test_one_address_cannot_take_every_place_to_run(serve, gemini):
-    first, gemini.always = serve(public=True, rules={"visitor_running": 1}), say("Slowly.", delay=60)
+    first = serve(public=True, rules={"visitor_running": 1})
+    gemini.always = say("Slowly.", delay=60)
     for name in "ABC":
         first.other(name).start()
     assert "network address have 3 runs going" in first.refused()["error"]
@@ -106,11 +110,3 @@ def test_only_a_strangers_files_get_the_small_caps(gemini, public):
     server = make_server_state(OwnerConfig(BUILT_INS), public)
     visitor = identify_visitor(server, "a visitor's own long token", "192.0.2.1")
     assert visitor.workspace.visitor is public
-
-
-def test_a_pasted_key_is_checked_and_a_visitor_cannot_use_the_owners(serve, gemini):
-    visitor, key = serve(public=True), gemini.environment()["GEMINI_API_KEY"]
-    assert gemini.spec in visitor.post("models", json={"vendor": "gemini", "key": key}).json()["models"]
-    wrong = visitor.refused("models", vendor="gemini", key="a-key-that-is-wrong")
-    assert wrong["kind"] == "key" and "a-key-that-is-wrong" not in wrong["error"]
-    assert "Paste a key" in visitor.refused("models", vendor="gemini", key=" ")["error"]

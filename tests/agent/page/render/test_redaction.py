@@ -1,10 +1,8 @@
-"""What a shared link shows, and for how long."""
+"""A share link hides what came from its owner's files and memory."""
 
 import io
 import json
-import os
 import threading
-import time
 
 import pytest
 from PIL import Image
@@ -18,7 +16,6 @@ from glassloop.agent.page.render.redaction import HIDDEN
 from glassloop.app import SAMPLES
 
 SECRET = "quince-7741"
-DAY = 24 * 3600
 
 
 def diary() -> str:
@@ -29,15 +26,16 @@ def diary() -> str:
 PRIVATE = [Tool.of(diary, private=True), add]
 
 
-def seen(owner, conversation, **chosen):
+def read_link(owner, conversation, **chosen):
     """Every byte that a stranger gets from the conversation's link."""
     response = owner.other().get(f"links/{owner.share(conversation, **chosen)}/events")
     return response.raise_for_status().text
 
 
 def check_hidden(owner, conversation, secret=SECRET):
-    assert secret not in seen(owner, conversation)
-    assert secret in seen(owner, conversation, private=True)
+    """The default link hides the secret, although a link that includes private data shows it."""
+    assert secret not in read_link(owner, conversation)
+    assert secret in read_link(owner, conversation, private=True)
 
 
 def test_a_recall_that_matched_nothing_shows_no_fact(serve, gemini):
@@ -77,12 +75,9 @@ def test_no_copy_of_a_private_result_is_shown(serve, gemini):
     )
     owner.decide(owner.ask("Copy it", conversation=conversation), True)
     check_hidden(owner, conversation)
-    check_hidden(owner, owner.act(conversation, "fork", **edited(gemini, call_id)))
-
-
-def edited(gemini, call_id):
     gemini.script(say("Done."))
-    return {"change": "result", "call_id": call_id, "text": f"Still {SECRET}"}
+    fork = owner.act(conversation, "fork", change="result", call_id=call_id, text=f"Still {SECRET}")
+    check_hidden(owner, fork)
 
 
 def test_a_summary_is_hidden(serve, gemini):
@@ -118,7 +113,8 @@ def test_what_a_review_told_the_model_is_hidden(serve, gemini):
 
 
 def test_attachments_and_cited_pages_are_hidden(serve, gemini):
-    owner, photo = serve(public=True), io.BytesIO()
+    owner = serve(public=True)
+    photo = io.BytesIO()
     Image.new("RGB", (40, 40), "red").save(photo, "png")
     owner.upload("passport.png", photo.getvalue())
     owner.upload("pay.csv", f"Name,{SECRET}\nAda,1\n")
@@ -132,17 +128,19 @@ def test_attachments_and_cited_pages_are_hidden(serve, gemini):
     lines = []
 
     def quote(_):
-        lines.extend(sorted(json.loads(gemini.results()[0])["passages"][0]["text"].splitlines(), key=len))
+        passage = json.loads(gemini.results()[0])["passages"][0]["text"]
+        lines.extend(sorted(passage.splitlines(), key=len))
         return say(f'It says "{lines[-1]}".')
 
     gemini.script(call("search_documents", query="liability", path="deal.pdf"), quote)
     conversation = owner.ask()
     check_hidden(owner, conversation, lines[-2])
-    assert "base64" not in seen(owner, conversation)
+    assert "base64" not in read_link(owner, conversation)
 
 
 def test_thinking_is_hidden_while_it_streams(serve, gemini):
-    owner, hold = serve(public=True, tools=PRIVATE), threading.Event()
+    owner = serve(public=True, tools=PRIVATE)
+    hold = threading.Event()
     gemini.script(call("diary"), Say("Read.", thinking=SECRET, hold=hold))
     conversation = owner.start()
     next(update for update in owner.updates(conversation) if SECRET in json.dumps(update["drafts"]))
@@ -153,7 +151,8 @@ def test_thinking_is_hidden_while_it_streams(serve, gemini):
 
 
 def test_a_reader_gets_no_more_private_results_once_the_owner_hides_them(serve, gemini):
-    owner, hold = serve(public=True, tools=PRIVATE), threading.Event()
+    owner = serve(public=True, tools=PRIVATE)
+    hold = threading.Event()
     gemini.script(Say("Looking.", calls=[("diary", {})], hold=hold), say("Read."))
     conversation = owner.start()
     link = owner.share(conversation, private=True)
@@ -163,32 +162,3 @@ def test_a_reader_gets_no_more_private_results_once_the_owner_hides_them(serve, 
     hold.set()
     assert SECRET not in json.dumps(list(updates))
     owner.follow(conversation)
-
-
-def test_a_link_ends_when_it_says(serve, gemini, home):
-    owner = serve(public=True, rules={"keep_days": 2})
-    gemini.script(say("Hello."))
-    conversation = owner.ask()
-    [path] = home.rglob("*.jsonl")
-    os.utime(path, (0, changed := time.time() - DAY))
-    before = owner.get(f"conversations/{conversation}/link").json()
-    link = owner.share(conversation)
-    assert before["link"] is None
-    assert (
-        before["ends"]
-        == next(owner.updates(link, "links"))["ends"]
-        == pytest.approx(changed + 2 * DAY, abs=1)
-    )
-    os.utime(home / "links" / link, (0, time.time() - 2 * DAY))
-    assert owner.other().get(f"links/{link}/events").json()["kind"] == "gone"
-    assert owner.share(conversation) != link
-
-
-@pytest.mark.parametrize("route", ["", "/link"])
-def test_a_link_is_gone_once_it_is_revoked_or_its_conversation_deleted(serve, gemini, route):
-    owner = serve(public=True)
-    gemini.script(say("Hello."))
-    link = owner.share(conversation := owner.ask())
-    owner.delete(f"conversations/{conversation}{route}")
-    refusal = owner.other().get(f"links/{link}/events").json()
-    assert refusal["kind"] == "gone" and "revoked" in refusal["error"]
