@@ -11,7 +11,18 @@ from .reading.building import Builder, Expr
 from .reading.problem import Problem
 from .reading.tree import Node
 from .reading.vocabulary import WORKED
-from .solving import algebra, calculus, equations, integrals, matrices, odes, recurrences, sums
+from .solving import (
+    algebra,
+    derivatives,
+    equations,
+    integrals,
+    limits,
+    matrices,
+    odes,
+    recurrences,
+    series,
+    sums,
+)
 
 MATRIX_OPERATIONS = ("differentiate", "simplify", "expand", "determinant", "inverse", "eigenvalues")
 
@@ -41,11 +52,11 @@ def perform(problem: Problem, builder: Builder) -> Answer:
         case "integrate":
             return integrals.integrate(operand, symbols[0], lower, upper)
         case "limit":
-            return calculus.limit(operand, symbols[0], point, problem.side)
+            return limits.limit(operand, symbols[0], point, problem.side)
         case "series":
-            return calculus.series(operand, symbols[0], point, problem.order)
+            return series.series(operand, symbols[0], point, problem.order)
         case "sum":
-            return sums.total(operand, symbols[0], lower, upper)
+            return sums.summation(operand, symbols[0], lower, upper)
         case "product":
             return sums.product(operand, symbols[0], lower, upper)
         case "simplify":
@@ -55,11 +66,11 @@ def perform(problem: Problem, builder: Builder) -> Answer:
         case "factor":
             return algebra.factor(operand)
         case "determinant":
-            return matrices.determinant(matrices.square(operand))
+            return matrices.determinant(operand)
         case "inverse":
-            return matrices.inverse(matrices.square(operand))
+            return matrices.inverse(operand)
         case "eigenvalues":
-            return matrices.eigenvalues(matrices.square(operand))
+            return matrices.eigenvalues(operand)
     raise ValueError(f"There is no operation called {problem.operation}.")
 
 
@@ -100,10 +111,10 @@ def find_names_and_inner_calls(node: Node) -> Iterator[Node]:
 
 def differentiate(operand: Expr, symbols: list[Expr], order: int) -> Answer:
     """Differentiate by each symbol in turn. The result is verified only if every step is."""
-    answer = calculus.differentiate(operand, symbols[0], order)
+    answer = derivatives.differentiate(operand, symbols[0], order)
     for symbol in symbols[1:]:
         earlier_verdict = answer.verdict
-        answer = calculus.differentiate(answer.value, symbol, order)
+        answer = derivatives.differentiate(answer.value, symbol, order)
         if earlier_verdict.check != "verified":
             answer = replace(answer, verdict=earlier_verdict)
     return answer

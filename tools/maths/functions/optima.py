@@ -15,7 +15,7 @@ from ..checking.roots import slope
 from ..clock import attempt
 from ..limits import Refusal
 from ..reading.building import Expr
-from ..solving.equations import solve_one, span
+from ..solving.single_equations import find_search_range, solve_one
 from ..solving.systems import solve_system
 from .table import Row
 
@@ -82,7 +82,7 @@ def candidates(f: Expr, gaps: Point, names: list[Expr]) -> Iterator[Point]:
         total = f + sum(m * gap for m, gap in zip(multipliers, face, strict=False))
         system = face + ([slope(total, x) for x in names] if len(face) < len(names) else [])
         if len(system) == len(names) == 1:
-            solver = partial(solve_one, system[0], names[0], *span(list(gaps), names[0]))
+            solver = partial(solve_one, system[0], names[0], *find_search_range(list(gaps), names[0]))
         else:
             solver = partial(solve_system, system, [*multipliers, *names])
         for solution in (attempt(3, solver) or [[]])[0]:

@@ -1,4 +1,8 @@
-"""solve: one equation, or a system. Polynomials get all their roots, and other equations their real ones."""
+"""The operation solve: decides what kind of problem it is, and checks and presents the solutions.
+
+From here on, an equation is held as an expression that must be zero: its left side minus its right side.
+A solution is a SymPy Tuple, with one value for each unknown.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,10 +11,10 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import Answer, Verdict, assuming, not_found, readable
+from ..answers import Answer, Verdict, not_found
 from ..checking.identities import is_same
-from ..checking.numbers import all_agree, is_real, to_sympy, value_of
-from ..checking.roots import find_real_roots, is_among, is_zero_on_an_interval, satisfies
+from ..checking.numbers import Number, all_agree, is_real, value_of
+from ..checking.roots import is_zero_on_an_interval, satisfies
 from ..clock import attempt, stalls
 from ..limits import Refusal
 from ..printing import latex
@@ -19,189 +23,179 @@ from ..reading.statement import equation
 from ..reading.tree import Node
 from . import congruences, inequalities
 from .algebra import refuse_high_degree
-from .systems import INCOMPLETE, numerators, solve_system
+from .single_equations import find_search_range, solve_one
+from .systems import numerators, solve_system
 
-MOST_ROOTS = 20
-MOST_COMPLEX_ROOTS = 30  # above this degree, as in a loan over 360 months, only real roots are sought
-SUBSTITUTED = "substituted back"
-SOME_NUMERIC = "Solutions with no short closed form are numeric."
+DISCARDED = "Candidates that failed the check were discarded, so the list may be incomplete."
 
 
 def solve(
     items: Sequence[Node], builder: Builder, unknowns: list[Expr], lower: Expr | None, upper: Expr | None
 ) -> Answer:
-    relations = [part for item in items for part in (item.args if item.kind == "and" else (equation(item),))]
-    ends = (-sp.oo if lower is None else lower, sp.oo if upper is None else upper)
-    if not all(end.is_extended_real for end in ends) or ends[0] >= ends[1]:
-        raise Refusal("lower and upper must be real numbers, with lower the smaller. Or leave them out.")
-    conditions = [builder.build(node) for node in relations if node.text != "="]
+    """Solve equations, inequalities or congruences. `lower` and `upper` bound the first unknown."""
     x = unknowns[0]
-    limits = [] if lower is None and upper is None else [x >= ends[0], x <= ends[1]]
-    remainders = [congruences.read(node, builder, unknowns) for node in relations if node.text == "="]
-    if remainders and all(remainders):
-        conditions += limits
-        return congruences.solve([*filter(None, remainders)], unknowns, conditions, span(conditions, x))
-    sides = [[builder.build(side) for side in node.args] for node in relations if node.text == "="]
-    if not sides:
-        return inequalities.solve(sp.And(*conditions), unknowns, *ends)
-    if not all(isinstance(side, sp.Expr | sp.MatrixBase) for pair in sides for side in pair):
-        raise Refusal("Each side of an equation must be one expression. Write decimals with a point.")
-    equations = [
-        cell for left, right in sides for cell in ((left - right) if left.is_Matrix else [left - right])
-    ]
+    start, end = read_range(lower, upper)
+    relations = list_relations(items)
+    equation_nodes = [node for node in relations if node.text == "="]
+    conditions = [builder.build(node) for node in relations if node.text != "="]
+    if not equation_nodes:
+        return inequalities.solve(sp.And(*conditions), unknowns, start, end)
+    if lower is not None or upper is not None:
+        conditions += [x >= start, x <= end]
+
+    if system := congruences.read_system(equation_nodes, builder, unknowns):
+        return congruences.solve(system, unknowns, conditions)
+
+    equations = build_equations(equation_nodes, builder)
+    if len(equations) == len(unknowns) == 1:
+        (expr,) = equations
+        if is_same(sp.S.Zero, expr) and attempt(1, lambda: sp.simplify(expr)) == 0:
+            return inequalities.solve_identity(expr, x, sp.And(*conditions))
+        if is_zero_on_an_interval(expr, x):
+            return inequalities.solve(sp.And(sp.Eq(expr, 0), *conditions), unknowns, start, end)
+        candidates, notes = solve_one(expr, x, *find_search_range(conditions, x))
+    else:
+        candidates, notes = solve_system(equations, unknowns)
+
+    allowed = []
+    for candidate in candidates:
+        values = dict(zip(unknowns, candidate, strict=True))
+        if is_allowed(values, relations, conditions, builder):
+            allowed.append(candidate)
+    if not allowed:
+        return explain_no_solutions(equations, unknowns, notes, were_ruled_out=bool(candidates))
+    return check_solutions(allowed, equations, unknowns, notes)
+
+
+def read_range(lower: Expr | None, upper: Expr | None) -> tuple[Expr, Expr]:
+    start = -sp.oo if lower is None else lower
+    end = sp.oo if upper is None else upper
+    if not (start.is_extended_real and end.is_extended_real) or start >= end:
+        raise Refusal("lower and upper must be real numbers, with lower the smaller. Or leave them out.")
+    return start, end
+
+
+def list_relations(items: Sequence[Node]) -> list[Node]:
+    """Split the items at "and", and set an expression that stands alone equal to 0."""
+    relations: list[Node] = []
+    for item in items:
+        if item.kind == "and":
+            relations += item.args
+        else:
+            relations.append(equation(item))
+    return relations
+
+
+def build_equations(nodes: list[Node], builder: Builder) -> list[Expr]:
+    """Return left minus right for each equation. An equation between matrices gives one for each cell."""
+    equations: list[Expr] = []
+    for node in nodes:
+        left, right = map(builder.build, node.args)
+        if not all(isinstance(side, sp.Expr | sp.MatrixBase) for side in (left, right)):
+            raise Refusal("Each side of an equation must be one expression. Write decimals with a point.")
+        if left.is_Matrix:
+            equations.extend(left - right)
+        else:
+            equations.append(left - right)
     for expr in equations:
         refuse_high_degree(expr)
-    conditions += limits
-    if len(equations) == len(unknowns) == 1:
-        if is_same(sp.S.Zero, equations[0]) and attempt(1, lambda: sp.simplify(equations[0])) == 0:
-            return inequalities.identity(equations[0], x, sp.And(*conditions))
-        if is_zero_on_an_interval(equations[0], x):
-            return inequalities.solve(sp.And(sp.Eq(equations[0], 0), *conditions), unknowns, *ends)
-        solutions, notes = solve_one(equations[0], x, *span(conditions, x))
+    return equations
+
+
+def is_allowed(
+    values: dict[Expr, Expr], relations: list[Node], conditions: list[Expr], builder: Builder
+) -> bool:
+    """Whether a candidate meets the conditions, and makes no division in the problem undefined.
+
+    SymPy cancels x/x as it builds it, so the divisions are built again from the tree, with the values put in.
+    """
+    named_values = {unknown.name: value for unknown, value in values.items()}
+    with_values = replace(builder, values={**builder.values, **named_values}, operate=None)
+    try:
+        for relation in relations:
+            for node in relation.walk():
+                if node.kind == "divide":
+                    with_values.build(node)
+        return all(condition.subs(values) != sp.false for condition in conditions)
+    except Refusal as refusal:
+        return "undefined" not in str(refusal)
+    except TypeError:  # A complex number cannot meet an inequality.
+        return False
+
+
+def check_solutions(
+    candidates: list[Expr], equations: list[Expr], unknowns: list[Expr], notes: list[str]
+) -> Answer:
+    """Substitute each candidate back, and answer with those that are not refuted."""
+    outcomes = {}
+    for candidate in dict.fromkeys(candidates):
+        outcome = attempt(1, partial(satisfies, candidate, equations, unknowns))
+        if outcome is not False:
+            outcomes[candidate] = outcome
+    if len(outcomes) < len(set(candidates)):
+        notes = [*notes, DISCARDED]
+    if not outcomes:
+        return explain_no_solutions(equations, unknowns, notes, were_ruled_out=False)
+
+    if len(unknowns) == 1:
+        subject = latex(unknowns[0])
+        solutions = sort_solutions([solution[0] for solution in outcomes])
     else:
-        solutions, notes = solve_system(equations, unknowns)
-
-    def is_allowed(solution: Sequence[Expr]) -> bool:
-        """SymPy cancels x/x as it builds it, so only the tree still knows where the equation is undefined."""
-        at = dict(zip(unknowns, solution, strict=True))
-        original = replace(
-            builder, values={**builder.values, **{x.name: v for x, v in at.items()}}, operate=None
-        )
-        try:
-            for node in (n for r in relations for n in r.walk() if n.kind == "divide"):
-                original.build(node)
-            return all(condition.subs(at) != sp.false for condition in conditions)
-        except Refusal as refusal:
-            return "undefined" not in str(refusal)
-        except TypeError:  # a complex number cannot meet an inequality
-            return False
-
-    outcomes = {s: attempt(1, partial(satisfies, s, equations, unknowns)) for s in solutions if is_allowed(s)}
-    kept = {solution: outcome for solution, outcome in outcomes.items() if outcome is not False}
-    if len(kept) < len(outcomes):
-        notes.append("Candidates that failed the check were discarded, so the list may be incomplete.")
-    if not kept:
-        return no_solutions(equations, unknowns, notes, excluded=bool(solutions) and not outcomes)
-    values = in_order([solution[0] if len(unknowns) == 1 else solution for solution in kept])
-    names = latex(x if len(unknowns) == 1 else sp.Tuple(*unknowns))
-    return Answer(
-        values,
-        Verdict.of(all_agree(kept.values(), fewest=len(kept)), SUBSTITUTED),
-        (*notes, *([SOME_NUMERIC] if any(value.has(sp.Float) for value in values) else [])),
-        latex=r",\quad ".join(f"{names} = {latex(value)}" for value in values),
-    )
+        subject = latex(sp.Tuple(*unknowns))
+        solutions = sort_solutions(list(outcomes))
+    if any(solution.has(sp.Float) for solution in solutions):
+        notes = [*notes, "Solutions with no short closed form are numeric."]
+    verdict = Verdict.of(all_agree(outcomes.values(), fewest=len(outcomes)), "substituted back")
+    shown = r",\quad ".join(f"{subject} = {latex(solution)}" for solution in solutions)
+    return Answer(solutions, verdict, tuple(notes), latex=shown)
 
 
-def no_solutions(equations: list[Expr], unknowns: list[Expr], notes: list[str], excluded: bool) -> Answer:
-    """Only a proof shows that there is none."""
-    others = sorted(sp.Tuple(*equations).free_symbols - set(unknowns), key=str)
-    is_rational = all(expr.is_rational_function(*unknowns) for expr in equations)
-    real = {x: sp.Dummy(real=True) for x in unknowns}
-    basis = is_rational and attempt(2, lambda: sp.groebner(numerators(equations), *unknowns, *others).exprs)
-    if basis == [1]:
-        return Answer([], Verdict("verified", "the equations reduce to 1 = 0"), ("There is no solution.",))
-    if is_rational and excluded and not others and not notes:
-        verdict = Verdict("verified", "every candidate is ruled out")
-        return Answer([], verdict, ("There is no solution where it is defined and any conditions hold.",))
-    if any(e.xreplace(real).is_positive or e.xreplace(real).is_negative for e in equations):
+def explain_no_solutions(
+    equations: list[Expr], unknowns: list[Expr], notes: list[str], *, were_ruled_out: bool
+) -> Answer:
+    """Answer with an empty list, which is verified only if there is a proof that no solution exists.
+
+    `were_ruled_out` means that there were candidates, and that `is_allowed` rejected them all.
+    """
+    parameters = sorted(sp.Tuple(*equations).free_symbols - set(unknowns), key=str)
+    basis: list[Expr] = []  # a Groebner basis: simpler polynomials that have the same solutions
+    if all(expr.is_rational_function(*unknowns) for expr in equations):
+        basis = attempt(2, lambda: sp.groebner(numerators(equations), *unknowns, *parameters).exprs) or []
+        if basis == [1]:
+            return Answer(
+                [], Verdict("verified", "the equations reduce to 1 = 0"), ("There is no solution.",)
+            )
+        if were_ruled_out and not parameters and not notes:  # With no notes, the candidates were complete.
+            verdict = Verdict("verified", "every candidate is ruled out")
+            return Answer([], verdict, ("There is no solution where it is defined and any conditions hold.",))
+    if any(has_constant_sign(expr, unknowns) for expr in equations):
         return Answer([], Verdict("verified", "one side is always larger"), ("There is no real solution.",))
     if stalls:
         raise not_found("No solution was found. Give lower and upper, or fewer equations.")
-    needs = [f"{sp.factor(g)} = 0" for g in basis or [] if not g.has(*unknowns)]
-    note = (
-        f"There can be a solution only if {' and '.join(needs)}." if needs else "No real solution was found."
-    )
-    verdict = Verdict("unverified", "a search cannot prove that there is none")
-    return Answer([], verdict, (note, *(n for n in notes if "discarded" in n)))
+
+    answer = Answer([], Verdict("unverified", "a search cannot prove that there is none"))
+    requirements = [f"{sp.factor(polynomial)} = 0" for polynomial in basis if not polynomial.has(*unknowns)]
+    if requirements:
+        answer = answer.noting(f"There can be a solution only if {' and '.join(requirements)}.")
+    else:
+        answer = answer.noting("No real solution was found.")
+    return answer.noting(DISCARDED) if DISCARDED in notes else answer
 
 
-def span(conditions: list[Expr], x: Expr) -> tuple[Expr, Expr]:
-    """The range in which to look for solutions."""
-    region = (
-        attempt(1, lambda: sp.And(*conditions).as_set()) if sp.And(*conditions).free_symbols == {x} else None
-    )
-    return (region.inf, region.sup) if region else (-sp.oo, sp.oo)
+def has_constant_sign(expr: Expr, unknowns: list[Expr]) -> bool:
+    """Whether SymPy can tell that an expression is always positive, or always negative, for real unknowns."""
+    real_expr = expr.xreplace({unknown: sp.Dummy(real=True) for unknown in unknowns})
+    return bool(real_expr.is_positive or real_expr.is_negative)
 
 
-def in_order(values: list[Expr]) -> list[Expr]:
-    def place(value: Expr) -> list[tuple[bool, float, float]]:
-        numbers = [
-            value_of(part) if part.is_number else 0
-            for part in (value if isinstance(value, sp.Tuple) else [value])
-        ]
-        return [(not is_real(number), float(mp.re(number)), float(mp.im(number))) for number in numbers]
+def sort_solutions(solutions: list[Expr]) -> list[Expr]:
+    """Sort numbers or tuples of them: real ones first, in rising order, and then complex ones."""
 
-    return sorted(values, key=place)
+    def sort_key(solution: Expr) -> list[Number]:
+        key = []
+        for part in solution if isinstance(solution, sp.Tuple) else [solution]:
+            number = value_of(part) if part.is_number else 0
+            key += [not is_real(number), float(mp.re(number)), float(mp.im(number))]
+        return key
 
-
-def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr], list[str]]:
-    is_complex, roots = expr.has(sp.I), None
-    if not expr.is_rational_function(x):
-        roots = attempt(2, lambda: assuming(sp.solve, expr, x, symbols=[] if is_complex else [x], real=True))
-    elif expr.free_symbols != {x} or all(
-        abs(p.exp) <= MOST_COMPLEX_ROOTS for p in expr.atoms(sp.Pow) if p.has(x)
-    ):
-        return polynomial_roots(sp.together(expr).as_numer_denom()[0], x)
-    if expr.free_symbols != {x} or is_complex:
-        if roots := roots or attempt(2, lambda: sp.solve(expr, x)):
-            return [sp.Tuple(readable(root)) for root in roots], ["The list may be incomplete."]
-        raise not_found(f"No formula for {x} was found. Give the other letters values, for a numeric answer.")
-    roots = [
-        *(roots or []),
-        *(root.replace(sp.LambertW, lambda z, *_: sp.LambertW(z, -1)) for root in roots or []),
-    ]
-    with mp.workdps(30):
-        roots = [readable(root) for root in dict.fromkeys(roots) if is_real(value_of(root))]
-    roots = [root for root in roots if attempt(1, partial(satisfies, [root], [expr], [x])) is not False]
-    notes = [INCOMPLETE]
-    period = (
-        attempt(1, lambda: sp.periodicity(expr, x))
-        if expr.has(sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc)
-        else None
-    )
-    if period:
-        if not (lower.is_finite and upper.is_finite):
-            lower = lower if lower.is_finite else upper - period if upper.is_finite else sp.S.Zero
-            upper = lower + period * (1 - sp.Rational(1, 10**9))
-            notes.insert(0, f"These are in one period: add any whole multiple of {period} for the rest.")
-        turns = range(min(int((upper - lower) / period) + 1, MOST_ROOTS))
-        firsts = (root - period * sp.floor((root - lower) / period) for root in roots)
-        roots = [root for first in firsts for turn in turns if (root := first + turn * period) <= upper]
-    with mp.workdps(30):
-        known = [value_of(root) for root in roots]
-        more = attempt(2.5, lambda: find_real_roots(expr, x, value_of(lower), value_of(upper), MOST_ROOTS))
-    if more is None:
-        more, notes = [], [*notes, "The search for more ran out of time."]
-    roots += [recognised(root, expr, x) for root in more if not is_among(root, known)]
-    if len(more) >= MOST_ROOTS:
-        notes.append("There are more: give lower and upper to choose a range.")
-    return [sp.Tuple(root) for root in dict.fromkeys(roots)], notes
-
-
-def recognised(root: Expr, expr: Expr, x: Expr) -> Expr:
-    """A numeric root in exact form, if it is a simple fraction or a simple fraction of pi."""
-    for unit in (sp.S.One, sp.pi):
-        guess = sp.Rational(float(root / value_of(unit))).limit_denominator(100) * unit
-        if is_among(root, [value_of(guess)]) and satisfies([guess], [expr], [x]):
-            return guess
-    return to_sympy(root, 30)
-
-
-def polynomial_roots(polynomial: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
-    roots: list[Expr] = []
-    notes = []
-    whole = sp.Poly(polynomial, x)
-    factors = attempt(2, lambda: [factor for factor, _ in whole.factor_list()[1]]) or [whole.sqf_part()]
-    for factor in factors:
-        exact = attempt(2, partial(sp.roots, factor, cubics=bool(factor.free_symbols - {x}))) or {}
-        if sum(exact.values()) == factor.degree():
-            roots += map(readable, exact)
-        elif factor.free_symbols == {x}:
-            roots += factor.nroots(n=30, maxsteps=500)
-        else:
-            raise not_found(
-                f"No formula for {x} was found. Give the other letters values, for a numeric answer."
-            )
-    if whole.degree() > 0 and whole.LC().free_symbols:
-        notes.append(f"This takes {sp.factor(whole.LC()).as_coeff_Mul()[1]} not to be 0.")
-    return [sp.Tuple(root) for root in dict.fromkeys(roots)], notes
+    return sorted(solutions, key=sort_key)

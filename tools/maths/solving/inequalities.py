@@ -1,124 +1,160 @@
-"""solve, for inequalities in one real variable."""
+"""Solves a problem in one real variable whose answer is a region: an inequality, or an identity."""
 
+from dataclasses import replace
 from itertools import pairwise
 
-import mpmath as mp
 import sympy as sp
+from sympy.core.relational import Relational
 
 from ..answers import Answer, Method, Verdict, best, checked, not_found
 from ..checking.identities import is_same
 from ..checking.inequalities import is_solution_set
 from ..checking.integrals import switches
-from ..checking.numbers import function_of, to_sympy, value_of
+from ..checking.numbers import function_of, value_of
 from ..checking.roots import find_real_roots
 from ..limits import Refusal
 from ..printing import Text, latex
 from ..reading.building import Expr
+from .exact_forms import to_exact_if_simple
 
-MOST_ENDS = 20
+MAX_ROOTS = 20
+TEST_SHARE = sp.Rational(382, 1000)  # how far along an interval it is tested. The middle is often special.
 
 
 def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> Answer:
-    x, notes = unknowns[0], []
+    """Find the region between lower and upper in which the condition holds."""
+    x = unknowns[0]
     if len(unknowns) > 1 or condition.free_symbols - {x}:
         raise Refusal("An inequality can have one variable only. Give the other letters values.")
-    condition = condition.replace(
-        is_odd_root, lambda p: sp.sign(p.base) ** (p.exp.p % 2) * abs(p.base) ** p.exp
-    )
+    condition = condition.replace(is_odd_root, to_real_root)
+    differences = [relation.lhs - relation.rhs for relation in condition.atoms(Relational)]
+
     domain = sp.Interval(lower, upper)
-    relations = list(condition.atoms(sp.core.relational.Relational))
-    differences = [relation.lhs - relation.rhs for relation in relations]
-    if domain == sp.Reals and len(relations) == 1 and (period := sp.periodicity(differences[0], x)):
+    notes = []
+    if domain == sp.Reals and len(differences) == 1 and (period := sp.periodicity(differences[0], x)):
         domain = sp.Interval.Ropen(0, period)
         notes.append(f"This is one period: add any whole multiple of {period} for the rest.")
-    start, end = value_of(domain.inf), value_of(domain.sup)
+    start = value_of(domain.inf)
+    end = value_of(domain.sup)
 
-    def exact(part: Expr) -> Expr:
-        if isinstance(part, sp.And | sp.Or):
-            return (sp.Intersection if isinstance(part, sp.And) else sp.Union)(*map(exact, part.args))
-        return sp.solveset(part, x, domain)
-
-    def by_signs() -> Expr:
-        """Cut the line at every root, pole and edge of the domain, and test each piece."""
-        parts = switches(condition, x)
-        cuts = {cut(root) for part in parts for root in find_real_roots(part, x, start, end, MOST_ENDS)}
-        ends, holds = sorted({domain.inf, domain.sup, *cuts}), function_of(condition, x)
-        pieces = [sp.Interval.open(a, b) for a, b in pairwise(ends) if holds(value_of(between(a, b))) is True]
-        return sp.Union(*pieces, sp.FiniteSet(*filter(includes, ends))) & domain
-
-    def includes(point: Expr) -> bool:
-        try:
-            at = {
-                r: r.func(d.subs(x, point).evalf(20, chop=1e-18), 0)
-                for r, d in zip(relations, differences, strict=True)
-            }
-            return bool(point.is_finite and condition.xreplace(at))
-        except TypeError:  # undefined, or not real
-            return False
-
-    def plain() -> Expr | None:
-        region = exact(condition)
-        return None if region.has(sp.ConditionSet, sp.ImageSet, sp.Intersection, sp.CRootOf) else region
-
-    methods: list[Method] = [(2, plain), (4, by_signs)]
+    methods: list[Method] = [
+        (2, lambda: solve_with_sympy(condition, x, domain)),
+        (4, lambda: solve_by_sign_chart(condition, x, domain)),
+    ]
     answer = best(
         methods, lambda region: is_solution_set(region, condition, x, start, end), "tested along the line"
     )
     if not answer:
         raise not_found("The inequality could not be solved. Give lower and upper to choose a range.")
-    if not answer.value and not all(difference.is_rational_function(x) for difference in differences):
+    is_rational = all(difference.is_rational_function(x) for difference in differences)
+    if answer.value == sp.EmptySet and not is_rational:
         answer = Answer(answer.value, Verdict("unverified", "a search cannot prove that there is none"))
-    return described(answer, x).noting(*notes)
+    return present_region(answer, x).noting(*notes)
 
 
-def is_odd_root(part: Expr) -> bool:
-    """SymPy takes x^(2/3) to be complex where x is negative."""
-    return bool(part.is_Pow and part.exp.is_Rational and part.exp.q > 1 and part.exp.q % 2)
-
-
-def cut(root: Expr) -> Expr:
-    for unit in (sp.S.One, sp.pi):
-        guess = sp.Rational(float(root / value_of(unit))).limit_denominator(100) * unit
-        with mp.workdps(30):
-            if abs(value_of(guess) - root) < 1e-25:
-                return guess
-    return to_sympy(root, 30)
-
-
-def between(a: Expr, b: Expr) -> Expr:
-    if a.is_finite and b.is_finite:
-        return a + (b - a) * sp.Rational(382, 1000)
-    return a + 1 if a.is_finite else b - 1 if b.is_finite else sp.Rational(382, 1000)
-
-
-def identity(difference: Expr, x: Expr, condition: Expr) -> Answer:
-    answer = checked(
-        sp.S.Zero, lambda zero: is_same(zero, difference), "both sides compared at sample points"
-    )
+def solve_identity(difference: Expr, x: Expr, condition: Expr) -> Answer:
+    """Answer an equation whose sides are always equal: it holds wherever the condition does."""
+    zero = checked(sp.S.Zero, lambda zero: is_same(zero, difference), "both sides compared at sample points")
     region = sp.Reals if condition == sp.true else condition.as_set()
-    return described(Answer(region, answer.verdict), x).noting("It holds wherever both sides are defined.")
+    return present_region(Answer(region, zero.verdict), x).noting("It holds wherever both sides are defined.")
 
 
-def described(answer: Answer, x: Expr) -> Answer:
-    region, name = answer.value, Text().doprint(x)
-    if region in (sp.Reals, sp.EmptySet):
-        none = "There is no solution." if answer.verdict.check == "verified" else "No solution was found."
-        note = f"Every real {x} is a solution." if region else none
-        text = f"(-oo < {name}) & ({name} < oo)" if region else "False"
-        return Answer(region, answer.verdict, (note,), text, rf"{latex(x)} \in {latex(region)}")
-    parts = sorted(region.args if isinstance(region, sp.Union) else [region], key=lambda part: part.inf)
-    texts = [text for part in parts for text in as_conditions(part, name)]
-    text = texts[0] if len(texts) == 1 else " | ".join(f"({text})" for text in texts)
-    return Answer(region, answer.verdict, answer.notes, text, rf"{latex(x)} \in {latex(region)}")
+def is_odd_root(expr: Expr) -> bool:
+    return bool(expr.is_Pow and expr.exp.is_Rational and expr.exp.q > 1 and expr.exp.q % 2 == 1)
 
 
-def as_conditions(part: Expr, name: str) -> list[str]:
-    show = Text().doprint
-    if isinstance(part, sp.FiniteSet):
-        return [f"Eq({name}, {show(point)})" for point in part]
-    below = f"{name} {'<' if part.right_open else '<='} {show(part.sup)}"
-    if part.inf.is_infinite:
-        return [below]
-    if part.sup.is_infinite:
-        return [f"{name} {'>' if part.left_open else '>='} {show(part.inf)}"]
-    return [f"({show(part.inf)} {'<' if part.left_open else '<='} {name}) & ({below})"]
+def to_real_root(power: Expr) -> Expr:
+    """Rewrite a power such as x^(2/3), which SymPy takes to be complex where x is negative."""
+    magnitude = abs(power.base) ** power.exp
+    return magnitude if power.exp.p % 2 == 0 else sp.sign(power.base) * magnitude
+
+
+def solve_with_sympy(condition: Expr, x: Expr, domain: Expr) -> Expr | None:
+    """Return SymPy's region, unless it is more than plain intervals and points."""
+
+    def find_region(part: Expr) -> Expr:
+        if isinstance(part, sp.And):
+            return sp.Intersection(*map(find_region, part.args))
+        if isinstance(part, sp.Or):
+            return sp.Union(*map(find_region, part.args))
+        return sp.solveset(part, x, domain)
+
+    region = find_region(condition)
+    return None if region.has(sp.ConditionSet, sp.ImageSet, sp.Intersection, sp.CRootOf) else region
+
+
+def solve_by_sign_chart(condition: Expr, x: Expr, domain: Expr) -> Expr:
+    """Cut the domain at every root and pole, and test each interval and each cut."""
+    cuts = {domain.inf, domain.sup}
+    for expr in switches(condition, x):
+        roots = find_real_roots(expr, x, value_of(domain.inf), value_of(domain.sup), MAX_ROOTS)
+        cuts.update(to_exact_if_simple(root) for root in roots)
+
+    holds = function_of(condition, x)  # It gives nan where the condition is undefined.
+    intervals = []
+    for a, b in pairwise(sorted(cuts)):
+        if holds(value_of(choose_test_point(a, b))) is True:
+            intervals.append(sp.Interval.open(a, b))
+    points = [cut for cut in sorted(cuts) if holds_at_cut(condition, x, cut)]
+    return sp.Union(*intervals, sp.FiniteSet(*points)) & domain
+
+
+def choose_test_point(a: Expr, b: Expr) -> Expr:
+    if a.is_finite and b.is_finite:
+        return a + (b - a) * TEST_SHARE
+    if a.is_finite:
+        return a + 1
+    if b.is_finite:
+        return b - 1
+    return TEST_SHARE
+
+
+def holds_at_cut(condition: Expr, x: Expr, cut: Expr) -> bool:
+    """Test the condition at a cut. That may be a rounded root, so a tiny difference counts as zero."""
+    if not cut.is_finite:
+        return False
+    try:
+        truths = {}
+        for relation in condition.atoms(Relational):
+            difference = (relation.lhs - relation.rhs).subs(x, cut).evalf(20, chop=1e-18)
+            truths[relation] = relation.func(difference, 0)
+        return bool(condition.xreplace(truths))
+    except TypeError:  # A side is undefined there, or not real.
+        return False
+
+
+def present_region(answer: Answer, x: Expr) -> Answer:
+    """Write the answer's region as conditions on x, such as (x < -2) | (x > 2)."""
+    region = answer.value
+    name = Text().doprint(x)
+    answer = replace(answer, latex=rf"{latex(x)} \in {latex(region)}")
+    if region == sp.Reals:
+        return replace(
+            answer, text=f"(-oo < {name}) & ({name} < oo)", notes=(f"Every real {x} is a solution.",)
+        )
+    if region == sp.EmptySet:
+        note = "There is no solution." if answer.verdict.check == "verified" else "No solution was found."
+        return replace(answer, text="False", notes=(note,))
+
+    parts = region.args if isinstance(region, sp.Union) else [region]
+    texts = []
+    for part in sorted(parts, key=lambda part: part.inf):
+        if isinstance(part, sp.FiniteSet):
+            texts += [f"Eq({name}, {Text().doprint(point)})" for point in part]
+        else:
+            texts.append(format_interval(part, name))
+    if len(texts) == 1:
+        return replace(answer, text=texts[0])
+    return replace(answer, text=" | ".join(f"({text})" for text in texts))
+
+
+def format_interval(interval: Expr, name: str) -> str:
+    lower = Text().doprint(interval.inf)
+    upper = Text().doprint(interval.sup)
+    below_upper = f"{name} < {upper}" if interval.right_open else f"{name} <= {upper}"
+    if interval.inf.is_infinite:
+        return below_upper
+    if interval.sup.is_infinite:
+        return f"{name} > {lower}" if interval.left_open else f"{name} >= {lower}"
+    above_lower = f"{lower} < {name}" if interval.left_open else f"{lower} <= {name}"
+    return f"({above_lower}) & ({below_upper})"

@@ -1,6 +1,5 @@
-"""integrate."""
+"""The operation integrate."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -9,117 +8,156 @@ import sympy as sp
 
 from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, readable, tidy
 from ..checking.identities import is_derivative
-from ..checking.integrals import DIGITS, Estimate, breaks, estimate, is_near
+from ..checking.integrals import BREAK_DIGITS, DIGITS, Estimate, breaks, estimate, is_near
 from ..checking.numbers import all_agree, samples, to_sympy, value_of
+from ..checking.quadrature import GAUSS_LEGENDRE
 from ..clock import attempt
 from ..limits import Refusal
 from ..reading.building import Expr
 from . import antiderivatives
 from .algebra import refuse_high_degree
-from .inequalities import cut
+from .exact_forms import to_exact_if_simple
+
+PRINTED_DIGITS = 15
+DIVERGES = "The integral diverges."
 
 
 def integrate(f: Expr, x: Expr, lower: Expr | None, upper: Expr | None) -> Answer:
-    return indefinite(f, x) if lower is None or upper is None else definite(f, x, lower, upper)
+    if lower is None or upper is None:
+        return integrate_indefinite(f, x)
+    return integrate_definite(f, x, lower, upper)
 
 
-def indefinite(f: Expr, x: Expr) -> Answer:
-    if not f.is_polynomial(x) or f.has(sp.Add):
+def integrate_indefinite(f: Expr, x: Expr) -> Answer:
+    is_single_power = f.is_polynomial(x) and not f.has(sp.Add)  # This is quick at any degree.
+    if not is_single_power:
         refuse_high_degree(f)
     check = partial(is_derivative, f, x=x, domain=f)
-    answer = best(antiderivatives.methods(f, x), check, "differentiated back numerically")
+    answer = best(antiderivatives.generate_methods(f, x), check, "differentiated back numerically")
     if not answer:
         raise not_found(
             "No antiderivative in closed form was found. Give lower and upper for a numeric value."
         )
+
+    answer = answer.noting("Add a constant C.")
+    logarithms = [call for call in answer.value.atoms(sp.log) if call.has(x)]
+    if any(not call.args[0].is_positive for call in logarithms) and not f.has(sp.log, sp.I):
+        answer = answer.noting("For real values, read each new log(u) as log|u|.")
     parameters = f.free_symbols - {x}
-    has_logarithm = any(part.has(x) and not part.args[0].is_positive for part in answer.value.atoms(sp.log))
-    return answer.noting(
-        "Add a constant C.",
-        "For real values, read each new log(u) as log|u|."
-        if has_logarithm and not f.has(sp.log, sp.I)
-        else "",
-        "" if f.is_polynomial(*parameters or [x]) else positive(parameters, ", and not a special case"),
-    )
+    if parameters and not f.is_polynomial(*parameters):
+        answer = answer.noting(f"This takes {list_names(parameters)} to be positive, and not a special case.")
+    return answer
 
 
-def positive(parameters: set[Expr], more: str = "") -> str:
-    names = ", ".join(sorted(map(str, parameters)))
-    return names and f"This takes {names} to be positive{more}."
-
-
-def definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
+def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     parameters = (f.free_symbols - {x}) | lower.free_symbols | upper.free_symbols
     cases = list(samples(parameters, 2))
     estimates = [attempt(3 / len(cases), partial(estimate, f, x, lower, upper, values)) for values in cases]
-    first = estimates[0]
-    if not parameters and first and mp.isnan(first.value):
+    # With parameters, an estimate is only of one sample, and so cannot stand as the answer.
+    numeric = None if parameters else estimates[0]
+    if numeric and not mp.isfinite(numeric.value):
+        return report_divergence(numeric)
+
+    def check(result: Expr) -> bool | None:
+        with mp.workdps(BREAK_DIGITS):
+            numbers = (value_of(result, values) for values in cases)
+            return all_agree(map(is_near, numbers, estimates))
+
+    methods: list[Method] = [(2.5, lambda: integrate_with_sympy(f, x, lower, upper, parameters))]
+    if not parameters:
+        methods.append((2, lambda: integrate_between_breaks(f, x, lower, upper)))
+    answer = best(methods, check, "numeric quadrature", decidable=any(estimates))
+
+    # The estimate replaces an unconfirmed value, but not an infinite one: it can miss a slow divergence.
+    is_preferred = answer is not None and (answer.verdict.check == "verified" or answer.value.is_infinite)
+    if numeric and not is_preferred:
+        second = attempt(1.5, lambda: estimate(f, x, lower, upper, {}, GAUSS_LEGENDRE))
+        return answer_from_estimates(numeric, second)
+    if not answer:
+        raise not_found(
+            "No value was found. Try finite bounds that avoid any pole, and give other letters values."
+        )
+    if answer.value.is_infinite:
+        answer = answer.noting(DIVERGES)
+    if parameters and not f.is_polynomial(x, *parameters):
+        answer = answer.noting(f"This takes {list_names(parameters)} to be positive.")
+    return answer
+
+
+def list_names(symbols: set[Expr]) -> str:
+    return ", ".join(sorted(str(symbol) for symbol in symbols))
+
+
+def report_divergence(numeric: Estimate) -> Answer:
+    """Answer for an integral whose estimate is infinite, or refuse one that diverges in both directions."""
+    if mp.isnan(numeric.value):
         raise Refusal(
             "The integral does not exist: it diverges to +oo in one place and to -oo in another. "
             "Choose bounds that avoid the pole."
         )
-    if not parameters and first and mp.isinf(first.value):
-        verdict = Verdict(
-            "verified", "the integrand is at least as large as 1/distance near a point or an end"
-        )
-        return Answer(sp.oo if first.value > 0 else -sp.oo, verdict, ("The integral diverges.",))
+    verdict = Verdict("verified", "the integrand is at least as large as 1/distance near a point or an end")
+    return Answer(sp.oo if numeric.value > 0 else -sp.oo, verdict, (DIVERGES,))
 
-    def check(result: Expr) -> bool | None:
-        with mp.workdps(DIGITS + 30):
-            return all_agree(map(is_near, (value_of(result, values) for values in cases), estimates))
 
-    def direct(f: Expr, lower: Expr, upper: Expr) -> Expr:
+def answer_from_estimates(first: Estimate, second: Estimate | None) -> Answer:
+    """Give the first estimate as the answer. The second can confirm it, but is too rough to refute it."""
+    with mp.workdps(DIGITS):
+        reliable_digits = int(mp.log10(abs(first.value) / first.error)) if first.value else 0
+        value = to_sympy(first.value) if reliable_digits > 1 else sp.S.Zero
+        agrees = True if is_near(first.value, second) else None
+    answer = Answer(value, Verdict.of(agrees, "a second quadrature rule"), (NUMERIC,))
+    if 1 < reliable_digits < PRINTED_DIGITS:
+        return answer.noting(f"Only about {reliable_digits} digits are reliable.")
+    return answer
+
+
+def integrate_with_sympy(f: Expr, x: Expr, lower: Expr, upper: Expr, parameters: set[Expr]) -> Expr:
+    """Use SymPy's definite integration, with the parameters taken to be positive."""
+
+    def integrate_and_simplify(f: Expr, lower: Expr, upper: Expr) -> Expr:
         result: Expr = sp.integrate(f, (x, lower, upper))
         if result.is_Piecewise and result.args[-1].expr.has(sp.Integral):
-            result = sp.Piecewise(*result.args[:-1])
-        return readable(result.evalf(30)) if result.has(sp.RootSum) and not parameters else tidy(result)
+            result = sp.Piecewise(*result.args[:-1])  # The last case is the one that SymPy could not do.
+        if result.has(sp.RootSum) and not parameters:
+            return readable(result.evalf(30))
+        return tidy(result)
 
-    def methods() -> Iterator[Method]:
-        yield 2.5, lambda: assuming(direct, f, lower, upper, symbols=parameters, positive=True)
-        if not parameters:
-            yield 2, lambda: between_breaks(f, x, lower, upper)
-
-    answer = best(methods(), check, "numeric quadrature", decidable=any(estimates))
-    if answer and (answer.verdict.check == "verified" or parameters or not first or answer.value.is_infinite):
-        return answer.noting(
-            "The integral diverges." if answer.value.is_infinite else "",
-            "" if f.is_polynomial(x, *parameters) else positive(parameters),
-        )
-    if parameters or not first:
-        raise not_found(
-            "No value was found. Try finite bounds that avoid any pole, and give other letters values."
-        )
-    return numeric(first, attempt(1.5, lambda: estimate(f, x, lower, upper, {}, "gauss-legendre")))
+    return assuming(integrate_and_simplify, f, lower, upper, symbols=parameters, positive=True)
 
 
-def numeric(first: Estimate, second: Estimate | None) -> Answer:
-    with mp.workdps(DIGITS):
-        digits = int(mp.log10(abs(first.value) / first.error)) if first.value else 0
-        value = to_sympy(first.value) if digits > 1 else sp.S.Zero
-        agrees = is_near(first.value, second) or None
-    notes = (NUMERIC, *([f"Only about {digits} digits are reliable."] if 1 < digits < 15 else []))
-    return Answer(value, Verdict.of(agrees, "a second quadrature rule"), notes)
-
-
-def between_breaks(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
-    """Use an antiderivative on each stretch between kinks, where an absolute value is just a sign."""
+def integrate_between_breaks(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
+    """Split the range at each kink and jump, and use an antiderivative on each interval."""
     if lower > upper:
-        return -between_breaks(f, x, upper, lower)  # type: ignore[operator]
-    with mp.workdps(DIGITS + 30):
-        inner = [cut(point) for point in breaks(f, x, value_of(lower), value_of(upper), {})[1:-1]]
+        forwards = integrate_between_breaks(f, x, upper, lower)
+        return None if forwards is None else -forwards
+    with mp.workdps(BREAK_DIGITS):
+        points = breaks(f, x, value_of(lower), value_of(upper), {})
+        inner_points = [to_exact_if_simple(point) for point in points[1:-1]]
+    exact_points = [point for point in inner_points if not point.is_Float]
+
     total = sp.S.Zero
-    for a, b in pairwise([lower, *(point for point in inner if not point.is_Float), upper]):
-        middle = {x: value_of(a + 1 if b.is_infinite else b - 1 if a.is_infinite else (a + b) / 2)}
-        smooth = f.replace(sp.Abs, lambda u: u * int(mp.sign(value_of(u, middle))))  # noqa: B023
-        for step in (sp.floor, sp.ceiling, sp.sign):
-            smooth = smooth.replace(step, lambda u: sp.Integer(int(value_of(step(u), middle))))  # noqa: B023
-        antiderivative = indefinite_or_none(smooth, x)
+    for a, b in pairwise([lower, *exact_points, upper]):
+        antiderivative = antiderivatives.find_unchecked(smooth_form(f, x, a, b), x)
         if antiderivative is None:
             return None
         total += sp.limit(antiderivative, x, b, "-") - sp.limit(antiderivative, x, a, "+")
     return tidy(total)
 
 
-def indefinite_or_none(f: Expr, x: Expr) -> Expr | None:
-    ways = (antiderivatives.quickly, antiderivatives.by_substitution, antiderivatives.by_parts)
-    return next((found for way in ways if (found := attempt(1, partial(way, f, x))) is not None), None)
+def smooth_form(f: Expr, x: Expr, a: Expr, b: Expr) -> Expr:
+    """Return f as it is between two neighbouring breaks, where |u| is u or -u and floor(u) is a constant."""
+    if b.is_infinite:
+        inside = a + 1
+    elif a.is_infinite:
+        inside = b - 1
+    else:
+        inside = (a + b) / 2
+    values = {x: value_of(inside)}
+
+    def to_constant(step_function: Expr, argument: Expr) -> Expr:
+        return sp.Integer(int(value_of(step_function(argument), values)))
+
+    f = f.replace(sp.Abs, lambda u: u * int(mp.sign(value_of(u, values))))
+    for step_function in (sp.floor, sp.ceiling, sp.sign):
+        f = f.replace(step_function, partial(to_constant, step_function))
+    return f

@@ -1,4 +1,6 @@
-"""determinant, inverse and eigenvalues."""
+"""The operations determinant, inverse and eigenvalues."""
+
+from collections.abc import Callable
 
 import mpmath as mp
 import sympy as sp
@@ -8,50 +10,67 @@ from ..checking.matrices import are_eigenvalues, is_determinant, is_inverse, num
 from ..checking.numbers import to_sympy
 from ..limits import TOO_SLOW, Refusal
 from ..reading.building import Expr
-from .equations import in_order
-
-
-def square(value: Expr) -> Expr:
-    if not value.is_Matrix or not value.is_square:
-        raise Refusal("This needs a square matrix, written as a list of rows such as [[1, 2], [3, 4]].")
-    return value
+from .equations import sort_solutions
 
 
 def determinant(matrix: Expr) -> Answer:
+    refuse_unless_square(matrix)
     methods: list[Method] = [(4, lambda: tidy(matrix.det())), (4, lambda: matrix.det(method="berkowitz"))]
-    return found(best(methods, lambda value: is_determinant(value, matrix), "numeric elimination"))
+    return find_or_refuse(methods, lambda value: is_determinant(value, matrix), "numeric elimination")
 
 
 def inverse(matrix: Expr) -> Answer:
-    size = determinant(matrix).value
-    if size == 0:
+    det = determinant(matrix).value
+    if det == 0:
         raise Refusal("The matrix has no inverse, because its determinant is 0.")
-    methods: list[Method] = [(4, lambda: tidy(matrix.inv())), (3, lambda: matrix.adjugate() / size)]
-    answer = found(best(methods, lambda value: is_inverse(value, matrix), "multiplied back to the identity"))
-    return answer.noting(f"It exists where {size} is not 0." if size.free_symbols else "")
+    methods: list[Method] = [(4, lambda: tidy(matrix.inv())), (3, lambda: matrix.adjugate() / det)]
+    answer = find_or_refuse(
+        methods, lambda value: is_inverse(value, matrix), "multiplied back to the identity"
+    )
+    if det.free_symbols:
+        return answer.noting(f"It exists where {det} is not 0.")
+    return answer
 
 
 def eigenvalues(matrix: Expr) -> Answer:
-    def exact() -> list[Expr] | None:
-        values = matrix.eigenvals(multiple=True)
-        is_unreadable = any(value.has(sp.CRootOf) or sp.count_ops(value) > LONGEST_ROOT for value in values)
-        return None if is_unreadable and not matrix.free_symbols else in_order([tidy(v, 0.3) for v in values])
-
-    def numeric() -> list[Expr]:
-        with mp.workdps(40 * matrix.rows):  # a repeated eigenvalue loses digits
-            values = mp.eig(numbers(matrix, {}), right=False)
-            return in_order([to_sympy(mp.chop(value, max(map(abs, values)) * 1e-30), 30) for value in values])
-
-    method = "compared with the characteristic polynomial"
-    answer = found(best([(4, exact), (4, numeric)], lambda values: are_eigenvalues(values, matrix), method))
-    is_repeated = len(set(answer.value)) < len(answer.value)
-    return answer.noting(
-        NUMERIC if any(value.has(sp.Float) for value in answer.value) else "",
-        "A repeated eigenvalue is listed as often as it occurs." if is_repeated else "",
+    refuse_unless_square(matrix)
+    methods: list[Method] = [
+        (4, lambda: find_exact_eigenvalues(matrix)),
+        (4, lambda: find_numeric_eigenvalues(matrix)),
+    ]
+    answer = find_or_refuse(
+        methods, lambda values: are_eigenvalues(values, matrix), "compared with the characteristic polynomial"
     )
-
-
-def found(answer: Answer | None) -> Answer:
-    if not answer:
-        raise Refusal(TOO_SLOW)
+    if any(value.has(sp.Float) for value in answer.value):
+        answer = answer.noting(NUMERIC)
+    if len(set(answer.value)) < len(answer.value):
+        answer = answer.noting("A repeated eigenvalue is listed as often as it occurs.")
     return answer
+
+
+def find_exact_eigenvalues(matrix: Expr) -> list[Expr] | None:
+    """Return the eigenvalues, or None if they are too long to read and decimals can be given instead."""
+    values = matrix.eigenvals(multiple=True)
+    is_unreadable = any(value.has(sp.CRootOf) or sp.count_ops(value) > LONGEST_ROOT for value in values)
+    if is_unreadable and not matrix.free_symbols:
+        return None
+    return sort_solutions([tidy(value, 0.3) for value in values])
+
+
+def find_numeric_eigenvalues(matrix: Expr) -> list[Expr]:
+    with mp.workdps(40 * matrix.rows):  # An eigenvalue that occurs n times keeps only 1/n of the digits.
+        values = mp.eig(numbers(matrix, {}), right=False)
+        noise = max(abs(value) for value in values) * 1e-30
+        return sort_solutions([to_sympy(mp.chop(value, noise), 30) for value in values])
+
+
+def refuse_unless_square(value: Expr) -> None:
+    if not value.is_Matrix or not value.is_square:
+        raise Refusal("This needs a square matrix, written as a list of rows such as [[1, 2], [3, 4]].")
+
+
+def find_or_refuse(methods: list[Method], check: Callable[[Expr], bool | None], check_name: str) -> Answer:
+    """Return the best answer. One always exists, so the refusal gives time as the cause."""
+    if answer := best(methods, check, check_name):
+        return answer
+    raise Refusal(TOO_SLOW)

@@ -1,12 +1,17 @@
-"""ode: one differential equation or a system, with any conditions."""
+"""The operation ode: solves one differential equation or a system, with any conditions.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+A solution is a formula or, for a system, a Tuple of formulas. Each method returns a list of solutions.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import sympy as sp
 
 from ..answers import Answer, Method, assuming, best, is_finished, not_found, tidy
+from ..checking.numbers import all_agree
 from ..checking.odes import solves, split_term
 from ..clock import attempt
 from ..limits import Refusal
@@ -14,19 +19,61 @@ from ..printing import latex
 from ..reading.building import Builder, Expr
 from ..reading.statement import equation
 from ..reading.tree import Node
-from .integrals import positive
+from .integrals import list_names
 from .numeric_odes import solve_numerically
 
-SUBSTITUTED = "substituted back, with finite differences"
-COMMON = ("nth_linear_constant_coeff_homogeneous", "1st_linear", "separable")
-OTHERS = ("Bernoulli", "1st_exact", "nth_linear_constant_coeff_variation_of_parameters", "lie_group")
+MAX_ORDER = 9
+CONSTANT_PATTERN = re.compile(r"C\d+")  # SymPy's constants of integration: C1, C2 and so on
+# SymPy's names for its methods. Naming one saves the second or two that SymPy takes to classify an equation.
+COMMON_HINTS = ("nth_linear_constant_coeff_homogeneous", "1st_linear", "separable")
+RARE_HINTS = ("Bernoulli", "1st_exact", "nth_linear_constant_coeff_variation_of_parameters", "lie_group")
+
+
+@dataclass(frozen=True)
+class OdeProblem:
+    x: Expr
+    functions: list[Expr]  # such as y(x)
+    equations: list[Expr]  # Each is an expression that must be zero.
+    conditions: dict[Expr, Expr]  # the value of each term such as y(0) or y'(1)
+
+    @property
+    def parameters(self) -> set[Expr]:
+        return set(self.equations[0].free_symbols - {self.x})
+
+    @property
+    def condition_points(self) -> set[Expr]:
+        return {split_term(term).point for term in self.conditions}
 
 
 def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | None) -> Answer:
+    """Find the functions that have these names or, if there is a `point`, their values there."""
+    problem = build_problem(items, names, x)
+    check = partial(are_solutions, problem=problem)
+    if answer := best(list_methods(problem, point), check, "substituted back, with finite differences"):
+        return present_solutions(answer, problem, point).noting(*list_caveats(answer.value, problem))
+    if point is not None:
+        answer = attempt(
+            4, partial(solve_numerically, problem.equations, problem.functions, problem.conditions, point)
+        )
+    if not answer:
+        raise not_found(
+            "No explicit solution that meets the conditions was found. For a numeric value, give every "
+            "initial condition at one place, and a point."
+        )
+    return answer
+
+
+def build_problem(items: Sequence[Node], names: Sequence[str], x: Expr) -> OdeProblem:
+    """Build each item, and sort it into the equations or the conditions."""
     functions: list[Expr] = [sp.Function(name)(x) for name in names]
-    values = {y.name + "'" * order: y.diff(x, order) for y in functions for order in range(10)}
-    builder = Builder(values | {"": x}, real_roots=False)
-    equations, conditions = [], {}
+    meanings = {"": x}  # The builder looks for the independent variable under the empty name.
+    for y in functions:
+        for order in range(MAX_ORDER + 1):
+            meanings[y.name + "'" * order] = y.diff(x, order)
+    builder = Builder(meanings, real_roots=False)
+
+    equations = []
+    conditions = {}
     for node in map(equation, items):
         if node.text != "=":
             raise Refusal("Write equations only, such as y' = 2y, y(0) = 3.")
@@ -39,126 +86,174 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
             raise Refusal("Write each condition like y(0) = 3, and put numbers in place of other letters.")
     if len(equations) != len(functions):
         raise Refusal("Give one equation for each unknown function, and conditions such as y(0) = 3.")
+    return OdeProblem(x, functions, equations, conditions)
 
-    letters = equations[0].free_symbols - {x}
 
-    places = {split_term(term)[2] for term in conditions}
+def are_solutions(solutions: list[Expr], problem: OdeProblem) -> bool | None:
+    if not solutions:
+        return False
+    outcomes = []
+    for solution in solutions:
+        formulas = solution if len(problem.functions) > 1 else [solution]
+        outcomes.append(solves(formulas, problem.functions, problem.equations, problem.conditions))
+    return all_agree(outcomes, fewest=len(outcomes))
 
-    def closed(**options: str) -> list[Expr]:
-        if len(functions) > 1:
-            found = {each.lhs: each.rhs for each in sp.dsolve(equations, functions, ics=conditions)}
-            return [sp.Tuple(*(tidy(found[y]) for y in functions))]
-        return explicit(sp.dsolve(equations[0], functions[0], ics=conditions, **options), functions[0])
 
-    def fitted() -> list[Expr]:
-        """SymPy gives up when several constants, or several branches, could meet the conditions."""
-        results = []
-        for general in explicit(sp.dsolve(equations[0], functions[0]), functions[0]):
-            demands = [
-                left.subs(functions[0].func, sp.Lambda(x, general)).doit() - v
-                for left, v in conditions.items()
-            ]
-            constants = sorted(general.free_symbols - equations[0].free_symbols - {x}, key=str)
-            results += [tidy(general.subs(fit)) for fit in sp.solve(demands, constants, dict=True)]
-        return [result for result in dict.fromkeys(results) if check([result])]
+def list_methods(problem: OdeProblem, point: Expr | None) -> list[Method]:
+    # With a point, the search for a formula is cut short, to leave time for a numeric solution.
+    general_seconds = 4 if point is None else 1.5
+    if len(problem.functions) > 1:
+        return [(general_seconds, partial(solve_system_with_sympy, problem))]
 
-    def at_rest() -> list[Expr] | None:
-        """An equilibrium is often not among the general solution's curves."""
-        start = next(value for term, value in conditions.items() if split_term(term)[1] == 0)
-        is_level = all(value == (0 if split_term(term)[1] else start) for term, value in conditions.items())
-        is_full = len(conditions) == sp.ode_order(equations[0], functions[0])
-        is_still = equations[0].subs(functions[0], start).doit().expand() == 0
-        return [start] if is_level and is_full and is_still else None
+    methods: list[Method] = []
+    if len(problem.condition_points) == 1:
+        methods.append((0.5, partial(find_equilibrium, problem)))
+    if problem.equations[0].has(sp.Heaviside, sp.DiracDelta):
+        methods.append((3, partial(solve_by_laplace_transform, problem)))
+    if len(problem.conditions) == 1:
+        methods.append((2.5, partial(solve_quadratic_drag, problem)))
+    methods += [(2.5, partial(solve_with_sympy, problem, hint)) for hint in COMMON_HINTS]
+    methods.append((general_seconds, partial(solve_with_sympy, problem, "default")))
+    if point is None:
+        methods.append((2, partial(fit_general_solution, problem)))
+        methods += [(1, partial(solve_with_sympy, problem, hint)) for hint in RARE_HINTS]
+    return methods
 
-    def check(results: list[Expr]) -> bool | None:
-        outcomes = [
-            solves(r if len(functions) > 1 else [r], functions, equations, conditions) for r in results
+
+def solve_system_with_sympy(problem: OdeProblem) -> list[Expr]:
+    results = sp.dsolve(problem.equations, problem.functions, ics=problem.conditions)
+    formulas = {result.lhs: result.rhs for result in results}
+    return [sp.Tuple(*(tidy(formulas[y]) for y in problem.functions))]
+
+
+def solve_with_sympy(problem: OdeProblem, hint: str) -> list[Expr]:
+    (y,) = problem.functions
+    return to_explicit(sp.dsolve(problem.equations[0], y, ics=problem.conditions, hint=hint), y)
+
+
+def to_explicit(results: Expr, y: Expr) -> list[Expr]:
+    """Solve for y the equation, or the list of them, that `dsolve` gave. Truncated series are left out."""
+    formulas: list[Expr] = []
+    for result in results if isinstance(results, list) else [results]:
+        if result.lhs == y and not result.rhs.has(y):
+            formulas.append(result.rhs)
+        else:
+            formulas += sp.solve(result, y)
+    return [tidy(formula, 0.3) for formula in formulas if not formula.has(sp.Order)]
+
+
+def fit_general_solution(problem: OdeProblem) -> list[Expr]:
+    """Fit the constants here, as SymPy gives up when several values or branches could meet the conditions."""
+    (y,) = problem.functions
+    solutions = []
+    for general in to_explicit(sp.dsolve(problem.equations[0], y), y):
+        as_function = sp.Lambda(problem.x, general)
+        residuals = [
+            term.subs(y.func, as_function).doit() - value for term, value in problem.conditions.items()
         ]
-        return False if False in outcomes or not outcomes else None if None in outcomes else True
-
-    def methods() -> Iterator[Method]:
-        if len(functions) == 1 and len(places) == 1:
-            yield 0.5, at_rest
-        if len(functions) == 1 and equations[0].has(sp.Heaviside, sp.DiracDelta):
-            yield 3, lambda: by_transform(equations[0], functions[0], conditions)
-        if len(functions) == 1 and len(conditions) == 1:
-            yield (
-                2.5,
-                lambda: assuming(
-                    with_drag, equations[0], functions[0], sp.Dict(conditions), symbols=letters, positive=True
-                ),
-            )
-        if len(functions) == 1:  # naming the method spares SymPy a second or two of classifying
-            yield from ((2.5, partial(closed, hint=hint)) for hint in COMMON)
-        yield 4 if point is None else 1.5, closed
-        if len(functions) == 1 and point is None:
-            yield 2, fitted
-            yield from ((1, partial(closed, hint=hint)) for hint in OTHERS)
-
-    if answer := best(methods(), check, SUBSTITUTED):
-        is_smooth = not any(p.has(*functions) and not p.exp.is_Integer for p in equations[0].atoms(sp.Pow))
-        is_unique = is_smooth and len(places) < 2
-        is_fixed = conditions and not sp.Tuple(*answer.value).free_symbols - letters - {x}
-        return presented(answer, functions, point).noting(
-            "Other solutions may meet the same conditions." if is_fixed and not is_unique else "",
-            "The conditions hold just before any impulse." if equations[0].has(sp.DiracDelta) else "",
-            positive(letters) if sp.Tuple(*answer.value).has(sp.tanh) else "",
-        )
-    if point is not None and (
-        answer := attempt(4, lambda: solve_numerically(equations, functions, conditions, point))
-    ):
-        return answer
-    raise not_found(
-        "No explicit solution that meets the conditions was found. For a numeric value, give every initial "
-        "condition at one place, and a point."
-    )
+        constants = sorted(general.free_symbols - problem.parameters - {problem.x}, key=str)
+        solutions += [tidy(general.subs(values)) for values in sp.solve(residuals, constants, dict=True)]
+    return [solution for solution in dict.fromkeys(solutions) if are_solutions([solution], problem)]
 
 
-def by_transform(equation: Expr, y: Expr, conditions: dict[Expr, Expr]) -> list[Expr]:
-    """Laplace's transform, for constant coefficients and a force with steps or impulses."""
-    x, s, order = y.args[0], sp.Dummy(), sp.ode_order(equation, y)
-    starts = {split_term(term)[1]: value for term, value in conditions.items() if split_term(term)[2] == 0}
-    force, rest = equation.expand().as_independent(y, as_Add=True)
-    weights = [rest.coeff(y.diff(x, n)) for n in range(order + 1)]
-    held = sum(w * s ** (n - 1 - k) * starts[k] for n, w in enumerate(weights) for k in range(n))
-    bottom = sum(w * s**n for n, w in enumerate(weights))
-    parts = sp.Add.make_args((held - sp.laplace_transform(force, x, s, noconds=True)).expand())
-    result = sp.Add(*(sp.inverse_laplace_transform(part / bottom, s, x) for part in parts))
-    return [result.subs(sp.Heaviside(x), 1)]
-
-
-def with_drag(equation: Expr, y: Expr, conditions: Expr) -> list[Expr] | None:
-    """y' = a - b*y^2, as in a fall with drag. SymPy's logarithms leave it no branch that starts at rest."""
-    x, ((term, start),) = y.args[0], conditions.items()
-    (rate,) = sp.solve(equation, y.diff(x))
-    b, middle, a = sp.Poly(rate, y).all_coeffs()
-    if middle or rate.subs(y, 1).has(x) or not (a * b).is_negative:
+def find_equilibrium(problem: OdeProblem) -> list[Expr] | None:
+    """Return the constant solution, if the conditions call for it. A general solution often leaves it out."""
+    (y,) = problem.functions
+    (ode,) = problem.equations
+    initial_values = {split_term(term).order: value for term, value in problem.conditions.items()}
+    if 0 not in initial_values or len(initial_values) != sp.ode_order(ode, y):
         return None
-    level = sp.sqrt(-a / b)
-    return [
-        level * sp.tanh(sp.sqrt(-a * b) * (x - split_term(term)[2]) * sp.sign(a) + sp.atanh(start / level))
+    level = initial_values.pop(0)
+    starts_at_rest = all(derivative == 0 for derivative in initial_values.values())
+    stays_at_rest = ode.subs(y, level).doit().expand() == 0
+    return [level] if starts_at_rest and stays_at_rest else None
+
+
+def solve_by_laplace_transform(problem: OdeProblem) -> list[Expr]:
+    """Solve an equation with constant coefficients, conditions at 0, and a force with steps or impulses."""
+    (y,) = problem.functions
+    (ode,) = problem.equations
+    x = problem.x
+    s = sp.Dummy()
+    initial_values = {}
+    for term, value in problem.conditions.items():
+        if split_term(term).point == 0:
+            initial_values[split_term(term).order] = value
+    force, homogeneous = ode.expand().as_independent(y, as_Add=True)
+
+    # The transform of the nth derivative is s^n Y - s^(n-1) y(0) - s^(n-2) y'(0) - ...
+    characteristic = sp.S.Zero
+    initial_terms = sp.S.Zero
+    for n in range(sp.ode_order(ode, y) + 1):
+        coefficient = homogeneous.coeff(y.diff(x, n))
+        characteristic += coefficient * s**n
+        for k in range(n):
+            initial_terms += coefficient * s ** (n - 1 - k) * initial_values[k]
+
+    numerator = (initial_terms - sp.laplace_transform(force, x, s, noconds=True)).expand()
+    parts = [
+        sp.inverse_laplace_transform(term / characteristic, s, x) for term in sp.Add.make_args(numerator)
     ]
+    return [sp.Add(*parts).subs(sp.Heaviside(x), 1)]
 
 
-def explicit(found: Expr, y: Expr) -> list[Expr]:
-    results: list[Expr] = []
-    for each in found if isinstance(found, list) else [found]:
-        results += [each.rhs] if each.lhs == y and not each.rhs.has(y) else sp.solve(each, y)
-    return [tidy(result, 0.3) for result in results if not result.has(sp.Order)]
+def solve_quadratic_drag(problem: OdeProblem) -> list[Expr] | None:
+    """Solve y' = a + b*y^2 with a and b of opposite signs, as in a fall with drag.
 
+    SymPy answers with logarithms, none of whose branches starts at rest.
+    """
+    (y,) = problem.functions
+    x = problem.x
 
-def presented(answer: Answer, functions: list[Expr], point: Expr | None) -> Answer:
-    results, subject = answer.value, functions[0] if len(functions) == 1 else sp.Tuple(*functions)
-    x = functions[0].args[0]
-    if point is not None:
-        results, subject = [tidy(result.subs(x, point)) for result in results], subject.subs(x, point)
-        if not is_finished(results):
-            raise Refusal(f"The solution, {answer.value[0]}, is undefined at {x} = {point}.")
-    constants = sorted(
-        {str(s) for r in results for s in r.free_symbols if s.name[0] == "C" and s.name[1:].isdigit()}
+    def solve_with_tanh(ode: Expr, conditions: Expr) -> list[Expr] | None:
+        ((term, initial_value),) = conditions.items()
+        (rate,) = sp.solve(ode, y.diff(x))
+        b, linear_coefficient, a = sp.Poly(rate, y).all_coeffs()
+        if linear_coefficient != 0 or rate.subs(y, 1).has(x) or not (a * b).is_negative:
+            return None
+        terminal_value = sp.sqrt(-a / b)
+        growth = sp.sqrt(-a * b) * (x - split_term(term).point) * sp.sign(a)
+        return [terminal_value * sp.tanh(growth + sp.atanh(initial_value / terminal_value))]
+
+    arguments = problem.equations[0], sp.Dict(problem.conditions)
+    solutions: list[Expr] | None = assuming(
+        solve_with_tanh, *arguments, symbols=problem.parameters, positive=True
     )
-    return replace(
-        answer,
-        value=results[0] if len(results) == 1 else results,
-        latex=r",\quad ".join(f"{latex(subject)} = {latex(result)}" for result in results),
-    ).noting(f"This is {subject}.", f"Arbitrary constants: {', '.join(constants)}." if constants else "")
+    return solutions
+
+
+def present_solutions(answer: Answer, problem: OdeProblem, point: Expr | None) -> Answer:
+    """Evaluate the solutions at any point, and say which function they are and which constants are free."""
+    x = problem.x
+    solutions = answer.value
+    subject = problem.functions[0] if len(problem.functions) == 1 else sp.Tuple(*problem.functions)
+    if point is not None:
+        solutions = [tidy(solution.subs(x, point)) for solution in solutions]
+        subject = subject.subs(x, point)
+        if not is_finished(solutions):
+            raise Refusal(f"The solution, {answer.value[0]}, is undefined at {x} = {point}.")
+
+    shown = r",\quad ".join(f"{latex(subject)} = {latex(solution)}" for solution in solutions)
+    value = solutions[0] if len(solutions) == 1 else solutions
+    answer = replace(answer, value=value, latex=shown).noting(f"This is {subject}.")
+    symbols = sp.Tuple(*solutions).free_symbols
+    if constants := {symbol for symbol in symbols if CONSTANT_PATTERN.fullmatch(symbol.name)}:
+        return answer.noting(f"Arbitrary constants: {list_names(constants)}.")
+    return answer
+
+
+def list_caveats(solutions: list[Expr], problem: OdeProblem) -> list[str]:
+    ode = problem.equations[0]
+    formulas = sp.Tuple(*solutions)
+    caveats = []
+    # A root of y, as in y' = sqrt(y), or conditions at two points can allow more than one solution.
+    has_root = any(power.has(*problem.functions) and not power.exp.is_Integer for power in ode.atoms(sp.Pow))
+    may_have_others = has_root or len(problem.condition_points) > 1
+    has_constants = bool(formulas.free_symbols - problem.parameters - {problem.x})
+    if problem.conditions and not has_constants and may_have_others:
+        caveats.append("Other solutions may meet the same conditions.")
+    if ode.has(sp.DiracDelta):
+        caveats.append("The conditions hold just before any impulse.")
+    if formulas.has(sp.tanh) and problem.parameters:  # as `solve_quadratic_drag` assumes
+        caveats.append(f"This takes {list_names(problem.parameters)} to be positive.")
+    return caveats

@@ -1,7 +1,11 @@
-"""Every rational function has an antiderivative: a fraction, and a logarithm or arctangent for each root."""
+"""Integrates a rational function whose denominator is too hard for SymPy, such as 1/(x^5 - x - 1).
+
+The antiderivative is a rational function, plus a logarithm for each real root of the denominator, and a
+logarithm and an arctangent for each pair of complex roots.
+"""
 
 import math
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.integrals.rationaltools import ratint_ratpart
@@ -11,65 +15,99 @@ from ..reading.building import Expr
 DIGITS = 40
 
 
+class PolarRoot(NamedTuple):
+    radius: Expr
+    angle: Expr
+
+
 def needs_roots(f: Expr, x: Expr) -> bool:
+    """Whether f is a quotient of polynomials with rational coefficients that SymPy would integrate badly."""
     if f.free_symbols != {x} or not f.is_rational_function(x):
         return False
-    top, bottom = (sp.Poly(part, x) for part in sp.fraction(sp.together(f)))
-    is_exact = all(c.is_Rational for c in (*top.coeffs(), *bottom.coeffs()))
-    return is_exact and any(is_hard(factor) for factor, _ in bottom.factor_list()[1])
+    numerator, denominator = (sp.Poly(part, x) for part in sp.fraction(sp.together(f)))
+    if not all(coefficient.is_Rational for coefficient in numerator.coeffs() + denominator.coeffs()):
+        return False
+    _, factors = denominator.factor_list()
+    return any(is_hard_for_sympy(factor) for factor, _ in factors)
 
 
-def is_hard(factor: sp.Poly) -> bool:
+def is_hard_for_sympy(factor: sp.Poly) -> bool:
     """SymPy manages a quadratic in x or x^2. Beyond that it stalls, or writes a page of Cardano's formula."""
-    return bool(factor.degree() > 2 and not (factor.degree() == 4 and factor.deflate()[0][0] > 1))
+    is_quadratic_in_square = factor.degree() == 4 and all(power % 2 == 0 for (power,) in factor.monoms())
+    return bool(factor.degree() > 2 and not is_quadratic_in_square)
 
 
-def by_roots(f: Expr, x: Expr) -> Expr:
-    top, bottom = (sp.Poly(part, x, domain=sp.QQ) for part in sp.fraction(sp.cancel(f)))
-    whole, top = top.div(bottom)
-    fraction, rest = ratint_ratpart(top, bottom, x)
-    total = whole.integrate().as_expr() + sp.factor(fraction)
-    return total + sum(of_partial_fraction(term, x) for term in sp.Add.make_args(sp.apart(rest, x)))
+def integrate_by_roots(f: Expr, x: Expr) -> Expr:
+    numerator, denominator = split_quotient(sp.cancel(f), x)
+    polynomial, remainder = numerator.div(denominator)
+    # Ostrogradsky's method integrates a part, and leaves a fraction whose denominator has no repeated root.
+    rational_part, rest = ratint_ratpart(remainder, denominator, x)
+    fractions = sp.Add.make_args(sp.apart(rest, x))
+    logarithmic_part = sum(integrate_partial_fraction(fraction, x) for fraction in fractions)
+    return polynomial.integrate().as_expr() + sp.factor(rational_part) + logarithmic_part
 
 
-def of_partial_fraction(term: Expr, x: Expr) -> Expr:
-    top, bottom = (sp.Poly(part, x, domain=sp.QQ) for part in sp.fraction(sp.together(term)))
-    top, bottom = top.quo_ground(bottom.LC()), bottom.monic()
-    step = math.gcd(*(k for (k,) in bottom.monoms()), *(k + 1 for (k,) in top.monoms()))
-    if top.monic() == bottom.diff().monic():
-        return top.LC() / bottom.degree() * sp.log(bottom.as_expr())
-    if step > 1:  # such as u = x^3 in x^2/(x^6 + 2)
-        lowered = sp.cancel(term * x).subs(x**step, u := sp.Dummy()) / (step * u)
-        return of_partial_fraction(sp.cancel(lowered), u).subs(u, x**step)
-    return sp.Add(*terms(top, bottom, x)) if is_hard(bottom) else sp.integrate(term, x)
+def split_quotient(f: Expr, x: Expr) -> tuple[sp.Poly, sp.Poly]:
+    numerator, denominator = sp.fraction(f)
+    return sp.Poly(numerator, x, domain=sp.QQ), sp.Poly(denominator, x, domain=sp.QQ)
 
 
-def terms(top: sp.Poly, bottom: sp.Poly, x: Expr) -> Iterator[Expr]:
-    """A root a + ib with the residue p + iq, together with its conjugate."""
-    residue = (top * bottom.diff().invert(bottom)).rem(bottom)
-    for radius, angle in polar_roots(bottom):
-        a, b = radius * sp.cos(angle), radius * sp.sin(angle)
-        p, q = (
-            sum(c * radius**k * part(k * angle) for (k,), c in residue.terms()) for part in (sp.cos, sp.sin)
-        )
-        if b == 0:
-            yield p * sp.log(x - a)
-        else:
-            yield p * sp.log(x**2 - 2 * a * x + radius**2) - 2 * q * sp.atan((x - a) / b)
+def integrate_partial_fraction(fraction: Expr, x: Expr) -> Expr:
+    numerator, denominator = split_quotient(sp.together(fraction), x)
+    numerator = numerator.quo_ground(denominator.LC())
+    denominator = denominator.monic()
+    if numerator.monic() == denominator.diff().monic():  # a multiple of g'/g
+        return numerator.LC() / denominator.degree() * sp.log(denominator.as_expr())
+
+    # The substitution u = x^step may lower the degree, as u = x^3 does for x^2/(x^6 + 2).
+    powers = [power for (power,) in denominator.monoms()] + [power + 1 for (power,) in numerator.monoms()]
+    step = math.gcd(*powers)
+    if step > 1:
+        u = sp.Dummy()
+        integrand = sp.cancel(fraction * x).subs(x**step, u) / (step * u)
+        return integrate_partial_fraction(sp.cancel(integrand), u).subs(u, x**step)
+
+    if not is_hard_for_sympy(denominator):
+        return sp.integrate(fraction, x)
+    # The residue at a root is numerator/denominator' there. This polynomial has that value at every root.
+    residue = (numerator * denominator.diff().invert(denominator)).rem(denominator)
+    return sp.Add(*(term_for_root(root, residue, x) for root in find_polar_roots(denominator)))
 
 
-def polar_roots(polynomial: sp.Poly) -> list[tuple[Expr, Expr]]:
-    """Those on or above the real line. They are exact if they lie as the roots of x^n = c do."""
+def term_for_root(root: PolarRoot, residue: sp.Poly, x: Expr) -> Expr:
+    """Return what a root a + ib with the residue p + iq adds to the antiderivative, with its conjugate."""
+    radius, angle = root
+    a = radius * sp.cos(angle)
+    b = radius * sp.sin(angle)
+    p = q = sp.S.Zero
+    for (power,), coefficient in residue.terms():
+        p += coefficient * radius**power * sp.cos(power * angle)
+        q += coefficient * radius**power * sp.sin(power * angle)
+    if b == 0:
+        return p * sp.log(x - a)
+    return p * sp.log(x**2 - 2 * a * x + radius**2) - 2 * q * sp.atan((x - a) / b)
+
+
+def find_polar_roots(polynomial: sp.Poly) -> list[PolarRoot]:
+    """Return the roots on or above the real axis.
+
+    They are exact if all have one radius and simple angles, as those of x^n = c do, and otherwise decimals.
+    """
     degree = polynomial.degree()
-    roots = [(abs(root), sp.arg(root)) for root in polynomial.nroots(DIGITS, 500) if sp.im(root) >= 0]
-    radius = abs(polynomial.TC() / polynomial.LC()) ** sp.Rational(1, degree)
-    exact = [
-        (radius, sp.Rational((angle / sp.pi).n(DIGITS)).limit_denominator(12 * degree) * sp.pi)
-        for _, angle in roots
-    ]
-    gaps = (
-        abs((a - b).n(DIGITS)) for pair in zip(roots, exact, strict=True) for a, b in zip(*pair, strict=True)
-    )
-    if all(gap < 1e-30 for gap in gaps):
-        return exact
-    return [(size, angle if angle in (0, sp.pi) else angle.n(DIGITS)) for size, angle in roots]
+    common_radius = abs(polynomial.TC() / polynomial.LC()) ** sp.Rational(1, degree)
+    numeric_roots = []
+    exact_roots = []
+    for root in polynomial.nroots(DIGITS, maxsteps=500):
+        if sp.im(root) < 0:
+            continue
+        angle = sp.arg(root)
+        is_real = angle in (0, sp.pi)
+        numeric_roots.append(PolarRoot(abs(root), angle if is_real else angle.n(DIGITS)))
+        share_of_pi = sp.Rational((angle / sp.pi).n(DIGITS)).limit_denominator(12 * degree)
+        exact_roots.append(PolarRoot(common_radius, share_of_pi * sp.pi))
+    return exact_roots if all(map(is_same_root, numeric_roots, exact_roots)) else numeric_roots
+
+
+def is_same_root(first: PolarRoot, second: PolarRoot) -> bool:
+    gaps = (first.radius - second.radius, first.angle - second.angle)
+    return all(abs(gap.n(DIGITS)) < 1e-30 for gap in gaps)

@@ -1,4 +1,4 @@
-"""solve, for several equations. A polynomial system is split into cases, so that no solution is lost."""
+"""Solves several equations together. A polynomial system is split into cases, so that no solution is lost."""
 
 from collections.abc import Iterator
 
@@ -14,96 +14,158 @@ from ..reading.building import Expr
 INCOMPLETE = "These are the real solutions that were found; the list may be incomplete."
 DIGITS = 80
 
+Assignment = dict[Expr, Expr]  # values for some of the unknowns
+
 
 def solve_system(equations: list[Expr], unknowns: list[Expr]) -> tuple[list[Expr], list[str]]:
-    system, names = sp.Tuple(*equations), sp.Tuple(*unknowns)
-    others, solutions, notes = system.free_symbols - set(unknowns), None, []
-
-    def direct(system: Expr, names: Expr) -> list[Expr]:
-        found = sp.solve(list(system), list(names), dict=True)
-        return [sp.Tuple(*(readable(solution.get(name, name)) for name in names)) for solution in found]
-
-    if all(e.is_polynomial(*unknowns) and sp.total_degree(e, *unknowns) < 2 for e in equations) and any(
-        system
-    ):
-        solutions = attempt(4, lambda: direct(system, names))
-    elif all(expr.is_rational_function(*unknowns) for expr in equations):
-        solutions = attempt(3, lambda: every_solution(numerators(equations), unknowns))
+    """Return candidates that make every expression zero, each a Tuple of values, and notes about them."""
+    notes = []
+    solutions = find_all_solutions(equations, unknowns)
     if solutions is None:
-        solutions, notes = (
-            attempt(3, lambda: assuming(direct, system, names, symbols=names, real=True)),
-            [INCOMPLETE],
-        )
-    if notes and not others and len(equations) >= len(unknowns):
-        known = [[value_of(part) for part in each] for each in solutions or [] if not each.free_symbols]
-        for root in attempt(1.5 if solutions else 3, lambda: find_system_roots(equations, unknowns)) or []:
-            is_new = all(mp.norm(mp.matrix(root) - mp.matrix(each)) > 1e-8 for each in known)
-            if is_new and not sp.Tuple(*solutions or []).free_symbols:
-                solutions = [*(solutions or []), sp.Tuple(*(to_sympy(part, 30) for part in root))]
+        solutions = search_for_real_solutions(equations, unknowns)
+        notes.append(INCOMPLETE)
     if solutions is None:
         raise not_found(
             "No solution was found. Give as many equations as unknowns, and values for other letters."
         )
-    if free := sorted(str(x) for x in unknowns if any(solution.has(x) for solution in solutions)):
+
+    free = sorted(str(x) for x in unknowns if any(solution.has(x) for solution in solutions))
+    if free:
         notes.append(
             f"There are infinitely many solutions: where {', '.join(free)} is left, it takes any value."
         )
-    if solutions and others:
-        letters = ", ".join(sorted(map(str, others)))
+    parameters = sorted(str(symbol) for symbol in sp.Tuple(*equations).free_symbols - set(unknowns))
+    if solutions and parameters:
+        letters = ", ".join(parameters)
         notes.append(f"This is for general values of {letters}; special ones may have other solutions.")
     return solutions, notes
+
+
+def find_all_solutions(equations: list[Expr], unknowns: list[Expr]) -> list[Expr] | None:
+    """Solve a linear or a polynomial system completely. Return None for another kind, or if that fails."""
+    is_linear = all(
+        expr.is_polynomial(*unknowns) and sp.total_degree(expr, *unknowns) < 2 for expr in equations
+    )
+    if is_linear and any(expr != 0 for expr in equations):  # SymPy finds no solution for 0 = 0.
+        return attempt(4, lambda: solve_with_sympy(sp.Tuple(*equations), sp.Tuple(*unknowns)))
+    if all(expr.is_rational_function(*unknowns) for expr in equations):
+        return attempt(3, lambda: solve_polynomials(numerators(equations), unknowns))
+    return None
+
+
+def search_for_real_solutions(equations: list[Expr], unknowns: list[Expr]) -> list[Expr] | None:
+    """Return the real solutions that SymPy and Newton's method find, or None if both fail."""
+    system = sp.Tuple(*equations)
+    exact = attempt(
+        3, lambda: assuming(solve_with_sympy, system, sp.Tuple(*unknowns), symbols=unknowns, real=True)
+    )
+    solutions: list[Expr] = exact or []
+
+    # Newton's method works only on numbers, and finds only isolated solutions.
+    has_parameters = bool(system.free_symbols - set(unknowns))
+    has_families = any(solution.free_symbols for solution in solutions)
+    if not has_parameters and not has_families and len(equations) >= len(unknowns):
+        known = [mp.matrix([value_of(value) for value in solution]) for solution in solutions]
+        seconds = 1.5 if solutions else 3
+        for root in attempt(seconds, lambda: find_system_roots(equations, unknowns)) or []:
+            if all(mp.norm(mp.matrix(root) - other) > 1e-8 for other in known):
+                solutions.append(sp.Tuple(*(to_sympy(value, 30) for value in root)))
+    if exact is None and not solutions:
+        return None
+    return solutions
+
+
+def solve_with_sympy(system: Expr, unknowns: Expr) -> list[Expr]:
+    """Both arguments are SymPy Tuples, so that `assuming` can replace the symbols in them."""
+    assignments = sp.solve(list(system), list(unknowns), dict=True)
+    return [to_solution(assignment, unknowns) for assignment in assignments]
+
+
+def to_solution(assignment: Assignment, unknowns: list[Expr]) -> Expr:
+    """Return the values in order. An unknown that has none is free, and stands for itself."""
+    return sp.Tuple(*(readable(assignment.get(x, x)) for x in unknowns))
 
 
 def numerators(equations: list[Expr]) -> list[Expr]:
     return [sp.together(expr).as_numer_denom()[0] for expr in equations]
 
 
-def every_solution(polynomials: list[Expr], unknowns: list[Expr]) -> list[Expr]:
-    found = [sp.Tuple(*(readable(at.get(x, x)) for x in unknowns)) for at in cases(polynomials, unknowns)]
-    kept: list[Expr] = []
-    for solution in sorted(dict.fromkeys(found), key=lambda each: -len(each.free_symbols)):
-        at = dict(zip(unknowns, solution, strict=True))
-        is_known = any(
-            all(map(is_zero, sp.Matrix(other.xreplace(at)) - sp.Matrix(solution))) for other in kept
-        )
-        if not is_known and satisfies(solution, polynomials, unknowns) is not False:
-            kept.append(solution)
-    return kept
+def solve_polynomials(polynomials: list[Expr], unknowns: list[Expr]) -> list[Expr]:
+    """Return every solution, leaving out any that is a special case of another."""
+    candidates = [to_solution(assignment, unknowns) for assignment in split_into_cases(polynomials, unknowns)]
+    most_general_first = sorted(dict.fromkeys(candidates), key=lambda solution: -len(solution.free_symbols))
+    solutions: list[Expr] = []
+    for candidate in most_general_first:
+        is_covered = any(is_special_case(candidate, solution, unknowns) for solution in solutions)
+        if not is_covered and satisfies(candidate, polynomials, unknowns) is not False:
+            solutions.append(candidate)
+    return solutions
 
 
-def cases(polynomials: list[Expr], unknowns: list[Expr]) -> Iterator[dict[Expr, Expr]]:
-    """Candidates that include every solution. A product is 0 by each factor, and a divisor may be 0 too."""
+def is_special_case(candidate: Expr, general: Expr, unknowns: list[Expr]) -> bool:
+    """Whether a candidate is one of a family of solutions, as (0, 1) is of (0, y)."""
+    member = general.xreplace(dict(zip(unknowns, candidate, strict=True)))
+    return all(is_zero(a - b) for a, b in zip(member, candidate, strict=True))
+
+
+def split_into_cases(polynomials: list[Expr], unknowns: list[Expr]) -> Iterator[Assignment]:
+    """Yield candidates that include every solution.
+
+    A Groebner basis in lexical order is triangular, so it can be solved from the last unknown to the first.
+    Each factor of a product is a case of its own, and so is a leading coefficient that may be zero.
+    """
     basis = list(sp.groebner(polynomials, *unknowns, order="lex", field=True).exprs)
-    if any(not g.has(*unknowns) for g in basis):
-        return
-    for g in basis:
-        factors = [(factor, power) for factor, power in sp.factor_list(g)[1] if factor.has(*unknowns)]
-        if sum(power for _, power in factors) > 1:
-            for factor, _ in factors:
-                yield from cases([*basis, factor], unknowns)
+    if any(not polynomial.has(*unknowns) for polynomial in basis):
+        return  # The equations imply that a non-zero constant is zero.
+    for polynomial in basis:
+        _, all_factors = sp.factor_list(polynomial)
+        powers = {factor: power for factor, power in all_factors if factor.has(*unknowns)}
+        if sum(powers.values()) > 1:
+            for factor in powers:
+                yield from split_into_cases([*basis, factor], unknowns)
             return
-    lowest = {next(x for x in unknowns if g.has(x)): g for g in basis}
-    partial: list[dict[Expr, Expr]] = [{}]
-    for x in reversed([x for x in unknowns if x in lowest]):
-        coefficients = sp.Poly(lowest[x], x).all_coeffs()
-        partial = [at | {x: root} for at in partial for root in roots([c.xreplace(at) for c in coefficients])]
-        if coefficients[0].has(*unknowns):
-            yield from cases([*basis, coefficients[0]], unknowns)
-    yield from partial
+
+    # Of the polynomials that start with the same unknown, the last one is the simplest.
+    polynomial_for = {}
+    for polynomial in basis:
+        contained = [x for x in unknowns if polynomial.has(x)]
+        polynomial_for[contained[0]] = polynomial
+
+    assignments: list[Assignment] = [{}]
+    for x in reversed(unknowns):
+        if x in polynomial_for:
+            coefficients = sp.Poly(polynomial_for[x], x).all_coeffs()
+            assignments = extend_assignments(assignments, x, coefficients)
+            if coefficients[0].has(*unknowns):
+                yield from split_into_cases([*basis, coefficients[0]], unknowns)
+    yield from assignments
 
 
-def roots(coefficients: list[Expr]) -> list[Expr]:
+def extend_assignments(assignments: list[Assignment], x: Expr, coefficients: list[Expr]) -> list[Assignment]:
+    """Add to each assignment, in turn, each root of the polynomial in x that has these coefficients."""
+    extended = []
+    for assignment in assignments:
+        for root in find_roots([coefficient.xreplace(assignment) for coefficient in coefficients]):
+            extended.append(assignment | {x: root})
+    return extended
+
+
+def find_roots(coefficients: list[Expr]) -> list[Expr]:
+    """Return a polynomial's roots: exact if they are short or contain letters, and otherwise as decimals."""
     if is_zero(coefficients[0]):
-        return []  # that is a case of its own
-    polynomial = sp.Poly([sp.expand(c) for c in coefficients], sp.Dummy())
-    is_numeric = all(c.is_number for c in coefficients)
+        return []  # `split_into_cases` treats this as a case of its own.
+    polynomial = sp.Poly([sp.expand(coefficient) for coefficient in coefficients], sp.Dummy())
+    has_letters = not all(coefficient.is_number for coefficient in coefficients)
     if not polynomial.has(sp.Float):
-        exact = sp.roots(polynomial, cubics=not is_numeric, quartics=not is_numeric)
-        if sum(exact.values()) == polynomial.degree():
-            return list(exact)
+        multiplicities = sp.roots(polynomial, cubics=has_letters, quartics=has_letters)
+        if sum(multiplicities.values()) == polynomial.degree():
+            return list(multiplicities)
     return list(polynomial.nroots(n=DIGITS, maxsteps=500))
 
 
 def is_zero(value: Expr) -> bool:
+    """Whether a value is zero, apart from the rounding of a numeric root."""
+    if not value.is_number:
+        return bool(sp.expand(value) == 0)
     with mp.workdps(DIGITS):
-        return bool(abs(value_of(value)) < 1e-28 if value.is_number else sp.expand(value) == 0)
+        return bool(abs(value_of(value)) < 1e-28)

@@ -1,0 +1,75 @@
+"""The operation series: the first terms of a function's expansion about a point."""
+
+from dataclasses import replace
+
+import sympy as sp
+
+from ..answers import Answer, Method, best, not_found, shortest
+from ..checking.identities import is_series
+from ..printing import Text, latex
+from ..reading.building import Expr
+
+# The series of one of these may differ on the two sides of a point.
+PIECEWISE_FUNCTIONS = (sp.Abs, sp.sign, sp.Piecewise, sp.floor, sp.ceiling)
+
+
+def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
+    """Expand f about the point. `order` is the first power that is left out."""
+    # The expansion is in powers of h, a small positive distance from the point.
+    h = sp.Dummy("h", positive=True)
+    if point.is_infinite:
+        x_of_h = sp.sign(point) / h
+        h_of_x = sp.sign(point) / x
+    else:
+        x_of_h = point + h
+        h_of_x = x - point
+
+    def expand(form: Expr) -> Expr:
+        return sp.series(form.subs(x, x_of_h), h, 0, order).removeO()
+
+    def by_taylors_formula() -> Expr:
+        return sp.Add(*(f.diff(x, n).subs(x, point) * h**n / sp.factorial(n) for n in range(order)))
+
+    def check(polynomial: Expr) -> bool | None:
+        return is_series(polynomial.subs(h, h_of_x), f, x, point, order)
+
+    methods: list[Method] = [
+        (4, lambda: expand(f)),
+        (2, by_taylors_formula),
+        (2, lambda: expand(sp.simplify(f))),
+    ]
+    answer = best(methods, check, "size of the remainder")
+    if not answer:
+        raise not_found(f"No series was found at {x} = {point}. Try another point or a lower order.")
+
+    terms = list_rising_terms(answer.value, h, h_of_x)
+    omitted = h_of_x**order
+    answer = replace(
+        answer, value=sp.Add(*terms), text=format_text(terms), latex=format_latex(terms, omitted)
+    )
+    answer = answer.noting(f"Terms from {omitted} on are left out.")
+    if point.is_finite and f.has(*PIECEWISE_FUNCTIONS):
+        return answer.noting(f"It is for {x} > {point}.")
+    return answer
+
+
+def list_rising_terms(polynomial: Expr, h: Expr, h_of_x: Expr) -> list[Expr]:
+    """Return the terms in x, with the lowest power first. SymPy would print the highest first."""
+    terms: list[Expr] = list(sp.Add.make_args(sp.collect(polynomial.expand(), h)))
+    terms.sort(key=lambda term: term.as_coeff_exponent(h)[1])
+    with sp.core.parameters.distribute(False):  # This keeps 2*(x - 1) from being multiplied out.
+        return [shortest(term, sp.factor_terms(term)).subs(h, h_of_x) for term in terms]
+
+
+def format_text(terms: list[Expr]) -> str:
+    texts = []
+    for term in terms:
+        text = Text().doprint(term)
+        texts.append(f"({text})" if term.is_Add else text)
+    return " + ".join(texts).replace("+ -", "- ")
+
+
+def format_latex(terms: list[Expr], omitted: Expr) -> str:
+    texts = [latex(term) for term in terms]
+    texts.append(rf"O\left({latex(omitted)}\right)")
+    return " + ".join(texts).replace("+ -", "-")
