@@ -1,8 +1,8 @@
-"""The library's front door: a model, some tools, and `ask`."""
+"""`Agent`: the class that programs use. Each of its methods appends something to a log and runs the loop."""
 
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any
@@ -15,22 +15,22 @@ from .delegate import Specialist, delegate_tool
 from .events import Approval, Attachment, Event, Limits, Pending, Reason, Stopped, UserMessage
 from .job import Job, Reviewer
 from .log import Log, Unsaved
-from .log.attachments import MAX_ATTACHMENTS, attach
+from .log.attachments import attach_all
 from .log.following import follow
 from .model import Delta, Provider, Sampling
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
-from .review import misfit, read_output
+from .review import parse_output, schema_error
 from .telemetry.sending import export_run
 from .threads import call_without_blocking, run_sync
 from .tool import DELEGATE, READ_MORE, Tool
-from .tool_calls import close_open_calls
+from .tool_calls import INTERRUPTED, close_open_calls
 from .vendors import known_keys
 
 Attachments = Iterable[Path | str | Attachment]
 MAX_QUESTION_CHARS = 100_000
-# A small model has a small window, and on a CPU it pays for every token that it reads.
-SMALL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
+# A small model has a small context window, and on a CPU every token that it reads takes time.
+SMALL_MODEL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Run:
     detail: str
     pending: tuple[Pending, ...]
     log: Log
-    output: Any = None  # the answer as an instance of the model that `ask` was given
+    output: Any = None  # the answer as an instance of the pydantic model that `ask` was given
 
 
 class Agent:
@@ -65,23 +65,23 @@ class Agent:
         zone: tzinfo | None = None,
     ) -> None:
         """`gated` names tools whose calls wait for a person. Without a `folder`, logs stay in memory."""
-        models = [model or default_spec(), *fallbacks]
-        providers = [provider_for(m) if isinstance(m, str) else m for m in models]
-        self.providers = [p for i, p in enumerate(providers) if p.spec not in [q.spec for q in providers[:i]]]
-        self.tools = gather_tools(tools, specialists, set(gated))
-        self.all_tools = {tool.name: tool for s in specialists for tool in map(Tool.of, s.tools)} | self.tools
-        sampling = {"temperature": temperature, "max_output_tokens": max_output_tokens, "thinking": thinking}
-        self.sampling = Sampling.model_validate(sampling)
+        self.providers = make_providers([model or default_spec(), *fallbacks])
+        self.tools = make_tools(tools, specialists, set(gated))
+        self.all_tools = tools_of_specialists(specialists) | self.tools
+        self.sampling = Sampling.model_validate(
+            {"temperature": temperature, "max_output_tokens": max_output_tokens, "thinking": thinking}
+        )
         self.reviewer: Reviewer | None = receipts.review if review else None
-        self.zone = zone
-        self.limits = limits or Limits()
-        if self.providers[0].small:
-            capped = {name: min(most, getattr(self.limits, name)) for name, most in SMALL_LIMITS.items()}
-            self.limits = self.limits.model_copy(update=capped)
-            system = SMALL_SYSTEM if system == SYSTEM else system
-        self.system = system
         self.approve_all = approve_all
         self.folder = Path(folder) if folder else None
+        self.zone = zone
+        self.system = system
+        self.limits = limits or Limits()
+        if self.providers[0].small:
+            lower = {name: min(cap, getattr(self.limits, name)) for name, cap in SMALL_MODEL_LIMITS.items()}
+            self.limits = self.limits.model_copy(update=lower)
+            if system == SYSTEM:
+                self.system = SMALL_SYSTEM
 
     async def ask(
         self,
@@ -102,37 +102,26 @@ class Agent:
         )
 
         def add_question() -> None:
-            close_open_calls(log, "The user moved on before this call ran.", started="interrupted")
+            close_open_calls(log, "The user moved on before this call ran.", if_started=INTERRUPTED)
             log.append(message)
 
         return await self._run(log, add_question, output)
 
     def stream(self, question: str, log: Log | None = None, **options: Any) -> AsyncGenerator[Event | Delta]:
-        """As `ask`, but yields each event and each piece of text. Leaving the loop stops the run."""
+        """As `ask`, but yield each event and each piece of text. Closing the stream stops the run."""
         log = log or Log.create(self.folder)
         return follow(log, lambda: self.ask(question, log, **options))
-
-    async def attach(self, files: Attachments) -> tuple[Attachment, ...]:
-        if len(files := [files] if isinstance(files, str | Path) else list(files)) > MAX_ATTACHMENTS:
-            raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
-        readers = self.all_tools.values(), self.providers[0]
-        return tuple(
-            [
-                f if isinstance(f, Attachment) else await call_without_blocking(attach, Path(f), *readers)
-                for f in files
-            ]
-        )
 
     async def resume(
         self, log: Log, *, output: type[BaseModel] | None = None, at_limit: Stopped | None = None
     ) -> Run:
-        """Go on after a limit, a stop, a crash or a fork. `at_limit` asks only for a last answer."""
+        """Go on after a limit, a stop, a crash or a fork. `loop.run` explains `at_limit`."""
 
-        def check() -> None:
+        def check_for_question() -> None:
             if not history.of_type(UserMessage, log.events):
                 raise ValueError("This conversation has no question yet. Ask one.")
 
-        return await self._run(log, check, output, at_limit)
+        return await self._run(log, check_for_question, output, at_limit)
 
     async def decide(
         self, log: Log, call_id: str, granted: bool, note: str = "", *, output: type[BaseModel] | None = None
@@ -156,6 +145,12 @@ class Agent:
     def decide_sync(self, log: Log, call_id: str, granted: bool, note: str = "", **options: Any) -> Run:
         return run_sync(self.decide(log, call_id, granted, note, **options))
 
+    async def attach(self, files: Attachments) -> tuple[Attachment, ...]:
+        """Hand the files to the tools that read them, and return their records for the log."""
+        return tuple(
+            await call_without_blocking(attach_all, files, self.all_tools.values(), self.providers[0])
+        )
+
     async def _run(
         self,
         log: Log,
@@ -163,47 +158,73 @@ class Agent:
         output: type[BaseModel] | None,
         at_limit: Stopped | None = None,
     ) -> Run:
-        job = Job(log, self.providers, self.tools, self.system, self.limits, self.approve_all)
-        job = replace(
-            job, sampling=self.sampling, reviewer=self.reviewer, output=output, all_tools=self.all_tools
+        """Lock the log, call `begin` to add to it, and run the loop."""
+        job = Job(
+            log=log,
+            providers=self.providers,
+            tools=self.tools,
+            system=self.system,
+            limits=self.limits,
+            approve_all=self.approve_all,
+            sampling=self.sampling,
+            reviewer=self.reviewer,
+            output=output,
+            all_tools=self.all_tools,
         )
         with log.writing():
             log.keys = known_keys(provider.key for provider in self.providers)
-            with suppress(Unsaved):  # the loop meets the same full disk, and reports it
+            with suppress(Unsaved):  # the loop will meet the same full disk, and report it
                 begin()
             try:
                 ending = await loop.run(job, at_limit)
             finally:
                 log.keys = set()
-                export_run(log)
+                export_run(log)  # to OpenTelemetry, if that is set up
                 await log.sync()
-        text = answer.text if (answer := history.best_answer(job.events)) else ""
-        shaped = read_output(output, text) if output and not misfit(output, text) else None
-        return Run(text, ending.reason, ending.detail, ending.pending, log, shaped)
+
+        answer = history.best_answer(job.events)
+        text = answer.text if answer else ""
+        parsed = parse_output(output, text) if output and not schema_error(output, text) else None
+        return Run(text, ending.reason, ending.detail, ending.pending, log, parsed)
 
 
-def gather_tools(
+def make_providers(models: Iterable[str | Provider]) -> list[Provider]:
+    """A provider for each model, such as "gemini:ID", without duplicates."""
+    by_spec: dict[str, Provider] = {}
+    for model in models:
+        provider = provider_for(model) if isinstance(model, str) else model
+        by_spec.setdefault(provider.spec, provider)
+    return list(by_spec.values())
+
+
+def make_tools(
     functions: Iterable[Tool | Callable[..., Any]], specialists: Sequence[Specialist], gated: set[str]
 ) -> dict[str, Tool]:
-    """The tools by name. A later one replaces an earlier one of the same name."""
+    """The tools by name, with `delegate` and `read_more`. A tool replaces an earlier one of its name."""
     tools = {tool.name: tool for tool in map(Tool.of, functions)}
     gated = gated | {name for name, tool in tools.items() if tool.gated}
     if specialists:
         tools[DELEGATE] = delegate_tool(specialists, gated)
-    known = {*tools, *(Tool.of(tool).name for specialist in specialists for tool in specialist.tools)}
-    if unknown := gated - known:
+    if unknown := gated - set(tools) - set(tools_of_specialists(specialists)):
         raise ValueError(f"There is no tool named {', '.join(sorted(unknown))} to gate.")
     if tools:
         tools.setdefault(READ_MORE, read_more_tool())
-    return {name: Tool.of(tool, gated=True) if name in gated else tool for name, tool in tools.items()}
+    for name in gated & set(tools):
+        tools[name] = Tool.of(tools[name], gated=True)
+    return tools
 
 
-def check_question(question: str, longest: int = MAX_QUESTION_CHARS) -> None:
+def tools_of_specialists(specialists: Sequence[Specialist]) -> dict[str, Tool]:
+    tools = [Tool.of(function) for specialist in specialists for function in specialist.tools]
+    return {tool.name: tool for tool in tools}
+
+
+def check_question(question: str, max_chars: int = MAX_QUESTION_CHARS) -> None:
     if not question.strip():
         raise ValueError("The question is empty. Type one first.")
-    check_length(question, longest, "question")
+    check_length(question, max_chars, "question")
 
 
-def check_length(text: str, longest: int, what: str = "text") -> None:
-    if len(text) > longest:
-        raise ValueError(f"The {what} has {len(text):,} characters, and the limit is {longest:,}.")
+def check_length(text: str, max_chars: int, what: str = "text") -> None:
+    if len(text) > max_chars:
+        raise ValueError(f"The {what} has {len(text):,} characters, and the limit is {max_chars:,}.")

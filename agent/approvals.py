@@ -1,55 +1,92 @@
-"""Which calls must wait for a person."""
+"""Deciding which calls must wait for a person's approval.
+
+A call waits if its tool is gated. It also waits if it could leak the user's data: a web page can tell the
+model to open an address with a file's contents in it, so a link that the model made up is not trusted.
+"""
 
 import json
 import re
 from collections.abc import Sequence
 
 from . import history
-from .events import Call, Event, Reply, ToolResult, ToolStarted, UserMessage
+from .events import Approval, Call, Event, Pending, Reply, ToolResult, ToolStarted, UserMessage
+from .job import Job
+from .log.redaction import redact
 from .results.links import links
+from .results.storing import error_result, explain_error
+from .threads import call_without_blocking
 from .tool import Tool
 
 LEAK_RISK = (
     "This conversation has read your files or memory, and neither you nor a tool supplied this link. "
     "It could carry that data out."
 )
-BARE_HOST = re.compile(r"(?<![^\s(<\"“'‘`*])(?=[\w-]+(\.[\w-]+)+)")  # people leave the scheme out
+CHANGED = "What this call would do has changed since you were shown it. Look again."
+# The position just before a host with no scheme, such as "example.com", at the start of a word.
+BEFORE_BARE_HOST = re.compile(r"(?<![^\s(<\"“'‘`*])(?=[\w-]+(\.[\w-]+)+)")
 
 
-def why_ask(events: Sequence[Event], tool: Tool, call: Call) -> str | None:
+async def check_approval(job: Job, tool: Tool, call: Call) -> Pending | ToolResult | None:
+    """What to ask a person about a call, or None if it may run. A call that could only fail gets an error."""
+    asked, approval = history.approval_state(history.since(job.events, history.is_step), call.id)
+    # A call that has waited once goes on waiting, even if the run is resumed with other settings.
+    why = asked.why if asked else reason_to_ask(job.log.events, tool, call)
+    if not why:
+        return None
+    try:
+        arguments = tool.validate(call.arguments)
+        preview = await call_without_blocking(tool.preview, **arguments) if tool.preview else ""
+    except Exception as error:
+        return error_result(call.id, explain_error(error))
+    if approval:
+        # The approval was for what the person saw. A file may have changed since, and the preview with it.
+        if not asked or redact(asked.preview, job.log.keys) == redact(preview, job.log.keys):
+            return None
+        why = CHANGED
+    if job.approve_all:
+        job.append(Approval(call_id=call.id, granted=True, note="Approved in advance."))
+        return None
+    return Pending(call_id=call.id, why=why, preview=preview)
+
+
+def reason_to_ask(events: Sequence[Event], tool: Tool, call: Call) -> str | None:
     if tool.link_argument and has_private_data(events):
-        link = plain_link(str(call.arguments.get(tool.link_argument)))
-        if not is_supplied(link, events):
+        link = normalise_link(str(call.arguments.get(tool.link_argument)))
+        if not is_trusted_link(link, events):
             return LEAK_RISK
-    return f"{tool.name} waits for your approval." if tool.gated else None
+    if tool.gated:
+        return f"{tool.name} waits for your approval."
+    return None
 
 
 def has_private_data(events: Sequence[Event]) -> bool:
-    attached = any(message.attachments for message in history.of_type(UserMessage, events))
-    return attached or any(started.private for started in history.of_type(ToolStarted, events))
+    has_attachments = any(message.attachments for message in history.of_type(UserMessage, events))
+    return has_attachments or any(started.private for started in history.of_type(ToolStarted, events))
 
 
-def is_supplied(link: str, events: Sequence[Event]) -> bool:
-    """By the user or by a tool. A link that a tool only echoed from the model's own words is neither."""
-    questions = [message.text for message in history.of_type(UserMessage, events) if message.scope is None]
-    if any(link in links_in(question) for question in questions):
-        return True
+def is_trusted_link(link: str, events: Sequence[Event]) -> bool:
+    """Whether the user gave the link, or a tool did before the model first wrote it."""
+    for message in history.of_type(UserMessage, events):
+        if message.scope is None and link in links_in(message.text):
+            return True
+    whole_link = re.compile(rf"{re.escape(link)}(?!/?[\w-])")  # and not just the start of a longer one
     for event in events:
-        match event:
-            case Reply():
-                written = json.dumps([event.text, [c.arguments for c in event.calls]], ensure_ascii=False)
-                if re.search(rf"{re.escape(link)}(?!/?[\w-])", written):
-                    return False
-            case ToolResult(status="ok") if link in event.text and link in links_in(event.text):
-                return True
+        if isinstance(event, Reply):
+            arguments = [call.arguments for call in event.calls]
+            if whole_link.search(json.dumps([event.text, arguments], ensure_ascii=False)):
+                return False  # a tool that returns it after this may only be repeating the model
+        elif isinstance(event, ToolResult) and event.status == "ok" and link in links_in(event.text):
+            return True
     return False
 
 
 def links_in(text: str) -> set[str]:
-    spaced = re.sub(r"\\[nrt]", " ", text)  # as JSON writes the end of a line
-    return {plain_link(link.text) for link in links(BARE_HOST.sub("http://", spaced))}
+    text = re.sub(r"\\[nrt]", " ", text)  # a result is JSON, in which a line break is written \n
+    text = BEFORE_BARE_HOST.sub("http://", text)
+    return {normalise_link(link.text) for link in links(text)}
 
 
-def plain_link(link: str) -> str:
-    """The link without what never reaches the server or cannot carry data."""
-    return link.strip().partition("#")[0].removeprefix("https://").removeprefix("http://").rstrip("/")
+def normalise_link(link: str) -> str:
+    """Remove the parts that cannot carry data to a server: the scheme, the fragment and a last slash."""
+    without_fragment = link.strip().partition("#")[0]
+    return without_fragment.removeprefix("https://").removeprefix("http://").rstrip("/")

@@ -1,4 +1,12 @@
-"""The vocabulary. A conversation is a header and a list of these events; all else is computed from them."""
+"""The events. A conversation is a header and a list of these, and all else is worked out from that list.
+
+A question that needs one tool leaves these events in the log:
+
+    UserMessage, Started, Request, Reply (with a call), ToolStarted, ToolResult, Request, Reply, Stopped
+
+A *step* is one request and its reply. A *run* is all that happens from `Started` to `Stopped`. A *turn* is a
+question and all that follows until the next. It has several runs if it stopped, say for an approval.
+"""
 
 import json
 import secrets
@@ -13,10 +21,10 @@ from .results.verdicts import Evidence
 from .splice import Splice
 
 Json = dict[str, Any]
-Count = Annotated[int, Field(ge=0, lt=10**15)]  # a browser's numbers are exact only so far
+Count = Annotated[int, Field(ge=0, lt=10**15)]  # JavaScript's integers are exact only to about this size
 Status = Literal["ok", "error", "denied", "cancelled", "interrupted"]
 Reason = Literal["answered", "approval", "cancelled", "steps", "tokens", "time", "stuck", "error"]
-# A step belongs to the conversation. The other two are side requests that the model does not see again.
+# Why a request is made: for the next step, for a summary of older steps, or for the best answer at a limit.
 Purpose = Literal["step", "summary", "wrap_up"]
 
 
@@ -25,6 +33,8 @@ def now() -> datetime:
 
 
 class Record(BaseModel):
+    """Data that is validated when it is made, cannot be changed, and can be written as JSON."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
@@ -52,12 +62,14 @@ class Usage(Record):
 
 
 class Call(Record):
+    """The model's request to run one tool."""
+
     id: str = Field(default_factory=lambda: f"call_{secrets.token_hex(4)}")
     name: str
     arguments: Json = {}
-    vendor_id: str | None = None
+    vendor_id: str | None = None  # the vendor's own id for the call, which may not be unique
     problem: str | None = None  # why the arguments could not be read; such a call is never run
-    edited: bool = False
+    edited: bool = False  # a person changed it in a fork
 
     @cached_property
     def inputs(self) -> Json:
@@ -66,7 +78,7 @@ class Call(Record):
 
 
 class Pending(Record):
-    """A call that waits for a person."""
+    """A call that waits for a person's approval."""
 
     call_id: str
     why: str
@@ -82,7 +94,7 @@ class Origin(Record):
 
 class Header(Record):
     type: Literal["conversation"] = "conversation"
-    format: Literal[1, 2] = 2  # the one that it began in; each only adds to the one before
+    format: Literal[1, 2] = 2  # log/migration.py brings an older log up to date
     id: str = Field(default_factory=lambda: secrets.token_hex(8))
     created: AwareDatetime = Field(default_factory=now)
     parent: Origin | None = None
@@ -90,26 +102,29 @@ class Header(Record):
 
 class BaseEvent(Record):
     type: str
-    seq: int = 0
+    seq: int = 0  # the event's position in the log
     at: AwareDatetime = Field(default_factory=now)
-    scope: str | None = None  # for a specialist, the id of the call that it is working on
+    # None for the main agent. For a specialist, it is the id of the `delegate` call that it is working on.
+    scope: str | None = None
 
 
 class Attachment(Record):
     name: str
     kind: str
     size: Count  # in bytes
-    note: str = ""  # what it holds, in the words of a tool that can read it
+    note: str = ""  # what a tool that can read it says it holds
     image: Picture | None = None
 
 
 class UserMessage(BaseEvent):
+    """A question from the user, or a specialist's task."""
+
     type: Literal["user_message"] = "user_message"
     text: str
     edited: bool = False
     attachments: tuple[Attachment, ...] = ()
-    today: date | None = None  # where the user is
-    output_schema: Json | None = None  # which the answer must fit
+    today: date | None = None  # the date where the user is
+    output_schema: Json | None = None  # the JSON schema that the answer must fit
 
     @property
     def pictures(self) -> list[str]:
@@ -117,17 +132,21 @@ class UserMessage(BaseEvent):
 
 
 class Started(BaseEvent):
+    """A run begins."""
+
     type: Literal["started"] = "started"
     model: str
     limits: Limits = Limits()
 
 
 class Request(BaseEvent):
+    """The JSON that is about to be sent to the model."""
+
     type: Literal["request"] = "request"
     model: str
     purpose: Purpose = "step"
-    resent: bool = False  # the step before, in another form or to another model
-    splice: Splice
+    resent: bool = False  # it repeats the last request, in another form or to another model
+    splice: Splice  # the body, as its difference from the last request's
     sizes: dict[str, int] = {}  # in characters: what the prompt, the tools, the turns and the results take
 
     @property
@@ -136,17 +155,21 @@ class Request(BaseEvent):
 
 
 class Retry(BaseEvent):
+    """A request failed, and will be sent again."""
+
     type: Literal["retry"] = "retry"
     attempt: int
     status: int | None
     message: str
     wait_s: float
-    raw: str = ""
-    next_model: str | None = None
-    drop_native: bool = False  # the vendor refused its own earlier parts, so they are not sent again
+    raw: str = ""  # the service's own error text
+    next_model: str | None = None  # the fallback that takes over
+    drop_native: bool = False  # the vendor refused an earlier `Reply.native`, so none is sent again
 
 
 class Reply(BaseEvent):
+    """What the model sent back: text, calls to tools, or both."""
+
     type: Literal["reply"] = "reply"
     text: str = ""
     thinking: str = ""
@@ -154,17 +177,15 @@ class Reply(BaseEvent):
     finish: Literal["stop", "length"] = "stop"
     usage: Usage = Usage()
     model: str = ""
-    native: Any = None  # the vendor's own parts; they go back only to the model that made them
+    # The reply in the vendor's own format. It can hold signed thinking, which must be sent back unchanged,
+    # and only to the model that wrote it.
+    native: Any = None
     purpose: Purpose = "step"
     first_token_s: float | None = None
 
-    @cached_property
-    def size(self) -> int:
-        return len(self.text) + sum(len(str(call.arguments)) for call in self.calls)
-
     @property
     def is_for_user(self) -> bool:
-        """Whether it speaks to the user, which a specialist's reply and a summary do not."""
+        """Whether the user reads it. A specialist's reply and a summary are only for the model."""
         return self.scope is None and self.purpose != "summary"
 
     @property
@@ -173,6 +194,8 @@ class Reply(BaseEvent):
 
 
 class Approval(BaseEvent):
+    """A person approved or denied a call."""
+
     type: Literal["approval"] = "approval"
     call_id: str
     granted: bool
@@ -180,6 +203,8 @@ class Approval(BaseEvent):
 
 
 class ToolStarted(BaseEvent):
+    """A tool is about to run."""
+
     type: Literal["tool_started"] = "tool_started"
     call_id: str
     private: bool = False  # the tool reads the user's own data
@@ -187,13 +212,15 @@ class ToolStarted(BaseEvent):
 
 
 class ToolResult(BaseEvent):
+    """What a call returned, or why it did not."""
+
     type: Literal["tool_result"] = "tool_result"
     call_id: str
     status: Status
     output: Any
     display: Json | None = None  # for people only, such as a plot's picture
-    description: Json | None = None  # see describing.py; format 1 has none
-    cut: str = ""  # says what was left out, of JSON that was too long to keep
+    description: Json | None = None  # how to show and cite it; see results/description.py
+    cut: str = ""  # a notice for the model, if the output was too long to keep whole
     edited: bool = False
 
     @cached_property
@@ -204,6 +231,8 @@ class ToolResult(BaseEvent):
 
 
 class Summary(BaseEvent):
+    """Notes that the model sees in place of every event before the one numbered `keep_from`."""
+
     type: Literal["summary"] = "summary"
     text: str
     keep_from: int
@@ -217,14 +246,16 @@ class Review(BaseEvent, Evidence):
 
 
 class Stopped(BaseEvent):
+    """A run ends."""
+
     type: Literal["stopped"] = "stopped"
     reason: Reason
     detail: str = ""
-    raw: str = ""  # the service's own words, when it refused
-    outage: bool = False  # the error lay with the service or the key: any other question would meet it too
+    raw: str = ""  # the service's own error text
+    outage: bool = False  # the service or the key is at fault, so any other question would fail too
     refused: bool = False  # the model would not take what it was sent: blocked, or too long
     pending: tuple[Pending, ...] = ()
-    partial: str = ""  # the words of a reply that was still being written
+    partial: str = ""  # the text of a reply that was still being written
 
 
 Event = Annotated[

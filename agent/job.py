@@ -1,4 +1,4 @@
-"""Everything that one pass of the loop works with."""
+"""`Job`: the log, the model, the tools and the settings that the loop works with during one run."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
@@ -13,59 +13,64 @@ from .model import Prompt, Provider, Sampling
 from .results.verdicts import Evidence
 from .tool import READ_MORE, Tool
 
+# Checks an answer against the log's events. `receipts.review` is the usual one.
 Reviewer = Callable[[Sequence[Event], Reply, Mapping[str, Tool]], Evidence | Awaitable[Evidence]]
 
 
 @dataclass(frozen=True)
 class Job:
-    """The agent's work on a log or, with a `scope`, a specialist's."""
-
     log: Log
     providers: Sequence[Provider]  # the chosen model, then its fallbacks
     tools: Mapping[str, Tool]
     system: str
     limits: Limits
     approve_all: bool = False
-    scope: str | None = None
+    scope: str | None = None  # None for the main agent; see `BaseEvent.scope`
     sampling: Sampling = field(default_factory=Sampling)
     reviewer: Reviewer | None = None
-    output: type[BaseModel] | None = None  # the shape that the answer must have
-    all_tools: Mapping[str, Tool] = field(default_factory=dict)  # the specialists' too
+    output: type[BaseModel] | None = None  # the schema that the answer must fit
+    all_tools: Mapping[str, Tool] = field(default_factory=dict)  # `tools`, and those of the specialists
 
     @property
     def events(self) -> list[Event]:
+        """The events of this job's own scope."""
         return self.log.scoped(self.scope)
 
     @property
     def run_events(self) -> Sequence[Event]:
-        """This run's events in every scope: they share one budget."""
+        """This run's events in every scope, since the agent and its specialists share one budget."""
         return history.this_run(self.log.events)
-
-    @property
-    def providers_left(self) -> list[Provider]:
-        """The model in use, then the fallbacks that remain."""
-        taken = history.fallbacks_taken(self.run_events) if len(self.providers) > 1 else []
-        start = max((index for index, p in enumerate(self.providers) if p.spec in taken), default=0)
-        return list(self.providers[start:])
-
-    @property
-    def offered(self) -> list[Tool]:
-        """Every declaration is paid for at every step, so a tool is offered only once it can be of use."""
-        if any(provider.needs_fixed_tools for provider in self.providers):
-            return list(self.tools.values())
-        results = history.of_type(ToolResult, self.events)
-        cut = any(len(result.text) > self.limits.result_chars for result in results)
-        return [t for t in self.tools.values() if (cut or t.name != READ_MORE) and (not t.when or t.when())]
 
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)
 
     def prompt(self) -> Prompt:
+        """What the model is sent at the next step."""
         system = f"{self.system}\n\nToday is {prompt.first_day(self.events):%A, %Y-%m-%d}."
         messages = prompt.messages(self.events, self.limits.result_chars)
-        schema = self.output.model_json_schema() if self.output and self.scope is None else None
-        return Prompt(system, messages, self.offered, sampling=self.sampling, output_schema=schema)
+        schema = self.output.model_json_schema() if self.output else None
+        return Prompt(system, messages, self.offered_tools(), sampling=self.sampling, output_schema=schema)
+
+    def offered_tools(self) -> list[Tool]:
+        """Each tool's schema costs tokens at every step, so a tool is offered only when it can be of use."""
+        if any(provider.needs_fixed_tools for provider in self.providers):
+            return list(self.tools.values())
+        offered = [tool for tool in self.tools.values() if tool.when is None or tool.when()]
+        results = history.of_type(ToolResult, self.events)
+        if any(len(result.text) > self.limits.result_chars for result in results):
+            return offered
+        return [tool for tool in offered if tool.name != READ_MORE]  # no result has been cut short
+
+    def providers_left(self) -> list[Provider]:
+        """The model in use, then the fallbacks that have not been tried."""
+        taken = history.fallbacks_taken(self.run_events)
+        in_use = 0
+        for index, provider in enumerate(self.providers):
+            if provider.spec in taken:
+                in_use = index
+        return list(self.providers[in_use:])
 
 
-# The job and the call that a tool is running for. Only the agent's own tools need to know.
+# The job and the call that a tool is running for. Only `read_more` and `delegate` read this, since they work
+# on the log itself.
 current_call: ContextVar[tuple[Job, Call]] = ContextVar("current_call")

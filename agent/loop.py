@@ -13,7 +13,7 @@ from .events import Approval, Started, Stopped, now
 from .job import Job
 from .log import Draft, Unsaved
 from .model import Fault, Prompt
-from .model_requests import prepare, request_reply
+from .model_requests import prepare_provider, request_reply
 from .prompt import with_note
 from .tool_calls import answer_calls, close_open_calls
 
@@ -25,53 +25,64 @@ async def loop(job: Job) -> Stopped:
     """Work until there is a reason to stop, and return it."""
     while True:
         if calls := history.open_calls(job.events):  # the model asked for tools
-            if waiting := await answer_calls(job, calls):
+            waiting = await answer_calls(job, calls)
+            if waiting:  # some calls need a person's approval
                 return Stopped(reason="approval", detail=waiting[0].why, pending=tuple(waiting))
-        elif answer := history.final_answer(job.events):
+        elif answer := history.final_answer(job.events):  # the model answered
             if not review.is_due(job):
-                return review.ending(job, answer)
-            await review.check(job, answer)  # which may send it back
-        elif limit := history.stuck(job.events) or history.over_budget(job.run_events, job.limits):
-            return limit
+                return review.ending_for(job, answer)
+            await review.check(job, answer)  # may send the answer back to the model
+        elif stop := reason_to_stop(job):  # the model is stuck, or the budget is spent
+            return stop
         elif context.is_too_large(job):
             await context.summarise(job)
         else:
-            await take_step(job)  # ask the model
+            await take_step(job)  # ask the model what to do next
+
+
+def reason_to_stop(job: Job) -> Stopped | None:
+    return history.stop_if_stuck(job.events) or history.stop_if_over_budget(job.run_events, job.limits)
 
 
 async def take_step(job: Job) -> None:
     try:
         await request_reply(job, job.prompt)
     except Fault as fault:
-        if fault.remedy != "summarise" or not context.can_summarise(job):
+        # The model's context window can be smaller than the configured limit.
+        if fault.remedy == "summarise" and context.can_summarise(job):
+            await context.summarise(job)
+        else:
             raise
-        await context.summarise(job)  # the model's window is smaller than the configured one
 
 
 async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
-    """One run of the loop, from `started` to `stopped`. However it ends, no call is left unanswered."""
+    """Run the loop once, between a `Started` event and a `Stopped` event, whatever goes wrong.
+
+    With `at_limit`, act as if that limit had just been reached: only ask for the best answer so far.
+    """
     try:
+        follows_approval = bool(job.log.events) and isinstance(job.log.events[-1], Approval)
         job.append(Started(model=job.providers[0].spec, limits=job.limits))
-        if history.of_type(Approval, job.log.events[-2:]):
+        if follows_approval:
             await job.log.sync()  # an approval must survive a power cut before its call runs
-        await prepare(job, job.providers[0])
-        ending = at_limit or await within_time(job)  # `at_limit` retries only a last answer
+        await prepare_provider(job, job.providers[0])
+        ending = at_limit or await loop_with_time_limit(job)
         if ending.reason in ("steps", "tokens", "time"):
             await wrap_up(job)
     except Fault as fault:
-        ending = stopped_by(fault)
+        ending = ending_for_fault(fault)
     except Unsaved as error:
         ending = Stopped(reason="error", detail=str(error), outage=True)
     except asyncio.CancelledError:
-        finish(job, Stopped(reason="cancelled", detail="You stopped the run."))
+        record_ending(job, Stopped(reason="cancelled", detail="You stopped the run."))
         raise
     except Exception as bug:
-        finish(job, Stopped(reason="error", detail="glassloop hit a bug of its own.", raw=repr(bug)))
+        record_ending(job, Stopped(reason="error", detail="glassloop hit a bug of its own.", raw=repr(bug)))
         raise
-    return finish(job, ending)
+    return record_ending(job, ending)
 
 
-async def within_time(job: Job) -> Stopped:
+async def loop_with_time_limit(job: Job) -> Stopped:
     try:
         async with asyncio.timeout(job.limits.seconds):
             return await loop(job)
@@ -80,32 +91,34 @@ async def within_time(job: Job) -> Stopped:
 
 
 async def wrap_up(job: Job) -> None:
-    """Ask once more, with tools off, for the best answer so far. The run ends the same way without one."""
+    """Ask once more, with tools off, for the best answer so far. If that fails, the run ends without one."""
     close_open_calls(job.log, "The run reached a limit before this call finished.")
+    if not history.last_step(job.events):
+        return
 
     def last_prompt() -> Prompt:
         usual = job.prompt()
         return replace(usual, messages=with_note(usual.messages, WRAP_UP), allow_calls=False)
 
-    if history.last_step(job.events):
-        with suppress(Fault, TimeoutError):
-            async with asyncio.timeout(min(WRAP_UP_SECONDS, job.limits.seconds)):
-                answer = await request_reply(job, last_prompt, "wrap_up")
-                if review.is_due(job):
-                    await review.check(job, answer)
+    with suppress(Fault, TimeoutError):
+        async with asyncio.timeout(min(WRAP_UP_SECONDS, job.limits.seconds)):
+            answer = await request_reply(job, last_prompt, "wrap_up")
+            if review.is_due(job):
+                await review.check(job, answer)
 
 
-def stopped_by(fault: Fault) -> Stopped:
+def ending_for_fault(fault: Fault) -> Stopped:
     refused = fault.remedy in ("reword", "summarise")
     return Stopped(
         reason="error", detail=fault.with_advice, raw=fault.raw, outage=fault.outage, refused=refused
     )
 
 
-def finish(job: Job, ending: Stopped) -> Stopped:
+def record_ending(job: Job, ending: Stopped) -> Stopped:
+    """Append the `Stopped` event, with any half-written reply, and return it as it was stored."""
     if ending.reason != "approval":
         close_open_calls(job.log, "The run stopped before this call finished.")
-    draft = job.log.drafts.pop(None, Draft())  # the words so far of the main agent, whose scope is None
-    with suppress(Unsaved):  # a full disk still leaves the event in memory
+    draft = job.log.drafts.pop(job.scope, Draft())
+    with suppress(Unsaved):  # on a full disk, the event is still added in memory
         job.append(ending.model_copy(update={"at": now(), "partial": draft.text}))
-    return history.of_type(Stopped, job.events[-1:])[0]
+    return history.of_type(Stopped, job.events)[-1]

@@ -1,4 +1,8 @@
-"""What the loop needs from a model. Each vendor's side of this lives in providers/."""
+"""The interface between the loop and a model, which is the same for every vendor.
+
+The loop hands a `Prompt` to a `Provider`, and gets back a `Reply` or a `Fault`. Each vendor has a subclass of
+`Provider` in providers/.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Sequence
@@ -14,16 +18,20 @@ from .tool import Tool
 
 @dataclass(frozen=True)
 class Question:
+    """A message in the user's role."""
+
     text: str
     pictures: Sequence[str] = ()  # as data URIs
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """One call and its result."""
+
     call: Call
     result: ToolResult
     text: str  # the part of the result that the model sees
-    note: str = ""  # the end of `text`, where the loop itself added to it
+    note: str = ""  # the end of `text`, if the loop added a note of its own there
 
     @property
     def pictures(self) -> list[str]:
@@ -46,7 +54,7 @@ Message = Question | Step
 
 
 class Sampling(Record):
-    """None leaves it to the vendor."""
+    """How the model generates text. A setting that is None has the vendor's default."""
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_output_tokens: PositiveInt | None = None
@@ -55,6 +63,8 @@ class Sampling(Record):
 
 @dataclass(frozen=True)
 class Prompt:
+    """All that the model is sent in one request, before it is put in a vendor's format."""
+
     system: str
     messages: Sequence[Message]
     tools: Sequence[Tool] = ()
@@ -64,18 +74,21 @@ class Prompt:
     output_schema: Json | None = None  # the question already asks for it; a provider may enforce it too
 
     def sizes(self) -> dict[str, int]:
-        steps = [message for message in self.messages if type(message) is Step]
-        return {
-            "prompt": len(self.system),
-            "tools": sum(tool.size for tool in self.tools),
-            "turns": sum(m.reply.size if isinstance(m, Step) else len(m.text) for m in self.messages),
-            "results": sum(len(outcome.text) for step in steps for outcome in step.outcomes),
-        }
+        """How many characters each part takes, which the trace shows."""
+        tools = sum(len(tool.description) + len(str(tool.schema)) for tool in self.tools)
+        turns = results = 0
+        for message in self.messages:
+            if isinstance(message, Question):
+                turns += len(message.text)
+            else:
+                turns += len(message.reply.text) + sum(len(str(c.arguments)) for c in message.reply.calls)
+                results += sum(len(outcome.text) for outcome in message.outcomes)
+        return {"prompt": len(self.system), "tools": tools, "turns": turns, "results": results}
 
 
 @dataclass(frozen=True)
 class Delta:
-    """A piece of a streaming reply. An empty one only shows that the model is alive."""
+    """A piece of a streaming reply. An empty one only shows that the stream has not stalled."""
 
     text: str = ""
     thinking: str = ""
@@ -90,17 +103,17 @@ class Fault(Exception):
     remedy: Literal[
         "wait",  # the service is busy: try again, and in the end try another model
         "repeat",  # the model's reply was unusable: try again at once
-        "switch",  # this model has nothing left today: try another
-        "drop_native",  # the vendor refuses its own earlier parts: send the history without them
+        "switch",  # this model's daily quota is spent, or it is retired: try another
+        "drop_native",  # the vendor refuses an earlier `Reply.native`: send the history without them
         "summarise",  # the history does not fit the model
-        "reword",  # the content is blocked: only a person can mend that
+        "reword",  # the content is blocked: the user must ask in other words
         "none",
     ] = "none"
-    advice: str = ""  # the way out, told if the run ends here
-    status: int | None = None
-    wait_s: float | None = None
+    advice: str = ""  # what the user can do, which is shown if the run ends here
+    status: int | None = None  # of HTTP
+    wait_s: float | None = None  # how long the service asked us to wait
     raw: str = ""
-    outage: bool = True  # False when this conversation is the cause
+    outage: bool = True  # False if this conversation is the cause, and not the service or the key
 
     @property
     def with_advice(self) -> str:
@@ -108,26 +121,25 @@ class Fault(Exception):
 
 
 class Provider(ABC):
-    """Turns a prompt into wire JSON, and sends wire JSON. The log records what passes between the two."""
+    """One model at one vendor. Encoding is apart from sending, so that the log can record what is sent."""
 
-    spec: str
-    key = ""
+    spec: str  # the vendor and the model, such as "gemini:gemini-3.5-flash-lite"
+    key = ""  # the API key, which the log needs to know in order to hide it
     small = False  # a small model gets few tools, short descriptions and short results
     sees = False  # whether it takes pictures
-    needs_fixed_tools = (
-        False  # whether every tool is declared from the start, since a change would void its thinking
-    )
+    needs_fixed_tools = False  # the vendor rejects earlier thinking if the list of tools changes
 
     @abstractmethod
-    def encode(self, prompt: Prompt) -> Json: ...
+    def encode(self, prompt: Prompt) -> Json:
+        """The JSON body of a request, in the vendor's format."""
 
     @abstractmethod
     def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         """Yield deltas and then one reply, or raise a `Fault`."""
 
     async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
-        """Do slow set-up, such as a download, which no budget should pay for."""
+        """Do slow set-up, such as a download. It does not count against the run's time limit."""
 
     async def models(self) -> list[str]:
-        """The specs that the vendor offers this key, at no cost. A key that it refuses is a `Fault`."""
+        """The specs of the models that this key may use. Raises a `Fault` if the key is refused."""
         return []

@@ -1,4 +1,4 @@
-"""One request to the model: recorded as sent, streamed into a draft, and tried again when that can help."""
+"""Sending one request to the model: recording it, streaming the reply, and retrying or changing model."""
 
 import asyncio
 import random
@@ -8,50 +8,54 @@ from functools import partial
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
-from . import history
+from . import history, splice
 from .events import Json, Purpose, Reply, Request, Retry
 from .job import Job
 from .log import Draft
 from .log.pictures import with_pictures, with_placeholders
 from .model import Fault, Prompt, Provider
-from .splice import difference
 from .threads import is_stopping
 
-ATTEMPTS = {"wait": 5, "repeat": 3}
+MAX_ATTEMPTS = {"wait": 5, "repeat": 3}  # by the fault's remedy; no other kind of fault is retried
 FIRST_WAIT_S = 1.0
-LONGEST_WAIT_S = 90.0
+MAX_WAIT_S = 90.0
 
 
-async def request_reply(job: Job, prompt: Callable[[], Prompt], purpose: Purpose = "step") -> Reply:
-    """Append a request and its reply. If a model will not answer, move to the next one."""
+async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Purpose = "step") -> Reply:
+    """Append a request and its reply. If a model will not answer, move on to the next fallback."""
     resent = False
     while True:
-        provider, *fallbacks = job.providers_left
-        body = with_placeholders(provider.encode(asked := prompt()), job.log.pictures)
-        splice = difference(job.log.last_body(job.scope), body)
-        job.append(
-            Request(model=provider.spec, purpose=purpose, resent=resent, splice=splice, sizes=asked.sizes())
-        )
+        provider, *fallbacks = job.providers_left()
+        body = record_request(job, provider, make_prompt(), purpose, resent)
         try:
-            reply = await send_with_retries(
-                job, provider, with_pictures(job.log.last_body(job.scope), job.log.pictures), purpose
-            )
+            reply = await send_with_retries(job, provider, body, purpose)
         except Fault as fault:
             retry = Retry(attempt=1, status=fault.status, message=fault.message, wait_s=0, raw=fault.raw)
             if fault.remedy in ("wait", "switch") and fallbacks:
                 job.append(retry.model_copy(update={"next_model": fallbacks[0].spec}))
-                await prepare(job, fallbacks[0])
-            elif fault.remedy == "drop_native" and not just_dropped_native(job):
+                await prepare_provider(job, fallbacks[0])
+            elif fault.remedy == "drop_native" and not has_dropped_native_this_step(job):
                 job.append(retry.model_copy(update={"drop_native": True}))
             else:
                 raise
             resent = True
         else:
-            calls = reply.calls if purpose == "step" else ()
+            calls = reply.calls if purpose == "step" else ()  # a summary or a last answer may not call tools
             return job.append(reply.model_copy(update={"purpose": purpose, "calls": calls}))
 
 
-def just_dropped_native(job: Job) -> bool:
+def record_request(job: Job, provider: Provider, prompt: Prompt, purpose: Purpose, resent: bool) -> Json:
+    """Encode the prompt, append it to the log, and return the body to send."""
+    body = with_placeholders(provider.encode(prompt), job.log.pictures)
+    changes = splice.difference(job.log.last_body(job.scope), body)
+    job.append(
+        Request(model=provider.spec, purpose=purpose, resent=resent, splice=changes, sizes=prompt.sizes())
+    )
+    # The body is read back from the log, so that what is sent is what the trace shows, with keys hidden.
+    return with_pictures(job.log.last_body(job.scope), job.log.pictures)
+
+
+def has_dropped_native_this_step(job: Job) -> bool:
     retries = history.of_type(Retry, history.since(job.events, history.is_step))
     return any(retry.drop_native for retry in retries)
 
@@ -59,74 +63,77 @@ def just_dropped_native(job: Job) -> bool:
 async def send_with_retries(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
     # The stream is lazy: a 429 surfaces on the first read, so the retry covers the whole read.
     retrying = AsyncRetrying(
-        retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.remedy in ATTEMPTS),
-        wait=wait_before_retry,
+        retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.remedy in MAX_ATTEMPTS),
+        wait=seconds_before_retry,
         stop=should_give_up,
         before_sleep=partial(record_retry, job),
         reraise=True,
     )
-    return await retrying(stream, job, provider, body, purpose)
+    return await retrying(stream_reply, job, provider, body, purpose)
+
+
+async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
+    """Make one attempt. The text so far is a draft beside the log, which is dropped if the attempt fails."""
+    clock = asyncio.get_running_loop().time
+    stall_seconds = job.limits.stall_seconds
+    started = clock()
+    first_token_s = None
+    draft = job.log.drafts[job.scope] = Draft()
+    try:
+        async with asyncio.timeout(stall_seconds) as timeout, aclosing(provider.send(body)) as pieces:
+            async for piece in pieces:
+                timeout.reschedule(clock() + stall_seconds)
+                if first_token_s is None and (piece.text or piece.thinking or isinstance(piece, Reply)):
+                    first_token_s = round(clock() - started, 3)
+                if isinstance(piece, Reply):
+                    return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
+                if purpose != "summary":  # the user would take a summary for the answer
+                    draft.text += piece.text
+                draft.thinking += piece.thinking
+                job.log.notify_followers()
+    except TimeoutError:
+        message = f"{provider.spec} sent nothing for {stall_seconds:g} seconds."
+        raise Fault(message, "wait", "Try again later, or pick another model.") from None
+    finally:
+        if not is_stopping():  # after Stop, the `Stopped` event keeps the draft's text
+            del job.log.drafts[job.scope]
+    raise AssertionError(f"{provider.spec} ended its stream with neither a reply nor a fault")
 
 
 def fault_of(state: RetryCallState) -> Fault:
-    fault = state.outcome and state.outcome.exception()
+    assert state.outcome
+    fault = state.outcome.exception()
     assert isinstance(fault, Fault)
     return fault
 
 
-def wait_before_retry(state: RetryCallState) -> float:
+def seconds_before_retry(state: RetryCallState) -> float:
     fault = fault_of(state)
     if fault.wait_s is not None:
         return fault.wait_s
     if fault.remedy == "repeat":
         return 0
-    # Jitter keeps visitors who failed together from coming back together.
-    return round(FIRST_WAIT_S * 2.0 ** (state.attempt_number - 1) * random.uniform(1, 1.25), 3)
+    backoff = FIRST_WAIT_S * 2.0 ** (state.attempt_number - 1)
+    # A random part keeps requests that failed together from all being sent again at the same moment.
+    return round(backoff * random.uniform(1, 1.25), 3)
 
 
 def should_give_up(state: RetryCallState) -> bool:
-    return state.attempt_number >= ATTEMPTS[fault_of(state).remedy] or state.upcoming_sleep > LONGEST_WAIT_S
+    max_attempts = MAX_ATTEMPTS[fault_of(state).remedy]
+    return state.attempt_number >= max_attempts or state.upcoming_sleep > MAX_WAIT_S
 
 
 def record_retry(job: Job, state: RetryCallState) -> None:
     fault = fault_of(state)
+    attempt, wait_s = state.attempt_number, state.upcoming_sleep
     job.append(
-        Retry(
-            attempt=state.attempt_number,
-            status=fault.status,
-            message=fault.message,
-            wait_s=state.upcoming_sleep,
-            raw=fault.raw,
-        )
+        Retry(attempt=attempt, status=fault.status, message=fault.message, wait_s=wait_s, raw=fault.raw)
     )
 
 
-async def stream(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
-    """One attempt. Its draft is withdrawn, so half an answer never passes for a whole."""
-    clock, patience = asyncio.get_running_loop().time, job.limits.stall_seconds
-    started, first_token_s = clock(), None
-    draft = job.log.drafts[job.scope] = Draft()
-    try:
-        async with asyncio.timeout(patience) as silence, aclosing(provider.send(body)) as pieces:
-            async for piece in pieces:
-                silence.reschedule(clock() + patience)
-                if first_token_s is None and (piece.text or piece.thinking or isinstance(piece, Reply)):
-                    first_token_s = round(clock() - started, 3)
-                if isinstance(piece, Reply):
-                    return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
-                draft.text += "" if purpose == "summary" else piece.text
-                draft.thinking += piece.thinking
-                job.log.notify_followers()
-    except TimeoutError:
-        message = f"{provider.spec} sent nothing for {patience:g} seconds."
-        raise Fault(message, "wait", "Try again later, or pick another model.") from None
-    finally:
-        if not is_stopping():  # then the words stay, for the record of the stop
-            del job.log.drafts[job.scope]
-    raise AssertionError(f"{provider.spec} ended its stream with neither a reply nor a fault")
+async def prepare_provider(job: Job, provider: Provider) -> None:
+    """Let a provider do slow set-up, such as downloading a model, and show its progress."""
 
-
-async def prepare(job: Job, provider: Provider) -> None:
     def report(status: str) -> None:
         job.log.drafts[job.scope] = Draft(status=status)
         job.log.notify_followers()

@@ -1,4 +1,7 @@
-"""What the model sees: a pure function of one scope's events."""
+"""What the model sees: the system prompt, and a list of messages that is worked out from the events.
+
+A model remembers nothing between requests, so the whole list is built and sent again at every step.
+"""
 
 import json
 from collections.abc import Sequence
@@ -26,77 +29,92 @@ SMALL_SYSTEM = (
 
 
 def messages(events: Sequence[Event], result_chars: int) -> list[Message]:
+    """The messages for one scope's events. The model sees the first `result_chars` of each result."""
     return [message for _, message in numbered_messages(events, result_chars)]
 
 
 def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[int, Message]]:
-    """Each message, with the `seq` of the event that it starts at."""
+    """Each message, with the `seq` of the event that it comes from."""
     results = {result.call_id: result for result in of_type(ToolResult, events)}
     native_from = max((retry.seq for retry in of_type(Retry, events) if retry.drop_native), default=0)
-    seen: list[tuple[int, Message]] = []
-    keep_from = 0
+    today = first_day(events)
+    numbered: list[tuple[int, Message]] = []
     if summaries := of_type(Summary, events):
-        keep_from = summaries[-1].keep_from
-        seen.append((0, recap(summaries[-1], events)))
-    attempt: Reply | None = None
-    refused, today = False, first_day(events)
+        numbered.append((0, summary_message(summaries[-1], events)))
+        events = [event for event in events if event.seq >= summaries[-1].keep_from]
+
+    answer_at_limit: Reply | None = None
+    was_refused = False
     for event in events:
-        if event.seq < keep_from:
-            continue
-        if type(event) is Stopped:
-            refused = event.refused
-        elif type(event) is UserMessage:
-            # A question that the model refused outright would get every later one refused too.
-            if refused and seen and type(seen[-1][1]) is Question:
-                seen.pop()
-            # An incomplete answer counts as said once the user replies to it. Continue passes over it.
-            if attempt:
-                seen.append((attempt.seq, Step(attempt)))
-            seen.append((event.seq, as_question(event, today)))
-            attempt, refused, today = None, False, event.today or today
-        elif type(event) is Review and event.feedback:
-            seen.append((event.seq, Question(event.feedback)))
-        elif type(event) is Reply and event.purpose == "wrap_up" and event.text:
-            attempt = event.model_copy(update={"native": None})
-        elif type(event) is Reply and event.purpose == "step":
-            reply = event if event.seq > native_from else event.model_copy(update={"native": None})
-            outcomes = [
-                Outcome(call, results[call.id], page(results[call.id], 0, result_chars))
-                for call in reply.calls
-            ]
-            seen.append((event.seq, Step(reply, tuple(outcomes))))
-            attempt = None
-    return seen
+        match event:
+            case UserMessage():
+                # If a question that the vendor refused stayed in, every later request would be refused too.
+                if was_refused and numbered and isinstance(numbered[-1][1], Question):
+                    numbered.pop()
+                # The answer at a limit is shown only if the user replied to it, rather than continuing.
+                if answer_at_limit:
+                    numbered.append((answer_at_limit.seq, Step(without_native(answer_at_limit))))
+                numbered.append((event.seq, question_message(event, today)))
+                answer_at_limit = None
+                was_refused = False
+                today = event.today or today
+            case Reply(purpose="step"):
+                reply = event if event.seq > native_from else without_native(event)
+                numbered.append((event.seq, step_message(reply, results, result_chars)))
+                answer_at_limit = None
+            case Reply(purpose="wrap_up") if event.text:
+                answer_at_limit = event
+            case Review() if event.feedback:
+                numbered.append((event.seq, Question(event.feedback)))
+            case Stopped():
+                was_refused = event.refused
+    return numbered
 
 
 def first_day(events: Sequence[Event]) -> date:
-    """The system prompt keeps this date, so a vendor's cache holds. A question on a later day says so."""
-    first = events[0] if events else None
-    return (first.today if type(first) is UserMessage else None) or date.today()
+    """The date for the system prompt. It never changes, because a change would defeat the vendor's cache."""
+    if events and isinstance(events[0], UserMessage) and events[0].today:
+        return events[0].today
+    return date.today()
 
 
-def as_question(message: UserMessage, last_day: date | None) -> Question:
-    notes = [
-        f"Attached: {a.name} ({a.kind}, {a.size:,} bytes). {a.note}".strip() for a in message.attachments
-    ]
+def question_message(message: UserMessage, last_day: date) -> Question:
+    """The user's text, with a note in brackets for each thing that came with it."""
+    notes = []
+    for file in message.attachments:
+        notes.append(f"Attached: {file.name} ({file.kind}, {file.size:,} bytes). {file.note}".strip())
     if message.today and message.today != last_day:
         notes.append(f"Today is {message.today:%A, %Y-%m-%d}.")
     if message.output_schema:
         notes.append(f"Your final answer must be only JSON that fits: {json.dumps(message.output_schema)}")
-    return Question("\n\n".join([message.text, *(f"[{note}]" for note in notes)]), message.pictures)
+    paragraphs = [message.text] + [f"[{note}]" for note in notes]
+    return Question("\n\n".join(paragraphs), message.pictures)
 
 
-def recap(summary: Summary, events: Sequence[Event]) -> Question:
+def step_message(reply: Reply, results: dict[str, ToolResult], result_chars: int) -> Step:
+    outcomes = []
+    for call in reply.calls:
+        result = results[call.id]
+        outcomes.append(Outcome(call, result, part_of_result(result, 0, result_chars)))
+    return Step(reply, tuple(outcomes))
+
+
+def summary_message(summary: Summary, events: Sequence[Event]) -> Question:
+    """The summary and, if it replaced the question that is being worked on, that question word for word."""
     text = f"Notes on the conversation so far, which replace its older part:\n{summary.text}"
     asked = [question for question in of_type(UserMessage, events) if question.seq <= summary.keep_from]
-    if asked and asked[-1].seq < summary.keep_from:
-        question = as_question(asked[-1], first_day(events))
-        return replace(question, text=f"{text}\n\nThe question being worked on:\n{question.text}")
-    return Question(text)
+    if not asked or asked[-1].seq == summary.keep_from:
+        return Question(text)
+    question = question_message(asked[-1], first_day(events))
+    return replace(question, text=f"{text}\n\nThe question being worked on:\n{question.text}")
 
 
-def page(result: ToolResult, start: int, length: int) -> str:
-    """One part of a result, and how to get the next."""
+def without_native(reply: Reply) -> Reply:
+    return reply.model_copy(update={"native": None})
+
+
+def part_of_result(result: ToolResult, start: int, length: int) -> str:
+    """Some characters of a result and, if there are more, a notice of how to get the next part."""
     text, end = result.text, start + length
     if end >= len(text):
         return text[start:]
@@ -106,12 +124,12 @@ def page(result: ToolResult, start: int, length: int) -> str:
     )
 
 
-def with_note(seen: Sequence[Message], note: str) -> list[Message]:
-    """Put a note inside the last result, since Gemini refuses text that follows results in one turn."""
-    *earlier, last = seen
-    if isinstance(last, Step) and last.outcomes:
-        *others, final = last.outcomes
-        added = f"\n\n[{note}]"
-        noted = replace(final, text=final.text + added, note=added)
-        return [*earlier, Step(last.reply, (*others, noted))]
-    return [*seen, Question(note)]
+def with_note(messages: Sequence[Message], note: str) -> list[Message]:
+    """Add a note for the model. After results it goes inside the last, as Gemini allows no text there."""
+    *earlier, last = messages
+    if not isinstance(last, Step) or not last.outcomes:
+        return [*messages, Question(note)]
+    *other_outcomes, outcome = last.outcomes
+    added = f"\n\n[{note}]"
+    outcome = replace(outcome, text=outcome.text + added, note=added)
+    return [*earlier, Step(last.reply, (*other_outcomes, outcome))]

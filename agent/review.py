@@ -1,54 +1,74 @@
-"""Checking an answer before it stands. What is wrong goes back to the model, and what is sound does not."""
+"""Checking an answer before the run ends, and sending a wrong one back to the model.
+
+There are two checks, and both are optional. The job's reviewer compares the answer with the tools' results
+(see `receipts/`). And if the caller asked for structured output, the answer must fit that schema.
+"""
 
 import re
 
 from pydantic import BaseModel, ValidationError
 
-from . import history
+from . import history, receipts
 from .events import Reply, Review, Stopped
 from .job import Job
 from .threads import call_without_blocking
+from .tool import list_errors
 
 CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
-MOST_RESHAPES = 2
-FENCED = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL)
+MAX_SCHEMA_RETRIES = 2
+MAX_SCHEMA_ERRORS_SHOWN = 10
+CODE_BLOCK = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL)
 
 
 def is_due(job: Job) -> bool:
-    wanted = job.scope is None and (job.reviewer is not None or job.output is not None)
-    return wanted and not history.of_type(Review, history.since(job.events, lambda e: type(e) is Reply))
+    """Whether the latest answer is to be checked, and has not been yet."""
+    if job.reviewer is None and job.output is None:
+        return False
+    since_answer = history.since(job.events, lambda event: isinstance(event, Reply))
+    return not history.of_type(Review, since_answer)
 
 
 async def check(job: Job, answer: Reply) -> None:
-    from .receipts import objections
-
-    sent_back = [each for each in history.of_type(Review, history.this_turn(job.events)) if each.feedback]
-    found, feedback = Review(), ""
+    """Append a `Review`. If it has feedback, the loop's next pass asks the model to answer again."""
+    earlier_reviews = history.of_type(Review, history.this_turn(job.events))
+    times_sent_back = sum(1 for review in earlier_reviews if review.feedback)
+    review = Review()
+    feedback = ""
     if job.reviewer:
         evidence = await call_without_blocking(job.reviewer, list(job.log.events), answer, job.all_tools)
-        found = Review(**dict(evidence))
-        feedback = "" if sent_back else objections(found)
-    if job.output and (flaw := misfit(job.output, answer.text)):
-        feedback = f"{flaw} Answer again, with that JSON alone." if len(sent_back) < MOST_RESHAPES else ""
-    can_answer_again = answer.purpose == "step" and not history.over_budget(job.run_events, job.limits)
-    job.append(found.model_copy(update={"feedback": feedback if can_answer_again else ""}))
+        review = Review(**dict(evidence))
+        if times_sent_back == 0:
+            feedback = receipts.objections(review)
+    if job.output and (error := schema_error(job.output, answer.text)):
+        feedback = ""
+        if times_sent_back < MAX_SCHEMA_RETRIES:
+            feedback = f"{error} Answer again, with that JSON alone."
+    if answer.purpose == "wrap_up" or history.stop_if_over_budget(job.run_events, job.limits):
+        feedback = ""  # the budget has no room for another answer
+    job.append(review.model_copy(update={"feedback": feedback}))
 
 
-def ending(job: Job, answer: Reply) -> Stopped:
-    if job.output and job.scope is None and (flaw := misfit(job.output, answer.text)):
-        return Stopped(reason="error", detail=flaw)
-    return Stopped(reason="answered", detail=CUT_OFF if answer.finish == "length" else "")
+def ending_for(job: Job, answer: Reply) -> Stopped:
+    """How the run ends, once its answer needs no more checking."""
+    if job.output and (error := schema_error(job.output, answer.text)):
+        return Stopped(reason="error", detail=error)
+    if answer.finish == "length":
+        return Stopped(reason="answered", detail=CUT_OFF)
+    return Stopped(reason="answered")
 
 
-def read_output(shape: type[BaseModel], text: str) -> BaseModel:
-    fenced = None if text.lstrip().startswith(("{", "[")) else FENCED.search(text)
-    return shape.model_validate_json(fenced[1] if fenced else text)
+def parse_output(schema: type[BaseModel], text: str) -> BaseModel:
+    """Read an answer as JSON, which models often put in a code block."""
+    is_bare_json = text.lstrip().startswith(("{", "["))
+    if not is_bare_json and (block := CODE_BLOCK.search(text)):
+        text = block[1]
+    return schema.model_validate_json(text)
 
 
-def misfit(shape: type[BaseModel], text: str) -> str:
+def schema_error(schema: type[BaseModel], text: str) -> str | None:
     try:
-        read_output(shape, text)
+        parse_output(schema, text)
     except ValidationError as error:
-        flaws = "; ".join(f"{'.'.join(map(str, e['loc'])) or 'it'}: {e['msg']}" for e in error.errors()[:10])
-        return f"The answer does not fit the schema of {shape.__name__} ({flaws})."
-    return ""
+        errors = "; ".join(list_errors(error)[:MAX_SCHEMA_ERRORS_SHOWN])
+        return f"The answer does not fit the schema of {schema.__name__} ({errors})."
+    return None

@@ -1,5 +1,6 @@
-"""Each request repeats the one before, so the log stores only the difference."""
+"""Each request repeats most of the one before, so the log stores only the difference, called a splice."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import NonNegativeInt
@@ -22,6 +23,7 @@ Splice = dict[str, Extend | Replace | None]
 
 
 def difference(old: dict[str, Any], new: dict[str, Any]) -> Splice:
+    """The splice that turns `old` into `new`."""
     splice: Splice = {field: None for field in old if field not in new}
     for field, value in new.items():
         if field in old and old[field] == value:
@@ -47,7 +49,8 @@ def apply(old: dict[str, Any], splice: Splice) -> dict[str, Any]:
     return new
 
 
-def common_prefix_length(old: list[Any], new: list[Any]) -> int:
-    if new[: len(old)] == old:
-        return len(old)
-    return next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))
+def common_prefix_length(old: Sequence[Any], new: Sequence[Any]) -> int:
+    length = 0
+    while length < min(len(old), len(new)) and old[length] == new[length]:
+        length += 1
+    return length

@@ -1,87 +1,70 @@
-"""Bridges between blocking code and the event loop. Every thread is a daemon, so none can delay an exit."""
+"""Running blocking code from async code, and async code from blocking code.
+
+Every thread here is a daemon, so that a tool which never returns cannot keep the program from exiting.
+"""
 
 import asyncio
 import contextvars
 import inspect
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from functools import cache, partial, wraps
+from functools import cache
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
-MOST_HUNG = 32  # a thread cannot be killed, so this bounds what one function can leak
+MAX_HUNG_THREADS = 32  # a thread cannot be killed, so this bounds how many one function can leave behind
+STOP_WAIT_S = 2
 
-
-class CallThread(threading.Thread):
-    """A thread for each call: a pool would make parallel calls queue, and a hung one would hold its place."""
-
-    abandoned = False  # nobody waits for the result any more; a long task may look, and give up
-
-    def __init__(self, function: Callable[[], Any]) -> None:
-        super().__init__(daemon=True)
-        self.function, self.context = function, contextvars.copy_context()
-        self.future: Future[Any] = Future()
-        self.future.set_running_or_notify_cancel()
-        self.start()
-
-    def run(self) -> None:
-        try:
-            self.future.set_result(self.context.run(self.function))
-        except StopIteration as error:  # an asyncio future cannot carry one
-            self.future.set_exception(RuntimeError(repr(error)))
-        except BaseException as error:
-            self.future.set_exception(error)
-
-
-def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-    return CallThread(partial(function, *args, **kwargs)).future
+# By function name: the calls that are still running, though nobody waits for them any more.
+hung_calls: defaultdict[str, set[Future[Any]]] = defaultdict(set)
 
 
 async def call_without_blocking(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """Call an async or a blocking function without holding up the event loop."""
+    """Await an async function, or run a blocking one in a thread."""
     if inspect.iscoroutinefunction(function):
         return await function(*args, **kwargs)
     name = getattr(function, "__qualname__", "")
-    if (
-        sum(type(t) is CallThread and t.abandoned and t.name == name for t in threading.enumerate())
-        >= MOST_HUNG
-    ):
-        raise ValueError(f"{MOST_HUNG} earlier calls of {name} have never returned, so no more are started.")
-    thread = CallThread(partial(function, *args, **kwargs))
-    thread.name = name
+    hung = hung_calls[name]
+    if len(hung) >= MAX_HUNG_THREADS:
+        raise ValueError(f"{len(hung)} earlier calls of {name} have never returned, so no more are started.")
+    future = start_thread(function, *args, **kwargs)
     try:
-        result = await asyncio.wrap_future(thread.future)
-    finally:
-        thread.abandoned = not thread.future.done()
+        result = await asyncio.wrap_future(future)
+    except asyncio.CancelledError:  # by Stop or by a time limit
+        hung.add(future)
+        future.add_done_callback(hung.discard)
+        raise
     return await result if inspect.isawaitable(result) else result
 
 
+def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+    """Each call gets its own thread. In a pool, a hung call would keep others waiting for ever."""
+    future: Future[Result] = Future()
+    future.set_running_or_notify_cancel()
+    context = contextvars.copy_context()
+
+    def run() -> None:
+        try:
+            future.set_result(context.run(function, *args, **kwargs))
+        except StopIteration as error:  # an asyncio future cannot hold this exception
+            future.set_exception(RuntimeError(repr(error)))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
 def is_stopping() -> bool:
+    """Whether the current task has been cancelled."""
     task = asyncio.current_task()
-    return bool(task and task.cancelling())
-
-
-def on_background_loop(function: Callable[..., Any]) -> Callable[..., Any]:
-    """An async function that may block, moved to a loop that only its own module's functions share."""
-
-    @wraps(function)
-    async def moved(**arguments: Any) -> Any:
-        loop = background_loop(function.__module__)
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(function(**arguments), loop))
-
-    return moved if inspect.iscoroutinefunction(function) else function
-
-
-@cache
-def background_loop(owner: str = "") -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
+    return task is not None and task.cancelling() > 0
 
 
 def run_sync(coroutine: Coroutine[Any, Any, Result]) -> Result:
-    """Wait for a coroutine from a script, or from a notebook whose own loop is already running."""
+    """Wait for a coroutine. Unlike `asyncio.run`, this works in a notebook, whose own loop is running."""
     finished = threading.Event()
 
     async def run() -> Result:
@@ -95,5 +78,13 @@ def run_sync(coroutine: Coroutine[Any, Any, Result]) -> Result:
         return future.result()
     except KeyboardInterrupt:
         future.cancel()
-        finished.wait(2)  # the run records that it was stopped
+        finished.wait(STOP_WAIT_S)  # gives the run time to record that it was stopped
         raise
+
+
+@cache
+def background_loop(name: str = "") -> asyncio.AbstractEventLoop:
+    """An event loop that runs in a thread of its own. Each name has one."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop

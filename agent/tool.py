@@ -1,14 +1,17 @@
-"""A tool: the schema that a model reads and the validator that checks it, both from one typed function."""
+"""`Tool`: a function that the model may call.
+
+The model is sent the tool's name, its description and a JSON schema of its parameters. All three come from
+the function's signature and docstring, and so does the validator that checks the model's arguments.
+"""
 
 import inspect
 import re
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self, get_type_hints
+from typing import Annotated, Any, NamedTuple, Self, get_type_hints
 
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -18,148 +21,190 @@ from pydantic_core import from_json
 from .events import Json
 from .threads import call_without_blocking
 
-NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
-DELEGATE, READ_MORE = "delegate", "read_more"  # the agent's own two tools
-BY_NAME = ("preview", "download", "show", "receive")
+NAME_PATTERN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor accepts
+DELEGATE = "delegate"  # the tool that delegate.py adds
+READ_MORE = "read_more"  # the tool that context.py adds
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
+# A decorator on a method cannot refer to another method of the object, so these options may give its name.
+METHOD_OPTIONS = ("preview", "download", "show", "receive")
 
 
 @dataclass(frozen=True)
 class Tool:
+    # Every tool has these four.
     name: str
     description: str
-    parameters: Json
+    parameters: Json  # a JSON schema
     function: Callable[..., Any]
-    validator: type[BaseModel] | None = None  # None where the other side validates, as an MCP server does
-    gated: bool = False  # each call waits for a person
-    preview: Callable[..., str] | None = None  # what that person is shown, from the call's arguments
-    repeatable: bool = False  # safe to run again after a crash
-    private: bool = False  # reads the user's own data
-    link_argument: str | None = None  # an address that such data could leave by
-    timed: bool = True
-    # From a result to what description.py lists, as plain data. It is pure, so it serves edited results too.
-    describe: Callable[[Any], Json] | None = None
-    examples: Sequence[Json] = ()  # worked ones, for a small model
-    download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format, a whole file
-    # From a result and a formula in an answer: "same", "differs", "step", or None if they were not compared.
-    judge: Callable[[Any, str], str | None] | None = None
-    # From a source and some texts in it: an `image` of its page, and for each text its `boxes` there (`Box`).
-    show: Callable[[Json, list[str]], Json | None] | None = None
-    receive: Callable[[Path], Json | None] | None = None  # takes an attached file; gives its `name`, a `note`
+
+    # How it is called.
+    validator: type[BaseModel] | None = None  # None if the function checks its own arguments
+    stop_argument: str | None = None  # the parameter that takes a threading.Event, set when the call ends
+    timed: bool = True  # whether `Limits.tool_seconds` applies
+
+    # When it is offered to the model.
     when: Callable[[], bool] | None = None  # whether to offer it at this step
-    checkable: bool = False  # writes nothing and needs no network, so `verify` may run it again
+    examples: Sequence[Json] = ()  # worked examples, for a small model
+
+    # When it is safe to run.
+    gated: bool = False  # each call waits for a person's approval
+    preview: Callable[..., str] | None = None  # from the call's arguments to what that person is shown
+    private: bool = False  # it reads the user's own data
+    link_argument: str | None = None  # the parameter that takes a web address, by which data could leak
+    repeatable: bool = False  # it may be run again after a crash
+    checkable: bool = False  # it writes nothing and needs no network, so `verify` may run it again
+
+    # How its results are shown and checked. The loop does not need these; docs/tools.md explains each.
+    describe: Callable[[Any], Json] | None = None  # from a result to a `Description`, as plain data
+    judge: Callable[[Any, str], str | None] | None = None  # compares a result with a formula in the answer
+    show: Callable[[Json, list[str]], Json | None] | None = None  # draws a source's page, and finds texts
+
+    # How it takes and gives files.
+    receive: Callable[[Path], Json | None] | None = None  # takes a file that is attached to a question
+    download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format to a file
 
     @classmethod
     def of(cls, function: "Callable[..., Any] | Self", **options: Any) -> Self:
-        """Make a tool of a function with type hints and a docstring, or change the options of a tool."""
+        """Make a tool from a function with type hints and a docstring, or change the options of a tool."""
         if isinstance(function, cls):
             return replace(function, **options) if options else function
         assert callable(function)
-        plain, owner = getattr(function, "__func__", function), getattr(function, "__self__", None)
-        name = options.get("name", getattr(plain, "__name__", repr(plain)))
-        if not NAME.fullmatch(name) or not hasattr(plain, "__name__"):
+        unbound = getattr(function, "__func__", function)
+        name = options.get("name", getattr(unbound, "__name__", repr(unbound)))
+        if not NAME_PATTERN.fullmatch(name) or not hasattr(unbound, "__name__"):
             raise ValueError(f"{name} cannot be a tool. Use def, and an ASCII name of up to 64 characters.")
-        description, parameters, validator = declare(plain, bound=plain is not function)
-        made = cls(name, description, parameters, function, validator)
-        traits = getattr(function, "traits", {})
-        # A method cannot refer to its object's other methods in a decorator, so it names them.
-        methods = {key: getattr(owner, traits[key]) for key in BY_NAME if isinstance(traits.get(key), str)}
-        return replace(made, **traits | methods | options)
+        declaration = declare(unbound, is_method=unbound is not function)
+        tool = cls(name=name, function=function, **declaration._asdict())
+        return replace(tool, **(traits_of(function) | options))
 
     @cached_property
     def schema(self) -> Json:
-        """The parameters as a model sees them. `reasoning` comes first, so it is written before the rest."""
-        required = self.parameters.get("required", [])
+        """The parameters, with a `reasoning` that the trace shows. It is first, so it is written first."""
+        required = [name for name in self.parameters.get("required", []) if name != "reasoning"]
         return self.parameters | {
             "type": "object",
             "properties": {"reasoning": REASONING} | self.parameters.get("properties", {}),
-            "required": list(dict.fromkeys(["reasoning", *required])),
+            "required": ["reasoning", *required],
         }
 
-    @cached_property
-    def size(self) -> int:
-        return len(self.description) + len(str(self.schema))
+    async def run(self, arguments: Json) -> Any:
+        keywords = self.validate(arguments)
+        stop = threading.Event()
+        if self.stop_argument:
+            keywords[self.stop_argument] = stop
+        try:
+            return await call_without_blocking(self.function, **keywords)
+        finally:
+            stop.set()  # after Stop or a time limit, this tells a function that is still running to give up
 
     def validate(self, arguments: Json) -> Json:
-        """The keyword arguments for the function, or a ValueError that tells the model how to do better."""
+        """The keyword arguments for the function. A ValueError tells the model what to correct."""
         expected = self.parameters.get("properties", {})
         required = self.parameters.get("required", [])
-        given = {
-            name: value
-            for name, value in arguments.items()
-            # Models write null for "leave it out".
-            if (name != "reasoning" or name in expected) and (value is not None or name in required)
-        }
-        given = {name: decoded(value, expected.get(name)) for name, value in given.items()}
+        given = {}
+        for name, value in arguments.items():
+            if name == "reasoning" and name not in expected:
+                continue
+            if value is None and name not in required:  # models write null to leave an argument out
+                continue
+            given[name] = parse_json_string(value, expected.get(name))
         if not self.validator:
             return given
         try:
             valid = self.validator.model_validate(given)
         except ValidationError as error:
-            flaws = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            takes = ", ".join(name + ("" if name in required else " (optional)") for name in expected)
-            raise ValueError(
-                f"Wrong arguments for {self.name}. {flaws}. It takes: {takes or 'no arguments'}."
-            ) from None
+            errors = "; ".join(list_errors(error))
+            names = [name if name in required else f"{name} (optional)" for name in expected]
+            takes = ", ".join(names) or "no arguments"
+            raise ValueError(f"Wrong arguments for {self.name}. {errors}. It takes: {takes}.") from None
         return {str(field.alias): getattr(valid, name) for name, field in self.validator.model_fields.items()}
 
-    async def run(self, arguments: Json) -> Any:
-        stop = threading.Event()
-        signals = dict.fromkeys(stop_parameters(self.function), stop)
-        try:
-            return await call_without_blocking(self.function, **self.validate(arguments), **signals)
-        finally:
-            stop.set()
+
+def traits_of(function: Callable[..., Any]) -> Json:
+    """The options that the `@traits` decorator put on a function."""
+    options = dict(getattr(function, "traits", {}))
+    for option in METHOD_OPTIONS:
+        if isinstance(options.get(option), str) and inspect.ismethod(function):
+            options[option] = getattr(function.__self__, options[option])
+    return options
 
 
-def stop_parameters(function: Callable[..., Any]) -> list[str]:
-    hints = get_type_hints(function) if inspect.isroutine(function) else {}
-    return [name for name, hint in hints.items() if hint in (threading.Event, threading.Event | None)]
+def list_errors(error: ValidationError) -> list[str]:
+    """One line for each error, such as "count: Input should be a valid integer"."""
+    lines = []
+    for each in error.errors():
+        field = ".".join(str(part) for part in each["loc"]) or "it"
+        lines.append(f"{field}: {each['msg']}")
+    return lines
 
 
-def decoded(value: Any, schema: Any) -> Any:
-    """Models often send a list or an object as JSON in a string. Where text is allowed, it stays text."""
+def parse_json_string(value: Any, schema: Any) -> Any:
+    """Models often send a list or an object as JSON inside a string. Read it, unless a string is allowed."""
     if not isinstance(value, str) or not isinstance(schema, dict):
         return value
-    kinds = str(
-        [option.get("type", "object" * ("$ref" in option)) for option in schema.get("anyOf", [schema])]
-    )
-    if "string" not in kinds and ("array" in kinds or "object" in kinds):
-        with suppress(ValueError):
-            parsed = from_json(value, allow_inf_nan=False)
-            return parsed if isinstance(parsed, list | dict) else value
-    return value
+    allowed: set[str] = set()
+    for option in schema.get("anyOf", [schema]):
+        types = "object" if "$ref" in option else option.get("type", [])
+        allowed.update([types] if isinstance(types, str) else types)
+    if "string" in allowed or not allowed & {"array", "object"}:
+        return value
+    try:
+        parsed = from_json(value, allow_inf_nan=False)
+    except ValueError:
+        return value
+    return parsed if isinstance(parsed, list | dict) else value
 
 
-class Terse(GenerateJsonSchema):
-    """Titles and empty defaults say nothing, and every token of a schema is paid for at every step."""
+class Declaration(NamedTuple):
+    """The fields of a `Tool` that come from its function's signature and docstring."""
+
+    description: str
+    parameters: Json
+    validator: type[BaseModel]
+    stop_argument: str | None
+
+
+@cache  # the page makes its tools again for every request, and pydantic is slow to build a model
+def declare(function: Callable[..., Any], is_method: bool) -> Declaration:
+    docstring = docstring_parser.parse(inspect.getdoc(function) or "")
+    explanations = {each.arg_name: " ".join((each.description or "").split()) for each in docstring.params}
+    hints = get_type_hints(function, include_extras=True)
+    parameters = list(inspect.signature(function).parameters.values())
+    if is_method:
+        parameters = parameters[1:]  # leave out `self`
+
+    fields: Json = {}
+    stop_argument = None
+    for index, parameter in enumerate(parameters):
+        hint = hints.get(parameter.name, Any)
+        if hint in (threading.Event, threading.Event | None):
+            stop_argument = parameter.name
+        elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            # The real name is an alias, since pydantic keeps names such as `schema` and `_id` for itself.
+            field_options: Json = {"alias": parameter.name}
+            if parameter.name in explanations:
+                field_options["description"] = explanations[parameter.name]
+            default = ... if parameter.default is parameter.empty else parameter.default  # ... means required
+            fields[f"field_{index}"] = (Annotated[hint, Field(**field_options)], default)
+
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    validator = create_model(function.__name__, __config__=config, **fields)
+    schema = validator.model_json_schema(schema_generator=ShortSchema)
+    del schema["title"]
+
+    separator = "\n\n" if docstring.blank_after_short_description else " "
+    description = separator.join(filter(None, [docstring.short_description, docstring.long_description]))
+    return Declaration(description or function.__name__.replace("_", " "), schema, validator, stop_argument)
+
+
+class ShortSchema(GenerateJsonSchema):
+    """Leaves out titles and empty defaults, which tell the model nothing and cost tokens at every step."""
 
     def default_schema(self, schema: Any) -> Json:
-        found = super().default_schema(schema)
-        return {key: value for key, value in found.items() if key != "default" or value not in ("", None)}
+        result = super().default_schema(schema)
+        if result.get("default") in ("", None):
+            result.pop("default", None)
+        return result
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-
-@cache
-def declare(function: Callable[..., Any], bound: bool) -> tuple[str, Json, type[BaseModel]]:
-    doc = docstring_parser.parse(inspect.getdoc(function) or "")
-    explained = {param.arg_name: " ".join((param.description or "").split()) for param in doc.params}
-    hints = get_type_hints(function, include_extras=True)
-    fields: Json = {}
-    for index, param in enumerate(list(inspect.signature(function).parameters.values())[bound:]):
-        if param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD) or param.name in stop_parameters(function):
-            continue
-        # Aliases let a parameter have a name that pydantic keeps for itself, such as `schema` or `_id`.
-        about: Json = {"description": explained[param.name]} if param.name in explained else {}
-        hint = Annotated[hints.get(param.name, Any), Field(alias=param.name, **about)]  # type: ignore[valid-type]
-        fields[f"field_{index}"] = (hint, ... if param.default is param.empty else param.default)
-    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-    validator = create_model(function.__name__, __config__=config, **fields)
-    parameters = validator.model_json_schema(schema_generator=Terse)
-    del parameters["title"]
-    description = "\n\n".join(filter(None, [doc.short_description, doc.long_description]))
-    if not doc.blank_after_short_description:
-        description = description.replace("\n\n", " ", 1)
-    return description or function.__name__.replace("_", " "), parameters, validator

@@ -19,7 +19,7 @@ from glassloop.agent.events import UserMessage
 from glassloop.agent.job import Job
 from glassloop.agent.log import Log
 from glassloop.agent.model import Fault
-from glassloop.agent.model_requests import prepare, request_reply
+from glassloop.agent.model_requests import prepare_provider, request_reply
 from glassloop.agent.providers import default_spec
 from glassloop.agent.providers.react import ReAct
 from glassloop.agent.tool_calls import answer_calls
@@ -100,7 +100,7 @@ async def calls_for(spec, case, parallel):
     provider, calls = agent.providers[0], []
     with log.writing():
         log.append(UserMessage(text="\n\n".join(message["content"] for message in case["question"][0])))
-        await prepare(job, provider)
+        await prepare_provider(job, provider)
         for _ in range(MOST_STEPS if parallel and isinstance(provider, ReAct) else 1):
             reply = await request_reply(job, job.prompt)
             repeated = any((a.name, a.inputs) == (b.name, b.inputs) for a in reply.calls for b in calls)

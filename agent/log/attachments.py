@@ -4,7 +4,7 @@ A picture is stored in the record, and the model sees it. Any other file is hand
 attachments, and the model is told its name.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from ..events import Attachment
@@ -44,6 +44,16 @@ KINDS = {
     "md": "text",
 }
 NO_READER = "None of your tools takes attachments, so you may be unable to read it."
+
+
+def attach_all(
+    files: Iterable[Path | str | Attachment], tools: Collection[Tool], model: Provider
+) -> list[Attachment]:
+    """The record of each file. One that has a record already, as an upload to the page does, keeps it."""
+    given = [files] if isinstance(files, str | Path) else list(files)
+    if len(given) > MAX_ATTACHMENTS:
+        raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
+    return [file if isinstance(file, Attachment) else attach(Path(file), tools, model) for file in given]
 
 
 def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> Attachment:

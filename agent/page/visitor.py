@@ -173,7 +173,7 @@ class Visitor:
         if is_decision:
             moves_to_owners_key = owner_pays and not quotas.was_paid_by_owner(str(log.path))
             run_so_far = history.since(log.events, is_action_by_visitor)
-            if not moves_to_owners_key and not history.over_budget(run_so_far, agent.limits):
+            if not moves_to_owners_key and not history.stop_if_over_budget(run_so_far, agent.limits):
                 return
         if owner_pays:
             quotas.count_free_run(self.name, self.address, model_access.advise_own_key(spec, settings))

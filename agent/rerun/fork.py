@@ -29,8 +29,13 @@ from ..log import Log, jsonl
 from ..log.redaction import redact
 from ..results.storing import make_result
 from ..tool import Tool
-from ..tool_calls import COPIED, close_open_calls
+from ..tool_calls import close_open_calls
 from ..vendors import known_keys
+
+COPIED = (
+    "This conversation was copied while this call was running, so its result is only in the original. "
+    "It was not run again."
+)
 
 
 def with_result(
@@ -94,7 +99,7 @@ def snapshot(log: Log) -> Log:
     """A conversation to export. If it is running, the copy says so, or it would pass for a crash."""
     still = Log(None, log.header, list(log.events))
     if (log.running or log.running_elsewhere()) and not history.of_type(Stopped, still.scoped(None)[-1:]):
-        close_open_calls(still, COPIED, "interrupted")
+        close_open_calls(still, COPIED, if_started=COPIED)
         still.append(Stopped(reason="cancelled", detail="This copy was made while the run was still going."))
     return still
 

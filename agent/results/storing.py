@@ -27,6 +27,17 @@ def make_result(call_id: str, value: Any, describe: Describe | None, edited: boo
     return with_prepared_pictures(result)
 
 
+def error_result(call_id: str, why: str) -> ToolResult:
+    return ToolResult(call_id=call_id, status="error", output=why[:MAX_RESULT_CHARS])
+
+
+def explain_error(error: BaseException) -> str:
+    """A tool's ValueError is written for the model. Any other exception needs its type to make sense."""
+    if type(error) is ValueError and str(error):
+        return str(error)
+    return f"{type(error).__name__}: {error}"
+
+
 def within_size_limit(result: ToolResult) -> ToolResult:
     length = len(result.text)
     if length <= MAX_RESULT_CHARS:

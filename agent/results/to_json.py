@@ -128,7 +128,7 @@ def truncate_text(text: str, max_chars: int) -> str:
 
 def truncate_list(items: list[Any], room: int) -> list[Any]:
     """Keep the first items. If not even the first fits, keep the start of it."""
-    kept = []
+    kept: list[Any] = []
     for item in items:
         needed = json_length(item) + len(", ")
         if needed > room:

@@ -1,9 +1,12 @@
 """From what the owner configured and what a user chose, to an `Agent`. The page and the terminal share it."""
 
+import asyncio
+import inspect
 import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 from zoneinfo import ZoneInfo
@@ -16,7 +19,7 @@ from ..events import Json, Limits
 from ..model import Sampling
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
-from ..threads import on_background_loop
+from ..threads import background_loop
 from ..tool import DELEGATE, Tool
 from .workspace import Workspace
 
@@ -130,6 +133,19 @@ class OwnerConfig:
             for specialist, names in self.built_ins.specialists
             if names[0] in tools and (not (when := tools[names[0]].when) or when())
         ]
+
+
+def on_background_loop(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Run a user's async tool on an event loop for its own module, so that it cannot block the server's."""
+    if not inspect.iscoroutinefunction(function):
+        return function
+
+    @wraps(function)
+    async def run_elsewhere(**arguments: Any) -> Any:
+        loop = background_loop(function.__module__)
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(function(**arguments), loop))
+
+    return run_elsewhere
 
 
 def zone_named(name: str) -> ZoneInfo | None:

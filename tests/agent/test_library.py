@@ -123,7 +123,7 @@ async def test_in_the_app_an_async_tool_that_blocks_meets_its_time_limit(gemini,
 
 
 async def test_a_tool_that_keeps_hanging_gets_no_more_threads(ask, gemini, monkeypatch):
-    monkeypatch.setattr(threads, "MOST_HUNG", 2)
+    monkeypatch.setattr(threads, "MAX_HUNG_THREADS", 2)
     release = threading.Event()
 
     def hang(n: int):

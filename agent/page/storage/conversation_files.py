@@ -10,7 +10,7 @@ from pathlib import Path
 from ... import history
 from ...events import Approval, Event, Header, ToolResult
 from ...log import Log, Unsaved, jsonl
-from ...tool_calls import close_open_calls
+from ...tool_calls import INTERRUPTED, close_open_calls
 from ...wiring.workspace import ID, Workspace
 
 
@@ -28,7 +28,7 @@ def import_conversation(workspace: Workspace, data: bytes, is_public: bool) -> L
         # page, no call from a file runs at all.
         if is_public or has_unused_approval(events):
             reason = "The conversation was imported before this call ran."
-            close_open_calls(log, reason, started="interrupted")
+            close_open_calls(log, reason, if_started=INTERRUPTED)
         log.save()
     except (OSError, Unsaved):
         delete_conversation(path)

@@ -58,7 +58,7 @@ def check_reply(run, expect):
 async def test_every_recording_gives_the_reply_or_the_fault_that_it_holds(
     request, shared_data, monkeypatch, subtests, vendor
 ):
-    monkeypatch.setattr(model_requests, "LONGEST_WAIT_S", 1)
+    monkeypatch.setattr(model_requests, "MAX_WAIT_S", 1)
     service = request.getfixturevalue(vendor)
     service.always, service.accept_any_signature = say("Next."), True
     files = sorted((shared_data / "recorded").glob(f"{vendor}-*.json"))
