@@ -45,6 +45,8 @@ PIECES = [
     "d/dx",
 ]
 nonsense = st.one_of(st.text(max_size=20), st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
+FORMULA_PIECES = [*"x2y3+-*/^()|!", " sin ", " 0.5 "]
+short_formulas = st.lists(st.sampled_from(FORMULA_PIECES), min_size=1, max_size=7).map("".join)
 
 
 @SEEDED
@@ -57,8 +59,8 @@ def test_a_printed_expression_reads_back_the_same(expression):
 
 
 @SEEDED
-@given(st.lists(st.sampled_from([*"x2y3+-*/^()|!", " sin ", " 0.5 "]), min_size=1, max_size=7).map("".join))
-def test_the_reading_reads_back_the_same(text):
+@given(short_formulas)
+def test_a_printed_tree_reads_back_the_same(text):
     with suppress(Refusal):
         (tree,) = parse(clean(text))
         (again,) = parse(clean(as_text(tree)))
@@ -83,13 +85,19 @@ def test_any_text_gives_a_result_or_a_refusal(text):
 
 
 def test_no_name_reaches_sympys_own_parser(monkeypatch):
-    seen, real = [], sp.parsing.sympy_parser.parse_expr
-    monkeypatch.setattr(
-        sp.parsing.sympy_parser, "parse_expr", lambda s, *a, **k: seen.append(s) or real(s, *a, **k)
-    )
-    sp.sympify("watched")
+    """That parser runs its input as Python."""
+    seen = []
+    parse_expr = sp.parsing.sympy_parser.parse_expr
+
+    def record_and_parse(text, *args, **kwargs):
+        seen.append(text)
+        return parse_expr(text, *args, **kwargs)
+
+    monkeypatch.setattr(sp.parsing.sympy_parser, "parse_expr", record_and_parse)
+    sp.sympify("watched")  # This shows that the recording works.
     for operation in ("differentiate", "integrate", "solve", "simplify", "factor", "limit", "series"):
         solve(operation, "canary^2 - 4", "canary", point="1")
     solve("sum", "canary", "canary", "1", "n")
     solve("ode", "y' = canary", "canary")
-    assert "watched" in seen and not any("canary" in text for text in seen)
+    assert "watched" in seen
+    assert not any("canary" in text for text in seen)
