@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
 
+from pydantic import TypeAdapter
+
 from .saving import save, sole_writer
 from .traits import traits
 
-MOST_FACTS = 200
-LONGEST_FACT = 500
+MAX_FACTS = 200
+MAX_FACT_CHARS = 500
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Fact:
 
 
 @dataclass
-class Store:
+class MemoryFile:
     format: Literal[1]
     # Ids are never reused, so an old conversation cannot forget a newer fact by mistake.
     next_id: int
@@ -45,20 +47,19 @@ class Memory:
             fact: One short sentence that makes sense on its own.
         """
         fact = " ".join(fact.split())
-        if not 0 < len(fact) <= LONGEST_FACT:
-            raise ValueError(f"A fact must have 1 to {LONGEST_FACT} characters. Give one short sentence.")
+        if not 0 < len(fact) <= MAX_FACT_CHARS:
+            raise ValueError(f"A fact must have 1 to {MAX_FACT_CHARS} characters. Give one short sentence.")
         with self._locked() as store:
-            kept = next((each for each in store.facts if fold(each.fact) == fold(fact)), None)
-            if not kept:
-                if len(store.facts) >= MOST_FACTS:
-                    raise ValueError(f"The memory is full, at {MOST_FACTS} facts. Forget one first.")
-                kept = Fact(
-                    id=store.next_id, fact=fact, saved=datetime.now(UTC).isoformat(timespec="seconds")
-                )
-                store.facts.append(kept)
-                store.next_id += 1
-                self._save(store)
-        return {"remembered": fact, "id": kept.id}
+            for known in store.facts:
+                if normalise(known.fact) == normalise(fact):
+                    return {"remembered": fact, "id": known.id}
+            if len(store.facts) >= MAX_FACTS:
+                raise ValueError(f"The memory is full, at {MAX_FACTS} facts. Forget one first.")
+            new = Fact(id=store.next_id, fact=fact, saved=datetime.now(UTC).isoformat(timespec="seconds"))
+            store.facts.append(new)
+            store.next_id += 1
+            self._save(store)
+        return {"remembered": fact, "id": new.id}
 
     @traits(repeatable=True, private=True)
     def recall(self, query: str = "") -> dict[str, Any]:
@@ -68,21 +69,24 @@ class Memory:
             query: Words to look for. Leave it out to get every fact.
         """
         # Words of one or two letters would match nearly everything.
-        words = set(re.findall(r"\w{3,}", fold(query)) or fold(query).split())
-        facts = self.facts()[::-1]
+        words = set(re.findall(r"\w{3,}", normalise(query)) or normalise(query).split())
+        facts = list(reversed(self.facts()))
         if not facts:
             return {"note": "Nothing has been remembered yet.", "facts": []}
 
         def score(fact: dict[str, Any]) -> int:
-            return sum(word in fold(fact["fact"]) for word in words)
+            return sum(word in normalise(fact["fact"]) for word in words)
 
-        if matching := sorted(filter(score, facts), key=score, reverse=True):
-            others = len(facts) - len(matching)
-            rest = {"note": f"{others} more did not match. Leave out the query to see all."} if others else {}
-            return {"facts": matching, **rest}
-        # "Where do I live?" shares no word with "Home is Pune", but the model can see the link.
-        note = {"note": "No fact has those words, so here are all of them."} if words else {}
-        return {**note, "facts": facts}
+        if not words:
+            return {"facts": facts}
+        matching = sorted((fact for fact in facts if score(fact) > 0), key=score, reverse=True)
+        if not matching:
+            # "Where do I live?" shares no word with "Home is Pune", but the model can see the connection.
+            return {"note": "No fact has those words, so here are all of them.", "facts": facts}
+        if others := len(facts) - len(matching):
+            note = f"{others} more did not match. Leave out the query to see all."
+            return {"facts": matching, "note": note}
+        return {"facts": matching}
 
     @traits(private=True)
     def forget(self, fact_id: int) -> dict[str, Any]:
@@ -91,20 +95,23 @@ class Memory:
         Args:
             fact_id: The id that recall gives for it.
         """
-        if not (fact := self._remove(fact_id)):
+        fact = self._remove(fact_id)
+        if not fact:
             raise ValueError(f"There is no fact with the id {fact_id}. Use recall to see the ids.")
         return {"forgotten": fact.fact, "id": fact.id}
 
     def delete(self, fact_id: int) -> bool:
-        """`forget` for a person, to whom a fact that has already gone is no error. True if it was there."""
+        """Delete a fact for the page, where one that has already gone is no error. True if it was there."""
         return bool(self._remove(fact_id))
 
     def _remove(self, fact_id: int) -> Fact | None:
         with self._locked() as store:
-            if fact := next((each for each in store.facts if each.id == fact_id), None):
-                store.facts.remove(fact)
-                self._save(store)
-        return fact
+            for fact in store.facts:
+                if fact.id == fact_id:
+                    store.facts.remove(fact)
+                    self._save(store)
+                    return fact
+        return None
 
     def facts(self) -> list[dict[str, Any]]:
         """Every fact, oldest first."""
@@ -114,29 +121,27 @@ class Memory:
             return [asdict(fact) for fact in store.facts]
 
     @contextmanager
-    def _locked(self) -> Iterator[Store]:
+    def _locked(self) -> Iterator[MemoryFile]:
         try:
             with sole_writer(self.path):
                 yield self._load()
         except OSError as error:
             raise ValueError(f"The memory cannot be used: {error.strerror}.") from None
 
-    def _load(self) -> Store:
-        from pydantic import TypeAdapter
-
+    def _load(self) -> MemoryFile:
         if not self.path.exists():
-            return Store(format=1, next_id=1, facts=[])
+            return MemoryFile(format=1, next_id=1, facts=[])
         try:
-            return TypeAdapter(Store).validate_json(self.path.read_text("utf-8-sig"))
+            return TypeAdapter(MemoryFile).validate_json(self.path.read_text("utf-8-sig"))
         except ValueError:
             raise ValueError(
                 "The memory file is damaged or from a newer glassloop, and was left as it is. "
                 "Upgrade, or move the file away to start afresh."
             ) from None
 
-    def _save(self, store: Store) -> None:
+    def _save(self, store: MemoryFile) -> None:
         save(self.path, json.dumps(asdict(store), indent=1, ensure_ascii=False).encode())
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     return normalize("NFKC", text).casefold()

@@ -1,4 +1,4 @@
-"""How a plain function tells an agent what kind of tool it is, without importing one."""
+"""The `@traits` decorator, with which a function sets its options as a tool without importing the agent."""
 
 import tomllib
 from collections.abc import Callable
@@ -20,7 +20,7 @@ def traits(**options: Any) -> Callable[[Function], Function]:
 
 
 def examples_of(tool: str) -> list[dict[str, Any]]:
-    """The built-in tools share one file of examples, since several use two tools and their order matters."""
+    """The worked examples that use a tool. All are in one file, as some use two tools and order matters."""
     return [each for each in all_examples() if any(call["tool"] == tool for call in each["calls"])]
 
 

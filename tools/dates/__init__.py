@@ -1,4 +1,8 @@
-"""Dates and times. `reckoning` answers a call from `moments`, `spans` and `zones`, which read its parts."""
+"""The `date_time` tool.
+
+`calculate.py` works out the answer. It reads the arguments with `moments.py` (a day with a time), `days.py`,
+`spans.py` (a length of time) and `zones.py`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,25 +10,27 @@ from time import time
 from typing import Any
 
 from ..traits import examples_of, traits
+from .calculate import DateQuestion, calculate
 
-LONGEST_INPUT = 200
+MAX_ARGUMENT_CHARS = 200
 
 
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
     result = str(answer["result"])
-    found = {name: value for name, value in answer.items() if name not in ("read_as", "note")}
+    evidence = {name: value for name, value in answer.items() if name not in ("read_as", "note")}
     fields = {name.replace("_", " ").capitalize(): value for name, value in answer.items() if value != ""}
-    worked = {"read_as": answer["read_as"], "result": result}
+    calculation = {"read_as": answer["read_as"], "result": result}
     return {
         "blocks": [{"type": "fields", "fields": fields}],
-        "sources": [{"name": "the date calculation", "text": found, "calculation": worked}],
+        "sources": [{"name": "the date calculation", "text": evidence, "calculation": calculation}],
         "brief": result,
+        "depends_on_time": "now" in answer,
     }
 
 
 @dataclass(frozen=True)
 class Dates:
-    zone: str = ""  # the user's, by its IANA name. Without one that is known, this machine's is used.
+    zone: str = ""  # the user's, by its IANA name. If it is empty or unknown, this machine's is used.
     clock: Callable[[], float] = time
 
     @traits(repeatable=True, checkable=True, describe=describe, examples=examples_of("date_time"))
@@ -40,15 +46,18 @@ class Dates:
             zone: Of when, such as Asia/Tokyo. Empty is the user's.
             to_zone: To convert to.
         """
-        from .reckoning import reckon  # so that dateutil loads on first use
-
-        texts = [" ".join(str(text or "").split()) for text in (when, until, plus, zone, to_zone)]
-        if max(map(len, texts)) > LONGEST_INPUT:
-            raise ValueError(f"Each argument is limited to {LONGEST_INPUT} characters. Give only the date.")
+        question = DateQuestion(*(clean_argument(text) for text in (when, until, plus, zone, to_zone)))
         try:
-            return reckon(self.clock(), self.zone, *(text.replace("−", "-") for text in texts))
+            return calculate(question, self.clock(), self.zone)
         except OverflowError:
             raise ValueError("That is outside the years 1 to 9999.") from None
+
+
+def clean_argument(value: object) -> str:
+    text = " ".join(str(value or "").split()).replace("−", "-")
+    if len(text) > MAX_ARGUMENT_CHARS:
+        raise ValueError(f"Each argument is limited to {MAX_ARGUMENT_CHARS} characters. Give only the date.")
+    return text
 
 
 date_time = Dates().date_time

@@ -1,126 +1,181 @@
-"""A moment as people write it: a day, a time and a zone, any of which may be left out."""
+"""Reading a moment as people write it: a day, a time and a zone, any of which may be left out.
+
+A moment is a `datetime`. One that has a zone is a time. One that has no zone is a day with no time.
+"""
 
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
-from .days import day_named, has_year
-from .spans import Span, moved, span
-from .zones import elapsed, is_personal, is_zone, name_of, placed, zone_named
+from .days import has_year, parse_day
+from .spans import Span, add_span, parse_span
+from .zones import elapsed, is_zone, localise, meaning_depends_on_user, parse_zone, zone_name
 
+# Patterns and their replacements, applied in order, which bring many spellings to a few.
 REWRITES = {
-    r"(?<=\d)t(?=\d\d:)|,|[()]|\b(?:at|on|the|o'clock)\b": " ",
+    r"(?<=\d)t(?=\d\d:)|,|[()]|\b(?:at|on|the|o'clock)\b": " ",  # ISO's T, punctuation and filler words
     r"(?<![a-z])([ap])\.m\.?": r"\1m",
     r"\b(?:12 )?(?:noon|midday)\b": "12:00",
     r"\b(?:12 )?midnight\b": "00:00",
-    r"(?<![\d.])(\d\d?)\.(\d\d)(?= ?[ap]m)": r"\1:\2",
-    r"(?<=\d)(?=z$)|(?<=:\d\d)(?=[+-])|(?<=\.\d{3})(?=[+-])|(?<=\.\d{6})(?=[+-])": " ",
+    r"(?<![\d.])(\d\d?)\.(\d\d)(?= ?[ap]m)": r"\1:\2",  # 3.30pm
+    r"(?<=\d)(?=z$)|(?<=:\d\d)(?=[+-])|(?<=\.\d{3})(?=[+-])|(?<=\.\d{6})(?=[+-])": " ",  # before an offset
     r" from (?!now$|today$)": " after ",
-    r"^(next|last) (week|month|year)$": lambda m: f"{'+' if m[1] == 'next' else '-'}1 {m[2]}",
+    r"^next (week|month|year)$": r"+1 \1",
+    r"^last (week|month|year)$": r"-1 \1",
 }
-SUMS = (
+# Such as "1 march plus 2 weeks", and "2 weeks after 1 march".
+MOMENT_WITH_SPAN = (
     r"(?P<start>.+?) (?P<span>(?:[+-]|plus |minus ).+[a-z])",
     r"(?P<span>.+ (?:after|before)) (?P<start>.+)",
 )
-CLOCK = re.compile(
-    r"(?<![\w:./+-])(\d\d?)(?=:| ?[ap]m\b)(?::(\d\d)(?::(\d\d(?:\.\d+)?))?)? ?([ap]m)?(?![\w:])"
+TIME_OF_DAY = re.compile(
+    r"""(?<![\w:./+-])
+    (?P<hours>\d\d?) (?= : | \ ?[ap]m\b)  # a number is an hour only before a colon, am or pm
+    (?: :(?P<minutes>\d\d) (?: :(?P<seconds>\d\d(?:\.\d+)?) )? )?
+    \ ? (?P<half>[ap]m)?
+    (?![\w:])""",
+    re.VERBOSE,
 )
-NEAR = {"today": 0, "tomorrow": 1, "yesterday": -1, "day after tomorrow": 2, "day before yesterday": -2}
+FROM_NOW = re.compile(r"^in |^[+-]|ago$|from (?:now|today)$")
+UNIX_SECONDS = re.compile(r"@?\d{9,10}(?:\.\d+)?")
+UNIX_MILLISECONDS = re.compile(r"\d{13}")
+SEASONAL_ABBREVIATION = re.compile(r"\w{1,2}[SD]T|[CE]ET")  # such as EST, EDT or CET
+NOW = ("", "now", "right now", "current time")
+DAYS_FROM_TODAY = {
+    "today": 0,
+    "tomorrow": 1,
+    "yesterday": -1,
+    "day after tomorrow": 2,
+    "day before yesterday": -2,
+}
 
 
 @dataclass
-class Reader:
-    """A day with no time is a datetime with no zone."""
+class MomentReader:
+    """Reads the moments of one call, and collects notes on what it had to assume."""
 
-    instant: float
-    own: tzinfo
-    zone: tzinfo | None = None  # that of the call
+    timestamp: float  # the time now
+    users_zone: tzinfo
+    zone: tzinfo | None = None  # the call's zone argument, or else the first zone that a moment names
     notes: list[str] = field(default_factory=list)
-    is_local: bool = False  # whether anything rested on the user's clock or zone
-
-    def now(self, zone: tzinfo | None = None) -> datetime:
-        self.is_local = True
-        return datetime.fromtimestamp(int(self.instant), zone or self.zone or self.own)
-
-    def place(self) -> tzinfo:
-        self.is_local |= not self.zone
-        return self.zone or self.own
-
-    def named(self, text: str) -> tzinfo:
-        """IST is Dublin's time to somebody in Dublin, so the answer may rest on who asks."""
-        self.is_local |= is_personal(text)
-        return zone_named(text, self.own)
+    depends_on_user: bool = False  # whether the time now or the user's zone has been used
 
     def read(self, text: str, after: datetime | None = None) -> datetime:
+        """`after` is the start of an interval. It fills in what the end of the interval leaves out."""
         text = text.lower()
-        if re.fullmatch(r"@?\d{9,10}(?:\.\d+)?|\d{13}", text):
-            seconds = int(text) / 1000 if len(text) == 13 and text.isdigit() else float(text.lstrip("@"))
+        if (seconds := parse_unix_time(text)) is not None:
             self.notes.append("The number is read as Unix time.")
             return datetime.fromtimestamp(seconds, self.zone or UTC)
-        for pattern, plain in REWRITES.items():
-            text = " ".join(re.sub(pattern, plain, text).split())  # type: ignore[call-overload]
-        for pattern in SUMS:
-            if (parts := re.fullmatch(pattern, text)) and (by := span(parts["span"])):
-                return self.later(self.read(parts["start"], after), by)
-        text, written = split_zone(text)
-        zone = self.named(written) if written else None
-        self.zone = self.zone or zone  # a second time with no zone is in that of the first
-        if text in ("", "now", "right now", "current time"):
+        for pattern, replacement in REWRITES.items():
+            text = " ".join(re.sub(pattern, replacement, text).split())
+        for pattern in MOMENT_WITH_SPAN:
+            match = re.fullmatch(pattern, text)
+            if match and (span := parse_span(match["span"])):
+                return self.add(self.read(match["start"], after), span)
+
+        text, zone_text = split_zone(text)
+        zone = self.read_zone(zone_text) if zone_text else None
+        self.zone = self.zone or zone
+        if text in NOW:
             return self.now(zone)
-        clock = CLOCK.search(text)
-        rest = " ".join(CLOCK.sub(" ", text, 1).split())
-        if by := re.search(r"^in |^[+-]|ago$|from (?:now|today)$", rest) and span(
-            rest.replace("today", "now")
-        ):
-            day = moved(self.now(zone) if by["seconds"] else midnight(self.now(zone)), by, self.notes)
-            if day.tzinfo and clock:
-                raise ValueError(f"{text} gives two times. Give one in when, and the rest in plus.")
-        elif rest in NEAR:
-            day = midnight(self.now(zone)) + timedelta(NEAR[rest])
-        elif rest:
-            today = date.min if has_year(rest) else self.now(zone).date()
-            day = midnight(day_named(rest, today, after and after.date(), self.notes))
-        else:
-            day = midnight(
-                after.astimezone(zone or self.place()) if after and after.tzinfo else after or self.now(zone)
-            )
+        clock = TIME_OF_DAY.search(text)
+        day_text = " ".join(TIME_OF_DAY.sub(" ", text, count=1).split())
+        day = self.read_day(day_text, zone, after)
         if not clock:
             return day
-        moment = placed(day + time_of(clock), zone or self.place(), written)
-        if not rest and after and after.tzinfo and elapsed(after, moment) < timedelta(0):
+        if day.tzinfo:  # as in "in 2 hours at 5pm"
+            raise ValueError(f"{text} gives two times. Give one in when, and the rest in plus.")
+
+        wall_time = day + parse_time_of_day(clock)
+        zone = zone or self.default_zone()
+        moment = localise(wall_time, zone, zone_text)
+        if not day_text and after and after.tzinfo and elapsed(after, moment) < timedelta(0):
             self.notes.append("The second time has no date and is earlier, so it is taken on the next day.")
-            moment = placed(day + timedelta(1) + time_of(clock), zone or self.place(), written)
-        self.note_season(moment, written)
+            moment = localise(wall_time + timedelta(days=1), zone, zone_text)
+        self.note_wrong_season(moment, zone_text)
         return moment
 
-    def later(self, start: datetime, by: Span) -> datetime:
-        return moved(
-            placed(start, self.place()) if by["seconds"] and not start.tzinfo else start, by, self.notes
-        )
+    def read_day(self, text: str, zone: tzinfo | None, after: datetime | None) -> datetime:
+        """The day that a text names. Only a text such as "in 2 hours" gives a time as well."""
+        if FROM_NOW.search(text) and (span := parse_span(text.replace("today", "now"))):
+            now = self.now(zone)
+            return add_span(now if span.seconds else date_only(now), span, self.notes)
+        if text in DAYS_FROM_TODAY:
+            return date_only(self.now(zone)) + timedelta(days=DAYS_FROM_TODAY[text])
+        if text:
+            # A date with a year needs no "today", and asking for it would set `depends_on_user`.
+            today = date.min if has_year(text) else self.now(zone).date()
+            return date_only(parse_day(text, today, after.date() if after else None, self.notes))
+        if not after:
+            return date_only(self.now(zone))
+        if after.tzinfo:
+            return date_only(after.astimezone(zone or self.default_zone()))
+        return date_only(after)
 
-    def note_season(self, moment: datetime, written: str) -> None:
-        if re.fullmatch(r"\w{1,2}[SD]T|[CE]ET", written := written.upper()) and moment.tzname() != written:
+    def read_zone(self, text: str) -> tzinfo:
+        if meaning_depends_on_user(text):
+            self.depends_on_user = True
+        return parse_zone(text, self.users_zone)
+
+    def now(self, zone: tzinfo | None = None) -> datetime:
+        self.depends_on_user = True
+        return datetime.fromtimestamp(int(self.timestamp), zone or self.zone or self.users_zone)
+
+    def default_zone(self) -> tzinfo:
+        """The zone of a time that names none."""
+        if self.zone:
+            return self.zone
+        self.depends_on_user = True
+        return self.users_zone
+
+    def add(self, start: datetime, span: Span) -> datetime:
+        if span.seconds and not start.tzinfo:  # hours are added to a day's midnight
+            start = localise(start, self.default_zone())
+        return add_span(start, span, self.notes)
+
+    def note_wrong_season(self, moment: datetime, zone_text: str) -> None:
+        """People write EST in summer too. It is read as New York's time, and a note says so."""
+        written = zone_text.upper()
+        if SEASONAL_ABBREVIATION.fullmatch(written) and moment.tzname() != written:
             self.notes.append(
-                f"{written} is taken as the time in {name_of(moment)}, which is {moment.tzname()} that day. "
-                "For a fixed offset, write one such as UTC-5."
+                f"{written} is taken as the time in {zone_name(moment)}, "
+                f"which is {moment.tzname()} that day. For a fixed offset, write one such as UTC-5."
             )
 
 
 def split_zone(text: str) -> tuple[str, str]:
+    """A text without the zone at its end, and that zone."""
     for gap in re.finditer(" (?:in )?", text):
         if is_zone(text[gap.end() :]):
             return text[: gap.start()], text[gap.end() :]
     return text, ""
 
 
-def midnight(day: date) -> datetime:
+def date_only(day: date) -> datetime:
+    """A moment with no time and no zone."""
     return datetime.combine(day, time())
 
 
-def time_of(clock: re.Match[str]) -> timedelta:
-    hours, minutes, seconds = (float(part or 0) for part in clock.groups()[:3])
-    is_valid = 1 <= hours <= 12 if clock[4] else hours + minutes / 60 + seconds / 3600 <= 24
-    if not is_valid or minutes > 59 or seconds >= 60:
+def parse_unix_time(text: str) -> float | None:
+    if UNIX_MILLISECONDS.fullmatch(text):
+        return int(text) / 1000
+    if UNIX_SECONDS.fullmatch(text):
+        return float(text.removeprefix("@"))
+    return None
+
+
+def parse_time_of_day(clock: re.Match[str]) -> timedelta:
+    """The time since midnight, from a match of `TIME_OF_DAY`."""
+    hours = int(clock["hours"])
+    minutes = int(clock["minutes"] or 0)
+    seconds = float(clock["seconds"] or 0)
+    is_valid = minutes < 60 and seconds < 60
+    if clock["half"]:
+        is_valid = is_valid and 1 <= hours <= 12
+        hours %= 12
+    if clock["half"] == "pm":
+        hours += 12
+    since_midnight = timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    if not is_valid or since_midnight > timedelta(hours=24):
         raise ValueError(f"There is no such time as {clock[0].strip()}.")
-    hours = hours % 12 + 12 * (clock[4] == "pm") if clock[4] else hours
-    return timedelta(hours=hours, minutes=minutes, seconds=seconds)
+    return since_midnight

@@ -1,4 +1,4 @@
-"""A time zone by its IANA name, a city, a country, an abbreviation or an offset."""
+"""Reading a time zone from its IANA name, a city, a country, an abbreviation or an offset."""
 
 import difflib
 import re
@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from dateutil import tz
 
-# People write EST all year, so an abbreviation stands for its region.
-SHORT = {
+# Names that the IANA tables lack. People write EST all year, so an abbreviation stands for its region.
+SHORT_NAMES = {
     "America/New_York": "et est edt eastern nyc",
     "America/Chicago": "ct cst cdt central",
     "America/Denver": "mt mst mdt mountain",
@@ -38,87 +38,105 @@ SHORT = {
     "Africa/Johannesburg": "sast",
     "UTC": "z zulu gmt",
 }
-OWN = ("local", "user")
-OFFSET = r"(?:utc|gmt)? ?([+-])([01]?\d)(?::?([0-5]\d))?"
+NAMES_FOR_USERS_ZONE = ("local", "user")
+OFFSET = re.compile(r"(?:utc|gmt)? ?(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?")
+MAX_ZONES_SUGGESTED = 6
 
 
-@cache
-def names() -> dict[str, set[str]]:
-    """The zones that each name may mean."""
-
-    def lines(name: str) -> list[list[str]]:
-        text = files("tzdata").joinpath(name).read_text("utf-8")
-        return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
-
-    countries = {row[0]: row[1] for row in lines("zoneinfo/iso3166.tab")}
-    found = defaultdict(set, {zone.lower(): {zone} for (zone,) in lines("zones")})
-    for code, _, zone, *_ in lines("zoneinfo/zone.tab"):
-        for name in (countries[code], zone.partition("/")[2]):
-            found[name.lower().replace(" ", "_")].add(zone)
-    short = defaultdict(set)
-    for zone, words in SHORT.items():
-        for word in words.split():
-            short[word].add(zone)
-    return found | short | {"georgia": {"Asia/Tbilisi", "America/New_York"}}
-
-
-def key(text: str) -> str:
-    return re.sub(r"(?: standard| daylight| summer)? time$", "", text.lower().strip("() ")).replace(" ", "_")
-
-
-def is_zone(text: str) -> bool:
-    return bool(re.fullmatch(OFFSET, text.lower())) or key(text) in names()
-
-
-def is_personal(text: str) -> bool:
-    return key(text) in OWN or len(names().get(key(text), ())) > 1
-
-
-def users_zone(name: str) -> tzinfo:
-    return ZoneInfo(name) if name in names().get(name.lower(), ()) else tz.tzlocal()
-
-
-def zone_named(text: str, own: tzinfo) -> tzinfo:
-    if offset := re.fullmatch(OFFSET, text.lower()):
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(size if offset[1] == "+" else -size)
-    zones = sorted(names().get(key(text), ()))
-    if key(text) in OWN or (len(zones) > 1 and str(own) in zones):
-        return own
+def parse_zone(text: str, users: tzinfo) -> tzinfo:
+    """A name with several meanings, such as IST, is refused unless one of them is the user's own zone."""
+    if match := OFFSET.fullmatch(text.lower()):
+        offset = timedelta(hours=int(match["hours"]), minutes=int(match["minutes"] or 0))
+        return timezone(offset if match["sign"] == "+" else -offset)
+    name = normalise_name(text)
+    zones = sorted(zones_by_name().get(name, ()))
+    if name in NAMES_FOR_USERS_ZONE or (len(zones) > 1 and str(users) in zones):
+        return users
     if len(zones) > 1:
-        raise ValueError(f"{text} is ambiguous. Write a zone such as {' or '.join(zones[:6])}.")
+        choices = " or ".join(zones[:MAX_ZONES_SUGGESTED])
+        raise ValueError(f"{text} is ambiguous. Write a zone such as {choices}.")
     if not zones:
-        near = [min(names()[name]) for name in difflib.get_close_matches(key(text), names(), 1, 0.8)]
-        raise ValueError(
-            f"{text} is not a known zone. Write one such as {[*near, 'Europe/Paris'][0]} or UTC+2."
-        )
+        similar = difflib.get_close_matches(name, zones_by_name(), n=1, cutoff=0.8)
+        example = min(zones_by_name()[similar[0]]) if similar else "Europe/Paris"
+        raise ValueError(f"{text} is not a known zone. Write one such as {example} or UTC+2.")
     return ZoneInfo(zones[0])
 
 
-def placed(wall: datetime, zone: tzinfo, written: str = "") -> datetime:
-    """A time on a zone's clocks, which may skip it or show it twice. EDT or EST says which of the two."""
-    first, second = (wall.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
-    stated = f"{wall:%H:%M} on {wall.date()}"
+def is_zone(text: str) -> bool:
+    return bool(OFFSET.fullmatch(text.lower())) or normalise_name(text) in zones_by_name()
+
+
+def meaning_depends_on_user(text: str) -> bool:
+    name = normalise_name(text)
+    return name in NAMES_FOR_USERS_ZONE or len(zones_by_name().get(name, ())) > 1
+
+
+def users_zone(iana_name: str) -> tzinfo:
+    """The zone of that name or, if there is none, this machine's."""
+    if iana_name in zones_by_name().get(iana_name.lower(), ()):
+        return ZoneInfo(iana_name)
+    return tz.tzlocal()
+
+
+def normalise_name(text: str) -> str:
+    """For example, "New York time" becomes "new_york", and "(Pacific Standard Time)" becomes "pacific"."""
+    name = re.sub(r"(?: standard| daylight| summer)? time$", "", text.lower().strip("() "))
+    return name.replace(" ", "_")
+
+
+@cache
+def zones_by_name() -> dict[str, set[str]]:
+    """The IANA zones that each normalised name may mean."""
+    zones: defaultdict[str, set[str]] = defaultdict(set)
+    for [zone] in read_iana_table("zones"):
+        zones[zone.lower()].add(zone)
+    countries = {row[0]: row[1] for row in read_iana_table("zoneinfo/iso3166.tab")}
+    for country_code, _, zone, *_ in read_iana_table("zoneinfo/zone.tab"):
+        city = zone.partition("/")[2]
+        for name in (countries[country_code], city):
+            zones[name.lower().replace(" ", "_")].add(zone)
+
+    short_names: defaultdict[str, set[str]] = defaultdict(set)
+    for zone, names in SHORT_NAMES.items():
+        for name in names.split():
+            short_names[name].add(zone)
+    zones["georgia"].add("America/New_York")  # a country, and also a state
+    return dict(zones | short_names)
+
+
+def read_iana_table(name: str) -> list[list[str]]:
+    text = files("tzdata").joinpath(name).read_text("utf-8")
+    return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
+
+
+def localise(wall_time: datetime, zone: tzinfo, zone_text: str = "") -> datetime:
+    """The moment when a zone's clocks show a time. If they show it twice, EDT or EST can say which."""
+    first = wall_time.replace(tzinfo=zone, fold=0)
+    second = wall_time.replace(tzinfo=zone, fold=1)
+    when = f"{wall_time:%H:%M} on {wall_time.date()}"
     if not tz.datetime_exists(first):
-        raise ValueError(f"There is no {stated} in {name_of(first)}: the clocks go forward and skip it.")
+        raise ValueError(f"There is no {when} in {zone_name(first)}: the clocks go forward and skip it.")
     if first.utcoffset() == second.utcoffset():
         return first
-    if len(meant := [each for each in (first, second) if each.tzname() == written.upper()]) == 1:
-        return meant[0]
+    named = [moment for moment in (first, second) if moment.tzname() == zone_text.upper()]
+    if len(named) == 1:
+        return named[0]
     raise ValueError(
-        f"{stated} comes twice in {name_of(first)}, as the clocks go back. "
-        f"Write {wall:%H:%M} {offset_of(first)} for the first, or {offset_of(second)} for the second."
+        f"{when} comes twice in {zone_name(first)}, as the clocks go back. Write "
+        f"{wall_time:%H:%M} {format_offset(first)} for the first, or {format_offset(second)} for the second."
     )
 
 
-def name_of(moment: datetime) -> str:
+def zone_name(moment: datetime) -> str:
+    """The IANA name if the zone has one, and otherwise a name such as UTC+02:00."""
     return str(getattr(moment.tzinfo, "key", moment.tzname()))
 
 
-def offset_of(moment: datetime) -> str:
+def format_offset(moment: datetime) -> str:
+    """Such as UTC+05:30."""
     return "UTC" + re.sub(r"(?<=\d\d)(\d\d)", r":\1", f"{moment:%z}")
 
 
 def elapsed(start: datetime, end: datetime) -> timedelta:
-    """Within one zone, Python subtracts what the clocks show."""
+    """The time that really passes. Within one zone, `end - start` would ignore a change of the clocks."""
     return end.astimezone(UTC) - start.astimezone(UTC)

@@ -23,9 +23,10 @@ def public_addresses(host: str) -> list[str]:
 def is_public(text: str) -> bool:
     address = ip_address(text)
     if isinstance(address, IPv6Address):
-        # An IPv6 address can be an envelope for an IPv4 one.
+        # An IPv6 address can contain an IPv4 address, to which it really leads.
         inner = IPv4Address(address.packed[-4:]) if address in NAT64 else address.ipv4_mapped
-        if inner := inner or address.sixtofour:
+        inner = inner or address.sixtofour
+        if inner:
             return is_public(str(inner))
         if address.is_site_local:
             return False
