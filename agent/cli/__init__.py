@@ -1,6 +1,5 @@
-"""The terminal."""
+"""The `glassloop` command. `commands.py` has each subcommand, and `main` turns errors into exit codes."""
 
-import gc
 import io
 import os
 import sys
@@ -13,7 +12,7 @@ from ..log import Busy, Unsaved
 from ..telemetry.sending import flush
 from ..wiring.config import BuiltIns
 from .commands import app
-from .trace import note
+from .terminal import note
 
 
 def main(built_ins: BuiltIns) -> None:
@@ -38,9 +37,9 @@ def main(built_ins: BuiltIns) -> None:
 
 def leave(code: int) -> None:
     """Exit, even if a tool left a blocked thread of its own that Python would wait for."""
-    gc.freeze()  # or Python would spend a sixth of a short command collecting objects on its way out
-    if any(not thread.daemon and thread is not threading.main_thread() for thread in threading.enumerate()):
-        flush()
+    others = [thread for thread in threading.enumerate() if thread is not threading.main_thread()]
+    if any(not thread.daemon for thread in others):
+        flush()  # os._exit skips the usual clean-up, so first send the telemetry and the output
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(code)

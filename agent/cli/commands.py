@@ -1,4 +1,8 @@
-"""The commands. Exit 0: answered. 1: not answered. 2: wrong usage."""
+"""The subcommands of `glassloop`. The exit code is 0 for an answer, 1 for none and 2 for wrong usage.
+
+Typer takes each command's options from its parameters. `make_config` reads the shared ones from the context,
+which is why those parameters look unused.
+"""
 
 import json
 import os
@@ -16,11 +20,12 @@ from ..agent import check_question
 from ..log import Log
 from ..providers import EMBEDDED, available_models, default_spec
 from ..rerun import fork as forks
-from ..rerun.verify import verify as recheck
+from ..rerun.verify import verify as verify_log
 from ..threads import run_sync
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
-from .converse import converse
+from .doctor import run_checks
+from .evaluate import run_file
 from .options import (
     AsJson,
     Folder,
@@ -36,7 +41,9 @@ from .options import (
     workspace,
 )
 from .run_tool import run_lines
-from .trace import Trace, note
+from .running import run_in_terminal
+from .terminal import note
+from .trace import Trace
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 Conversation = Annotated[str, Argument(metavar="ID_OR_FILE")]
@@ -65,7 +72,7 @@ def serve(
     """glassloop, the agent that shows its work. With no command, it serves the page."""
     if context.invoked_subcommand is None:
         config = make_config(context)
-        from ..page.launching import launch
+        from ..page.launching import launch  # Gradio is slow to import, and only the page needs it
 
         launch(config, host, port, share, public)
     elif any(context.params.values()):
@@ -100,7 +107,7 @@ def ask(
         raise ValueError('Give a question, as in: glassloop ask "What is 45678 * 12345?"')
     log = open_log(conversation) if conversation else Log.create(workspace().conversations)
     config = make_config(context, last_model(log))
-    if not is_stored(log):  # an exported file is continued in a copy, where its approvals count for nothing
+    if not is_stored(log):  # an exported file is continued in a copy, which drops its unused approvals
         log = forks.copy(log, log.events, workspace().conversations)
     answer(context, config, log, question, as_json)
 
@@ -123,7 +130,8 @@ def fork(
     tool_timeout: ToolTimeout = None,
 ) -> None:
     """Run a copy of a conversation again from a changed call."""
-    parent, folder = open_log(conversation), workspace().conversations
+    parent = open_log(conversation)
+    folder = workspace().conversations
     if (result is None) == (arguments is None):
         raise ValueError("Give either --result or --arguments.")
     config = make_config(context, last_model(parent))
@@ -137,33 +145,40 @@ def fork(
 
 
 def last_model(log: Log) -> str | None:
-    """A stored conversation keeps its model. A file from elsewhere has no say in what runs here."""
+    """The model to go on with. A file from elsewhere is not trusted to choose what runs here."""
     if not is_stored(log) or os.environ.get("GLASSLOOP_MODEL"):
         return None
     model = history.last_model(log.events)
-    return None if model == default_spec() else model  # naming it would lose its fallback
+    return None if model == default_spec() else model  # the default has a fallback only if it is not named
 
 
 def is_stored(log: Log) -> bool:
+    """Whether a log is one of the user's own conversations, and not a file from elsewhere."""
     stored = workspace().conversations / f"{log.id}.jsonl"
     return log.path is not None and log.path.name == stored.name and log.path.resolve() == stored.resolve()
 
 
 def answer(context: Context, config: OwnerConfig, log: Log, question: str | None, as_json: bool) -> None:
-    # A log does not hold the tools. Without these options, an approved write would land in another folder.
-    given = [("--tools", path) for path in context.params["tools"] or ()]
-    given += [(f"--{name}", context.params[name]) for name in ("files", "mcp") if context.params[name]]
-    go_on = shlex.join(
-        ["glassloop", "ask", "--continue", log.id, *(str(word) for pair in given for word in pair)]
-    )
+    """Ask the question or, if there is none, resume. Then exit."""
     agent = config.agent(workspace(), UserSettings())
     if not config.model and agent.providers[0].spec == EMBEDDED and (others := available_models()):
         advice = f"To use your key, add --model {others[0]}."
         note(f"Using the small local model, a 3.4 GB download at first. {advice}", "yellow")
     files = [Path(file).resolve() for file in context.params.get("attach") or ()]
     work = agent.ask(question, log, attachments=files) if question else agent.resume(log)
-    answered = converse(agent, log, work, as_json, go_on)
+    answered = run_in_terminal(agent, log, work, as_json, continue_command(context, log))
     raise Exit(0 if answered else 1)
+
+
+def continue_command(context: Context, log: Log) -> str:
+    """A log does not hold its tools. Without these options, an approved write would go to another folder."""
+    words = ["glassloop", "ask", "--continue", log.id]
+    for path in context.params["tools"] or ():
+        words += ["--tools", str(path)]
+    for option in ("files", "mcp"):
+        if context.params[option]:
+            words += [f"--{option}", str(context.params[option])]
+    return shlex.join(words)
 
 
 @app.command()
@@ -185,7 +200,7 @@ def show(
         html.write_text(export_page(forks.snapshot(log)), encoding="utf-8")
         note(f"Wrote {html}.")
     else:
-        Trace(log, sys.stdout, whole=True).show_all()
+        Trace(log, sys.stdout, whole=True).print_all()
 
 
 @app.command()
@@ -218,14 +233,16 @@ def verify(
     tool_timeout: ToolTimeout = None,
 ) -> None:
     """Run a conversation's calls again, with no key, and say which results still hold."""
-    log, config = open_log(conversation), make_config(context)
+    log = open_log(conversation)
+    config = make_config(context)
     known = config.all_tools(Workspace(data_home(), caches=False))
     with redirect_stdout(sys.stderr):
-        checks = run_sync(recheck(log, known, config.limits.tool_seconds))
-    trace, counts = Trace(log, sys.stdout), Counter(check.verdict for check in checks)
+        checks = run_sync(verify_log(log, known, config.limits.tool_seconds))
+    trace = Trace(log, sys.stdout)
     for check in checks:
         style = {"holds": "green", "differs": "bold red", "skipped": "dim"}[check.verdict]
         trace.line(check.verdict, f"{check.call_id} {check.tool} {check.detail}".strip(), style)
+    counts = Counter(check.verdict for check in checks)
     print(f"{counts['holds']} hold, {counts['differs']} differ, {counts['skipped']} skipped.")
     raise Exit(1 if counts["differs"] else 0)
 
@@ -235,9 +252,8 @@ def doctor(
     context: Context, model: Model = None, tools: ToolFiles = None, files: Folder = None, mcp: Mcp = None
 ) -> None:
     """Try the key, the model, search, the workers, the data folder and memory."""
-    from .doctor import examine
-
-    raise Exit(0 if run_sync(examine(make_config(context))) else 1)
+    all_well = run_sync(run_checks(make_config(context)))
+    raise Exit(0 if all_well else 1)
 
 
 @app.command("eval")
@@ -256,7 +272,5 @@ def evaluate(
     tool_timeout: ToolTimeout = None,
 ) -> None:
     """Score a model on a file of questions. After a quota stop, the same command resumes."""
-    from .evaluate import run_file
-
     config = make_config(context)
     raise Exit(0 if run_file(config, file, no_tools, as_json) else 1)

@@ -1,4 +1,4 @@
-"""`glassloop doctor`: each part is tried for real, and each failure says what to do."""
+"""`glassloop doctor`: trying each part of the set-up, and saying what to do about any that fails."""
 
 import asyncio
 import sys
@@ -17,7 +17,7 @@ from ..tool_calls import execute
 from ..vendors import known_keys
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
-from .trace import console, inert
+from .terminal import console, escape_controls
 
 SECONDS = 25
 LOCAL_SECONDS = 180
@@ -29,29 +29,31 @@ class Untried(Exception):
     """Nothing was found wrong, but nothing was shown to work."""
 
 
-async def examine(config: OwnerConfig) -> bool:
-    """Whether all is well. The trials work in a folder of their own, so they leave nothing behind."""
+async def run_checks(config: OwnerConfig) -> bool:
+    """Print a line for each check, and return whether none failed. They work in a temporary folder."""
     spec = config.spec(UserSettings())
     with TemporaryDirectory() as scratch:
         workspace = Workspace(Path(scratch))
         tools = config.all_tools(workspace)
-        trials = {
-            "data folder": data_folder(),
-            "memory": memory(spec),  # before the model takes its share
-            "key": key(spec),
-            "model": round_trip(config, workspace),
-            **{title: tool(tools[name], given) for title, (name, given) in config.built_ins.trials.items()},
+        checks = {
+            "data folder": check_data_folder(),
+            "memory": check_memory(spec),  # before the model is loaded into it
+            "key": check_key(spec),
+            "model": check_model(config, workspace),
         }
-        outcomes = await asyncio.gather(*map(attempt, trials.values()))
-    for title, (outcome, detail) in zip(trials, outcomes, strict=True):
+        for title, (name, arguments) in config.built_ins.trials.items():
+            checks[title] = check_tool(tools[name], arguments)
+        outcomes = await asyncio.gather(*map(outcome_of, checks.values()))
+    for title, (outcome, detail) in zip(checks, outcomes, strict=True):
         line = f"{outcome:<9}{title:<13}{redact(detail, known_keys())}"
-        console(sys.stdout).print(inert(line), style=COLOURS[outcome])
+        console(sys.stdout).print(escape_controls(line), style=COLOURS[outcome])
     return all(outcome != "FAILED" for outcome, _ in outcomes)
 
 
-async def attempt(trial: Awaitable[str]) -> tuple[str, str]:
+async def outcome_of(check: Awaitable[str]) -> tuple[str, str]:
+    """One of the keys of `COLOURS`, and a sentence."""
     try:
-        return "ok", await trial
+        return "ok", await check
     except Untried as reason:
         return "untried", str(reason)
     except Fault as fault:
@@ -60,7 +62,7 @@ async def attempt(trial: Awaitable[str]) -> tuple[str, str]:
         return "FAILED", str(error)
 
 
-async def data_folder() -> str:
+async def check_data_folder() -> str:
     try:
         data_home().mkdir(parents=True, exist_ok=True)
         with TemporaryFile(dir=data_home(), buffering=0) as file:
@@ -71,7 +73,7 @@ async def data_folder() -> str:
     return str(data_home())
 
 
-async def key(spec: str) -> str:
+async def check_key(spec: str) -> str:
     if vendor_of(spec) == "local":
         return f"{spec} needs none."
     try:
@@ -84,7 +86,7 @@ async def key(spec: str) -> str:
     return f"Accepted, with {len(offered)} models on offer."
 
 
-async def round_trip(config: OwnerConfig, workspace: Workspace) -> str:
+async def check_model(config: OwnerConfig, workspace: Workspace) -> str:
     spec = config.spec(UserSettings())
     if vendor_of(spec) == "local" and not local.is_downloaded(spec):
         raise Untried(f"{spec} is not downloaded yet. Ask a question to fetch it, or set GEMINI_API_KEY.")
@@ -94,22 +96,25 @@ async def round_trip(config: OwnerConfig, workspace: Workspace) -> str:
     run = await config.agent(workspace, UserSettings(), fallbacks=[]).ask(QUESTION)
     if run.reason != "answered":
         retries = [retry.message for retry in history.of_type(Retry, run.log.events)]
-        raise ValueError(f"{spec} did not answer. {retries[-1] if retries else ''} {run.detail}")
+        last_error = retries[-1] if retries else ""
+        raise ValueError(f"{spec} did not answer. {last_error} {run.detail}")
     if not history.of_type(ToolResult, run.log.events):
         raise ValueError(f"{spec} answered without calling a tool. Pick another model, or try react:{spec}.")
     return f"{spec} called a tool, and answered."
 
 
-async def tool(tried: Tool, arguments: Json) -> str:
-    result = await execute(tried, Call(name=tried.name, arguments=arguments), SECONDS)
+async def check_tool(tool: Tool, arguments: Json) -> str:
+    result = await execute(tool, Call(name=tool.name, arguments=arguments), SECONDS)
     assert isinstance(result, ToolResult)
     if result.status != "ok":
-        advice = "Check the network." if not tried.checkable else "Check that requirements.txt is installed."
-        raise ValueError(f"{tried.name}: {result.text[:400]} {advice}")
-    return f"{tried.name} works."
+        needs_network = not tool.checkable
+        advice = "Check the network." if needs_network else "Check that requirements.txt is installed."
+        raise ValueError(f"{tool.name}: {result.text[:400]} {advice}")
+    return f"{tool.name} works."
 
 
-async def memory(spec: str) -> str:
+async def check_memory(spec: str) -> str:
     if spec == EMBEDDED:
         local.check_memory(spec.removeprefix("local:"))
-    return str(local.memory()) + " It is not the model in use." * (spec != EMBEDDED)
+        return str(local.memory())
+    return f"{local.memory()} It is not the model in use."

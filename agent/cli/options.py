@@ -5,7 +5,7 @@ import inspect
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Option
 
@@ -14,7 +14,7 @@ from ..tool import DELEGATE, READ_MORE, Tool
 from ..vendors import ALL_FORMS
 from ..wiring.config import OwnerConfig, Switches, from_environment, read_limits
 from ..wiring.workspace import ID, Workspace, data_home
-from .trace import note
+from .terminal import note
 
 Model = Annotated[
     str | None,
@@ -48,15 +48,16 @@ def workspace() -> Workspace:
     return Workspace(data_home())
 
 
-def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig:
-    """From whichever of the shared options the command has."""
-    given, built_ins = context.params, context.obj
+def make_config(context: Context, default_model: str | None = None) -> OwnerConfig:
+    """The configuration, from whichever of the shared options this command has."""
+    given = context.params
+    built_ins = context.obj
     limits = read_limits(steps=given.get("max_steps"), tool_seconds=given.get("tool_timeout"))
     review = from_environment(Switches, {}).review and not given.get("no_review")
     own = [tool for path in given.get("tools") or () for tool in load_tools(Path(path))]
     folder = Path(given["files"]) if given.get("files") else None
     if mcp := given.get("mcp"):
-        from ..mcp.servers import connect
+        from ..mcp.servers import connect  # an optional extra
 
         taken = [tool.name for tool in [*built_ins.tools(workspace(), folder, ""), *own]]
         servers = connect(mcp, taken=[*taken, DELEGATE, READ_MORE])
@@ -65,7 +66,13 @@ def make_config(context: Context, usual_model: str | None = None) -> OwnerConfig
             note(problem, "yellow")
         own += servers.tools
     return OwnerConfig(
-        built_ins, given.get("model") or usual_model, folder, own, limits, bool(given.get("yes")), review
+        built_ins=built_ins,
+        model=given.get("model") or default_model,
+        folder=folder,
+        own_tools=own,
+        limits=limits,
+        approve_all=bool(given.get("yes")),
+        review=review,
     )
 
 
@@ -80,8 +87,8 @@ def load_tools(path: Path) -> list[Tool]:
         with redirect_stdout(sys.stderr):
             spec.loader.exec_module(module)
         public = [value for name, value in vars(module).items() if not name.startswith("_")]
-        functions = [f for f in public if inspect.isfunction(inspect.unwrap(f)) and f.__module__ == spec.name]
-        tools = [*map(Tool.of, functions), *(value for value in public if isinstance(value, Tool))]
+        tools = [Tool.of(value) for value in public if is_function_defined_in(spec.name, value)]
+        tools += [value for value in public if isinstance(value, Tool)]
     except (Exception, SystemExit) as error:
         raise ValueError(
             f"The tools in {path} could not be loaded. {type(error).__name__}: {error}"
@@ -89,6 +96,11 @@ def load_tools(path: Path) -> list[Tool]:
     if not tools:
         raise ValueError(f"{path} defines no public function to use as a tool.")
     return tools
+
+
+def is_function_defined_in(module_name: str, value: Any) -> bool:
+    """Whether a value is a function, perhaps with decorators, that the module did not just import."""
+    return inspect.isfunction(inspect.unwrap(value)) and value.__module__ == module_name
 
 
 def open_log(id_or_file: str) -> Log:

@@ -1,4 +1,4 @@
-"""`glassloop tool`: a tool on its own, between two pipes."""
+"""`glassloop tool`: running a tool with no model, on arguments from stdin."""
 
 import json
 import sys
@@ -15,7 +15,7 @@ from ..vendors import known_keys
 
 def run_lines(tool: Tool, seconds: float) -> None:
     out = sys.stdout
-    with redirect_stdout(sys.stderr):  # what a tool prints must not pass for a result
+    with redirect_stdout(sys.stderr):  # so that what a tool prints is not taken for a result
         for line in sys.stdin.buffer:
             if text := line.decode("utf-8-sig", errors="replace").strip():
                 print(redact(json.dumps(run_line(tool, text, seconds)), known_keys()), file=out, flush=True)
@@ -28,6 +28,7 @@ def run_line(tool: Tool, text: str, seconds: float) -> dict[str, object]:
         return {"status": "error", "output": str(error)}
     result = run_sync(execute(tool, call, seconds))
     assert isinstance(result, ToolResult)
-    return {"status": result.status, "output": result.output} | (
-        {"display": result.display} if result.display else {}
-    )
+    printed = {"status": result.status, "output": result.output}
+    if result.display:
+        printed["display"] = result.display
+    return printed

@@ -1,14 +1,10 @@
-"""A log as lines of text in a terminal."""
+"""Printing a log as lines of text in a terminal, while it runs or afterwards."""
 
 import json
-import re
-import sys
 import time
 from typing import TextIO, assert_never
 
-from rich.console import Console
-
-from .. import history
+from .. import history, receipts
 from ..events import (
     Approval,
     Event,
@@ -26,173 +22,184 @@ from ..events import (
 from ..log import Log
 from ..results.description import Table
 from ..results.reading import description_of
+from .terminal import console, escape_controls
 
-# Control and direction characters would let a page or a model rewrite what is already on the screen.
-UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-LONGEST_LIVE_TEXT = 400
-LIVE_ROWS = 10
-STATUS_EVERY_S = 3
-
-
-def inert(text: str) -> str:
-    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def console(file: TextIO) -> Console:
-    return Console(file=file, markup=False, emoji=False, highlight=False, soft_wrap=True)
-
-
-def note(text: str, style: str = "dim") -> None:
-    console(sys.stderr).print(inert(text), style=style)
+LABEL_WIDTH = 9
+MAX_LIVE_CHARS = 400
+MAX_LIVE_ROWS = 10
+MAX_COLUMN_WIDTH = 40
+STATUS_INTERVAL_S = 3
+PURPOSES = {"step": "", "summary": ", for a summary", "wrap_up": ", for the best answer so far"}
 
 
 class Trace:
-    """Prints what is new in a log. A `whole` trace shortens nothing, and has the answers in it."""
+    """Prints the events of a log from `start` on. A `whole` trace shortens nothing, and has the answers."""
 
     def __init__(self, log: Log, file: TextIO, start: int = 0, whole: bool = False) -> None:
-        self.log, self.console, self.printed, self.whole = log, console(file), start, whole
-        self.requests = len(history.of_type(Request, log.events[:start]))
-        self.status, self.status_at = "", -float(STATUS_EVERY_S)
+        self.log = log
+        self.console = console(file)
+        self.whole = whole
+        self.next_seq = start
+        self.request_count = len(history.of_type(Request, log.events[:start]))
+        self.last_status = ""
+        self.next_status_time = 0.0
 
     def catch_up(self) -> None:
-        for event in self.log.events[self.printed :]:
-            self.printed += 1
-            self.show(event)
-        status = draft.status if (draft := self.log.drafts.get(None)) else ""
-        if status and status != self.status and time.monotonic() - self.status_at > STATUS_EVERY_S:
-            self.status, self.status_at = status, time.monotonic()
-            self.line("model", status, "dim")
+        """Print what is new since the last call."""
+        for event in self.log.events[self.next_seq :]:
+            self.next_seq += 1
+            self.print_event(event)
+        draft = self.log.drafts.get(None)
+        has_new_status = draft and draft.status and draft.status != self.last_status
+        if draft and has_new_status and time.monotonic() >= self.next_status_time:
+            self.last_status = draft.status
+            self.next_status_time = time.monotonic() + STATUS_INTERVAL_S
+            self.line("model", draft.status, "dim")
 
-    def show_all(self) -> None:
+    def print_all(self) -> None:
         if parent := self.log.header.parent:
             self.line("fork", f"of {parent.id}, from event {parent.seq}", "dim")
         self.catch_up()
-        if self.log.events and not history.of_type(Stopped, self.log.scoped(None)[-1:]):
-            self.line(
-                "note", "The run has no ending: it is still going, or its program was killed.", "yellow"
-            )
+        if self.log.events and not isinstance(self.log.scoped(None)[-1], Stopped):
+            text = "The run has no ending: it is still going, or its program was killed."
+            self.line("note", text, "yellow")
 
     def line(self, label: str, text: str, style: str = "", scope: str | None = None) -> None:
         margin = f"  │ {scope} " if scope else ""
-        # Later lines are indented, so that none can pass for an event of its own.
-        text = inert(text).replace("\n", "\n" + " " * (len(margin) + 10))
-        self.console.print(f"{inert(margin)}{label:<9} {text}", style=style)
+        # Later lines are indented, so that none can be taken for an event of its own.
+        indent = " " * (len(margin) + LABEL_WIDTH + 1)
+        text = escape_controls(text).replace("\n", "\n" + indent)
+        self.console.print(f"{escape_controls(margin)}{label:<{LABEL_WIDTH}} {text}", style=style)
 
-    def brief(self, text: str) -> str:
-        if self.whole or len(text) <= LONGEST_LIVE_TEXT:
+    def shorten(self, text: str) -> str:
+        if self.whole or len(text) <= MAX_LIVE_CHARS:
             return text
-        return f"{text[:LONGEST_LIVE_TEXT]}… ({len(text):,} characters)"
+        return f"{text[:MAX_LIVE_CHARS]}… ({len(text):,} characters)"
 
-    def show(self, event: Event) -> None:
-        def line(label: str, text: str, style: str = "") -> None:
-            self.line(label, text, style, event.scope)
-
+    def print_event(self, event: Event) -> None:
         match event:
             case UserMessage():
-                line(
-                    "task" if event.scope else "question",
-                    self.brief(event.text) + edited(event.edited),
-                    "bold",
-                )
-                for attachment in event.attachments:
-                    line("attached", f"{attachment.name} ({attachment.kind}, {attachment.size:,} bytes)")
+                self.print_question(event)
             case Started():
-                line(
-                    "model",
-                    event.model + (" (a small local model)" if event.model.startswith("local:") else ""),
-                    "dim",
-                )
+                remark = " (a small local model)" if event.model.startswith("local:") else ""
+                self.line("model", event.model + remark, "dim", event.scope)
             case Request():
-                self.requests += 1
-                aim = {"step": "", "summary": ", for a summary", "wrap_up": ", for the best answer so far"}
-                line("request", f"{self.requests} to {event.model}{aim[event.purpose]}", "dim")
+                self.request_count += 1
+                text = f"{self.request_count} to {event.model}{PURPOSES[event.purpose]}"
+                self.line("request", text, "dim", event.scope)
             case Retry():
-                plan = (
-                    f"Moving to {event.next_model}."
-                    if event.next_model
-                    else f"Trying again in {event.wait_s:.3g} s."
-                )
-                line(
-                    "retry", f"{f'{event.status}: ' if event.status else ''}{event.message} {plan}", "yellow"
-                )
+                self.print_retry(event)
             case Reply():
-                self.show_reply(event)
+                self.print_reply(event)
             case Approval():
-                line("approved" if event.granted else "denied", f"{event.call_id} {event.note}", "yellow")
+                label = "approved" if event.granted else "denied"
+                self.line(label, f"{event.call_id} {event.note}", "yellow", event.scope)
             case ToolStarted():
                 pass
             case ToolResult():
-                label, style = ("result", "green") if event.status == "ok" else (event.status[:9], "red")
-                said = description_of(history.find_call(self.log.events, event.call_id)[1], event)
-                badge = f" [{said.badge.text}]" if said.badge else ""
-                line(label, f"{event.call_id}{edited(event.edited)}{badge} {self.brief(event.text)}", style)
-                for block in said.blocks:
-                    if block.type == "table":
-                        line("table", as_text(block, None if self.whole else LIVE_ROWS))
-                    elif block.type == "image":
-                        line("picture", f"{block.alt} (`show --html` has it)", "dim")
+                self.print_result(event)
             case Review():
                 if event.feedback:
-                    line("sent back", event.feedback, "yellow")
+                    self.line("sent back", event.feedback, "yellow", event.scope)
             case Summary():
-                line("summary", self.brief(event.text), "dim")
+                self.line("summary", self.shorten(event.text), "dim", event.scope)
             case Stopped():
-                line(
-                    "stopped", f"{event.reason}. {event.detail}".strip(), "yellow" if event.detail else "dim"
-                )
-                for pending in event.pending if event.scope is None else ():
-                    why = "" if pending.why == event.detail else f" {pending.why}"
-                    line("waiting", f"{pending.call_id}{why}\n{pending.preview}".strip(), "yellow")
-                if event.raw and self.whole:
-                    line("service", event.raw, "dim")
+                self.print_stop(event)
             case _:
                 assert_never(event)
 
-    def show_reply(self, reply: Reply) -> None:
+    def print_question(self, message: UserMessage) -> None:
+        label = "task" if message.scope else "question"
+        self.line(label, self.shorten(message.text) + edit_mark(message.edited), "bold", message.scope)
+        for file in message.attachments:
+            self.line("attached", f"{file.name} ({file.kind}, {file.size:,} bytes)")
+
+    def print_retry(self, retry: Retry) -> None:
+        status = f"{retry.status}: " if retry.status else ""
+        plan = (
+            f"Moving to {retry.next_model}." if retry.next_model else f"Trying again in {retry.wait_s:.3g} s."
+        )
+        self.line("retry", f"{status}{retry.message} {plan}", "yellow", retry.scope)
+
+    def print_reply(self, reply: Reply) -> None:
         self.line("reply", f"{reply.usage.input:,} tokens in, {reply.usage.output:,} out", "dim", reply.scope)
         if reply.thinking:
-            self.line("thinking", self.brief(reply.thinking.strip()), "italic", reply.scope)
+            self.line("thinking", self.shorten(reply.thinking.strip()), "italic", reply.scope)
         if reply.purpose == "wrap_up" and reply.text:
             self.line("note", "The answer is incomplete: a limit came first.", "yellow")
         if reply.is_answer and self.whole:
             self.line("answer", reply.text, "bold")
-            self.receipts(reply)
+            self.print_receipts(reply)
         elif reply.text and not reply.is_answer and reply.purpose == "step":
-            self.line("says", self.brief(reply.text), "", reply.scope)
+            self.line("says", self.shorten(reply.text), "", reply.scope)
         for call in reply.calls:
             if reasoning := call.arguments.get("reasoning"):
                 self.line("why", str(reasoning), "italic", reply.scope)
             arguments = json.dumps(call.inputs, ensure_ascii=False)
-            self.line("call", f"{call.id}{edited(call.edited)} {call.name} {arguments}", "cyan", reply.scope)
+            text = f"{call.id}{edit_mark(call.edited)} {call.name} {arguments}"
+            self.line("call", text, "cyan", reply.scope)
 
-    def receipts(self, answer: Reply | None = None) -> None:
-        from ..receipts import evidence
+    def print_result(self, result: ToolResult) -> None:
+        _, call = history.find_call(self.log.events, result.call_id)
+        description = description_of(call, result)
+        badge = f" [{description.badge.text}]" if description.badge else ""
+        text = f"{result.call_id}{edit_mark(result.edited)}{badge} {self.shorten(result.text)}"
+        if result.status == "ok":
+            self.line("result", text, "green", result.scope)
+        else:
+            self.line(result.status[:LABEL_WIDTH], text, "red", result.scope)
+        for block in description.blocks:
+            if block.type == "table":
+                max_rows = len(block.rows) if self.whole else MAX_LIVE_ROWS
+                self.line("table", format_table(block, max_rows), "", result.scope)
+            elif block.type == "image":
+                self.line("picture", f"{block.alt} (`show --html` has it)", "dim", result.scope)
 
-        if not (answer := answer or history.best_answer(self.log.scoped(None))):
-            return
-        found = evidence(self.log.events, answer)
-        for mark in found.marks:
-            said = f"{mark.text}: {mark.label}" + (f" ({mark.call_id})" if mark.call_id else "")
+    def print_stop(self, stop: Stopped) -> None:
+        style = "yellow" if stop.detail else "dim"
+        self.line("stopped", f"{stop.reason}. {stop.detail}".strip(), style, stop.scope)
+        if stop.scope is None:  # the main agent's stop lists its specialists' waiting calls too
+            for pending in stop.pending:
+                why = "" if pending.why == stop.detail else f" {pending.why}"
+                self.line("waiting", f"{pending.call_id}{why}\n{pending.preview}".strip(), "yellow")
+        if stop.raw and self.whole:
+            self.line("service", stop.raw, "dim", stop.scope)
+
+    def print_receipts(self, answer: Reply) -> None:
+        evidence = receipts.evidence(self.log.events, answer)
+        for mark in evidence.marks:
+            text = f"{mark.text}: {mark.label}"
+            if mark.call_id:
+                text += f" ({mark.call_id})"
             if mark.is_wrong:
-                self.line("MISMATCH", said, "bold red")
+                self.line("MISMATCH", text, "bold red")
             elif self.whole or mark.verdict == "unsourced" or mark.rests_on or mark.image:
-                self.line("receipt", said, "dim")
-        for page in found.pages:
+                self.line("receipt", text, "dim")
+        for page in evidence.pages:
             self.line("page", f"{page.title} {page.link}", "dim")
-        for sum_ in found.maths:
-            self.line("maths", f"{sum_.read_as} → {sum_.result} ({sum_.check}){edited(sum_.edited)}", "dim")
-        if summary := found.summary():
+        for maths in evidence.maths:
+            text = f"{maths.read_as} → {maths.result} ({maths.check}){edit_mark(maths.edited)}"
+            self.line("maths", text, "dim")
+        if summary := evidence.summary():
             self.line("checked", summary, "dim")
 
 
-def as_text(table: Table, most: int | None) -> str:
-    rows = [table.columns, *table.rows[:most]]
-    cells = [["" if cell is None else " ".join(str(cell).split()) for cell in row] for row in rows]
-    widths = [min(max(map(len, column)), 40) for column in zip(*cells, strict=False)]
-    lines = ["  ".join(map(str.rjust, row, widths)) for row in cells]
-    more = (table.row_count or len(table.rows)) - len(rows) + 1
-    return "\n".join(lines + [f"and {more:,} more rows"] * (more > 0))
+def format_table(table: Table, max_rows: int) -> str:
+    shown = table.rows[:max_rows]
+    rows = [[format_cell(cell) for cell in row] for row in [table.columns, *shown]]
+    widths = [min(max(map(len, column)), MAX_COLUMN_WIDTH) for column in zip(*rows, strict=False)]
+    lines = []
+    for row in rows:
+        lines.append("  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=False)))
+    hidden = (table.row_count or len(table.rows)) - len(shown)
+    if hidden > 0:
+        lines.append(f"and {hidden:,} more rows")
+    return "\n".join(lines)
 
 
-def edited(flag: bool) -> str:
-    return " (edited)" if flag else ""
+def format_cell(cell: object) -> str:
+    return "" if cell is None else " ".join(str(cell).split())
+
+
+def edit_mark(edited: bool) -> str:
+    return " (edited)" if edited else ""

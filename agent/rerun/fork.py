@@ -36,103 +36,152 @@ COPIED = (
     "This conversation was copied while this call was running, so its result is only in the original. "
     "It was not run again."
 )
+UNNUMBERED = -1  # the `seq` of a new event, until `copy` numbers them all
 
 
 def with_result(
     log: Log, call_id: str, output: Any, folder: Path | None = None, tools: Mapping[str, Tool] | None = None
 ) -> Log:
-    """As if the call had returned `output`. Its tool, if it is among `tools`, describes that afresh."""
+    """A fork in which the call returned `output`. Its tool describes that, if the tool is among `tools`."""
     reply, call = history.find_call(log.events, call_id)
-    events = through_batch(log.events, reply)
-    tool = (tools or {}).get(call.name)
-    edited = make_result(call_id, output, tool.describe if tool else None, edited=True)
-    edited = edited.model_copy(update={"scope": reply.scope, "seq": -1})
-    # An edited result may still hold the private data that the call, or its specialist, read.
-    starts = [
-        start for start in history.of_type(ToolStarted, events) if call_id in (start.call_id, start.scope)
-    ]
-    kept = [start for start in starts if start.call_id == call_id][-1:]
-    if kept and any(start.private for start in starts) and not kept[0].private:
-        kept = [kept[0].model_copy(update={"private": True})]
-    return copy(log, [*without_outcome(events, call_id), *kept, edited], folder)
+    events = events_through_results(log.events, reply)
+    tool = tools.get(call.name) if tools else None
+    result = make_result(call_id, output, tool.describe if tool else None, edited=True)
+
+    kept = without_outcome(events, call_id)
+    starts = history.of_type(ToolStarted, events)
+    own_starts = [start for start in starts if start.call_id == call_id]
+    if own_starts:
+        # An edited result may still hold private data that the call, or its specialist, read.
+        private = any(start.private for start in starts if call_id in (start.call_id, start.scope))
+        start = own_starts[-1]
+        kept.append(start if start.private == private else start.model_copy(update={"private": private}))
+    kept.append(result.model_copy(update={"scope": reply.scope, "seq": UNNUMBERED}))
+    return copy(log, kept, folder)
 
 
 def with_arguments(log: Log, call_id: str, arguments: Json, folder: Path | None = None) -> Log:
-    """As if the model had passed `arguments`. The call is open again, so the loop will run it."""
+    """A fork in which the model passed `arguments`. The call is open again, so the loop will run it."""
     reply, call = history.find_call(log.events, call_id)
-    reasoning = {name: value for name, value in call.arguments.items() if name == "reasoning"}
-    edited = Call(id=call.id, name=call.name, arguments=reasoning | arguments, edited=True)
-    calls = tuple(edited if other is call else other for other in reply.calls)
-    # The vendor signed the old arguments, so its own parts cannot go back.
-    changed = reply.model_copy(update={"calls": calls, "native": None})
-    events = [changed if event is reply else event for event in through_batch(log.events, reply)]
+    if "reasoning" in call.arguments:
+        arguments = {"reasoning": call.arguments["reasoning"]} | arguments
+    new_call = Call(id=call.id, name=call.name, arguments=arguments, edited=True)
+    calls = tuple(new_call if other is call else other for other in reply.calls)
+    # The reply in the vendor's own format has the old arguments, and is signed, so it cannot be sent back.
+    new_reply = reply.model_copy(update={"calls": calls, "native": None})
+    events = [new_reply if event is reply else event for event in events_through_results(log.events, reply)]
     return copy(log, without_outcome(events, call_id), folder)
 
 
 def with_question(log: Log, seq: int, text: str, folder: Path | None = None) -> Log:
-    if not isinstance(question := event_at(log, seq), UserMessage) or question.scope:
+    """A fork in which the question numbered `seq` was `text`."""
+    question = event_at(log, seq)
+    if not isinstance(question, UserMessage) or question.scope:
         raise ValueError("Only a question of yours can be edited.")
     check_question(text)
-    return copy(
-        log,
-        [*log.events[:seq], question.model_copy(update={"text": text, "edited": True, "at": now()})],
-        folder,
-    )
+    new_question = question.model_copy(update={"text": text, "edited": True, "at": now()})
+    return copy(log, [*log.events[:seq], new_question], folder)
 
 
 def before_step(log: Log, seq: int, folder: Path | None = None) -> Log:
-    """Up to a request, so that another model can take that step."""
-    if not isinstance(request := event_at(log, seq), Request):
+    """A fork that ends before the request numbered `seq`, so that another model can take that step."""
+    request = event_at(log, seq)
+    if not isinstance(request, Request):
         raise ValueError("Only a request to the model can be retried.")
-    return copy(log, cut(log.events, request.scope, seq), folder)
+    return copy(log, events_before(log.events, request.scope, seq), folder)
 
 
 def limit_at(log: Log, seq: int) -> Stopped | None:
-    """If a request was for a last answer, the limit behind it. A retry of it should end there too."""
+    """If the request numbered `seq` asked for the best answer at a limit, the stop at that limit."""
     request = event_at(log, seq)
+    if not isinstance(request, Request) or request.purpose != "wrap_up":
+        return None
     stops = [stop for stop in history.of_type(Stopped, log.events[seq:]) if stop.scope is None]
-    is_last = isinstance(request, Request) and request.purpose == "wrap_up"
-    return stops[0] if is_last and stops and stops[0].reason in ("steps", "tokens", "time") else None
+    if stops and stops[0].reason in ("steps", "tokens", "time"):
+        return stops[0]
+    return None
 
 
 def snapshot(log: Log) -> Log:
-    """A conversation to export. If it is running, the copy says so, or it would pass for a crash."""
-    still = Log(None, log.header, list(log.events))
-    if (log.running or log.running_elsewhere()) and not history.of_type(Stopped, still.scoped(None)[-1:]):
-        close_open_calls(still, COPIED, if_started=COPIED)
-        still.append(Stopped(reason="cancelled", detail="This copy was made while the run was still going."))
-    return still
+    """A copy to export. If the run is still going, the copy says so, since it would look like a crash."""
+    exported = Log(None, log.header, list(log.events))
+    has_ending = bool(history.of_type(Stopped, exported.scoped(None)[-1:]))
+    if is_running(log) and not has_ending:
+        close_open_calls(exported, COPIED, if_started=COPIED)
+        detail = "This copy was made while the run was still going."
+        exported.append(Stopped(reason="cancelled", detail=detail))
+    return exported
+
+
+def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
+    """A new log of `events`, which names `parent` as its origin."""
+    answered = {result.call_id for result in history.of_type(ToolResult, events)}
+    # An approval was given for the parent's run. In the fork, a call that has yet to run must ask again.
+    kept = [event for event in events if not isinstance(event, Approval) or event.call_id in answered]
+    if is_running(parent):
+        # A call that is running in the parent must not have its effect a second time.
+        starts = {start.call_id: start for start in history.of_type(ToolStarted, kept)}
+        for call_id, start in starts.items():
+            if call_id not in answered and not start.repeatable:
+                result = ToolResult(call_id=call_id, status="interrupted", output=COPIED)
+                kept.append(result.model_copy(update={"scope": start.scope, "seq": UNNUMBERED}))
+
+    shared = 0
+    while shared < min(len(kept), len(parent.events)) and kept[shared] is parent.events[shared]:
+        shared += 1
+    header = Header(parent=Origin(id=parent.id, seq=shared))
+    # An edit is stored as any event is: with keys hidden, and read back as it would be after a restart.
+    text = redact(jsonl.dump([header, *renumber(kept)]), known_keys())
+    return Log.create(folder, *jsonl.parse(text.encode()))
+
+
+def renumber(events: Sequence[Event]) -> list[Event]:
+    new_seqs = {event.seq: seq for seq, event in enumerate(events)}
+    renumbered = []
+    for seq, event in enumerate(events):
+        changes = {"seq": seq}
+        if isinstance(event, Summary):
+            changes["keep_from"] = new_seqs.get(event.keep_from, 0)
+        renumbered.append(event.model_copy(update=changes))
+    return renumbered
+
+
+def is_running(log: Log) -> bool:
+    return log.running or log.running_elsewhere()
 
 
 def event_at(log: Log, seq: int) -> Event | None:
     return log.events[seq] if 0 <= seq < len(log.events) else None
 
 
-def through_batch(events: Sequence[Event], reply: Reply) -> list[Event]:
-    """The events to the end of a reply's batch of calls."""
-    later = [event for event in events[reply.seq + 1 :] if event.scope == reply.scope]
-    next_move = (event.seq for event in later if isinstance(event, Request | UserMessage | Summary))
-    return cut(events, reply.scope, next(next_move, len(events)))
+def events_through_results(events: Sequence[Event], reply: Reply) -> list[Event]:
+    """The events up to the last result of a reply's calls."""
+    for event in events[reply.seq + 1 :]:
+        if event.scope == reply.scope and isinstance(event, Request | UserMessage | Summary):
+            return events_before(events, reply.scope, event.seq)
+    return events_before(events, reply.scope, len(events))
 
 
-def cut(events: Sequence[Event], scope: str | None, end: int) -> list[Event]:
-    """End one scope before `end`. A specialist's siblings keep their work, and its own call opens again."""
+def events_before(events: Sequence[Event], scope: str | None, end: int) -> list[Event]:
+    """The events as they were before one scope reached the event numbered `end`."""
     if scope is None:
         kept = list(events[:end])
         while kept and isinstance(kept[-1], Stopped):
             kept.pop()
         return kept
-    delegation, _ = history.find_call(events, scope)
-    return [
-        event
-        for event in through_batch(events, delegation)
-        if not (event.scope == scope and event.seq >= end)
-        and not (isinstance(event, ToolResult) and event.call_id == scope)
-    ]
+    # The `delegate` call loses its result, so the specialist runs again. Other specialists keep their work.
+    delegating_reply, _ = history.find_call(events, scope)
+    kept = []
+    for event in events_through_results(events, delegating_reply):
+        is_later_in_scope = event.scope == scope and event.seq >= end
+        is_report = isinstance(event, ToolResult) and event.call_id == scope
+        if not is_later_in_scope and not is_report:
+            kept.append(event)
+    return kept
 
 
 def without_outcome(events: Sequence[Event], call_id: str) -> list[Event]:
-    """Forget that a call ran, and all that its specialist did."""
+    """Remove a call's approval, start and result, and all that its specialist did."""
 
     def is_outcome(event: Event) -> bool:
         return isinstance(event, Approval | ToolStarted | ToolResult) and event.call_id == call_id
@@ -140,34 +189,8 @@ def without_outcome(events: Sequence[Event], call_id: str) -> list[Event]:
     return [event for event in events if event.scope != call_id and not is_outcome(event)]
 
 
-def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
-    # An approval was given for the parent's run. In the fork, a call that has yet to run asks again.
-    answered = {result.call_id for result in history.of_type(ToolResult, events)}
-    events = [event for event in events if not isinstance(event, Approval) or event.call_id in answered]
-    if parent.running or parent.running_elsewhere():  # a call in flight is the parent's, and was not cut off
-        starts = {s.call_id: s for s in history.of_type(ToolStarted, events) if s.call_id not in answered}
-        events += [
-            ToolResult(call_id=s.call_id, status="interrupted", output=COPIED, scope=s.scope, seq=-1)
-            for s in starts.values()
-            if not s.repeatable
-        ]
-    shared = 0
-    while shared < min(len(events), len(parent.events)) and events[shared] is parent.events[shared]:
-        shared += 1
-    renumbered = {event.seq: seq for seq, event in enumerate(events)}
-
-    def renumber(seq: int, event: Event) -> Event:
-        moved = {"keep_from": renumbered.get(event.keep_from, 0)} if isinstance(event, Summary) else {}
-        return event.model_copy(update={"seq": seq, **moved})
-
-    header = Header(parent=Origin(id=parent.id, seq=shared))
-    text = jsonl.dump([header, *(renumber(seq, event) for seq, event in enumerate(events))])
-    # An edit is stored as any event is: with keys hidden, and as a restart would read it.
-    return Log.create(folder, *jsonl.parse(redact(text, known_keys()).encode()))
-
-
 def read_arguments(text: str) -> Json:
-    """Arguments as a person typed them."""
+    """Parse arguments that a person typed."""
     try:
         return TypeAdapter(Json).validate_json(text)
     except ValidationError as error:
@@ -175,7 +198,7 @@ def read_arguments(text: str) -> Json:
 
 
 def read_result(log: Log, call_id: str, text: str) -> Any:
-    """A result as a person typed it. One that was JSON stays JSON, unless they replaced it with words."""
+    """Parse a result that a person typed. One that was JSON stays JSON, unless they typed plain words."""
     old = [result.output for result in history.of_type(ToolResult, log.events) if result.call_id == call_id]
     if not old or isinstance(old[-1], str):
         return text

@@ -1,10 +1,10 @@
-"""Running a conversation's calls again, with no model, to see which results still hold."""
+"""`glassloop verify`: running a conversation's calls again, with no model, to see which results hold."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from .. import history
-from ..events import Call, Record, Reply, ToolResult
+from ..events import Call, Record, ToolResult
 from ..log import Log
 from ..log.redaction import redact
 from ..results.reading import description_of
@@ -14,57 +14,110 @@ from ..tool import Tool
 from ..tool_calls import execute
 from ..vendors import known_keys
 
-Verdict = Literal["holds", "differs", "skipped"]
+Finding = Literal["holds", "differs", "skipped"]
+MAX_ERROR_CHARS = 300
+EXCERPT_CHARS = 120
+CHARS_BEFORE_DIFFERENCE = 40
 
 
 class Verification(Record):
     call_id: str
     tool: str
-    verdict: Verdict
+    verdict: Finding
     detail: str = ""
 
 
 async def verify(log: Log, tools: Mapping[str, Tool], seconds: float = 60) -> list[Verification]:
-    calls = {call.id: call for reply in history.of_type(Reply, log.events) for call in reply.calls}
-    checks = []
+    verifications = []
     for result in history.of_type(ToolResult, log.events):
-        call = calls[result.call_id]
-        verdict, detail = await recheck(call, result, tools.get(call.name), seconds)
-        checks.append(Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail))
-    return checks
+        _, call = history.find_call(log.events, result.call_id)
+        verdict, detail = await verify_call(call, result, tools.get(call.name), seconds)
+        verifications.append(Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail))
+    return verifications
 
 
-async def recheck(call: Call, recorded: ToolResult, tool: Tool | None, seconds: float) -> tuple[Verdict, str]:
+async def verify_call(
+    call: Call, recorded: ToolResult, tool: Tool | None, seconds: float
+) -> tuple[Finding, str]:
     if recorded.status != "ok":
         return "skipped", f"It gave no result ({recorded.status})."
     if not tool or not tool.checkable:
         return "skipped", "It is not known to be free of effects and of the network."
-    if isinstance(recorded.output, dict) and "now" in recorded.output:
+    # The tool may have changed since the log was written, so it describes the recorded result again.
+    redescribed = with_description(recorded, tool.describe)
+    if description_of(call, redescribed).depends_on_time:
         return "skipped", "It depended on the moment at which it ran."
+
     outcome = await execute(tool, call, seconds)
-    again = ToolResult.model_validate_json(redact(outcome.model_dump_json(), known_keys()))
-    if again.status != "ok":  # whoever was sent a run may well lack its files
-        return "skipped" if tool.private else "differs", f"It now fails: {again.text[:300]}"
-    if recorded.description is None:  # format 1's tools had other fields, so the evidence alone is compared
-        recorded = with_description(recorded, tool.describe)
-    elif change := difference(recorded.output, again.output):
-        return "differs", change + " A person edited it." * recorded.edited
-    then, now = (
-        [[source.text, source.rows] for source in description_of(call, result).sources]
-        for result in (recorded, again)
+    fresh = ToolResult.model_validate_json(redact(outcome.model_dump_json(), known_keys()))
+    if fresh.status != "ok":
+        detail = f"It now fails: {fresh.text[:MAX_ERROR_CHARS]}"
+        if tool.private:  # whoever was sent the conversation may not have its files
+            return "skipped", detail
+        return "differs", detail
+
+    change = (
+        first_difference(*common_fields(recorded.output, fresh.output))
+        or first_difference(evidence_of(call, redescribed), evidence_of(call, fresh))
+        or unfounded_evidence(call, recorded, redescribed)
     )
-    return ("differs", change) if (change := difference(then, now)) else ("holds", "")
+    if not change:
+        return "holds", ""
+    if recorded.edited:
+        change += " A person edited it."
+    return "differs", change
 
 
-def difference(then: Any, now: Any, place: str = "") -> str:
-    """The first place where two values part."""
-    if then == now:
+def common_fields(old: Any, new: Any) -> tuple[Any, Any]:
+    """Two outputs without the fields that only one has, as a new version of a tool may add or drop some."""
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return old, new
+    names = [name for name in old if name in new]
+    return {name: old[name] for name in names}, {name: new[name] for name in names}
+
+
+def evidence_of(call: Call, result: ToolResult) -> list[Any]:
+    return [[source.text, source.rows] for source in description_of(call, result).sources]
+
+
+def unfounded_evidence(call: Call, recorded: ToolResult, redescribed: ToolResult) -> str:
+    """Receipts rest on the stored description, so it must offer no value that the result does not have."""
+    founded = set(values_in([recorded.output, evidence_of(call, redescribed)]))
+    for value in values_in(evidence_of(call, recorded)):
+        if value not in founded:
+            return f"The log offers {excerpt(str(value), 0)!r} as evidence, but the result does not have it."
+    return ""
+
+
+def values_in(data: Any) -> Iterator[Any]:
+    """Each text and number in JSON data."""
+    if isinstance(data, dict):
+        yield from values_in(list(data.values()))
+    elif isinstance(data, list):
+        for item in data:
+            yield from values_in(item)
+    elif data not in (None, ""):
+        yield data
+
+
+def first_difference(old: Any, new: Any, field: str = "") -> str:
+    """A sentence about the first place where two JSON values differ, or "" if they are equal."""
+    if old == new:
         return ""
-    if isinstance(then, dict) and isinstance(now, dict):
-        key = next(key for key in [*then, *now] if then.get(key, ...) != now.get(key, ...))
-        return difference(then.get(key), now.get(key), key) or f"Only one has {key}."
-    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        return next(difference(a, b, place) for a, b in zip(then, now, strict=True) if a != b)
-    start = max(common_prefix_length(list(str(then)), list(str(now))) - 40, 0)
-    was, found = ("…" * bool(start) + str(value)[start : start + 120] for value in (then, now))
-    return f"{f'In {place}, the' if place else 'The'} log has {was!r}, but it is now {found!r}."
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            if name not in old or name not in new:
+                return f"Only one has {name}."
+            if old[name] != new[name]:
+                return first_difference(old[name], new[name], name)
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        index = common_prefix_length(old, new)
+        return first_difference(old[index], new[index], field)
+    start = max(common_prefix_length(str(old), str(new)) - CHARS_BEFORE_DIFFERENCE, 0)
+    opening = f"In {field}, the" if field else "The"
+    return f"{opening} log has {excerpt(str(old), start)!r}, but it is now {excerpt(str(new), start)!r}."
+
+
+def excerpt(text: str, start: int) -> str:
+    part = text[start : start + EXCERPT_CHARS]
+    return f"…{part}" if start else part

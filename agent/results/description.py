@@ -1,4 +1,8 @@
-"""What a tool says of its own result. The page, the terminal, exports and receipts read only this."""
+"""`Description`: what a tool says about its own result.
+
+It has blocks, which are what people see, and sources, which are what an answer is checked against. The page,
+the terminal, exports and receipts read only this, so none of them has to know any tool.
+"""
 
 from typing import Annotated, Any, Literal
 
@@ -7,18 +11,18 @@ from pydantic import BaseModel, ConfigDict, Field
 Picture = Annotated[str, Field(pattern=r"^data:image/(png|jpeg|webp|gif);base64,")]
 
 
-class Part(BaseModel):
+class FrozenModel(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-class BaseBlock(Part):
+class BaseBlock(FrozenModel):
     title: str = ""
 
 
 class Text(BaseBlock):
     type: Literal["text"] = "text"
     text: str
-    quiet: bool = False  # a remark, not the content
+    quiet: bool = False  # a remark about the result, shown in grey
 
 
 class Fields(BaseBlock):
@@ -34,7 +38,7 @@ class Table(BaseBlock):
     downloads: list[str] = []  # the formats that the tool's `download` writes, such as "xlsx"
 
 
-class LinkItem(Part):
+class LinkItem(FrozenModel):
     link: str
     title: str = ""
     snippet: str = ""
@@ -69,14 +73,14 @@ class File(BaseBlock):
 Block = Annotated[Text | Fields | Table | Links | Formula | Image | File, Field(discriminator="type")]
 
 
-class Calculation(Part):
-    read_as: str
+class Calculation(FrozenModel):
+    read_as: str  # the problem, as the tool understood it
     result: str
     latex: str = ""  # the result as it is shown under an answer
 
 
-class EvidenceSource(Part):
-    """A part of a result that is evidence. What only echoes the model's own arguments is still left out."""
+class EvidenceSource(FrozenModel):
+    """A part of a result that can support an answer. A value that the model itself passed in never does."""
 
     name: str  # finishes the phrase "From ..."
     text: Any = ""  # text, or any JSON
@@ -84,19 +88,19 @@ class EvidenceSource(Part):
     rows: list[list[Any]] = []
     link: str = ""  # the web page that it is from, and its title
     title: str = ""
-    snippet: bool = False  # the page itself was not read
+    snippet: bool = False  # only a search result's snippet was seen, and not the page
     path: str = ""  # the document that it is from, and where in it
     page: int | str | None = None
-    printed: str = ""  # the number that the page bears
-    calculation: Calculation | None = None  # worked out from the call's arguments, and only as sound as they
+    printed: str = ""  # the page number that is printed on the page, if it differs
+    calculation: Calculation | None = None  # if the result was worked out from the call's arguments
 
 
-class Badge(Part):
+class Badge(FrozenModel):
     text: str
     tone: Literal["good", "warn", "bad", "plain"] = "plain"
 
 
-class Description(Part):
+class Description(FrozenModel):
     blocks: list[Block] = []  # with none, people see the value as it is
     sources: list[EvidenceSource] = []
     badge: Badge | None = None

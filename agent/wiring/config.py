@@ -24,11 +24,13 @@ from ..tool import DELEGATE, Tool
 from .workspace import Workspace
 
 Model = TypeVar("Model", bound=BaseModel)
-# Quota is counted for each model, so a sibling doubles a free key's day.
+# A free key's daily quota is counted for each model, so a second model doubles it.
 GEMINI_FALLBACK = "gemini:gemini-3.1-flash-lite"
 
 
-class Memory(Protocol):
+class MemoryStore(Protocol):
+    """What the page needs from the memory tools, to list and delete facts."""
+
     def facts(self) -> Sequence[Any]: ...
     def delete(self, fact_id: Any, /) -> Any: ...
 
@@ -37,11 +39,11 @@ class Memory(Protocol):
 class BuiltIns:
     """What app.py supplies, since agent/ knows no tool."""
 
-    tools: Callable[[Workspace, Path | None, str], list[Tool]]
+    tools: Callable[[Workspace, Path | None, str], list[Tool]]  # from a workspace, --files and a time zone
     file_readers: Collection[str]  # offered only when there are files to read
-    for_small_models: Collection[str]
+    for_small_models: Collection[str]  # the tools that are on by default for a local model
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
-    memory: Callable[[Path], Memory]
+    memory: Callable[[Path], MemoryStore]
     warm_up: Callable[[], None]
     examples: Sequence[tuple[str, Path | None]] = ()  # questions for a new user, some with a file
     trials: Mapping[str, tuple[str, Json]] = field(default_factory=dict)  # `doctor`'s calls, by title
@@ -63,6 +65,8 @@ class UserSettings:
 
 @dataclass(frozen=True)
 class OwnerConfig:
+    """The options of whoever started the program. They hold for every user."""
+
     built_ins: BuiltIns
     model: str | None = None
     folder: Path | None = None
@@ -94,7 +98,7 @@ class OwnerConfig:
         return (settings.model or self.model or default_spec(settings.keys)).strip()
 
     def fallbacks(self, settings: UserSettings) -> list[str]:
-        """Unless the owner lists some, only a model that nobody asked for by name is ever swapped."""
+        """The owner's list if there is one. Otherwise only the default model has a fallback."""
         listed = os.environ.get("GLASSLOOP_FALLBACK")
         if listed is not None:
             return [spec.strip() for spec in listed.split(",") if spec.strip()]
@@ -128,11 +132,12 @@ class OwnerConfig:
 
     def team(self, tools: Mapping[str, Tool]) -> list[Specialist]:
         """A specialist is on the team when its main tool, the first, is switched on."""
-        return [
-            replace(specialist, tools=[tools[name] for name in names if name in tools])
-            for specialist, names in self.built_ins.specialists
-            if names[0] in tools and (not (when := tools[names[0]].when) or when())
-        ]
+        team = []
+        for specialist, names in self.built_ins.specialists:
+            main_tool = tools.get(names[0])
+            if main_tool and (main_tool.when is None or main_tool.when()):
+                team.append(replace(specialist, tools=[tools[name] for name in names if name in tools]))
+        return team
 
 
 def on_background_loop(function: Callable[..., Any]) -> Callable[..., Any]:

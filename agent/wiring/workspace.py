@@ -18,7 +18,7 @@ def data_home() -> Path:
 @dataclass(frozen=True)
 class Workspace:
     root: Path
-    visitor: bool = False  # a stranger's on a shared server, and so held to lower limits
+    visitor: bool = False  # it belongs to a visitor of a public page, who has lower limits
     caches: bool = True
 
     @property
@@ -51,9 +51,10 @@ class Workspace:
         return sorted(path for path in self.files.rglob("*") if path.is_file())
 
     def size(self) -> int:
-        """In bytes. The cache has bounds of its own."""
+        """The bytes in use, apart from the cache, which has a limit of its own."""
         total = 0
         for path in self.root.rglob("*"):
             with suppress(FileNotFoundError):
-                total += 0 if path.is_relative_to(self.root / "cache") else path.stat().st_size
+                if not path.is_relative_to(self.root / "cache"):
+                    total += path.stat().st_size
         return total

@@ -47,7 +47,7 @@ def test_a_repeat_is_kept_once_and_an_id_is_never_reused(mine):
 
 @pytest.mark.parametrize(("fact", "cause"), [(" ", "1 to 500"), ("a" * 501, "1 to 500"), ("More", "is full")])
 def test_the_limits_are_stated(mine, monkeypatch, fact, cause):
-    monkeypatch.setattr(memory, "MOST_FACTS", 1)
+    monkeypatch.setattr(memory, "MAX_FACTS", 1)
     mine.remember("One")
     with pytest.raises(ValueError, match=cause):
         mine.remember(fact)

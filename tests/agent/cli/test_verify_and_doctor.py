@@ -1,5 +1,7 @@
 """`verify` and `doctor`."""
 
+import json
+
 import pytest
 
 from fakes.service import Say, call, say, together
@@ -35,6 +37,21 @@ def test_verify_finds_a_forged_result_and_a_changed_file(glassloop, sent, folder
     (folder / "my notes" / "rent.txt").write_text("Rent: 590")
     ran = glassloop("verify", sent, "--files", "my notes")
     assert ran.code == 1 and "'392', but it is now '391'" in ran.out and "Rent: 590" in ran.out
+
+
+def test_verify_finds_evidence_that_the_result_does_not_have(glassloop, sent):
+    lines = [json.loads(line) for line in sent.read_text().splitlines()]
+    [result] = [line for line in lines if line["type"] == "tool_result" and "391" in str(line["output"])]
+    result["description"]["sources"][0]["text"] = ["392"]
+    sent.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    ran = glassloop("verify", sent)
+    assert ran.code == 1 and "offers '392' as evidence" in ran.out
+
+
+def test_verify_compares_the_fields_that_two_versions_of_a_tool_share(glassloop, sent):
+    sent.write_text(sent.read_text().replace('"result":"391"', '"result":"391","dropped_since":1'))
+    ran = glassloop("verify", sent)
+    assert (ran.code, ran.out.splitlines()[-1]) == (0, "1 hold, 0 differ, 2 skipped.")
 
 
 def test_verify_skips_a_file_that_is_not_here(glassloop, sent):

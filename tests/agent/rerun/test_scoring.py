@@ -9,7 +9,7 @@ from fakes.paths import ROOT
 from fakes.service import call, say, together
 from glassloop.agent.cli.evaluate import read_cases
 from glassloop.agent.events import Call
-from glassloop.agent.rerun.scoring import says
+from glassloop.agent.rerun.scoring import contains_answer
 
 BENCHMARKS = ROOT / "benchmarks"
 bfcl = runpy.run_path(str(BENCHMARKS / "bfcl.py"))
@@ -41,7 +41,7 @@ bfcl = runpy.run_path(str(BENCHMARKS / "bfcl.py"))
     ],
 )
 def test_an_answer_matches_by_value_word_or_formula(text, expected, right):
-    assert says(text, expected) is right
+    assert contains_answer(text, expected) is right
 
 
 def test_the_shipped_halves_are_apart_alike_and_never_search_the_web():

@@ -36,7 +36,7 @@ def test_a_tool_that_hangs_leaks_only_so_many_threads(serve, gemini, monkeypatch
         entered.append(True)
         done.wait(50)
 
-    monkeypatch.setattr(threads, "MOST_HUNG", 2)
+    monkeypatch.setattr(threads, "MAX_HUNG_THREADS", 2)
     visitor = serve(tools=[hang], limits=Limits(tool_seconds=0.05))
     for _ in range(3):
         gemini.script(call("hang"), say("No luck."))
