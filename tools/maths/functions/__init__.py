@@ -1,64 +1,92 @@
-"""Named functions, such as rref and mod_inverse. Their parameters are in reading/spellings.txt."""
+"""The named functions that `evaluate` offers, such as rref and mod_inverse.
 
-from collections.abc import Iterator
+A function is defined in two places. reading/spellings.txt lists its parameters and its other spellings. The
+`FUNCTIONS` table of one module here says how to work it out and check it, as a `NamedFunction`.
+"""
+
 from dataclasses import replace
-from itertools import zip_longest
 
 import sympy as sp
 
+from ...workers import Refusal
 from ..answers import Answer, Verdict, checked, is_finished, not_found
 from ..clock import attempt
-from ..limits import Refusal
 from ..reading.building import Builder, Expr
 from ..reading.spellings import NAMED
-from ..reading.tree import Node, as_text
-from . import calculus, distributions, integers, linear, money, optima, samples
-from .table import KINDS
-
-ROWS = (
-    linear.ROWS | calculus.ROWS | optima.ROWS | integers.ROWS | distributions.ROWS | samples.ROWS | money.ROWS
+from ..reading.tree import Node
+from . import (
+    descriptive_statistics,
+    formulas,
+    hypothesis_tests,
+    intervals,
+    linear_algebra,
+    money,
+    number_theory,
+    optimization,
+    probabilities,
+    regression,
+    transforms,
+    vector_calculus,
 )
+from .arguments import build_arguments
+from .definition import NamedFunction
+
+FUNCTIONS = {
+    **descriptive_statistics.FUNCTIONS,
+    **formulas.FUNCTIONS,
+    **hypothesis_tests.FUNCTIONS,
+    **intervals.FUNCTIONS,
+    **linear_algebra.FUNCTIONS,
+    **money.FUNCTIONS,
+    **number_theory.FUNCTIONS,
+    **optimization.FUNCTIONS,
+    **probabilities.FUNCTIONS,
+    **regression.FUNCTIONS,
+    **transforms.FUNCTIONS,
+    **vector_calculus.FUNCTIONS,
+}
 FINDING_SECONDS = 6
 
 
 def evaluate_call(call: Node, builder: Builder) -> Answer:
-    row, given = ROWS[call.text], {sp.Symbol(name): value for name, value in builder.values.items()}
-    # A gradient's variables get their values afterwards.
-    args = list(
-        arguments(call, replace(builder, values={}, real_roots=False) if "symbol" in row.takes else builder)
-    )
-    if any(isinstance(arg, sp.Eq) and arg.subs(given) == sp.false for arg in args):
+    """Work out a call to a named function, and check the result."""
+    function = FUNCTIONS[call.text]
+    point = {sp.Symbol(name): value for name, value in builder.values.items()}
+    if "symbol" in function.takes or "symbols" in function.takes:
+        # A function such as gradient needs its variables as letters. The caller puts values in afterwards.
+        builder = replace(builder, values={}, real_roots=False)
+    args = build_arguments(call, function.takes, builder)
+    if any(isinstance(arg, sp.Eq) and arg.subs(point) == sp.false for arg in args):
         raise Refusal("That point is not on the curve. Check its values.")
-    found = attempt(FINDING_SECONDS, lambda: row.find(*args))
+
+    found = attempt(FINDING_SECONDS, lambda: function.find(*args))
     if isinstance(found, Answer):
         return found
-    parts = list(found.values()) if isinstance(found, dict) else found
-    value = None if found is None else as_sympy(parts)
+    value = None if found is None else convert_to_sympy(found)
     if value is None or not is_finished(value):
         raise not_found(f"{call.text} found no value. Check the arguments of {NAMED[call.text].usage()}.")
-    result, check = Answer(value, Verdict("unverified", row.method)), row.check
-    if check:
-        result = checked(value, lambda _: check(found, *args), row.method)
-    if result.verdict.check == "refuted":
+
+    answer = check_result(function, value, found, args)
+    if answer.verdict.check == "refuted":
         raise Refusal(f"The value found for {call.text} failed its check. Give any letters values.")
-    names = tuple(found) if isinstance(found, dict) else ()
-    return replace(result, names=names).noting(row.note if isinstance(row.note, str) else row.note(*args))
+    if isinstance(found, dict):
+        answer = replace(answer, names=tuple(found))
+    note = function.note if isinstance(function.note, str) else function.note(*args)
+    return answer.noting(note)
 
 
-def arguments(call: Node, builder: Builder) -> Iterator[Expr]:
-    def built(node: Node) -> Expr:
-        if node.kind in ("list", "tuple"):
-            return [built(item) for item in node.args]
-        value = builder.build(node)
-        return (list(value) if value.cols == 1 else value.tolist()) if value.is_Matrix else value
-
-    for kind, node in zip_longest(ROWS[call.text].takes.split(), call.args):
-        wanted, convert = KINDS[kind]
-        value = node and convert(built(node))
-        if node and value is None:
-            raise Refusal(f"{NAMED[call.text].usage()} needs {wanted} in place of {as_text(node)[:60]}.")
-        yield value
+def check_result(function: NamedFunction, value: Expr, found: Expr, args: list[Expr]) -> Answer:
+    """Return `value` with its verdict. The check gets `found`, the same result as `find` returned it."""
+    check = function.check
+    if check is None:
+        return Answer(value, Verdict("unverified", function.method))
+    return checked(value, lambda _: check(found, *args), function.method)
 
 
-def as_sympy(value: Expr) -> Expr:
-    return [as_sympy(part) for part in value] if isinstance(value, list) else sp.sympify(value, strict=True)
+def convert_to_sympy(found: Expr) -> Expr:
+    """Convert Python's numbers to SymPy's. A dict of named parts becomes a list of the parts."""
+    if isinstance(found, dict):
+        found = list(found.values())
+    if isinstance(found, list):
+        return [convert_to_sympy(part) for part in found]
+    return sp.sympify(found, strict=True)  # `strict` refuses text, which SymPy would run as code
