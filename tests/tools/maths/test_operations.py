@@ -14,6 +14,7 @@ from glassloop.tools.maths import math_solver
         (("evaluate", "1000*(1 + 0.05/12)^360"), "4467.74431400613"),
         (("evaluate", "(1 + 1/10^6)^(10^6)"), "2.71828046931938"),
         (("evaluate", "2x + 3 = 7"), ["2"]),
+        (("evaluate", "minimize(x + y, x + 2y = 4, x >= 0, y >= 0)"), ["minimum = 2", "x = 0", "y = 2"]),
         (("differentiate", "ln|x|"), "1/x"),
         (("differentiate", "x^5", "x", "", "", "2", 3), "240"),
         (("integrate", "|cos(3x)|", "x", "0", "pi"), "2"),

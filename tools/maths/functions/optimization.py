@@ -123,7 +123,8 @@ def solve_linear_programme(goal: str, f: Expr, constraints: list[Constraint], va
         raise Refusal(f"The simplex method finds no {goal}: it is unbounded. {ADD_BOUNDS}") from None
     except InfeasibleLPError:
         raise Refusal("The simplex method finds no point that meets every constraint. Check them.") from None
-    return {x: point.get(x, sp.S.Zero) for x in variables}
+    # SymPy leaves out some variables that are zero, and gives others as Python's own integers.
+    return {x: sp.S(point.get(x, 0)) for x in variables}
 
 
 def has_dual_solution(f: Expr, constraints: list[Constraint], point: Point) -> bool | None:
