@@ -1,54 +1,83 @@
-"""Lines, drawn as a small PNG."""
+"""Draws lines with matplotlib, and saves the figure as a small PNG."""
 
 import io
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from .curves import finite
-from .graphs import Line
+from .lines import PlotLine, select_finite
 
-# Told apart with any kind of colour vision (Okabe and Ito's palette).
+# Okabe and Ito's palette, whose colours can be told apart with any kind of colour vision.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+AXIS_COLOUR = "#777777"
+GRID_COLOUR = "#e6e6e6"
+MARGIN_SHARE = 0.08
+MAX_POLES_MARKED = 40
+MAX_SHORT_NAME_LENGTH = 21  # three such names fit side by side in the legend
+MAX_EQUAL_SCALE_RATIO = 4  # of width to height, or of height to width
+PALETTE_SIZE = 200
 
 
-def picture(lines: list[Line], variable: str) -> bytes:
+def render_png(lines: list[PlotLine], variable: str) -> bytes:
     figure = Figure(figsize=(7.2, 4.2), dpi=100, layout="constrained", facecolor="white")
     axes = figure.add_subplot(xlabel=variable)
-    widths: list[float] = []
-    heights: list[float] = []
     for colour, line in zip(COLOURS, lines, strict=False):
-        style = "o" if line.kind == "dots" else "-"
-        axes.plot(*np.reshape(line.points, (-1, 2)).T, style, color=colour, linewidth=2, label=line.name)
-        for pole in line.poles[:40]:
+        xs = [point.x for point in line.points]
+        ys = [point.y for point in line.points]
+        axes.plot(xs, ys, "o" if line.kind == "dots" else "-", color=colour, linewidth=2, label=line.name)
+        for pole in line.poles[:MAX_POLES_MARKED]:
             axes.axvline(pole, color=colour, linewidth=0.8, linestyle=":")
-        if seen := finite(line.points):
-            widths += [x for x, _ in (line.points if line.kind == "graph" else seen)]
-            heights += list(np.percentile([y for _, y in seen], (4, 96) if line.poles else (0, 100)))
-    kinds = {line.kind for line in lines}
-    across, up = padded(widths, 0 if kinds == {"graph"} else 0.08), padded(heights, 0.08)
-    axes.set(xlim=across, ylim=up)
-    if "curve" in kinds and 1 / 4 < np.ptp(across) / np.ptp(up) < 4:
-        axes.set_aspect("equal")  # a circle is round
-    axes.axhline(0, color="#777777", linewidth=0.8, zorder=1)
-    axes.axvline(0, color="#777777", linewidth=0.8, zorder=1)
-    axes.grid(color="#e6e6e6")
+    set_limits(axes, lines)
+    axes.axhline(0, color=AXIS_COLOUR, linewidth=0.8, zorder=1)
+    axes.axvline(0, color=AXIS_COLOUR, linewidth=0.8, zorder=1)
+    axes.grid(color=GRID_COLOUR)
     axes.spines[["top", "right"]].set_visible(False)
-    are_short = all(len(line.name) < 22 for line in lines)
-    figure.legend(loc="outside upper center", ncols=3 if are_short else 1, frameon=False)
-    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
-    canvas.draw()
-    # A palette makes the file a third of the size, and it is stored in the conversation's log.
-    pixels = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    pixels.quantize(200, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
-        file, "png", optimize=True
-    )
-    return file.getvalue()
+    are_names_short = all(len(line.name) <= MAX_SHORT_NAME_LENGTH for line in lines)
+    figure.legend(loc="outside upper center", ncols=3 if are_names_short else 1, frameon=False)
+    return encode_png(figure)
 
 
-def padded(values: list[float], share: float) -> tuple[float, float]:
+def set_limits(axes: Axes, lines: list[PlotLine]) -> None:
+    """Choose the ranges of the two axes so that the lines fit."""
+    xs: list[float] = []
+    ys: list[float] = []
+    for line in lines:
+        finite_points = select_finite(line.points)
+        if not finite_points:
+            continue
+        # A graph keeps the whole range that was asked for, even where it has no values.
+        xs += [point.x for point in (line.points if line.kind == "graph" else finite_points)]
+        # The huge values beside a pole would flatten the rest of the graph.
+        percentiles = (4, 96) if line.poles else (0, 100)
+        ys += list(np.percentile([point.y for point in finite_points], percentiles))
+
+    kinds = {line.kind for line in lines}
+    x_limits = add_margin(xs, 0 if kinds == {"graph"} else MARGIN_SHARE)
+    y_limits = add_margin(ys, MARGIN_SHARE)
+    axes.set(xlim=x_limits, ylim=y_limits)
+    ratio = np.ptp(x_limits) / np.ptp(y_limits)
+    if "curve" in kinds and 1 / MAX_EQUAL_SCALE_RATIO < ratio < MAX_EQUAL_SCALE_RATIO:
+        axes.set_aspect("equal")  # so that a circle looks round
+
+
+def add_margin(values: list[float], share: float) -> tuple[float, float]:
+    """Return the range of the values, widened on each side by a share of its length."""
     low, high = min(values), max(values)
-    margin = (high - low) * share if not np.isclose(low, high, 1e-9, 0) else abs(low) / 2 or 1
+    margin = (high - low) * share
+    if np.isclose(low, high, rtol=1e-9, atol=0):  # a constant has no range of its own
+        margin = abs(low) / 2 or 1
     return low - margin, high + margin
+
+
+def encode_png(figure: Figure) -> bytes:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    # The picture is stored in the conversation's log, and a palette makes it a third of the size.
+    image = image.quantize(PALETTE_SIZE, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    file = io.BytesIO()
+    image.save(file, "png", optimize=True)
+    return file.getvalue()
