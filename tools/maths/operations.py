@@ -10,7 +10,7 @@ from .answers import Answer
 from .reading.building import Builder, Expr
 from .reading.problem import Problem
 from .reading.tree import Node
-from .reading.vocabulary import WORKED
+from .reading.vocabulary import SUBPROBLEM_FUNCTIONS
 from .solving import (
     algebra,
     derivatives,
@@ -95,14 +95,14 @@ def evaluate(node: Node, builder: Builder) -> Answer:
     # The check calculates the tree again without SymPy, so it needs the values that it cannot find itself.
     known_values = {}
     for part in find_names_and_inner_calls(node):
-        if part.is_call(*WORKED) or part.text in builder.values:
+        if part.is_call(*SUBPROBLEM_FUNCTIONS) or part.text in builder.values:
             known_values[part] = builder.build(part)
     return algebra.evaluate(value, node, known_values)
 
 
 def find_names_and_inner_calls(node: Node) -> Iterator[Node]:
     """Yield the names in a tree, and its calls such as integrate(...), without looking inside those calls."""
-    if node.kind == "name" or node.is_call(*WORKED):
+    if node.kind == "name" or node.is_call(*SUBPROBLEM_FUNCTIONS):
         yield node
     else:
         for arg in node.args:

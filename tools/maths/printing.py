@@ -11,8 +11,9 @@ from ..workers import Refusal
 from .answers import Answer
 from .clock import attempt
 from .limits import MAX_DIGITS_SHOWN, MAX_RESULT_CHARACTERS, MOST_DIGITS, TOO_LARGE
-from .reading.building import Expr, digits
-from .reading.tree import latex_name
+from .reading.building import Expr
+from .reading.powers import count_digits
+from .reading.typesetting import latex_name
 
 SIGNIFICANT_DIGITS = 15
 WORKING_DIGITS = SIGNIFICANT_DIGITS + 5
@@ -110,11 +111,11 @@ def round_long_numbers(value: Expr) -> Expr:
     """
     is_number = isinstance(value, sp.Expr) and value.is_number
     max_digits = MAX_FRACTION_DIGITS if is_number and not value.is_Integer else MAX_DIGITS_SHOWN
-    if digits(value) <= max_digits:
+    if count_digits(value) <= max_digits:
         return value
     if is_number:
         return value.evalf(WORKING_DIGITS)
-    long_numbers = [number for number in value.atoms(sp.Rational) if digits(number) > MAX_DIGITS_SHOWN]
+    long_numbers = [number for number in value.atoms(sp.Rational) if count_digits(number) > MAX_DIGITS_SHOWN]
     return value.xreplace({number: number.evalf(WORKING_DIGITS) for number in long_numbers})
 
 
@@ -135,7 +136,7 @@ def format_decimal(value: Expr) -> str | None:
         return format_decimal_matrix(value)
     if not isinstance(value, sp.Expr) or not value.is_number or value.is_infinite:
         return None
-    if value.is_Integer and digits(value) < SCIENTIFIC_FROM_DIGITS:
+    if value.is_Integer and count_digits(value) < SCIENTIFIC_FROM_DIGITS:
         return str(value)
 
     real, imaginary = value.evalf(WORKING_DIGITS).as_real_imag()

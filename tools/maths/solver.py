@@ -10,13 +10,17 @@ from ..workers import Refusal
 from . import functions, operations
 from .answers import Answer, Verdict, is_finished, tidy
 from .printing import format_answer
-from .reading import statement
+from .reading.arguments import read_problem
 from .reading.building import Builder, Expr
-from .reading.doubts import USE_UNITS, cautions, may_be_units
-from .reading.problem import Problem, from_call, read, settled
+from .reading.cautions import find_cautions
+from .reading.completion import complete_problem
+from .reading.lookalikes import USE_UNITS, may_be_units
+from .reading.operation_calls import problem_from_call
+from .reading.problem import Problem
 from .reading.spellings import NAMED
+from .reading.statement import format_problem, typeset_problem
 from .reading.tree import Node
-from .reading.vocabulary import WORKED
+from .reading.vocabulary import SUBPROBLEM_FUNCTIONS
 
 # These operations turn one formula into another, as an indefinite integral does too.
 SYMBOLIC_OPERATIONS = ("differentiate", "series", "simplify", "expand", "factor")
@@ -35,14 +39,14 @@ def solve(
 ) -> dict[str, Any]:
     """Do the work of `math_solver`, inside the worker."""
     if operation == "units":
-        from .units import convert  # Pint is slow to load
+        from .units.conversion import convert  # Pint is slow to load
 
         return convert(expression, variable)
 
-    problem = read(operation, expression, variable, lower, upper, point, order)
+    problem = read_problem(operation, expression, variable, lower, upper, point, order)
     doubts: list[tuple[str, bool]] = []
     for item in (*problem.items, *problem.given):
-        doubts.extend(cautions(item, problem.upper))
+        doubts.extend(find_cautions(item, problem.upper))
 
     answer = work_out(problem)
     for note, is_strong in doubts:
@@ -58,9 +62,9 @@ def solve(
     return {
         "result": fields.pop("result"),
         "decimal": fields.pop("decimal"),
-        "read_as": statement.in_text(problem),
+        "read_as": format_problem(problem),
         **fields,
-        "_display": {"latex": statement.in_latex(problem)},
+        "_display": {"latex": typeset_problem(problem)},
     }
 
 
@@ -68,7 +72,7 @@ def is_plain_arithmetic(problem: Problem) -> bool:
     """Whether the problem is to evaluate an expression with no call such as diff(...) or rref(...) in it."""
     if problem.operation != "evaluate":
         return False
-    return not any(node.is_call(*WORKED) for node in problem.items[0].walk())
+    return not any(node.is_call(*SUBPROBLEM_FUNCTIONS) for node in problem.items[0].walk())
 
 
 def report_letters_without_values(answer: Answer, expression: str) -> Answer:
@@ -99,7 +103,7 @@ def work_out(problem: Problem) -> Answer:
             if call.text in NAMED:
                 inner_answers[call] = functions.evaluate_call(call, builder)
             else:
-                inner_answers[call] = work_out(settled(from_call(call)))
+                inner_answers[call] = work_out(complete_problem(problem_from_call(call)))
         if isinstance(inner_answers[call].value, list):
             raise Refusal(f"{call.text}(...) gives a list. Work it out first, then use one of its values.")
         return substitute(inner_answers[call], values).value
@@ -107,7 +111,7 @@ def work_out(problem: Problem) -> Answer:
     is_indefinite_integral = problem.operation == "integrate" and not problem.lower
     is_symbolic = problem.operation in SYMBOLIC_OPERATIONS or is_indefinite_integral
     builder = Builder(values, evaluate_inner_call, real_roots=not is_symbolic)
-    for equation in statement.values(problem):
+    for equation in problem.assignments:
         name, value = equation.args
         if name.text in problem.variables and problem.operation != "evaluate":
             values_afterwards[name.text] = builder.build(value)

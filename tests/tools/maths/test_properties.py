@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from glassloop.tools.maths import math_solver
 from glassloop.tools.maths.limits import Refusal
 from glassloop.tools.maths.printing import Text
+from glassloop.tools.maths.reading.arguments import read_problem
 from glassloop.tools.maths.reading.building import Builder
 from glassloop.tools.maths.reading.parser import parse
-from glassloop.tools.maths.reading.problem import read
-from glassloop.tools.maths.reading.statement import in_latex, in_text
+from glassloop.tools.maths.reading.statement import format_problem, typeset_problem
 from glassloop.tools.maths.reading.text import clean
 from glassloop.tools.maths.reading.tree import as_text
 from glassloop.tools.maths.solver import solve
@@ -71,8 +71,8 @@ def test_a_printed_tree_reads_back_the_same(text):
 @given(st.sampled_from(["evaluate", "solve", "integrate", "ode"]), nonsense)
 def test_any_text_is_read_or_refused(operation, text):
     with suppress(Refusal):
-        problem = read(operation, text, "", "", "", "", 0)
-        assert in_text(problem) and in_latex(problem)
+        problem = read_problem(operation, text, "", "", "", "", 0)
+        assert format_problem(problem) and typeset_problem(problem)
 
 
 @SEEDED

@@ -13,7 +13,8 @@ from functools import partial, reduce
 import mpmath as mp
 import sympy as sp
 
-from ..reading.building import Expr, digits
+from ..reading.building import Expr
+from ..reading.powers import count_digits
 from ..reading.tree import Node
 from .matrices import numbers
 from .mpmath_functions import FUNCTIONS
@@ -62,7 +63,7 @@ def is_value_of(result: Expr, node: Node, parts: Mapping[Node, Expr]) -> bool | 
             outcomes = (agree(partial(both_cells, values, row, column)) for row, column in cells)
             return all_agree(outcomes, fewest=len(cells))
         longest_input = max(len(child.text) for child in node.walk())
-        extra_digits = min(max(digits(result), longest_input), MAX_EXTRA_DIGITS)
+        extra_digits = min(max(count_digits(result), longest_input), MAX_EXTRA_DIGITS)
         return agree(lambda: (to_mpmath(recompute_at(values)), value_of(result, values)), extra_digits)
 
     return all_agree(matches_at(values) for values in samples(symbols, 3))

@@ -4,7 +4,8 @@ from functools import partial
 
 import mpmath as mp
 
-from ..reading.building import Expr, digits
+from ..reading.building import Expr
+from ..reading.powers import count_digits
 from .numbers import (
     FAR_POINTS,
     MAX_EXTRA_DIGITS,
@@ -27,7 +28,7 @@ def is_same(result: Expr, original: Expr) -> bool | None:
     """Check that two expressions, or two matrices, have the same value at random points."""
     if result.is_Matrix:
         return all_agree(map(is_same, result, original), fewest=len(result))
-    extra_digits = min(digits(original) + digits(result), MAX_EXTRA_DIGITS)
+    extra_digits = min(count_digits(original) + count_digits(result), MAX_EXTRA_DIGITS)
 
     def agree_at(values: Values) -> bool | None:
         return agree(lambda: (value_of(result, values), value_of(original, values)), extra_digits)

@@ -5,7 +5,8 @@ For example, `2x = 8 \implies x = 4 \text{ or } x = -4` gives `[["x", "4"], ["x"
 
 import re
 
-from ..reading.latex import end_of_group, from_latex
+from ..reading.brackets import end_of_group
+from ..reading.latex import from_latex
 
 # The sides of a chain of equals signs, in order. A side that is approximate starts with ≈.
 Clause = list[str]

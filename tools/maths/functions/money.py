@@ -13,7 +13,8 @@ import sympy as sp
 from ...workers import Refusal
 from ..checking.numbers import Number, Values, agree, all_agree, samples, value_of
 from ..checking.roots import bisect
-from ..reading.building import Expr, power
+from ..reading.building import Expr
+from ..reading.powers import power
 from .definition import NamedFunction
 
 MAX_PERIODS = 20_000

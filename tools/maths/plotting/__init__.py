@@ -14,11 +14,11 @@ import sympy as sp
 
 from ...workers import Refusal
 from ..checking.numbers import value_of
+from ..reading.arguments import read_value, read_variables
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
-from ..reading.problem import is_assignment, read_value, read_variables
 from ..reading.text import clean
-from ..reading.tree import Node, as_text
+from ..reading.tree import Node, as_text, is_assignment
 from .curves import make_dots, make_implicit_curve, make_parametric_curve
 from .graphs import make_graph
 from .lines import PlotLine, PlotPoint, select_finite, to_coordinate

@@ -1,10 +1,12 @@
-"""Everyday LaTeX, rewritten as plain text. Braces stay, as a kind of bracket."""
+"""Rewrites everyday LaTeX as plain text. Braces are kept, because the grammar reads them as brackets."""
 
 import re
 
 from ..limits import Refusal
+from .brackets import end_of_group
 
-PLAIN = {
+# Commands that take no argument. Any other, such as \sin or \alpha, just loses its backslash.
+SYMBOL_COMMANDS = {
     **dict.fromkeys(("cdot", "times", "ast"), "*"),
     **dict.fromkeys(("le", "leq", "leqslant"), "<="),
     **dict.fromkeys(("ge", "geq", "geqslant"), ">="),
@@ -12,93 +14,119 @@ PLAIN = {
     **dict.fromkeys(("to", "rightarrow"), "->"),
     **dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|"),
     **dict.fromkeys(("quad", "qquad", "displaystyle", "limits"), " "),
-    **{
-        "div": "/",
-        "lt": "<",
-        "gt": ">",
-        "infty": " oo ",
-        "bmod": " mod ",
-        "equiv": "≡",
-        "top": "T",
-        "pm": "±",
-    },
-    **{"lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")", "circ": "°", "degree": "°"},
-    **{"int": "∫", "sum": "∑", "prod": "∏", "partial": " d", "prime": "'"},
+    **dict.fromkeys(("circ", "degree"), "°"),
+    **dict.fromkeys(("rfloor", "rceil"), ")"),
+    "lfloor": " floor(",
+    "lceil": " ceil(",
+    "div": "/",
+    "lt": "<",
+    "gt": ">",
+    "infty": " oo ",
+    "bmod": " mod ",
+    "equiv": "≡",
+    "top": "T",
+    "pm": "±",
+    "int": "∫",
+    "sum": "∑",
+    "prod": "∏",
+    "partial": " d",
+    "prime": "'",
 }
-TEMPLATES = {
+# Commands that take arguments. Each @ is replaced by the next argument.
+COMMAND_TEMPLATES = {
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), "{{@}/{@}}"),
     **dict.fromkeys(("binom", "dbinom", "tbinom"), " binomial(@, @)"),
     **dict.fromkeys(("text", "textrm", "mathrm", "mathit", "mathbf", "operatorname"), " @ "),
-    **{"pmod": " (mod @)", "mathcal": " @", "sqrt": " sqrt(@)", "boxed": "{@}", "dot": " @'", "ddot": " @''"},
+    "pmod": " (mod @)",
+    "mathcal": " @",
+    "sqrt": " sqrt(@)",
+    "boxed": "{@}",
+    "dot": " @'",
+    "ddot": " @''",
 }
-COMMAND = re.compile(r"\\([A-Za-z]+)")
-ENVIRONMENT = re.compile(r"\\begin\{(\w+\*?)\}(.*?)\\end\{\1\}", re.DOTALL)
+COMMAND_PATTERN = re.compile(r"\\([A-Za-z]+)")
+ENVIRONMENT_PATTERN = re.compile(r"\\begin\{(?P<name>\w+\*?)\}(?P<body>.*?)\\end\{(?P=name)\}", re.DOTALL)
+# \left, \right., \Bigl, the delimiters \( \) \[ \], and the negative space \!
+LAYOUT_PATTERN = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])\.?|\\[()\[\]!]")
+# The separator in 1\,000 or 1{,}000
+THOUSANDS_SEPARATOR_PATTERN = re.compile(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))")
+# 3\frac{3}{8}
+MIXED_NUMBER_PATTERN = re.compile(r"(?<![\d.^_/])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}")
+# A degree sign or primes as a superscript: ^°, ^{''}
+RAISED_MARK_PATTERN = re.compile(r"\^\s*(?:\{\s*([°']+)\s*\}|([°']))")
+# A row of a piecewise function, such as "x & x < 0" or "1 & otherwise"
+CONDITIONAL_ROW_PATTERN = re.compile(r"&.*\w.*[<>=\\]|otherwise")
 
 
 def from_latex(text: str) -> str:
+    """Return the text with its LaTeX rewritten. Text with no backslash is not LaTeX, and is left alone."""
     if "\\" not in text:
         return text
-    text = ENVIRONMENT.sub(environment, text)
-    text = re.sub(r"\\\\(?=[A-Za-z]{2})", r"\\", text)  # escaped once too often
-    text = re.sub(r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])\.?|\\[()\[\]!]", "", text)
-    text = re.sub(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))", "", text)
-    text = re.sub(r"\\[,;: ]|~", " ", text.replace("\\\\", ";"))
-    text = re.sub(r"\\([%${}|])", r"\1", text)
-    text = re.sub(r"(?<![\d.^_/])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}", mixed_number, text)
-    return re.sub(r"\^\s*(?:\{\s*([°']+)\s*\}|([°']))", r"\1\2", commands(text))
+    text = ENVIRONMENT_PATTERN.sub(rewrite_environment, text)
+    text = re.sub(r"\\\\(?=[A-Za-z]{2})", r"\\", text)  # models often escape \frac twice
+    text = LAYOUT_PATTERN.sub("", text)
+    text = THOUSANDS_SEPARATOR_PATTERN.sub("", text)
+    text = text.replace("\\\\", ";")  # a line break
+    text = re.sub(r"\\[,;: ]|~", " ", text)  # spaces
+    text = re.sub(r"\\([%${}|])", r"\1", text)  # escaped signs
+    if match := MIXED_NUMBER_PATTERN.search(text):
+        whole, top, bottom = match.groups()
+        raise Refusal(
+            f"That could be a mixed number. Write {whole} + {top}/{bottom} or {whole}*{top}/{bottom}."
+        )
+    text = rewrite_commands(text)
+    return RAISED_MARK_PATTERN.sub(r"\1\2", text)
 
 
-def mixed_number(match: re.Match[str]) -> str:
-    whole, top, bottom = match.groups()
-    raise Refusal(f"That could be a mixed number. Write {whole} + {top}/{bottom} or {whole}*{top}/{bottom}.")
-
-
-def environment(match: re.Match[str]) -> str:
-    name, rows = match[1], [row for row in match[2].split("\\\\") if row.strip()]
+def rewrite_environment(match: re.Match[str]) -> str:
+    """Rewrite a matrix, a piecewise function or a system of equations."""
+    name = match["name"]
+    rows = [row for row in match["body"].split("\\\\") if row.strip()]
     if name.endswith("matrix"):
         matrix = "[" + ", ".join(f"[{row.replace('&', ', ')}]" for row in rows) + "]"
         return f" det({matrix})" if name == "vmatrix" else matrix
-    if name == "cases" and all(re.search(r"&.*\w.*[<>=\\]|otherwise", row) for row in rows):
-        pieces = ", ".join("({}, {})".format(*row.replace(",", "").split("&", 1)) for row in rows)
-        return " Piecewise({})".format(re.sub(r"\b(if|for)\b", "", pieces).replace("otherwise", "True"))
+    if name == "cases" and all(CONDITIONAL_ROW_PATTERN.search(row) for row in rows):
+        return f" Piecewise({', '.join(map(rewrite_piecewise_row, rows))})"
     return "; ".join(row.replace("&", "") for row in rows)
 
 
-def commands(text: str) -> str:
-    done = ""
-    while match := COMMAND.search(text):
-        name, done, text = match[1], done + text[: match.start()], text[match.end() :]
-        template = TEMPLATES.get(name)
-        if name == "sqrt" and (index := re.match(r"\[([^\]@]*)\]", text)):
-            template, text = f" root(@, {index[1]})", text[index.end() :]
+def rewrite_piecewise_row(row: str) -> str:
+    """Rewrite "x, & if x < 0" as "(x, x < 0)"."""
+    value, _, condition = row.replace(",", "").partition("&")
+    pair = re.sub(r"\b(if|for)\b", "", f"({value}, {condition})")
+    return pair.replace("otherwise", "True")
+
+
+def rewrite_commands(text: str) -> str:
+    result = ""
+    rest = text
+    while command := COMMAND_PATTERN.search(rest):
+        name = command[1]
+        result += rest[: command.start()]
+        rest = rest[command.end() :]
+        template = COMMAND_TEMPLATES.get(name)
+        if name == "sqrt" and (index := re.match(r"\[([^\]@]*)\]", rest)):  # \sqrt[3]{x}
+            template = f" root(@, {index[1]})"
+            rest = rest[index.end() :]
         if template is None:
-            done += PLAIN.get(name, " " + name.removeprefix("var"))
+            result += SYMBOL_COMMANDS.get(name, " " + name.removeprefix("var"))  # \varphi is phi
             continue
-        first, *parts = template.split("@")
-        done += first
-        for part in parts:
-            inside, text = argument(text)
-            done += commands(inside) + part
-    return done + text
+        opening, *texts_after_arguments = template.split("@")
+        result += opening
+        for text_after_argument in texts_after_arguments:
+            argument, rest = split_argument(rest)
+            result += rewrite_commands(argument) + text_after_argument
+    return result + rest
 
 
-def argument(text: str) -> tuple[str, str]:
-    """A group in brackets, a command or one character, and then the rest of the text."""
+def split_argument(text: str) -> tuple[str, str]:
+    """Return a command's next argument and the text after it. It is a group, a command or one character."""
     text = text.lstrip()
     if text.startswith(("{", "(")):
         end = 1 + end_of_group(text[1:])
         if end == len(text):
             raise Refusal("A bracket is never closed. Close it.")
         return text[1:end], text[end + 1 :]
-    end = match.end() if (match := COMMAND.match(text)) else 1
+    command = COMMAND_PATTERN.match(text)
+    end = command.end() if command else 1
     return text[:end], text[end:]
-
-
-def end_of_group(text: str) -> int:
-    """Where the bracket that this text is inside closes."""
-    depth = 0
-    for index, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if depth < 0:
-            return index
-    return len(text)

@@ -1,11 +1,11 @@
-"""Calculus notation and short English phrases, rewritten as function calls."""
+"""Rewrites English phrases, such as "5 squared" and "derivative of x^2", as signs and function calls."""
 
 import re
 
-from ..limits import Refusal
-from .latex import end_of_group
+from .calculus import rewrite_calculus, rewrite_unit_steps
 
-WORDS = {
+# Patterns and their replacements. All are applied in this order, and case is ignored outside (?-i:...).
+PHRASE_REWRITES = {
     r"^(?:please |what is |what's |calculate |compute |evaluate |find |the )+": "",
     r"\bplus\b": "+",
     r"\bminus\b": "-",
@@ -18,34 +18,49 @@ WORDS = {
     r"\bsquare root of\b": "sqrt",
     r"\bcube root of\b": "cbrt",
     r"(?<![a-z])per ?cent\b": "%",
+    # In the grammar, mod binds like a product, and modulo applies to everything before it.
     r"\bmodulo\b": "mod",
-    # (mod 7) is about all that comes before it, and so is the mod that ends 3x = 4 mod 7.
+    # a + b (mod 7)
     r"\( ?mod ([\w^+ -]+)\)": r" modulo (\1)",
+    # 3x = 4 mod 7, where an equation has no other mod
     r"((?:^|[,;]| and )(?:(?!mod|%)[^,;=])*=(?:(?!mod)[^,;=])*)"
     r" mod (?=[\w^]+(?:$|[,;]| and ))": r"\1 modulo ",
+    # 5 nCr 2 becomes 5C2, which is rewritten below
     r"\b(\d+) n([CP])r (\d+)\b": r"\1\2\3",
+    # L{t^2} and L^-1{1/s}
     r"^(?-i:L) ?\{(.*)\}$": r"laplace(\1)",
     r"^(?-i:L)\^[({]?-1[)}]? ?\{(.*)\}$": r"inverse_laplace(\1)",
     r",? (?:subject to|s\.t\.|such that) ": ", ",
+    # MATLAB's transpose, as in [[1, 2]]'
     r"\]'": "]^T",
+    # An argument of NumPy's lstsq that changes nothing here
     r", ?rcond ?= ?None": "",
+    # 5 choose 2, 5C2 and 5P2
     r"\b(\d+) ?(?:choose|(?-i:C)) ?(\d+)\b": r"binomial(\1, \2)",
     r"\b(\d+)(?-i:P)(\d+)\b": r"perm(\1, \2)",
+    # 30 deg and x degrees, but not "in degrees" or the call degrees(x)
     r"(?<=\d) ?(?:degrees?|deg)\b|(?<![\w,(+*/^=-] )(?<=[\w)] )(?<!in )(?:degrees?|deg)\b(?! ?\()": "°",
+    # 2 rad and pi radians, but not the call radians(x)
     r"(?:(?<=[\d)])|(?<=pi)) ?(?:radians?|rad)\b(?! ?\()": "",
+    # 30° 15' 10" and 30° 15'
     r"(\d+)° ?(\d+)'(?: ?([\d.]+)(?:''|\"))": r"{\1+\2/60+\3/3600}°",
     r"(\d+)° ?(\d+)'": r"{\1+\2/60}°",
     r"^(.+) in degrees$": r"degrees(\1)",
+    # log3(9) and log2 8
     r"\blog(\d+) ?(?=\()|\blog(2|10)(?= [\w.])": r"log_\1\2 ",
     r"\blog base (\w+) of\b": r"log_\1 ",
+    # Python's exact numbers: Fraction('1/3'), S(1)/3, 1/S(3) and float('inf')
     r"\b(?:Rational|Fraction|S|Integer|Float|Decimal)\(['\"]([\d./-]+)['\"]\)": r"(\1)",
     r"\b(?-i:S)\((-?\d+)\)(?= ?/)|(?<=/)(?-i:S)\((\d+)\)": r"(\1\2)",
     r"\bfloat\(['\"](-?inf)['\"]\)": r"(\1)",
+    # (d/dx)
     r"\((d/d\w+)\)": r"\1 ",
+    # The side in limit(f, x, 0, dir='+') becomes a last argument, +1 or -1
     r"\bdir ?= ?(?=['\"])": "",
     r", ?['\"]([+-])['\"] ?\)": r", \g<1>1)",
 }
-SENTENCES = {
+# Only the first of these that matches the whole text is applied.
+SENTENCE_REWRITES = {
     r"(?:integrate|integral of) (.+?)(?: ?d([a-z]))? from (.+) to (.+)": r"∫_{\3}^{\4} \1 d\2",
     r"(?:integrate|integral of) (.+) (?:with respect to|wrt) (\w+)": r"integrate(\1, \2)",
     r"(?:integrate|integral of) (.+)": r"∫ \1",
@@ -54,77 +69,25 @@ SENTENCES = {
     r"(?:limit of )?(.+) as (\w+) ?(?:->|approaches|tends to|goes to) ?(.+)": r"lim_{\2->\3} \1",
     r"(?:solve )?(.+[=<>].+?),? for ([a-z]\w*)": r"solve(\1, \2)",
     r"(solve|simplify|expand|factor):? (.+)": r"\1({\2})",
+    # maximize P = 3x + 5y
     r"(m(?:ax|in)imi[sz]e):? (?:[A-Za-z] ?= ?)?(.+)": r"\1(\2)",
+    # x^2 at x = 3
     r"(.+?),? (?:at|where|when|with|given) (\w+ ?=.+)": r"\1, \2",
 }
-BOUND = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|\([^()]*\)|-? ?(?:oo|pi|[\d.]+|[A-Za-z])"
-INTEGRAL = re.compile(rf"∫ ?(?:_ ?({BOUND}) ?\^ ?({BOUND}))?(?!.*∫)")
-SUM = re.compile(rf"([∑∏]) ?_ ?[{{(] ?(\w+) ?=(.+?)[}})] ?\^ ?({BOUND})")
-LIMIT = re.compile(r"\blim ?_? ?(?:[{(] ?(\w+) ?->((?:[^{}()]|\{.*?\}+?|\(.*?\))+)[})]|(\w+) ?-> ?(\S+))")
-DERIVATIVE = re.compile(r"(?<![A-Za-z])d(?:\^\(?(\d+)\)?)? ?/ ?d ?([A-Za-z]+)(?:\^\(?\1\)?)?(?(1)|\b)")
-DIFFERENTIAL = re.compile(r"(?:\* ?)?(?<![A-Za-z]{2})d ?([a-z]|theta|phi)\b")
 
 
-def from_phrases(text: str) -> str:
-    for pattern, plain in WORDS.items():
-        text = re.sub(pattern, plain, text, flags=re.IGNORECASE)
-    for pattern, plain in SENTENCES.items():
-        if match := re.fullmatch(pattern, text, flags=re.IGNORECASE):
-            text = match.expand(plain).removesuffix(" d")
-            break
+def rewrite_phrases(text: str) -> str:
+    for pattern, replacement in PHRASE_REWRITES.items():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    text = rewrite_sentence(text)
     if "laplace" in text.lower():
-        text = with_steps(text)
-    # \frac{d}{dx} and \frac{dy}{dx} are not fractions.
-    text = re.sub(r"\{\{ ?(d[ \w^{}]*?)\}/\{ ?(d[ \w^{}]+?)\}\}(?!\})", leibniz, text)
-    for pattern_of, rewrite in (
-        (INTEGRAL, integral),
-        (SUM, series),
-        (LIMIT, limit),
-        (DERIVATIVE, derivative),
-    ):
-        while match := pattern_of.search(text):
-            rest = text[match.end() :]
-            end = end_of_group(rest)
-            text = text[: match.start()] + rewrite(match, rest[:end]) + rest[end:]
+        text = rewrite_unit_steps(text)
+    return rewrite_calculus(text)
+
+
+def rewrite_sentence(text: str) -> str:
+    for pattern, replacement in SENTENCE_REWRITES.items():
+        if match := re.fullmatch(pattern, text, flags=re.IGNORECASE):
+            # An integral that names no variable is left with the d of its differential.
+            return match.expand(replacement).removesuffix(" d")
     return text
-
-
-def with_steps(text: str) -> str:
-    """Beside a transform or a differential equation, u(t - 1) is the unit step."""
-    if re.search(r"(?<![A-Za-z])[uH](?![A-Za-z(])", text):
-        return text
-    return re.sub(r"(?<![A-Za-z])[uH](?=\(t ?- ?[\w./ ]+\))", " Heaviside", text)
-
-
-def leibniz(match: re.Match[str]) -> str:
-    return " " + re.sub(r"[ {}]", "", f"{match[1]}/{match[2]}") + " "
-
-
-def integral(match: re.Match[str], rest: str) -> str:
-    rest = re.sub(r"^ ?\{\{ ?(d ?[a-z])\}(/.*)", r"{{1}\2 \1", rest)  # \int \frac{dx}{x}
-    rest = re.sub(r"^ ?(d[a-z]) ?(/.*)", r"1\2 \1", rest)
-    bounds = f", {match[1]}, {match[2]}" if match[1] else ""
-    if not (end := DIFFERENTIAL.search(rest)):
-        return f" integrate({rest}{bounds})"
-    return f" integrate({rest[: end.start()].strip() or 1}, ({end[1]}{bounds})){rest[end.end() :]}"
-
-
-def series(match: re.Match[str], rest: str) -> str:
-    return f" {'sum' if match[1] == '∑' else 'product'}({rest}, ({match[2]}, {match[3]}, {match[4]}))"
-
-
-def limit(match: re.Match[str], rest: str) -> str:
-    """The side of a one-sided limit becomes a last argument, +1 or -1."""
-    point = re.sub(r"\^? ?[{(]?([+-])[})]? ?$", r", \g<1>1", match[2] or match[4])
-    return f" limit({rest.removeprefix(' of ')}, {match[1] or match[3]}, {point})"
-
-
-def derivative(match: re.Match[str], rest: str) -> str:
-    """With brackets it applies to what they hold. Without, to everything up to an equals sign or a comma."""
-    rest = rest.strip().removeprefix("of ")
-    if not rest:
-        raise Refusal("Write what to differentiate after d/dx, such as d/dx (x^2).")
-    end = end_of_group(rest[1:]) + 2 if rest[0] in "([" else 0
-    if not end or not re.match(r" ?(?:[+=,-]|$)", rest[end:]):
-        end = len(re.split(r"(?:, ?\w+ ?)?=", rest)[0])
-    return f" diff({rest[:end]}, {match[2]}, {match[1] or 1}){rest[end:]}"

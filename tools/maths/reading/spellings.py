@@ -1,51 +1,122 @@
-"""Reads spellings.txt, which has the parameters of each named function and its other spellings."""
+"""Loads spellings.txt, which lists the parameters of each named function and its other spellings.
+
+The top of that file describes its format.
+"""
 
 import re
-from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-KINDS = {"pdf": "pmf", "cdf": "cdf", "sf": "sf", "inv": "ppf"}  # ours, and SciPy's
-KEYWORDS = {"loc": "mu", "mean": "mu", "lam": "mu", "lambda": "mu", "confidence": "level", "prob": "p"}
-KEYWORDS |= {"scale": "sigma", "sd": "sigma", "std": "sigma", "size": "n", "type": "when", "degree": "deg"}
+# For example "quantile percentile_inc (data, share) = percentile(data, 100*share)".
+LINE_PATTERN = re.compile(
+    r"^(?P<names>[\w~ ]+) \((?P<parameters>.*?)\)(?: = (?P<formula>.*))?$", re.MULTILINE
+)
+# For example "*data", "variable?", "sigma=1" or "ddof:=0".
+PARAMETER_PATTERN = re.compile(r"(?P<star>\*?)(?P<name>\w+)(?P<mark>[?:=]*)(?P<value>[\d.]*)")
+
+# The suffixes that a ~ stands for, each with SciPy's word for it.
+DISTRIBUTION_SUFFIXES = {"pdf": "pmf", "cdf": "cdf", "sf": "sf", "inv": "ppf"}
+# Keyword arguments of other libraries, and the parameter that each one means here.
+KEYWORD_ALIASES = {
+    "loc": "mu",
+    "mean": "mu",
+    "lam": "mu",
+    "lambda": "mu",
+    "scale": "sigma",
+    "sd": "sigma",
+    "std": "sigma",
+    "confidence": "level",
+    "prob": "p",
+    "size": "n",
+    "type": "when",
+    "degree": "deg",
+}
 
 
-class Parameter(NamedTuple):
+@dataclass(frozen=True)
+class Parameter:
     name: str
-    mark: str  # one of * ? = : := or nothing
-    value: str
+    value: str  # the default, or the value that a fixed parameter must have
+    is_variadic: bool  # *a takes the remaining arguments, or one list
+    is_optional: bool  # a? may be left out, and then has no value
+    has_default: bool  # a=1 and a:=1
+    is_fixed: bool  # a:1 and a:=1 accept no other value
+
+    def __str__(self) -> str:
+        if self.value:
+            return f"{self.name}={self.value}"
+        return f"{self.name}..." if self.is_variadic else self.name
 
 
-class Spelling(NamedTuple):
-    function: str
+@dataclass(frozen=True)
+class Spelling:
+    """One way to call a function: a line of spellings.txt."""
+
+    function: str  # the first name on the line
     parameters: tuple[Parameter, ...]
-    formula: str
+    formula: str  # what the call stands for; empty if the function is implemented in functions/
 
     def usage(self, name: str = "") -> str:
-        shown = (
-            f"{p.name}={p.value}" if p.value else p.name + "..." * (p.mark == "*") for p in self.parameters
-        )
-        return f"{name or self.function}({', '.join(shown)})"
+        """Return the signature to show in a refusal, such as "normal_cdf(x, mu=0, sigma=1)"."""
+        return f"{name or self.function}({', '.join(map(str, self.parameters))})"
 
 
-def load() -> dict[str, list[Spelling]]:
-    table = defaultdict(list)
+def load_spellings() -> dict[str, list[Spelling]]:
+    """Return the spellings of each name, in the order of the file."""
+    spellings: dict[str, list[Spelling]] = {}
     text = Path(__file__).with_name("spellings.txt").read_text("utf-8")
-    for names, listed, formula in re.findall(r"^([\w~ ]+) \((.*?)\)(?: = (.*))?$", text, re.MULTILINE):
-        found = re.findall(r"(\*?)(\w+)([?:=]*)([\d.]*)", listed)
-        parameters = tuple(Parameter(name, star or mark, value) for star, name, mark, value in found)
-        for kind, scipy in KINDS.items() if "~" in names else [("", "")]:
-            known = dict.fromkeys(f"{names.replace('~', kind)} {names.replace('~', scipy)}".split())
-            for name in known:
-                table[name].append(Spelling(next(iter(known)), parameters, formula.replace("~", kind)))
-    return dict(table)
+    for line in LINE_PATTERN.finditer(text):
+        parameters = tuple(map(parse_parameter, PARAMETER_PATTERN.finditer(line["parameters"])))
+        for names, formula in expand_suffixes(line["names"], line["formula"] or ""):
+            for name in names:
+                spellings.setdefault(name, []).append(Spelling(names[0], parameters, formula))
+    return spellings
 
 
-SPELLINGS = load()
-NAMED = {each.function: each for lines in SPELLINGS.values() for each in lines if not each.formula}
+def parse_parameter(match: re.Match[str]) -> Parameter:
+    return Parameter(
+        name=match["name"],
+        value=match["value"],
+        is_variadic=bool(match["star"]),
+        is_optional=match["mark"] == "?",
+        has_default="=" in match["mark"],
+        is_fixed=":" in match["mark"],
+    )
 
 
-def keyword(function: str, word: str) -> str | None:
-    """The parameter that `word=` means in a call."""
-    names = {parameter.name for each in SPELLINGS.get(function, []) for parameter in each.parameters}
-    return next((name for name in (word, KEYWORDS.get(word)) if name in names), None)
+def expand_suffixes(names: str, formula: str) -> list[tuple[list[str], str]]:
+    """Return the names and the formula of each function on a line. A line with a ~ defines four."""
+    if "~" not in names:
+        return [(names.split(), formula)]
+    functions = []
+    for suffix, scipy_suffix in DISTRIBUTION_SUFFIXES.items():
+        all_names = names.replace("~", suffix).split()
+        if scipy_suffix != suffix:
+            all_names += names.replace("~", scipy_suffix).split()
+        functions.append((all_names, formula.replace("~", suffix)))
+    return functions
+
+
+def select_named_functions(spellings: dict[str, list[Spelling]]) -> dict[str, Spelling]:
+    """Return the functions that are implemented in functions/, and not by a formula."""
+    named = {}
+    for alternatives in spellings.values():
+        for spelling in alternatives:
+            if not spelling.formula:
+                named[spelling.function] = spelling
+    return named
+
+
+SPELLINGS = load_spellings()
+NAMED = select_named_functions(SPELLINGS)
+
+
+def find_keyword_parameter(function: str, keyword: str) -> str | None:
+    """Return the parameter that `keyword=` means in a call of this function, if it has one."""
+    names: set[str] = set()
+    for spelling in SPELLINGS.get(function, []):
+        names.update(parameter.name for parameter in spelling.parameters)
+    if keyword in names:
+        return keyword
+    alias = KEYWORD_ALIASES.get(keyword)
+    return alias if alias in names else None

@@ -1,83 +1,96 @@
-"""The whole problem as it was read: in text for the model, and in LaTeX for people."""
+"""Prints a whole problem as it was read: as text for the model, and as LaTeX for people."""
 
 from .problem import Problem
-from .tree import Node, as_latex, as_text, latex_name
+from .tree import Node, Precedence, as_equation, as_text
+from .typesetting import add_brackets, as_latex, latex_name
 
 
-def in_text(problem: Problem) -> str:
-    text, variables = ", ".join(map(as_text, problem.items)), ", ".join(problem.variables)
-    lower, upper, point = (
-        as_text(part) if part else "" for part in (problem.lower, problem.upper, problem.point)
-    )
+def format_problem(problem: Problem) -> str:
+    """Return the problem as text, such as "diff(x**2, x) at x = 3"."""
+    text = format_operation(problem)
+    if problem.assignments:
+        text += " at " + ", ".join(map(as_text, problem.assignments))
+    return text
+
+
+def typeset_problem(problem: Problem) -> str:
+    """Return the problem as LaTeX."""
+    latex = typeset_operation(problem)
+    if problem.assignments:
+        latex += r" \quad \text{at } " + ", ".join(map(as_latex, problem.assignments))
+    return latex
+
+
+def format_operation(problem: Problem) -> str:
+    items = ", ".join(map(as_text, get_shown_items(problem)))
+    variables = ", ".join(problem.variables)
+    lower = as_text(problem.lower) if problem.lower else ""
+    upper = as_text(problem.upper) if problem.upper else ""
+    point = as_text(problem.point) if problem.point else ""
     match problem.operation:
+        case "differentiate" if problem.order > 1:
+            return f"diff({items}, {variables}, {problem.order})"
         case "differentiate":
-            text = f"diff({text}, {variables}{f', {problem.order}' if problem.order > 1 else ''})"
-        case "integrate" | "sum" | "product":
-            text = (
-                f"{problem.operation}({text}, {f'({variables}, {lower}, {upper})' if lower else variables})"
-            )
+            return f"diff({items}, {variables})"
+        case "integrate" | "sum" | "product" if lower:
+            return f"{problem.operation}({items}, ({variables}, {lower}, {upper}))"
+        case "integrate":
+            return f"integrate({items}, {variables})"
+        case "limit" if problem.side:
+            return f"limit({items}, {variables}, {point}, {problem.side!r})"
         case "limit":
-            text = f"limit({text}, {variables}, {point}{f', {problem.side!r}' if problem.side else ''})"
+            return f"limit({items}, {variables}, {point})"
         case "series":
-            text = f"series({text}, {variables}, {point}, {problem.order})"
+            return f"series({items}, {variables}, {point}, {problem.order})"
+        case "solve" if lower or upper:
+            return f"{items} for {variables} from {lower or '-oo'} to {upper or 'oo'}"
         case "solve":
-            text = f"{', '.join(as_text(equation(item)) for item in problem.items)} for {variables}"
-            text += f" from {lower or '-oo'} to {upper or 'oo'}" if lower or upper else ""
+            return f"{items} for {variables}"
         case "determinant" | "inverse" | "eigenvalues":
-            text = f"{problem.operation}({text})"
+            return f"{problem.operation}({items})"
         case "ode" | "recurrence":
-            text += f" for {', '.join(f'{name}({variables})' for name in problem.unknowns)}"
-    return text + (f" at {', '.join(map(as_text, values(problem)))}" if values(problem) else "")
+            functions = ", ".join(f"{name}({variables})" for name in problem.unknowns)
+            return f"{items} for {functions}"
+    return items
 
 
-def in_latex(problem: Problem) -> str:
-    text = r",\quad ".join(
-        as_latex(equation(i) if problem.operation == "solve" else i) for i in problem.items
-    )
-    tight, names = as_latex(problem.items[0], 4), [latex_name(name) for name in problem.variables]
-    lower, upper, point = (
-        as_latex(part) if part else "" for part in (problem.lower, problem.upper, problem.point)
-    )
+def typeset_operation(problem: Problem) -> str:
+    items = r",\quad ".join(map(as_latex, get_shown_items(problem)))
+    operand = as_latex(problem.items[0], Precedence.PRODUCT)
+    names = [latex_name(name) for name in problem.variables]
+    lower = as_latex(problem.lower) if problem.lower else ""
+    upper = as_latex(problem.upper) if problem.upper else ""
+    point = as_latex(problem.point) if problem.point else ""
     match problem.operation:
         case "differentiate":
             power = f"^{{{problem.order}}}" if problem.order > 1 else ""
-            text = "".join(rf"\frac{{d{power}}}{{d{{{x}}}{power}}}" for x in names) + rf"\left({text}\right)"
+            operators = "".join(rf"\frac{{d{power}}}{{d{{{name}}}{power}}}" for name in names)
+            return operators + add_brackets(items)
         case "integrate":
-            text = rf"\int{f'_{{{lower}}}^{{{upper}}}' if lower else ''} {tight} \, d{names[0]}"
+            bounds = f"_{{{lower}}}^{{{upper}}}" if lower else ""
+            return rf"\int{bounds} {operand} \, d{names[0]}"
         case "sum" | "product":
-            text = rf"\{problem.operation[:4]}_{{{names[0]} = {lower}}}^{{{upper}}} {tight}"
+            command = r"\sum" if problem.operation == "sum" else r"\prod"
+            return f"{command}_{{{names[0]} = {lower}}}^{{{upper}}} {operand}"
         case "limit":
-            text = rf"\lim_{{{names[0]} \to {{{point}}}{problem.side and f'^{problem.side}'}}} {tight}"
+            side = f"^{problem.side}" if problem.side else ""
+            return rf"\lim_{{{names[0]} \to {{{point}}}{side}}} {operand}"
         case "series":
-            text += rf" \quad \text{{near }} {names[0]} = {point}"
+            return rf"{items} \quad \text{{near }} {names[0]} = {point}"
         case "solve":
-            text += rf" \quad \text{{for }} {', '.join(names)}"
-            text += (rf" \text{{ from }} {lower}" if lower else "") + (
-                rf" \text{{ to }} {upper}" if upper else ""
-            )
+            start = rf" \text{{ from }} {lower}" if lower else ""
+            end = rf" \text{{ to }} {upper}" if upper else ""
+            return rf"{items} \quad \text{{for }} {', '.join(names)}{start}{end}"
         case "determinant":
-            text = rf"\det {tight}"
+            return rf"\det {operand}"
         case "inverse":
-            text = f"{{{as_latex(problem.items[0], 7)}}}^{{-1}}"
+            return f"{{{as_latex(problem.items[0], Precedence.ATOM)}}}^{{-1}}"
         case "eigenvalues":
-            text = rf"\text{{eigenvalues of }} {text}"
-    return text + (
-        rf" \quad \text{{at }} {', '.join(map(as_latex, values(problem)))}" if values(problem) else ""
-    )
+            return rf"\text{{eigenvalues of }} {items}"
+    return items
 
 
-def equation(item: Node) -> Node:
-    """An expression on its own is set equal to zero."""
-    return (
-        item
-        if item.kind in ("relation", "and", "or")
-        else Node("relation", (item, Node("number", text="0")), "=")
-    )
-
-
-def values(problem: Problem) -> tuple[Node, ...]:
-    """What is to be put into the result, as equations."""
-    if problem.point and problem.operation in ("evaluate", "differentiate", "ode", "recurrence"):
-        variable = Node("name", text=problem.variables[0])
-        return (*problem.given, Node("relation", (variable, problem.point), "="))
-    return problem.given
+def get_shown_items(problem: Problem) -> tuple[Node, ...]:
+    if problem.operation == "solve":
+        return tuple(map(as_equation, problem.items))
+    return problem.items

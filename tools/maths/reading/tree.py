@@ -1,149 +1,150 @@
-"""An expression exactly as it was read, before anything is worked out, and two ways to print it."""
+"""The syntax tree of an expression, exactly as it was read, and its plain text form."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-
-from .vocabulary import GREEK, TRIGONOMETRIC, spaced
-
-BINDING = {"or": 0, "and": 1, "relation": 2, "add": 3, "negate": 4, "multiply": 4, "divide": 4, "power": 6}
-TIGHTEST = 7
-CAPITALS = spaced("Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega")  # the ones that LaTeX has
+from enum import IntEnum, auto
 
 
 @dataclass(frozen=True)
 class Node:
-    """`kind` is a key of BINDING, or number, name, constant, call, unknown, list or tuple."""
+    """One node of a syntax tree.
+
+    `kind` is one of these:
+
+    - number, name or constant: a leaf, whose `text` is the digits or the name
+    - add, negate, multiply, divide, power, and, or: an operator applied to `args`
+    - relation: a comparison of two `args`, whose sign is `text`
+    - call: the function `text` applied to `args`
+    - unknown: the function that an ODE or a recurrence is solved for, as in y(0)
+    - list or tuple: items in square or round brackets
+
+    `written_as` records notation that does not change the value, but shows whether input is ambiguous:
+
+    - bracketed: (x + 1)
+    - adjacent: a product with no sign, as in 2x
+    - bare: a call with no brackets, as in sin x
+    - percent, degrees, "in degrees": 15%, 30°, degrees(x)
+    - mod or %: the sign of a remainder
+    - log: a logarithm with no base, as opposed to ln
+    - inner: an operation inside another, which is worked out first
+    """
 
     kind: str
     args: tuple["Node", ...] = ()
     text: str = ""
-    # What decides an ambiguity: bracketed, adjacent, bare, percent, degrees, mod or inner.
-    written: str = field(default="", compare=False)
+    written_as: str = field(default="", compare=False)
 
     def walk(self) -> Iterator["Node"]:
+        """Yield this node and every node below it."""
         yield self
         for arg in self.args:
             yield from arg.walk()
 
     @property
     def names(self) -> list[str]:
+        """The variables in this tree, sorted."""
         return sorted({node.text for node in self.walk() if node.kind == "name"})
 
     def is_call(self, *names: str) -> bool:
         return self.kind == "call" and self.text in names
 
 
-def call(name: str, *args: Node) -> Node:
+class Precedence(IntEnum):
+    """How tightly an operator binds, from the loosest to the tightest."""
+
+    OR = auto()
+    AND = auto()
+    RELATION = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    POWER = auto()
+    ATOM = auto()
+
+
+PRECEDENCES = {
+    "or": Precedence.OR,
+    "and": Precedence.AND,
+    "relation": Precedence.RELATION,
+    "add": Precedence.SUM,
+    "negate": Precedence.PRODUCT,
+    "multiply": Precedence.PRODUCT,
+    "divide": Precedence.PRODUCT,
+    "power": Precedence.POWER,
+}
+
+
+def make_call(name: str, *args: Node) -> Node:
     return Node("call", args, name)
 
 
-def number(value: int | str) -> Node:
+def make_number(value: int | str) -> Node:
     return Node("number", text=str(value))
 
 
-def substituted(node: Node, values: Mapping[str, Node]) -> Node:
+def make_name(name: str) -> Node:
+    return Node("name", text=name)
+
+
+def make_equation(left: Node, right: Node) -> Node:
+    return Node("relation", (left, right), "=")
+
+
+def as_equation(node: Node) -> Node:
+    """Return `node = 0` for an expression. An equation or an inequality is returned as it is."""
+    if node.kind in ("relation", "and", "or"):
+        return node
+    return make_equation(node, make_number(0))
+
+
+def is_assignment(node: Node) -> bool:
+    """Whether the node is an equation with a variable alone on its left, such as x = 3."""
+    return node.kind == "relation" and node.text == "=" and node.args[0].kind == "name"
+
+
+def strip_minus(node: Node) -> Node:
+    """Return x for -x, and any other node as it is."""
+    return node.args[0] if node.kind == "negate" else node
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Return the tree with each variable in `values` replaced by its value."""
     if node.kind == "name":
         return values.get(node.text, node)
-    return replace(node, args=tuple(substituted(arg, values) for arg in node.args)) if values else node
+    return replace(node, args=tuple(substitute(arg, values) for arg in node.args))
 
 
-def as_text(node: Node, binding: int = 0) -> str:
-    """Text with every product and bracket spelled out, which reads back as the same expression."""
-    if BINDING.get(node.kind, TIGHTEST) < binding:
+def get_precedence(node: Node) -> Precedence:
+    return PRECEDENCES.get(node.kind, Precedence.ATOM)
+
+
+def as_text(node: Node, min_precedence: int = Precedence.OR) -> str:
+    """Print a tree with every product and bracket spelled out, so that it reads back as the same tree.
+
+    The text is put in brackets if the node binds more loosely than `min_precedence`.
+    """
+    if get_precedence(node) < min_precedence:
         return f"({as_text(node)})"
     match node.kind, node.args:
         case "add", (first, *rest):
-            return as_text(first, 3) + "".join(
-                f" - {as_text(term.args[0], 4)}" if term.kind == "negate" else f" + {as_text(term, 4)}"
-                for term in rest
-            )
+            text = as_text(first, Precedence.SUM)
+            for term in rest:
+                sign = "-" if term.kind == "negate" else "+"
+                text += f" {sign} {as_text(strip_minus(term), Precedence.PRODUCT)}"
+            return text
+        case "negate", (value,) if value.kind == "negate":
+            return f"-({as_text(value)})"
         case "negate", (value,):
-            return f"-{as_text(value, 5 if value.kind == 'negate' else 4)}"
+            return f"-{as_text(value, Precedence.PRODUCT)}"
         case "multiply" | "divide", (left, right):
-            return f"{as_text(left, 4)}{'*' if node.kind == 'multiply' else '/'}{as_text(right, 5)}"
+            sign = "*" if node.kind == "multiply" else "/"
+            return as_text(left, Precedence.PRODUCT) + sign + as_text(right, Precedence.POWER)
         case "power", (base, exponent):
-            return f"{as_text(base, TIGHTEST)}**{as_text(exponent, TIGHTEST)}"
+            return f"{as_text(base, Precedence.ATOM)}**{as_text(exponent, Precedence.ATOM)}"
         case "relation" | "and" | "or", sides:
-            return f" {node.text or node.kind} ".join(as_text(side, BINDING[node.kind] + 1) for side in sides)
+            sign = node.text or node.kind
+            return f" {sign} ".join(as_text(side, get_precedence(node) + 1) for side in sides)
         case "list", items:
             return f"[{', '.join(map(as_text, items))}]"
         case "call" | "unknown" | "tuple", items:
             return f"{node.text}({', '.join(map(as_text, items))})"
     return node.text
-
-
-LATEX = {
-    "pi": r"\pi",
-    "E": "e",
-    "I": "i",
-    "oo": r"\infty",
-    "EulerGamma": r"\gamma",
-    "true": r"\text{otherwise}",
-}
-LATEX |= {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "and": r"\text{ and }", "or": r"\text{ or }"}
-LATEX_CALLS = {
-    ("sqrt", 1): r"\sqrt{{{0}}}",
-    ("root", 2): r"\sqrt[{1}]{{{0}}}",
-    ("Abs", 1): r"\left|{0}\right|",
-    ("floor", 1): r"\left\lfloor {0}\right\rfloor",
-    ("ceiling", 1): r"\left\lceil {0}\right\rceil",
-    ("binomial", 2): r"\binom{{{0}}}{{{1}}}",
-    ("log", 1): r"\ln\left({0}\right)",
-    ("log", 2): r"\log_{{{1}}}\left({0}\right)",
-}
-
-
-def as_latex(node: Node, binding: int = 0) -> str:
-    if BINDING.get(node.kind, TIGHTEST) < binding and (node.kind != "divide" or binding == TIGHTEST):
-        return rf"\left({as_latex(node)}\right)"
-    match node.kind, node.args:
-        case "add", (first, *rest):
-            return as_latex(first, 3) + "".join(
-                f" - {as_latex(term.args[0], 4)}" if term.kind == "negate" else f" + {as_latex(term, 4)}"
-                for term in rest
-            )
-        case "negate", (value,):
-            return f"-{as_latex(value, 5 if value.kind == 'negate' else 4)}"
-        case "multiply", (left, right):
-            second = as_latex(right, 5)
-            joint = r" \cdot " if second[0].isdigit() or right.kind == "divide" else r" \, "
-            return as_latex(left, 4) + joint + second
-        case "divide", (top, bottom):
-            return rf"\frac{{{as_latex(top)}}}{{{as_latex(bottom)}}}"
-        case "power", (base, exponent):
-            return f"{{{as_latex(base, TIGHTEST)}}}^{{{as_latex(exponent)}}}"
-        case "relation" | "and" | "or", sides:
-            sign = node.text or node.kind
-            return f" {LATEX.get(sign, sign)} ".join(as_latex(side, BINDING[node.kind] + 1) for side in sides)
-        case "list", rows if all(row.kind == "list" for row in rows):
-            cells = r" \\ ".join(" & ".join(map(as_latex, row.args)) for row in rows)
-            return rf"\begin{{bmatrix}}{cells}\end{{bmatrix}}"
-        case "call", (value,) if node.text == "factorial":
-            return as_latex(value, TIGHTEST) + "!"
-        case "call", items if (node.text, len(items)) in LATEX_CALLS:
-            return LATEX_CALLS[node.text, len(items)].format(*map(as_latex, items))
-        case "call" | "unknown" | "tuple" | "list", items:
-            return rf"{latex_function(node)}\left({', '.join(map(as_latex, items))}\right)"
-        case "number", _ if "e" in node.text:
-            return r"\left({} \times 10^{{{}}}\right)".format(*node.text.split("e"))
-        case "name", _:
-            return latex_name(node.text)
-    return LATEX.get(node.text, node.text)
-
-
-def latex_function(node: Node) -> str:
-    if node.kind != "call":
-        return node.text and latex_name(node.text)
-    name = node.text.replace("_", r"\_")
-    return "\\" + name if name in (*TRIGONOMETRIC[:9], "exp") else rf"\operatorname{{{name}}}"
-
-
-def latex_name(name: str) -> str:
-    stem = name.rstrip("'")
-    letters, _, subscript = stem.partition("_")
-    if not subscript:
-        letters = stem.rstrip("0123456789")
-        subscript = stem[len(letters) :]
-    if len(letters) > 1:
-        letters = "\\" + letters if letters in GREEK or letters in CAPITALS else rf"\mathrm{{{letters}}}"
-    return letters + (f"_{{{subscript.replace('_', ',')}}}" if subscript else "") + name[len(stem) :]

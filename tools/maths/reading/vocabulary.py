@@ -1,83 +1,121 @@
-"""Every word that the parser knows."""
+"""The words that the parser knows: constants, functions and their aliases."""
 
 from .spellings import NAMED, SPELLINGS
 
-MANY = 10_000
 
-
-def spaced(words: str) -> list[str]:
+def split_words(words: str) -> list[str]:
+    """Split a list of words. It lets a long list be written as one string, not as one word a line."""
     return words.split()
 
 
-GREEK = frozenset(
-    spaced("""alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+GREEK_LETTERS = frozenset(
+    split_words("""alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
         tau upsilon phi chi psi omega""")
 )
-CONSTANTS = {"pi": "pi", "e": "E", "E": "E", "i": "I", "I": "I", "EulerGamma": "EulerGamma"}
-CONSTANTS |= {"GoldenRatio": "GoldenRatio", "Catalan": "Catalan", "True": "true", "Pi": "pi", "PI": "pi"}
-CONSTANTS |= {"TRUE": "true", "true": "true"} | dict.fromkeys(("False", "FALSE", "false"), "false")
-INFINITIES = ("oo", "inf", "infty", "infinity")
+# Each way to write a constant, and SymPy's name for it.
+CONSTANTS = {
+    **dict.fromkeys(("pi", "Pi", "PI"), "pi"),
+    **dict.fromkeys(("e", "E"), "E"),
+    **dict.fromkeys(("i", "I"), "I"),
+    **dict.fromkeys(("true", "True", "TRUE"), "true"),
+    **dict.fromkeys(("false", "False", "FALSE"), "false"),
+    "EulerGamma": "EulerGamma",
+    "GoldenRatio": "GoldenRatio",
+    "Catalan": "Catalan",
+}
+INFINITY_WORDS = ("oo", "inf", "infty", "infinity")
 
-CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
-TRIGONOMETRIC = (*CIRCULAR, *(name + "h" for name in CIRCULAR))
+CIRCULAR_FUNCTIONS = ("sin", "cos", "tan", "cot", "sec", "csc")
+TRIGONOMETRIC_FUNCTIONS = (*CIRCULAR_FUNCTIONS, *(name + "h" for name in CIRCULAR_FUNCTIONS))
+INVERSE_TRIGONOMETRIC_FUNCTIONS = tuple("a" + name for name in TRIGONOMETRIC_FUNCTIONS)
 
-# An operation may be written as a call, such as integrate(x**2, (x, 0, 1)).
-OPERATIONS = spaced("""differentiate integrate solve simplify expand factor limit series sum product ode
+# An operation of the tool may also be written as a call, such as integrate(x**2, (x, 0, 1)).
+OPERATIONS = split_words("""differentiate integrate solve simplify expand factor limit series sum product ode
         determinant inverse eigenvalues""")
-# These are worked out and checked on their own, before the expression that holds them.
-WORKED = frozenset([*OPERATIONS, *NAMED])
+# A call of one of these is solved and checked on its own, before the expression that holds it.
+SUBPROBLEM_FUNCTIONS = frozenset([*OPERATIONS, *NAMED])
 
-# The fewest and the most arguments of each function.
-FUNCTIONS = {
-    **dict.fromkeys(OPERATIONS, (1, MANY)),
-    **dict.fromkeys((*TRIGONOMETRIC, *("a" + name for name in TRIGONOMETRIC)), (1, 1)),
-    **dict.fromkeys(
-        spaced("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial factorial2 gamma
-        loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc
-        Heaviside DiracDelta re im arg conjugate fibonacci lucas harmonic isprime
-        radians degrees Matrix transpose trace elliptic_k elliptic_e digamma
-        frac subfactorial erfinv airyaiprime"""),
-        (1, 1),
-    ),
-    **dict.fromkeys(
-        spaced("""root atan2 binomial perm Mod besselj bessely besseli besselk beta polylog polygamma
-        uppergamma lowergamma expint legendre chebyshevt RisingFactorial FallingFactorial
-        Rational dot cross Eq Ne Lt Le Gt Ge"""),
-        (2, 2),
-    ),
+ONE_ARGUMENT_FUNCTIONS = split_words("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial
+        factorial2 gamma loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc
+        Heaviside DiracDelta re im arg conjugate fibonacci lucas harmonic isprime radians degrees Matrix
+        transpose trace elliptic_k elliptic_e digamma frac subfactorial erfinv airyaiprime""")
+TWO_ARGUMENT_FUNCTIONS = split_words("""root atan2 binomial perm Mod besselj bessely besseli besselk beta
+        polylog polygamma uppergamma lowergamma expint legendre chebyshevt RisingFactorial FallingFactorial
+        Rational dot cross Eq Ne Lt Le Gt Ge""")
+VARIADIC_FUNCTIONS = split_words("Max Min gcd lcm mean median stdev pstdev hypot Piecewise And Or")
+MAX_ARGUMENTS = 10_000
+
+# The fewest and the most arguments of each function that is not in spellings.txt.
+ARGUMENT_COUNTS = {
+    **dict.fromkeys(OPERATIONS, (1, MAX_ARGUMENTS)),
+    **dict.fromkeys(VARIADIC_FUNCTIONS, (1, MAX_ARGUMENTS)),
+    **dict.fromkeys(TRIGONOMETRIC_FUNCTIONS, (1, 1)),
+    **dict.fromkeys(INVERSE_TRIGONOMETRIC_FUNCTIONS, (1, 1)),
+    **dict.fromkeys(ONE_ARGUMENT_FUNCTIONS, (1, 1)),
+    **dict.fromkeys(TWO_ARGUMENT_FUNCTIONS, (2, 2)),
     **dict.fromkeys(("log", "round", "LambertW", "N"), (1, 2)),
-    **dict.fromkeys(spaced("""Max Min gcd lcm mean median stdev pstdev hypot Piecewise And Or"""), (1, MANY)),
     "pow": (2, 3),
 }
-ALIASES = {
-    **{name.lower(): name for name in FUNCTIONS},
-    **{prefix + name: "a" + name for name in TRIGONOMETRIC for prefix in ("arc", "ar")},
-    **dict.fromkeys(("diff", "derivative"), "differentiate"),
-    **dict.fromkeys(("comb", "choose", "ncr", "binom", "combinations"), "binomial"),
-    **dict.fromkeys(("eigenvals", "eigvals", "eig"), "eigenvalues"),
-    **dict.fromkeys(("avg", "average"), "mean"),
-    **dict.fromkeys(("linsolve", "nonlinsolve", "solveset", "roots"), "solve"),
-    **dict.fromkeys(("prime_factorization", "factorize", "factorise"), "factor"),
-    **{"integral": "integrate", "summation": "sum", "prod": "product", "dsolve": "ode", "det": "determinant"},
-    **{"inv": "inverse", "factorint": "factor", "trigsimp": "simplify", "cosec": "csc", "tg": "tan"},
-    **{"fabs": "Abs", "sgn": "sign", "ceil": "ceiling", "int": "trunc", "fact": "factorial", "npr": "perm"},
-    **{"fib": "fibonacci", "conj": "conjugate", "rad": "radians", "deg": "degrees", "array": "Matrix"},
-    **{"power": "pow", "fraction": "Rational", "hcf": "gcd", "nthroot": "root", "arctan2": "atan2"},
-    **{"deg2rad": "radians", "rad2deg": "degrees", "float": "N", "integer": "N", "real_root": "root"},
-    **{
-        "combin": "binomial",
-        "permut": "perm",
-        "logbase": "log",
-        "mdeterm": "determinant",
-        "taylor": "series",
-    },
-    **{"minverse": "inverse", "dirac": "DiracDelta", "unitstep": "Heaviside"},
-    **{"step": "Heaviside", "is_prime": "isprime"},
-    **{"powmod": "pow", "powermod": "pow", "cancel": "simplify", "together": "simplify", "angle": "arg"},
-    **{name: name for name in SPELLINGS},
+
+# The other names of each function.
+SYNONYMS = {
+    "differentiate": "diff derivative",
+    "integrate": "integral",
+    "solve": "linsolve nonlinsolve solveset roots",
+    "simplify": "trigsimp cancel together",
+    "factor": "prime_factorization factorize factorise factorint",
+    "series": "taylor",
+    "sum": "summation",
+    "product": "prod",
+    "ode": "dsolve",
+    "determinant": "det mdeterm",
+    "inverse": "inv minverse",
+    "eigenvalues": "eigenvals eigvals eig",
+    "Abs": "fabs",
+    "arg": "angle",
+    "atan2": "arctan2",
+    "binomial": "comb choose ncr binom combinations combin",
+    "ceiling": "ceil",
+    "conjugate": "conj",
+    "csc": "cosec",
+    "degrees": "deg rad2deg",
+    "DiracDelta": "dirac",
+    "factorial": "fact",
+    "fibonacci": "fib",
+    "gcd": "hcf",
+    "Heaviside": "step unitstep",
+    "isprime": "is_prime",
+    "log": "logbase",
+    "Matrix": "array",
+    "mean": "avg average",
+    "N": "float integer",
+    "perm": "npr permut",
+    "pow": "power powmod powermod",
+    "radians": "rad deg2rad",
+    "Rational": "fraction",
+    "root": "nthroot real_root",
+    "sign": "sgn",
+    "tan": "tg",
+    "trunc": "int",
 }
-# What to write for a name that means several things, or that we know by another.
-INSTEAD = {
+
+
+def build_aliases() -> dict[str, str]:
+    """Map every name of a function, in lower case, to the name that the syntax tree uses."""
+    aliases = {name.lower(): name for name in ARGUMENT_COUNTS}
+    for name in TRIGONOMETRIC_FUNCTIONS:
+        aliases["arc" + name] = "a" + name
+        aliases["ar" + name] = "a" + name
+    for name, synonyms in SYNONYMS.items():
+        aliases.update(dict.fromkeys(synonyms.split(), name))
+    aliases.update({name: name for name in SPELLINGS})
+    return aliases
+
+
+ALIASES = build_aliases()
+
+# What to suggest for an unknown function that has several meanings, or that has another name here.
+FUNCTION_HINTS = {
     **dict.fromkeys(("u", "U", "H", "theta"), "A unit step is Heaviside(t - 1)."),
     **dict.fromkeys(("P", "Z", "z", "pr"), "For a probability, use one such as normal_cdf(x, mu, sigma)."),
     "phi": "Euler's function is totient(n), and the normal density is normal_pdf(x).",
@@ -94,31 +132,40 @@ INSTEAD = {
     "range": "Write a sum as sum(k^2, (k, 1, 10)), which includes both ends.",
     "lg": "Write log10(x) or log2(x).",
 }
-# These are also products of letters, or names of variables, so only this spelling before a bracket is a call.
-EXACT_SPELLING = ("N", "Si", "Ci", "Ei", "li", "Eq", "Ne", "Lt", "Le", "Gt", "Ge", "Chi", "And", "Or")
+# With other capitals these are variables or products of letters, such as n and ne.
+CASE_SENSITIVE_FUNCTIONS = split_words("N Si Ci Ei li Eq Ne Lt Le Gt Ge Chi And Or")
 # These need no brackets, and may touch their neighbours, as in 2xsinx.
-BARE = frozenset(
-    name
-    for name, meaning in ALIASES.items()
-    if meaning.removeprefix("a") in TRIGONOMETRIC
-    or name in ("ln", "log", "exp", "sqrt", "cbrt", "abs", "det")
+BARE_FUNCTIONS = frozenset(
+    alias
+    for alias, name in ALIASES.items()
+    if name in (*TRIGONOMETRIC_FUNCTIONS, *INVERSE_TRIGONOMETRIC_FUNCTIONS)
+    or alias in ("ln", "log", "exp", "sqrt", "cbrt", "abs", "det")
 )
-# Short enough to pass for a product of letters, but far more likely to be English or a unit.
-NOT_PRODUCTS = frozenset(
-    spaced("""is in to on if it or as no so do we me my hi be up the for not one two six ten per are
+# These are short enough to be a product of letters, but far more likely to be English or a unit.
+COMMON_SHORT_WORDS = frozenset(
+    split_words("""is in to on if it or as no so do we me my hi be up the for not one two six ten per are
         was how who why you and let its has get now out day age sum tax net fee pay tip avg max
         min nan km kg cm mg ml lb lbs oz ft hr hrs mph kph yr yrs usd eur gb mb kb lim int var
         pop gdp ans val num lg""")
 )
 
 
-def function_named(word: str) -> str | None:
+def find_function(word: str) -> str | None:
+    """Return the name of the function that a word means, if it means one."""
     name = ALIASES.get(word.lower())
-    return None if name in EXACT_SPELLING and word.lower() == name.lower() and word != name else name
+    if name in CASE_SENSITIVE_FUNCTIONS and word != name and word.lower() == name.lower():
+        return None
+    return name
 
 
-def takes_several(word: str) -> bool:
-    name = "binomial" if word in ("C", "P") else function_named(word)
+def takes_several_arguments(word: str) -> bool:
+    """Whether the word names a function that can take more than one argument."""
+    if word in ("C", "P"):  # combinations and permutations, as in C(5, 2)
+        return True
+    name = find_function(word)
+    if name is None:
+        return False
     if name in SPELLINGS:
-        return any(len(each.parameters) > 1 or each.parameters[0].mark == "*" for each in SPELLINGS[name])
-    return name is not None and FUNCTIONS[name][1] > 1
+        return any(len(each.parameters) > 1 or each.parameters[0].is_variadic for each in SPELLINGS[name])
+    _, max_arguments = ARGUMENT_COUNTS[name]
+    return max_arguments > 1

@@ -11,7 +11,8 @@ from ..checking.arithmetic import is_prime, is_value_of
 from ..checking.identities import is_same
 from ..clock import attempt
 from ..limits import HIGHEST_DEGREE, Refusal
-from ..reading.building import Expr, digits
+from ..reading.building import Expr
+from ..reading.powers import count_digits
 from ..reading.tree import Node
 
 COMPARED = "compared with the input at sample points"
@@ -27,7 +28,7 @@ def evaluate(value: Expr, node: Node, parts: Mapping[Node, Expr]) -> Answer:
     if isinstance(value, sp.Tuple):
         raise Refusal("Give one expression. Write decimals with a point, such as 1.5.")
     methods = [as_method(value)]
-    if isinstance(value, sp.Expr) and not value.is_Atom and digits(value) < MAX_SIMPLIFIED_DIGITS:
+    if isinstance(value, sp.Expr) and not value.is_Atom and count_digits(value) < MAX_SIMPLIFIED_DIGITS:
         methods.insert(0, as_method(shorten_value(value)))
     answer = best(methods, lambda form: is_value_of(form, node, parts), "recomputed without SymPy")
     if not answer:

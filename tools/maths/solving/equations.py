@@ -19,8 +19,7 @@ from ..clock import attempt, stalls
 from ..limits import Refusal
 from ..printing import latex
 from ..reading.building import Builder, Expr
-from ..reading.statement import equation
-from ..reading.tree import Node
+from ..reading.tree import Node, as_equation
 from . import congruences, inequalities
 from .algebra import refuse_high_degree
 from .single_equations import find_search_range, solve_one
@@ -82,7 +81,7 @@ def list_relations(items: Sequence[Node]) -> list[Node]:
         if item.kind == "and":
             relations += item.args
         else:
-            relations.append(equation(item))
+            relations.append(as_equation(item))
     return relations
 
 

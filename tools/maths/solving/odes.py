@@ -17,8 +17,7 @@ from ..clock import attempt
 from ..limits import Refusal
 from ..printing import latex
 from ..reading.building import Builder, Expr
-from ..reading.statement import equation
-from ..reading.tree import Node
+from ..reading.tree import Node, as_equation
 from .integrals import list_names
 from .numeric_odes import solve_numerically
 
@@ -74,7 +73,7 @@ def build_problem(items: Sequence[Node], names: Sequence[str], x: Expr) -> OdePr
 
     equations = []
     conditions = {}
-    for node in map(equation, items):
+    for node in map(as_equation, items):
         if node.text != "=":
             raise Refusal("Write equations only, such as y' = 2y, y(0) = 3.")
         left, right = map(builder.build, node.args)

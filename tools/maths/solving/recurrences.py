@@ -11,9 +11,9 @@ from ..answers import Answer, Method, best, checked, not_found, tidy
 from ..checking.numbers import Number, Values, agree, all_agree, samples, value_of
 from ..limits import Refusal
 from ..printing import latex
-from ..reading.building import Builder, Expr, digits
-from ..reading.statement import equation
-from ..reading.tree import Node
+from ..reading.building import Builder, Expr
+from ..reading.powers import count_digits
+from ..reading.tree import Node, as_equation
 
 MAX_STEPS = 5000
 MAX_EXACT_DIGITS = 1000  # A longer term is rounded before the next one is computed from it.
@@ -82,14 +82,14 @@ def build_recurrence(items: Sequence[Node], name: str, n: Expr) -> tuple[Recurre
     initial_terms = {}
     requested_index = None
     for item in items:
-        left, right = map(builder.build, equation(item).args[:2])
+        left, right = map(builder.build, as_equation(item).args[:2])
         if item.kind == "unknown" and left.args[0].is_Integer:
             requested_index = left.args[0]
         elif left.func == a and left.args[0].is_Integer and not right.has(a):
             initial_terms[left.args[0]] = right
         else:
             rules.append(left - right)
-    if len(rules) != 1 or any(equation(item).text != "=" for item in items):
+    if len(rules) != 1 or any(as_equation(item).text != "=" for item in items):
         raise Refusal(HOW_TO_WRITE)
     return Recurrence(a, n, rules[0], initial_terms), requested_index
 
@@ -203,6 +203,6 @@ def evaluate_with_sympy(expr: Expr, values: Values) -> Expr:
     if not values:
         return expr
     value = expr.xreplace(values)
-    if value.is_Rational and digits(value) < MAX_EXACT_DIGITS:
+    if value.is_Rational and count_digits(value) < MAX_EXACT_DIGITS:
         return value
     return value.evalf(ROUNDED_DIGITS)

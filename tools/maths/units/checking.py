@@ -1,50 +1,57 @@
-"""The same sum again, in SymPy's exact arithmetic and from definitions that are not Pint's."""
+"""Checks a result by working it out again exactly with SymPy, from definitions that are not Pint's."""
 
 import re
-from functools import cache
 
 import sympy as sp
 from sympy.physics.units.prefixes import BIN_PREFIXES, PREFIXES
 
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
-from ..reading.tree import Node
-from .names import DEFINITIONS
-from .text import CURRENCIES
+from ..reading.tree import Node, make_number
+from .names import CURRENCY_SIGNS, DEFINITIONS
 
-BASE = ("meter", "gram", "second", "ampere", "kelvin", "mole", "bit", *CURRENCIES.values())
-ZERO_POINTS = {"degree_Celsius": sp.Rational("273.15"), "degree_Fahrenheit": sp.Rational("459.67")}
-TOLERANCE = 1e-9  # measured constants are known no better
+BASE_UNITS = ("meter", "gram", "second", "ampere", "kelvin", "mole", "bit", *CURRENCY_SIGNS.values())
+# How many of its own degrees each scale's zero is above absolute zero.
+ZERO_OFFSETS = {"degree_Celsius": sp.Rational("273.15"), "degree_Fahrenheit": sp.Rational("459.67")}
+TOLERANCE = 1e-9  # measured constants are known no better than this
 
 
-def agrees(source: Node, parts: list[tuple[float, Node]]) -> bool:
-    """Whether the source is the sum of these amounts of these units. An unknown unit is a KeyError."""
-    total = sum((amount + ZERO_POINTS.get(unit.text, 0)) * built(unit) for amount, unit in parts)
-    expected = built(from_absolute_zero(source))
+def matches_definitions(source: Node, parts: list[tuple[float, Node]]) -> bool:
+    """Whether the source is the sum of these amounts of these units. Raise KeyError for an undefined unit."""
+    total = sp.S.Zero
+    for amount, unit in parts:
+        total += (amount + ZERO_OFFSETS.get(unit.text, 0)) * to_base_units(unit)
+    expected = to_base_units(measure_from_absolute_zero(source))
     if expected == 0:
-        return bool(total == 0 or abs(total.as_coeff_Mul()[0]) < TOLERANCE)
+        coefficient, _ = total.as_coeff_Mul()
+        return bool(abs(coefficient) < TOLERANCE)
     ratio = sp.simplify(total / expected)
     return bool(ratio.is_number and abs(ratio - 1) < TOLERANCE)
 
 
-def from_absolute_zero(node: Node) -> Node:
-    if node.kind == "multiply" and (zero := ZERO_POINTS.get(node.args[1].text)):
-        amount = Node("add", (node.args[0], Node("number", text=str(zero))))
-        return Node("multiply", (amount, node.args[1]))
-    return Node(node.kind, tuple(map(from_absolute_zero, node.args)), node.text)
+def measure_from_absolute_zero(node: Node) -> Node:
+    """Rewrite each temperature such as 20 °C as (20 + 273.15) degrees."""
+    if node.kind == "multiply" and node.args[1].text in ZERO_OFFSETS:
+        amount, unit = node.args
+        absolute_amount = Node("add", (amount, make_number(str(ZERO_OFFSETS[unit.text]))))
+        return Node("multiply", (absolute_amount, unit))
+    return Node(node.kind, tuple(map(measure_from_absolute_zero, node.args)), node.text)
 
 
-def built(node: Node) -> Expr:
-    return Builder({name: size(name) for name in node.names}).build(node)
+def to_base_units(node: Node) -> Expr:
+    """Return a tree's value as an expression in which each base unit is a symbol."""
+    return Builder({name: expand_unit(name) for name in node.names}).build(node)
 
 
-@cache
-def size(name: str) -> Expr:
-    if name in BASE:
+def expand_unit(name: str) -> Expr:
+    """Return the size of a unit in base units."""
+    if name in BASE_UNITS:
         return sp.Symbol(name, positive=True)
-    if text := DEFINITIONS.get(name):
-        return built(parse(text, set(re.findall(r"[A-Za-z_]{3,}", text)))[0])
+    if definition := DEFINITIONS.get(name):
+        unit_names = re.findall(r"[A-Za-z_]{3,}", definition)  # the length leaves out pi and the e of 1e-19
+        (tree,) = parse(definition, unit_names)
+        return to_base_units(tree)
     for prefix in (*PREFIXES.values(), *BIN_PREFIXES.values()):
         if name.startswith(str(prefix.name)):
-            return prefix.scale_factor * size(name.removeprefix(str(prefix.name)))
+            return prefix.scale_factor * expand_unit(name.removeprefix(str(prefix.name)))
     raise KeyError(name)

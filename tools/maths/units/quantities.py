@@ -1,138 +1,145 @@
-"""A tree's value in Pint, with the cases that Pint would get quietly wrong settled first."""
+"""Evaluates a syntax tree as a Pint quantity, and refuses arithmetic whose dimensions do not fit."""
 
 import math
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 from ..limits import Refusal
-from ..reading.tree import Node, as_text, number
-from .names import RATES, registry
-from .reading import Reading
-from .temperatures import DEGREES, UNCLEAR, is_gap
+from ..reading.tree import Node, as_text, strip_minus
+from .names import DEGREE_UNITS, EXCHANGE_RATE_HINT, get_registry
+from .temperatures import UNCLEAR_DEGREES, is_temperature_difference
 
-Quantity = Any
+Quantity = Any  # a pint.Quantity
 
-ANGLES = {"radian", "degree", "turn", "revolutions_per_minute"}
+DIMENSIONLESS = "a plain number"
+ABSOLUTE_ZERO_TOLERANCE = 1e-9  # kelvin
+FLOAT_PRECISION = 1e-15
 OPERATORS: dict[str, Callable[..., Quantity]] = {
-    **{"multiply": operator.mul, "divide": operator.truediv, "negate": operator.neg, "Abs": abs},
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "negate": operator.neg,
+    "power": lambda base, exponent: base ** exponent.m_as(""),
+    "Abs": abs,
     "sqrt": lambda value: value**0.5,
-    "root": lambda value, n: value ** (1 / n.m_as("")),
-    "power": lambda value, n: value ** n.m_as(""),
+    "root": lambda value, index: value ** (1 / index.m_as("")),
 }
-OF_NUMBERS = ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log")
-# Fuel and pace are quoted either way up.
-EITHER_WAY = ({"length^2", "1/length^2"}, {"length/time", "time/length"})
-BRIDGES = {
+# These take plain numbers or angles, and have the same names in the math module.
+NUMBER_FUNCTIONS = ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log")
+# What to suggest for two dimensions that people often try to convert between.
+MISMATCH_HINTS = {
     frozenset(("mass", "length^3")): "Use a density, as in 2 cups * 0.53 g/mL to g.",
     frozenset(("mass", "length*mass/time^2")): "For a weight, multiply by g.",
     frozenset(("mass", "substance")): "Use a molar mass, as in 36 g / (18 g/mol) to mol.",
     frozenset(("length", "length^2*mass/time^2")): "For a photon, write h*c/(500 nm). A torque is in N*m.",
-    frozenset(("a plain number", "temperature")): "Write °C or °F.",
+    frozenset((DIMENSIONLESS, "temperature")): "Write °C or °F.",
 }
 
 
-class Mismatch(Refusal):
-    """The dimensions do not fit, so another reading of the words may be the one meant."""
+class DimensionMismatch(Refusal):
+    """The dimensions do not fit in this reading, so another reading of the words may be the one meant."""
 
 
-def quantity(node: Node) -> Quantity:
-    make = registry().Quantity
+def evaluate_quantity(node: Node) -> Quantity:
+    registry = get_registry()
     if node.kind == "name":
-        return make(1.0, node.text)
-    if node.kind == "number" or node.text == "pi":
-        return make(math.pi if node.text == "pi" else float(node.text))
+        return registry.Quantity(1.0, node.text)
+    if node.kind == "number":
+        return registry.Quantity(float(node.text))
+    if node.text == "pi":
+        return registry.Quantity(math.pi)
     if node.kind == "add":
-        return reduce(
-            lambda total, term: added(total, term, is_gap(node)), node.args[1:], quantity(node.args[0])
-        )
-    args = [quantity(arg) for arg in node.args]
+        return evaluate_sum(node)
+
+    args = [evaluate_quantity(arg) for arg in node.args]
     if node.kind == "multiply" and node.args[1].kind == "name" and not node.args[0].names:
-        value = make(args[0].magnitude, node.args[1].text)  # 20 °C is no product
-        if node.args[1].text in DEGREES and value.m_as("kelvin") < -1e-9:
-            raise Refusal("That is below absolute zero. For a difference, write delta_degC or delta_degF.")
-        return value
-    refuse_scales(*args)
-    if node.text in OF_NUMBERS:
-        return make(getattr(math, node.text)(*(converted(arg, make(1.0)) for arg in args)))
-    if not (operate := OPERATORS.get(node.text or node.kind)):
+        return attach_unit(args[0].magnitude, node.args[1].text)
+    refuse_non_proportional(*args)
+    if node.text in NUMBER_FUNCTIONS:
+        numbers = [convert_to(arg, registry.Quantity(1.0)) for arg in args]
+        return registry.Quantity(getattr(math, node.text)(*numbers))
+    operation = OPERATORS.get(node.text or node.kind)
+    if not operation:
         raise Refusal(f"{as_text(node)[:80]} cannot be worked out with units. Use evaluate for that part.")
-    return operate(*args)
+    return operation(*args)
 
 
-def refuse_scales(*values: Quantity) -> None:
-    """Sums with degrees or decibels are not sums of the amounts that they stand for."""
+def attach_unit(amount: float, unit: str) -> Quantity:
+    """Return an amount of a unit. Multiplying would not do, because 20 °C is not 20 times 1 °C."""
+    value = get_registry().Quantity(amount, unit)
+    if unit in DEGREE_UNITS and value.m_as("kelvin") < -ABSOLUTE_ZERO_TOLERANCE:
+        raise Refusal("That is below absolute zero. For a difference, write delta_degC or delta_degF.")
+    return value
+
+
+def evaluate_sum(node: Node) -> Quantity:
+    total = evaluate_quantity(node.args[0])
+    for term in node.args[1:]:
+        value = evaluate_quantity(strip_minus(term))
+        refuse_mismatch(total, value, "{} and {} cannot be added or subtracted.")
+        if str(total.units) in DEGREE_UNITS and any(name.startswith("delta_") for name in term.names):
+            value = value.to(f"delta_{total.units}")
+        elif not is_temperature_difference(node):
+            refuse_non_proportional(total, value)
+        result = total - value if term.kind == "negate" else total + value
+        # 0.1 m + 0.2 m - 0.3 m should be 0, and not a rounding error.
+        if is_proportional(result) and abs(result.magnitude) < FLOAT_PRECISION * abs(total.magnitude):
+            result = 0 * result
+        total = result
+    return total
+
+
+def is_proportional(value: Quantity) -> bool:
+    """Whether twice the number means twice the amount. That is not so for °C, °F and decibels."""
+    return bool(value._is_multiplicative)  # Pint has no public way to ask
+
+
+def refuse_non_proportional(*values: Quantity) -> None:
     for value in values:
-        if not value._is_multiplicative:
-            raise Mismatch(UNCLEAR if str(value.units) in DEGREES else "Convert decibels on their own.")
+        if str(value.units) in DEGREE_UNITS:
+            raise DimensionMismatch(UNCLEAR_DEGREES)
+        if not is_proportional(value):
+            raise DimensionMismatch("Convert decibels on their own.")
 
 
-def added(total: Quantity, term: Node, is_clear: bool) -> Quantity:
-    is_taken = term.kind == "negate"
-    other = quantity(term.args[0] if is_taken else term)
-    refuse_mismatch(total, other, "{} and {} cannot be added or subtracted.")
-    if str(total.units) in DEGREES and any(name.startswith("delta_") for name in term.names):
-        other = other.to(f"delta_{total.units}")
-    elif not is_clear:
-        refuse_scales(total, other)
-    result = total - other if is_taken else total + other
-    is_dust = result._is_multiplicative and abs(result.magnitude) < 1e-15 * abs(total.magnitude)
-    return 0 * result if is_dust else result
-
-
-def converted(value: Quantity, unit: Quantity) -> float:
+def convert_to(value: Quantity, unit: Quantity) -> float:
+    """Return how many of the unit make the value. The unit may hold a number, as L/100km does."""
     refuse_mismatch(value, unit, "{} cannot be converted to {}.")
     return float(value.m_as(unit.units) / unit.magnitude)
 
 
-def refuse_mismatch(one: Quantity, other: Quantity, message: str) -> None:
-    a, b = dimension(one), dimension(other)
-    if a != b:
-        is_exchange = re.findall(r"money\w+", a) != re.findall(r"money\w+", b)
-        advice = RATES if is_exchange else BRIDGES.get(frozenset((a, b)), "")
-        raise Mismatch(f"The dimensions differ: {message.format(a, b)} {advice}".strip())
+def refuse_mismatch(first: Quantity, second: Quantity, template: str) -> None:
+    """Refuse two quantities of different dimensions. The template has a place for each dimension."""
+    first_dimension = describe_dimension(first)
+    second_dimension = describe_dimension(second)
+    if first_dimension == second_dimension:
+        return
+    if re.findall(r"money\w+", first_dimension) != re.findall(r"money\w+", second_dimension):
+        hint = EXCHANGE_RATE_HINT
+    else:
+        hint = MISMATCH_HINTS.get(frozenset((first_dimension, second_dimension)), "")
+    cause = template.format(first_dimension, second_dimension)
+    raise DimensionMismatch(f"The dimensions differ: {cause} {hint}".strip())
 
 
-def dimension(value: Quantity) -> str:
+def describe_dimension(value: Quantity) -> str:
+    """Return a quantity's dimension as text, such as "length*mass/time^2"."""
     powers = {name.strip("[]"): power for name, power in value.dimensionality.items()}
-    powers["information"] = root_power(value, "bit")
-    above, below = (
-        [name + f"^{abs(n):g}" * (abs(n) != 1) for name, n in sorted(powers.items()) if n * sign > 0]
-        for sign in (1, -1)
-    )
-    return "/".join(["*".join(above) or ("1" if below else "a plain number"), *below])
+    powers["information"] = get_root_power(value, "bit")
+    above, below = [], []
+    for name, power in sorted(powers.items()):
+        factor = name if abs(power) == 1 else f"{name}^{abs(power):g}"
+        if power > 0:
+            above.append(factor)
+        elif power < 0:
+            below.append(factor)
+    if not above and not below:
+        return DIMENSIONLESS
+    return "/".join(["*".join(above) or "1", *below])
 
 
-def root_power(value: Quantity, root: str) -> float:
-    """Pint counts bits and radians as plain numbers."""
-    return float(dict(registry().Quantity(1, value.units).to_root_units().unit_items()).get(root, 0))
-
-
-def settled(reading: Reading) -> Reading:
-    """The reading with its cycles, fuel figures and paces spelt out as they are meant."""
-    source, targets = reading.source, reading.targets
-    is_lone = len(re.findall(r"(?<![\w.])(?<!\*\*)(?:\d[\d.]*|pi\b)", as_text(source))) <= 1
-    if any(name.endswith("hertz") for name in reading.names) and ANGLES & set(reading.names):
-        if not is_lone:
-            raise Refusal("Hz beside an angle is ambiguous. Write 1/s, or turn/s for whole cycles.")
-        source, targets = cycles(source), tuple(map(cycles, targets))
-    if not targets:
-        return Reading(source, targets)
-    value, unit = quantity(source), quantity(targets[0])
-    pair = {dimension(value), dimension(unit)}
-    if pair in EITHER_WAY and (len(source.names) > 1 or "_per_" in as_text(source) or "knot" in source.names):
-        source = Node("divide", (number(1), source))
-    is_timed = source.names and all(dimension(quantity(Node("name", text=n))) == "time" for n in source.names)
-    is_bare = len(pair) == 1 and ((is_lone and source.names) or (is_timed and "1/time" in pair))
-    if is_bare and root_power(value, "radian") != root_power(unit, "radian"):
-        raise Mismatch("Only one side has an angle. Write turn/s or rad/s, or tan(5 deg) for a slope.")
-    return Reading(source, targets)
-
-
-def cycles(node: Node) -> Node:
-    if node.text.endswith("hertz"):
-        return Node("multiply", (node, Node("name", text="turn")))
-    return replace(node, args=tuple(map(cycles, node.args)))
+def get_root_power(value: Quantity, root_unit: str) -> float:
+    """Return the power of "bit" or "radian" in a quantity. Pint gives neither of them a dimension."""
+    in_root_units = get_registry().Quantity(1, value.units).to_root_units()
+    return float(dict(in_root_units.unit_items()).get(root_unit, 0))

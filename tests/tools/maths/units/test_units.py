@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from glassloop.tools.maths import math_solver
-from glassloop.tools.maths.units import checking, convert
-from glassloop.tools.maths.units.names import DEFINITIONS, SPELLINGS, registry
+from glassloop.tools.maths.units.conversion import convert
+from glassloop.tools.maths.units.names import DEFINITIONS, SPELLINGS, get_registry
 from glassloop.tools.workers import Refusal
 
 LINES = Path(__file__).with_name("quantities.txt").read_text("utf-8").splitlines()[1:]
@@ -68,18 +68,21 @@ def test_a_unit_with_one_definition_is_unverified():
 
 def test_a_wrong_definition_is_refuted(monkeypatch):
     monkeypatch.setitem(DEFINITIONS, "stone", "12*pound")
-    monkeypatch.setattr(checking, "size", checking.size.__wrapped__)
     assert convert("1 stone to kg")["check"] == "refuted"
 
 
 def test_every_second_definition_agrees_with_pint():
     for name in DEFINITIONS:
-        base = f"{registry().Quantity(1, name).to_root_units().units:C}".replace("dimensionless", "percent")
+        base = f"{get_registry().Quantity(1, name).to_root_units().units:C}".replace(
+            "dimensionless", "percent"
+        )
         assert convert(f"{name} to {base}")["check"] == "verified", name
 
 
 def test_every_spelling_names_a_unit():
-    assert [name for names in SPELLINGS.values() for name in names.split() if name not in registry()] == []
+    assert [
+        name for names in SPELLINGS.values() for name in names.split() if name not in get_registry()
+    ] == []
 
 
 def test_a_decade_is_ten_years_and_not_a_ratio():
