@@ -1,110 +1,104 @@
-"""The changes between two documents, word by word, whatever their lines and pages break at."""
+"""Finding the changes of wording between two documents."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import Any, NamedTuple
 
-from .document import Document, Section
+from .document import Document
+from .sentences import PlacedWord, Sentence, split_into_sentences
 
 CONTEXT_WORDS = 10
-LONGEST_CHANGE = 250  # words
-MOST_WORDS_COMPARED = 3_000  # difflib's time grows with their square
-WORD = re.compile(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+")
+MAX_CHANGE_WORDS = 250
+JOINING_WORDS = 3  # two changes are reported as one if at most twice as many words lie between them
+# difflib's time grows with the square of the length, so past these limits a rougher comparison is made.
+MAX_WORDS_COMPARED = 3_000
+MAX_SENTENCES_COMPARED = 5_000
 
 
-class Word(NamedTuple):
-    text: str
-    part: Section
-    line: int
-    start: int  # in its part
+class WordChange(NamedTuple):
+    """Indexes into all the words of each document."""
+
+    removed: slice
+    added: slice
 
 
-def running(document: Document) -> dict[tuple[int, int], str]:
-    """Headers and footers without their page numbers, by part and line. They fall anywhere in a sentence."""
-    edges = {}
-    for at, part in enumerate(document.sections if document.unit == "page" else []):
-        lines = part.text.split("\n")
-        numbers = rf"(?<![\d.,])\b({re.escape(part.printed)}|{part.page})\b(\s*(of|/)\s*\d+)?(?![.,]\d)"
-        for n in {*range(len(lines))[:2], *range(len(lines))[-2:]}:
-            edges[at, n] = " ".join(re.sub(numbers, "", lines[n]).split())
-    pages = Counter(text for _, text in {(at, text) for (at, _), text in edges.items()})
-    return {place: text for place, text in edges.items() if pages[text] > max(1, len(document.sections) / 2)}
-
-
-def sentences(document: Document) -> list[list[Word]]:
-    found: list[list[Word]] = [[]]
-    margins, number = running(document), 0
-    kept_apart: dict[str, list[Word]] = {}
-    for at, part in enumerate(document.sections):
-        start, number = 0, number + bool(part.marker)
-        if document.unit == "sheet":
-            found += [[Word(part.marker, part, number, 0)], []]
-        for n, line in enumerate(part.text.split("\n")):
-            number += 1
-            words = [Word(each[0], part, number, start + each.start()) for each in WORD.finditer(line)]
-            start += len(line) + 1
-            if (at, n) in margins:
-                kept_apart.setdefault(margins[at, n], [w for w in words if w.text in margins[at, n].split()])
-                continue
-            for word in words:
-                found[-1].append(word)
-                if word.text[-1] in ".!?。":
-                    found.append([])
-            if document.unit != "page" or "|" in line:
-                found.append([])
-    return [each for each in (*found, *(kept_apart[text] for text in sorted(kept_apart))) if each]
-
-
-def edits(old: list[list[Word]], new: list[list[Word]]) -> Iterator[tuple[int, int, int, int]]:
-    """Ranges of words that differ. Sentences are compared first, which keeps a long report quick."""
-    first, second = ([" ".join(word.text for word in each) for each in side] for side in (old, new))
-    i = j = 0
-    for _, a, b, c, d in SequenceMatcher(None, first, second, autojunk=len(new) > 5_000).get_opcodes():
-        before, after = ([word.text for each in side for word in each] for side in (old[a:b], new[c:d]))
-        if before != after and len(before) * len(after) > MOST_WORDS_COMPARED**2 and b - a == d - c:
-            x, y = i, j
-            for one, other in zip(old[a:b], new[c:d], strict=True):
-                yield x, x + len(one), y, y + len(other)
-                x, y = x + len(one), y + len(other)
-        elif before != after:
-            hurried = len(before) * len(after) > MOST_WORDS_COMPARED**2
-            for group in SequenceMatcher(None, before, after, hurried).get_grouped_opcodes(3):
-                steps = [step for step in group if step[0] != "equal"]
-                yield i + steps[0][1], i + steps[-1][2], j + steps[0][3], j + steps[-1][4]
-        i, j = i + len(before), j + len(after)
-
-
-def passages(document: Document, words: list[Word], start: int, end: int) -> Iterator[dict[str, Any]]:
-    """The words and those around them as the document writes them, one passage for each page."""
-    if not words:
-        return
-    changed = words[start : min(end, start + LONGEST_CHANGE)] or [words[max(start - 1, 0)]]
-    around = words[max(start - CONTEXT_WORDS, 0) : start + len(changed) + CONTEXT_WORDS]
-    for part in {id(word.part): word.part for word in changed}.values():
-        first = next(word for word in changed if word.part is part)
-        own = [word for word in around if word.part is part]
-        text = part.text[min(w.start for w in own) : max(w.start + len(w.text) for w in own)]
-        yield document.place(part, first.line) | {"text": text}
-
-
-def changes(old: Document, new: Document) -> Iterator[dict[str, Any]]:
-    sides = sentences(old), sentences(new)
-    before, after = ([word for each in side for word in each] for side in sides)
-    for a, b, c, d in edits(*sides):
+def find_changes(old: Document, new: Document) -> Iterator[dict[str, Any]]:
+    old_sentences, new_sentences = split_into_sentences(old), split_into_sentences(new)
+    old_words, new_words = list(chain(*old_sentences)), list(chain(*new_sentences))
+    for removed, added in compare_sentences(old_sentences, new_sentences):
         yield {
-            "removed": quoted(before[a:b]),
-            "added": quoted(after[c:d]),
-            "old": list(passages(old, before, a, b)),
-            "new": list(passages(new, after, c, d)),
+            "removed": quote_words(old_words[removed]),
+            "added": quote_words(new_words[added]),
+            "old": passages_around(old, old_words, removed),
+            "new": passages_around(new, new_words, added),
         }
 
 
-def quoted(words: list[Word]) -> str:
-    rest = (
-        f" … [goes on to {words[-1].part.marker or f'line {words[-1].line}'}]"
-        if len(words) > LONGEST_CHANGE
-        else ""
-    )
-    return " ".join(word.text for word in words[:LONGEST_CHANGE]) + rest
+def compare_sentences(old: list[Sentence], new: list[Sentence]) -> Iterator[WordChange]:
+    """Sentences are matched first, and words only where they differ, which keeps a long report quick."""
+    old_texts, new_texts = [join_words(each) for each in old], [join_words(each) for each in new]
+    matcher = SequenceMatcher(None, old_texts, new_texts, autojunk=len(new) > MAX_SENTENCES_COMPARED)
+    old_offset = new_offset = 0
+    for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_run, new_run = old[old_start:old_end], new[new_start:new_end]
+        yield from compare_words(old_run, new_run, old_offset, new_offset)
+        old_offset += sum(map(len, old_run))
+        new_offset += sum(map(len, new_run))
+
+
+def compare_words(
+    old: list[Sentence], new: list[Sentence], old_offset: int, new_offset: int
+) -> Iterator[WordChange]:
+    """The changes between two runs of sentences. Each offset is the index of its run's first word."""
+    old_words = [word.text for word in chain(*old)]
+    new_words = [word.text for word in chain(*new)]
+    if old_words == new_words:
+        return
+    is_long = len(old_words) * len(new_words) > MAX_WORDS_COMPARED**2
+    if is_long and len(old) == len(new):  # each sentence is taken to replace the one in its position
+        for old_sentence, new_sentence in zip(old, new, strict=True):
+            old_end, new_end = old_offset + len(old_sentence), new_offset + len(new_sentence)
+            yield WordChange(slice(old_offset, old_end), slice(new_offset, new_end))
+            old_offset, new_offset = old_end, new_end
+        return
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=is_long)
+    for group in matcher.get_grouped_opcodes(JOINING_WORDS):
+        edits = [opcode for opcode in group if opcode[0] != "equal"]
+        _, old_start, _, new_start, _ = edits[0]
+        _, _, old_end, _, new_end = edits[-1]
+        yield WordChange(
+            removed=slice(old_offset + old_start, old_offset + old_end),
+            added=slice(new_offset + new_start, new_offset + new_end),
+        )
+
+
+def passages_around(document: Document, words: list[PlacedWord], change: slice) -> list[dict[str, Any]]:
+    """The changed words and their neighbours as the document writes them, in one passage for each page."""
+    if not words:
+        return []
+    # Where this side has no words of the change, the word before it shows the place.
+    changed = words[change][:MAX_CHANGE_WORDS] or [words[max(change.start - 1, 0)]]
+    context = words[max(change.start - CONTEXT_WORDS, 0) : change.start + len(changed) + CONTEXT_WORDS]
+    first_words: dict[int, PlacedWord] = {}
+    for word in changed:
+        first_words.setdefault(id(word.section), word)
+    passages = []
+    for first in first_words.values():
+        own_words = [word for word in context if word.section is first.section]
+        start = min(word.start for word in own_words)
+        end = max(word.start + len(word.text) for word in own_words)
+        passages.append(document.place(first.section, first.line) | {"text": first.section.text[start:end]})
+    return passages
+
+
+def quote_words(words: list[PlacedWord]) -> str:
+    """The words, or the first of them and where they end."""
+    if len(words) <= MAX_CHANGE_WORDS:
+        return join_words(words)
+    end = words[-1].section.marker or f"line {words[-1].line}"
+    return f"{join_words(words[:MAX_CHANGE_WORDS])} … [goes on to {end}]"
+
+
+def join_words(words: list[PlacedWord]) -> str:
+    return " ".join(word.text for word in words)

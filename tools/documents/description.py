@@ -1,4 +1,7 @@
-"""What people and receipts are told of a reading, a search and a comparison."""
+"""Describing the results of reading, searching and comparing: what people see, and what receipts may cite.
+
+`docs/tools.md` explains the fields of a description.
+"""
 
 import re
 from collections import Counter
@@ -7,111 +10,137 @@ from typing import Any
 from .wording import pluralize
 
 Json = dict[str, Any]
-SENTENCE = re.compile(r".{30,}?[.!?]\s|.+", re.DOTALL)  # a short heading stays with what follows it
 
-
-def source(name: str, place: Json, text: Any, unit: str = "page") -> Json:
-    page = place.get("page")
-    where = (
-        f", {unit} {page}"
-        if isinstance(page, int) or (page and unit == "sheet")
-        else f", {page}" * bool(page)
-    )
-    return {
-        "name": name + where,
-        "path": name,
-        "page": page,
-        "printed": place.get("printed", ""),
-        "text": text,
-    }
-
-
-def passage_source(name: str, passage: Json) -> Json:
-    return source(
-        name, passage, passage["text"], next((u for u in ("slide", "sheet") if u in passage), "page")
-    )
-
-
-def aside(*remarks: str | None) -> list[Json]:
-    text = " · ".join(filter(None, remarks))
-    return [{"type": "text", "text": text, "quiet": True}] if text else []
-
-
-def parts_of(result: Json, name: str) -> tuple[list[Json], list[Json]]:
-    """A block for each picture, and a source for each part. An edited result has lost its parts."""
-    if not (shown := result.get("_display")):
-        return [], [source(name, {}, result["text"])]
-    images = [
-        {
-            "type": "image",
-            "title": (title := f"{name}, page {each['page']}"),
-            "alt": title,
-            "image": each["image"],
-            "for_model": True,
-        }
-        for each in shown["pictures"]
-    ]
-    sources = [
-        source(name, part, {"$at": ["output", "text"], "span": part["span"]}, shown["unit"])
-        for part in shown["parts"]
-    ]
-    return images, sources
+# At least 30 characters, so that a short heading stays with the sentence after it.
+SENTENCE_PATTERN = re.compile(r".{30,}?[.!?]\s|.+", re.DOTALL)
+BRIEF_SENTENCES = 2
+MAX_BRIEF_SENTENCE_CHARS = 600
+STEM_CHARS = 5
 
 
 def describe_reading(reading: Json) -> Json:
     name, text = reading["path"], reading["text"]
-    images, sources = parts_of(reading, name)
     lines = f"lines {reading['start_line']:,} to {reading['end_line']:,} of {reading['total_lines']:,}"
     size = {key: reading[key] for key in ("holds", "total_lines") if key in reading}
     return {
         "blocks": [
-            *aside(name, reading.get("holds"), lines, reading.get("note")),
+            *quiet_blocks(name, reading.get("holds"), lines, reading.get("note")),
             {"type": "text", "text": text},
-            *images,
+            *picture_blocks(reading, name),
         ],
-        "sources": [*sources, {"name": f"the size of {name}", "text": size}],
+        "sources": [*section_sources(reading, name), {"name": f"the size of {name}", "text": size}],
         "brief": text or "The file is empty.",
     }
 
 
 def describe_search(found: Json) -> Json:
     sources = [passage_source(passage["path"], passage) for passage in found["passages"]]
-    blocks = [{"type": "text", "title": each["name"], "text": each["text"]} for each in sources]
+    blocks = [{"type": "text", "title": source["name"], "text": source["text"]} for source in sources]
     summary = f"{pluralize(len(sources), 'passage')} from {found['searched']}"
+    brief = best_sentences(found.get("query", ""), sources)
     return {
-        "blocks": blocks + aside(summary, found.get("note")),
+        "blocks": blocks + quiet_blocks(summary, found.get("note")),
         "sources": sources,
-        "brief": gist(found.get("query", ""), sources) or f"Nothing was found. {found.get('note', '')}",
+        "brief": brief or f"Nothing was found. {found.get('note', '')}",
     }
 
 
-def gist(query: str, sources: list[Json]) -> str:
-    """The two sentences most like the query. Given a whole passage, a small model answers from its start."""
-
-    def stems(text: str) -> set[str]:
-        return {word[:5] for word in re.findall(r"\w{3,}", text.casefold())}
-
-    names = {said: each["name"] for each in sources for said in SENTENCE.findall(each["text"])}
-    shared = {said: stems(said) & stems(query) for said in names}
-    uses = Counter(stem for each in shared.values() for stem in each)
-    best = sorted(names, key=lambda said: -sum(1 / uses[stem] for stem in shared[said]))[:2]
-    return "\n".join(f"[{names[said]}] {' '.join(said.split())[:600]}" for said in best)
-
-
-def describe_comparison(found: Json) -> Json:
+def describe_comparison(comparison: Json) -> Json:
+    old_path, new_path, total = comparison["old_path"], comparison["new_path"], comparison["total_changes"]
+    summary = f"{pluralize(total, 'change')} from {old_path} to {new_path}"
     sources, rows = [], []
-    for change in found["changes"]:
-        sources += [
-            passage_source(found[f"{side}_path"], each) for side in ("old", "new") for each in change[side]
-        ]
-        old, new = (", ".join(str(each["page"]) for each in change[side]) for side in ("old", "new"))
-        rows.append([old, change["removed"], new, change["added"]])
-    summary = f"{pluralize(found['total_changes'], 'change')} from {found['old_path']} to {found['new_path']}"
-    table = {"type": "table", "columns": ["Old page", "Removed", "New page", "Added"], "rows": rows}
+    brief = [summary]
+    for change in comparison["changes"]:
+        sources += [passage_source(old_path, passage) for passage in change["old"]]
+        sources += [passage_source(new_path, passage) for passage in change["new"]]
+        old_pages, new_pages = list_pages(change["old"]), list_pages(change["new"])
+        rows.append([old_pages, change["removed"], new_pages, change["added"]])
+        brief.append(f'Page {new_pages}: "{change["removed"]}" became "{change["added"]}"')
+    blocks = []
+    if rows:
+        blocks.append(
+            {"type": "table", "columns": ["Old page", "Removed", "New page", "Added"], "rows": rows}
+        )
     return {
-        "blocks": [table] * bool(rows) + aside(summary, found.get("note")),
-        "sources": [*sources, {"name": "the comparison", "text": {"total_changes": found["total_changes"]}}],
-        "brief": "\n".join(
-            [summary, *(f'Page {new}: "{removed}" became "{added}"' for _, removed, new, added in rows)]
-        ),
+        "blocks": blocks + quiet_blocks(summary, comparison.get("note")),
+        "sources": [*sources, {"name": "the comparison", "text": {"total_changes": total}}],
+        "brief": "\n".join(brief),
     }
+
+
+def quiet_blocks(*remarks: str | None) -> list[Json]:
+    """One line of small print for the remarks, or no block if there are none."""
+    text = " · ".join(remark for remark in remarks if remark)
+    return [{"type": "text", "text": text, "quiet": True}] if text else []
+
+
+def picture_blocks(reading: Json, name: str) -> list[Json]:
+    """A block for each picture or scanned page, marked to go to the model."""
+    blocks = []
+    for picture in reading.get("_display", {}).get("pictures", []):
+        title = f"{name}, page {picture['page']}"
+        blocks.append(
+            {"type": "image", "title": title, "alt": title, "image": picture["image"], "for_model": True}
+        )
+    return blocks
+
+
+def section_sources(reading: Json, name: str) -> list[Json]:
+    """A source for each page or section. A text file, or a result that a person edited, is one source."""
+    display = reading.get("_display")
+    if not display:
+        return [make_source(name, {}, reading["text"], "page")]
+    sources = []
+    for section in display["parts"]:
+        pointer = {"$at": ["output", "text"], "span": section["span"]}  # so that the text is stored once
+        sources.append(make_source(name, section, pointer, display["unit"]))
+    return sources
+
+
+def passage_source(name: str, passage: Json) -> Json:
+    unit = "page"
+    if "slide" in passage:
+        unit = "slide"
+    elif "sheet" in passage:
+        unit = "sheet"
+    return make_source(name, passage, passage["text"], unit)
+
+
+def make_source(path: str, place: Json, text: Any, unit: str) -> Json:
+    """A source with a name such as "report.pdf, page 3", "book.xlsx, sheet Costs" or "deal.docx, Payment"."""
+    page = place.get("page")
+    if not page:
+        name = path
+    elif isinstance(page, int) or unit == "sheet":
+        name = f"{path}, {unit} {page}"
+    else:
+        name = f"{path}, {page}"
+    return {"name": name, "path": path, "page": page, "printed": place.get("printed", ""), "text": text}
+
+
+def list_pages(passages: list[Json]) -> str:
+    return ", ".join(str(passage["page"]) for passage in passages)
+
+
+def best_sentences(query: str, sources: list[Json]) -> str:
+    """The sentences most like the query. Given a whole passage, a small model answers from its start."""
+    source_names = {}
+    for source in sources:
+        for sentence in SENTENCE_PATTERN.findall(source["text"]):
+            source_names[sentence] = source["name"]
+    shared_stems = {sentence: word_stems(sentence) & word_stems(query) for sentence in source_names}
+    sentences_with_stem = Counter(stem for stems in shared_stems.values() for stem in stems)
+
+    def score(sentence: str) -> float:
+        # A word that few sentences have counts for more.
+        return sum(1 / sentences_with_stem[stem] for stem in shared_stems[sentence])
+
+    lines = []
+    for sentence in sorted(source_names, key=score, reverse=True)[:BRIEF_SENTENCES]:
+        text = " ".join(sentence.split())[:MAX_BRIEF_SENTENCE_CHARS]
+        lines.append(f"[{source_names[sentence]}] {text}")
+    return "\n".join(lines)
+
+
+def word_stems(text: str) -> set[str]:
+    return {word[:STEM_CHARS] for word in re.findall(r"\w{3,}", text.casefold())}

@@ -1,105 +1,182 @@
-"""From a file to its document: choosing the reader, and reading each content only once."""
+"""The table from file format to reader. To add a format, write its reader and add a row to `FORMATS`."""
 
-import hashlib
 import io
-import os
 import re
-from contextlib import suppress
-from pathlib import Path
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import IO
 
-from pydantic import TypeAdapter
-
-from ..saving import code_version, save
-from . import pdf, pictures, sheets, slides, web_pages, word
-from .document import Document, Heading, Paragraph, split_at_headings
-from .errors import UnreadableFile
-from .kinds import HEAD_BYTES, WEB_PAGES, Limits, kind_of, named
+from . import pdf, pictures, plain_text, sheets, slides, web_pages, word
+from .document import Document
+from .errors import DAMAGED, UnreadableFile
+from .limits import ReadingLimits
 from .office import OfficePackage
-from .plain import decode, lines_of
 
-UNPACKING_FACTOR = 10  # of the limit on a file's size
-ADVICE = {
-    "old Office file": "it has a password or is in an old Office format. "
-    "Save it as .docx, .xlsx or .pptx with no password.",
-    "HEIC or AVIF picture": "it is a HEIC or AVIF picture. Save it as JPEG or PNG.",
-    "archive": "it is an archive or another unsupported format. Unpack it, or save it as PDF or text.",
-}
+HEAD_BYTES = 1024
+ZIP_SIGNATURE = b"PK\x03\x04"
+MAX_UNPACKING_FACTOR = 10  # times the limit on a file's size
+ARCHIVE_ADVICE = "it is an archive or another unsupported format. Unpack it, or save it as PDF or text."
 
 
-class Shelf:
-    """Opens documents within limits, and keeps what it has read in a folder, the least used going first."""
+@dataclass
+class SourceFile:
+    """What a reader is given."""
 
-    def __init__(self, cache: str | None, **limits: int) -> None:
-        self.folder, self.limits = Path(cache) if cache else None, Limits(**limits)
+    name: str
+    data: bytes
+    limits: ReadingLimits
+    encoding: str | None = None  # of text, if the caller names one
 
-    def open(self, file: Path, encoding: str | None = None) -> Document:
-        data = self.limits.bytes_of(file)
-        is_page = file.suffix.lower() in WEB_PAGES and not encoding
-        if kind_of(data[:HEAD_BYTES], file.name) == "text" and not is_page:
-            return plain(data, file.name, encoding)
-        key = hashlib.sha256(data)
-        key.update(f"{code_version(Path(__file__).parent)} {self.limits}".encode())
-        kept = self.folder / f"{key.hexdigest()}.json" if self.folder else None
-        if kept:
-            with suppress(OSError, ValueError, TypeError, KeyError):
-                document = TypeAdapter(Document).validate_json(kept.read_bytes())
-                with suppress(OSError):
-                    os.utime(kept)
-                return document
-        document = self.parse(data, file.name)
-        if kept:
-            with suppress(OSError, ValueError):
-                self.keep(kept, TypeAdapter(Document).dump_json(document))
-        return document
+    @cached_property
+    def format(self) -> "FileFormat":
+        return detect_format(io.BytesIO(self.data), self.name)
 
-    def keep(self, file: Path, data: bytes) -> None:
-        if (room := self.limits.cached_bytes - len(data)) < 0:
-            return
-        others = [(each.stat(), each) for each in file.parent.glob("?" * len(file.stem) + ".json")]
-        for status, other in sorted(others, key=lambda each: -each[0].st_mtime):
-            if (room := room - status.st_size) < 0:
-                other.unlink()
-        save(file, data)
 
-    def parse(self, data: bytes, name: str) -> Document:
-        try:
-            match kind := kind_of(data[:HEAD_BYTES], name):
-                case "text":
-                    return web_pages.saved(data)
-                case "PDF":
-                    return pdf.read(data, self.limits.pages)
-                case "picture":
-                    return pictures.read(data, self.limits.pages)
-                case "archive" if document := self.unpack(OfficePackage(io.BytesIO(data))):
-                    return document
-        except (UnreadableFile, MemoryError):
-            raise
-        except Exception:  # the parsers have no common exception for a broken file
-            raise UnreadableFile("it is damaged or incomplete. Save or download it again.") from None
-        raise UnreadableFile(ADVICE[kind])
+DocumentReader = Callable[[SourceFile], Document]
 
-    def unpack(self, package: OfficePackage) -> Document | None:
+
+@dataclass(frozen=True)
+class FileFormat:
+    """A format is known by its `signature` or `zip_folder`. One with neither is text, known by its suffix."""
+
+    name: str
+    read: DocumentReader
+    suffixes: tuple[str, ...] = ()
+    signature: bytes = b""  # a regular expression for the first bytes
+    zip_folder: str = ""  # a folder that such a file has, if it is a ZIP archive
+
+    @property
+    def is_text(self) -> bool:
+        return not self.signature and not self.zip_folder
+
+
+def read_pdf(source: SourceFile) -> Document:
+    return pdf.read(source.data, source.limits.max_pages)
+
+
+def read_picture(source: SourceFile) -> Document:
+    return pictures.read(source.data, source.limits.max_pages)
+
+
+def read_web_page(source: SourceFile) -> Document:
+    """The page's text, or its HTML if the caller names an encoding."""
+    return read_text(source) if source.encoding else web_pages.read_saved(source.data)
+
+
+def read_text(source: SourceFile) -> Document:
+    if claimed := binary_format_named(source.name):
+        raise UnreadableFile(
+            f"it is not a real {claimed.name} file, despite its name. Save it again, or rename it."
+        )
+    return plain_text.read(source.data, source.name, source.encoding)
+
+
+def office_reader(read_package: Callable[[OfficePackage, str], Document]) -> DocumentReader:
+    """A reader that opens an Office file, and gives `read_package` the name of its main part."""
+
+    def read(source: SourceFile) -> Document:
+        package = OfficePackage(io.BytesIO(source.data))
+        max_bytes = source.limits.max_bytes * MAX_UNPACKING_FACTOR
         # zipfile never unpacks more than an entry declares, so the declared sizes can be trusted.
-        if sum(entry.file_size for entry in package.infolist()) > (
-            most := self.limits.size * UNPACKING_FACTOR
-        ):
-            raise UnreadableFile(f"it unpacks to more than {most // 10**6:,} MB. Split it.")
-        main = next(iter(package.related_parts("", "officeDocument").values()), "word/document.xml")
-        if main not in package.NameToInfo or not main.endswith(".xml"):
-            return None
-        readers = {"word": word.read, "xl": sheets.read, "ppt": slides.read}
-        reader = readers.get(main.partition("/")[0])
-        return reader(package, main) if reader else None
+        if sum(entry.file_size for entry in package.infolist()) > max_bytes:
+            raise UnreadableFile(f"it unpacks to more than {max_bytes // 10**6:,} MB. Split it.")
+        main_parts = list(package.related_parts("", "officeDocument").values())
+        main_part = main_parts[0] if main_parts else "word/document.xml"
+        if main_part not in package.NameToInfo or not main_part.endswith(".xml"):
+            raise UnreadableFile(ARCHIVE_ADVICE)
+        return read_package(package, main_part)
+
+    return read
 
 
-def plain(data: bytes, name: str, encoding: str | None) -> Document:
-    if kind := named(name):
-        raise UnreadableFile(f"it is not a real {kind} file, despite its name. Save it again, or rename it.")
-    text, guess = decode(data, encoding)
-    is_markdown = name.lower().endswith((".md", ".markdown"))
-    parts = split_at_headings(
-        Heading(line, 1) if is_markdown and re.match("#{1,6} ", line) else Paragraph(line)
-        for line in lines_of(text)
-    )
-    note = f"The file is not UTF-8; {guess} is a guess. If it is garbled, give an encoding." if guess else ""
-    return Document("text", parts, note=note)
+def refusing_reader(cause: str) -> DocumentReader:
+    """The reader for a format that is recognised but not supported."""
+
+    def read(source: SourceFile) -> Document:
+        raise UnreadableFile(cause)
+
+    return read
+
+
+PDF = FileFormat("PDF", read_pdf, (".pdf",), signature=rb"%PDF-")
+TEXT = FileFormat("text", read_text)
+
+# A file has the first format that it matches, and is text if it matches none.
+FORMATS = [
+    PDF,
+    FileFormat("Word", office_reader(word.read), (".docx",), zip_folder="word/"),
+    FileFormat("Excel", office_reader(sheets.read), (".xlsx", ".xlsm"), zip_folder="xl/"),
+    FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
+    FileFormat(
+        "picture",
+        read_picture,
+        # PNG, JPEG, GIF, WebP, TIFF in both byte orders, and BMP
+        signature=rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0",
+    ),
+    FileFormat(
+        "HEIC or AVIF picture",
+        refusing_reader("it is a HEIC or AVIF picture. Save it as JPEG or PNG."),
+        signature=rb"....ftyp(hei[cx]|mif1|avif)",
+    ),
+    FileFormat(
+        "old Office file",
+        refusing_reader(
+            "it has a password or is in an old Office format. "
+            "Save it as .docx, .xlsx or .pptx with no password."
+        ),
+        signature=rb"\xd0\xcf\x11\xe0",
+    ),
+    FileFormat("archive", refusing_reader(ARCHIVE_ADVICE), signature=ZIP_SIGNATURE),
+    FileFormat("web page", read_web_page, (".html", ".htm", ".xhtml", ".mhtml", ".mht")),
+]
+
+
+def read_document(source: SourceFile) -> Document:
+    try:
+        return source.format.read(source)
+    except (UnreadableFile, MemoryError):
+        raise
+    except Exception:  # the parsers have no common exception for a broken file
+        raise UnreadableFile(DAMAGED) from None
+
+
+def detect_format(file: IO[bytes], name: str) -> FileFormat:
+    """The contents decide before the name, since names are often wrong. Little of the file is read."""
+    head = file.read(HEAD_BYTES)
+    zip_entries = list_zip_entries(file) if head.startswith(ZIP_SIGNATURE) else []
+    for candidate in FORMATS:
+        has_suffix = suffix_of(name) in candidate.suffixes
+        if candidate.zip_folder:
+            is_match = any(entry.startswith(candidate.zip_folder) for entry in zip_entries)
+        elif candidate.signature:
+            # Some programs write other bytes before a PDF's signature. That is allowed if the name agrees.
+            find = re.search if has_suffix else re.match
+            is_match = bool(find(candidate.signature, head, re.DOTALL))
+        else:
+            is_match = has_suffix
+        if is_match:
+            return candidate
+    return TEXT
+
+
+def list_zip_entries(file: IO[bytes]) -> list[str]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise UnreadableFile(DAMAGED) from None
+
+
+def binary_format_named(name: str) -> FileFormat | None:
+    """The format that a name's suffix claims, unless that is a kind of text."""
+    for candidate in FORMATS:
+        if not candidate.is_text and suffix_of(name) in candidate.suffixes:
+            return candidate
+    return None
+
+
+def suffix_of(name: str) -> str:
+    return PurePath(name).suffix.lower()

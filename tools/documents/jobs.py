@@ -1,4 +1,7 @@
-"""What a documents worker does. Only workers import this, and so only they load the readers."""
+"""The functions that run in a worker process, one for each request of the file and web tools.
+
+Each takes and returns JSON. `settings` holds the limits and the cache folder; see `running.py`.
+"""
 
 import base64
 from collections.abc import Iterator
@@ -8,174 +11,191 @@ from pathlib import Path
 from typing import Any
 
 from ..workers import Refusal
-from . import pdf, pictures, web_pages
-from .compare import changes
+from . import web_pages
+from .compare import find_changes
+from .decoding import codec_for_label
 from .document import Document
 from .errors import UnreadableFile
-from .formats import Shelf, plain
-from .kinds import HEAD_BYTES, kind_of, named
-from .marks import SCAN_MARK
-from .reading import reading
-from .search import lines_with, ranked
+from .formats import SourceFile, read_document, read_text
+from .limits import ReadingLimits
+from .listing import describe_file
+from .loading import DocumentLoader
+from .page_images import add_scan_images, cited_page
+from .reading import read_excerpt
+from .search import search_passages
 from .wording import pluralize
 
 Json = dict[str, Any]
-MOST_CHANGES = 200
-SHOWN_SIDE = 1300
+
+MAX_CHANGES = 200
+MAX_SCAN_NOTES = 3
+MAX_PAGES_IN_NOTE = 10
+
+
+def read_file(settings: Json, name: str, file: str, encoding: str | None, excerpt: Json) -> Json:
+    """`excerpt` holds the arguments of `read_excerpt` that say what to read."""
+    loader = make_loader(settings)
+    with refuse_unreadable(Path(name).name):
+        source = loader.open(Path(file), encoding)
+        reading = read_excerpt(name, loader.load(source), **excerpt)
+        if "_display" in reading:
+            add_scan_images(reading, source)
+    return reading
+
+
+def read_download(
+    settings: Json,
+    name: str,
+    content: str,
+    is_html: bool,
+    charset: str | None,
+    pages: str | None,
+    max_chars: int,
+) -> Json:
+    """Read what `fetch_page` downloaded. `content` is its bytes in Base64."""
+    limits = make_loader(settings).limits
+    source = SourceFile(name, base64.b64decode(content), limits, codec_for_label(charset))
+    title = name
+    with refuse_unreadable("The page"):
+        if not source.format.is_text:
+            document = read_document(source)
+        elif is_html:
+            title, document = web_pages.read_fetched(source.data, charset)
+        else:
+            document = read_text(source)
+        if document.unit == "section":
+            return {"title": title} | start_of_text(document, max_chars)
+        reading = read_excerpt("The file", document, pages, max_chars)
+        add_scan_images(reading, source)
+    if reading["end_line"] < reading["total_lines"]:  # fetch_page goes on by page, and not by line
+        place = f"{document.unit} {reading['_display']['parts'][-1]['page']}"
+        reading["note"] = f"The text is cut at {max_chars:,} characters, in {place}. Use pages to go on."
+    fields = {key: reading[key] for key in ("holds", "note", "text", "_display") if key in reading}
+    return {"title": title} | fields
+
+
+def summarize_file(settings: Json, file: str) -> str:
+    """What a file holds, such as "PDF, 12 pages", or why it cannot be read."""
+    try:
+        return make_loader(settings).load_file(Path(file)).summary()
+    except UnreadableFile as cause:
+        return f"cannot be read: {cause}"
+
+
+def list_files(settings: Json, files: dict[str, str], contains: str | None) -> list[Json]:
+    loader = make_loader(settings)
+    return [{"path": name} | describe_file(loader, Path(file), contains) for name, file in files.items()]
+
+
+def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
+    loader = make_loader(settings)
+    documents = {}
+    failures = []
+    for name, file in files.items():
+        try:
+            documents[name] = loader.load_file(Path(file))
+        except UnreadableFile as cause:
+            failures.append(f"{name} cannot be read: {cause}")
+    if not documents:
+        raise Refusal(failures[0])
+
+    passages, notes = search_passages(query, documents)
+    for name, document in {passage.path: passage.document for passage in passages}.items():
+        if document.note and document.kind != "web page":  # a web page's note is only about read_file
+            notes.append(f"{name}: {document.note}")
+    notes += scan_notes(documents, "searched")
+    if failures:
+        notes.append(failures[0])
+    if len(failures) > 1:
+        notes.append(f"Nor can {pluralize(len(failures) - 1, 'more file')}.")
+    return {
+        "query": query,
+        "searched": name_documents(documents),
+        **note_field(notes),
+        "passages": [passage.to_json() for passage in passages],
+    }
+
+
+def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, new_file: str) -> Json:
+    loader = make_loader(settings)
+    old = load_for_comparison(loader, old_name, Path(old_file))
+    new = load_for_comparison(loader, new_name, Path(new_file))
+    changes = find_changes(old, new)
+    listed = list(islice(changes, MAX_CHANGES))
+    total = len(listed) + sum(1 for _ in changes)
+    notes = []
+    if total == 0:
+        notes.append("The words are the same. Spacing, layout and pictures are not compared.")
+    if total > MAX_CHANGES:
+        notes.append(f"The first {MAX_CHANGES} are listed.")
+    notes += scan_notes({old_name: old, new_name: new}, "compared")
+    return {
+        "old_path": old_name,
+        "new_path": new_name,
+        "total_changes": total,
+        **note_field(notes),
+        "changes": listed,
+    }
+
+
+def show_page(settings: Json, file: str, number: int, cited_text: str, texts: list[str]) -> Json | None:
+    return cited_page(make_loader(settings).open(Path(file)), number, cited_text, texts)
+
+
+def make_loader(settings: Json) -> DocumentLoader:
+    cache = Path(settings["cache"]) if settings["cache"] else None
+    return DocumentLoader(ReadingLimits(**settings["limits"]), cache)
 
 
 @contextmanager
-def naming(name: str) -> Iterator[None]:
+def refuse_unreadable(name: str) -> Iterator[None]:
+    """Put the file's name before the cause that a reader gives."""
     try:
         yield
     except UnreadableFile as cause:
         raise Refusal(f"{name} cannot be read: {cause}") from None
 
 
-def read(shelf: Json, name: str, file: str, encoding: str | None, **wanted: Any) -> Json:
-    reader = Shelf(**shelf)
-    with naming(Path(name).name):
-        result = reading(name, reader.open(Path(file), encoding), **wanted)
-        return (
-            with_pictures(result, reader.limits.bytes_of(Path(file)), name)
-            if result.get("_display", {}).get("pictures")
-            else result
-        )
+def start_of_text(document: Document, max_chars: int) -> Json:
+    text = "\n".join(line.text for line in document.lines())
+    if len(text) <= max_chars:
+        return {"text": text}
+    note = f"The text has {len(text):,} characters; these are the first {max_chars:,}."
+    return {"note": note, "text": text[:max_chars]}
 
 
-def fetched(
-    shelf: Json, name: str, content: str, is_html: bool, charset: str | None, pages: str | None, longest: int
-) -> Json:
-    data, title = base64.b64decode(content), name
-    with naming("The page"):
-        if kind_of(data[:HEAD_BYTES], name) != "text":
-            document = Shelf(**shelf).parse(data, name)
-        elif is_html:
-            title, document = web_pages.fetched(data, charset)
-        else:
-            document = plain(data, name, web_pages.charset_of(charset))
-        if document.unit == "section":
-            text = "\n".join(line.text for line in document.lines())
-            cut = {"note": f"The text has {len(text):,} characters; these are the first {longest:,}."}
-            return {"title": title, **(cut if len(text) > longest else {}), "text": text[:longest]}
-        read = with_pictures(reading("The file", document, pages, 1, None, longest), data, name)
-    if read["end_line"] < read["total_lines"]:
-        last = read["_display"]["parts"][-1]["page"]
-        read["note"] = (
-            f"The text is cut at {longest:,} characters, in {document.unit} {last}. Use pages to go on."
-        )
-    return {"title": title} | {key: read[key] for key in ("holds", "note", "text", "_display") if key in read}
+def load_for_comparison(loader: DocumentLoader, name: str, file: Path) -> Document:
+    with refuse_unreadable(name):
+        document = loader.load_file(file)
+        if document.is_only_pictures():
+            raise UnreadableFile("it is a picture, with no text to compare. Look at it with read_file.")
+    return document
 
 
-def with_pictures(result: Json, data: bytes, name: str) -> Json:
-    for picture in result.get("_display", {}).get("pictures", []):
-        try:
-            if kind_of(data[:HEAD_BYTES], name) == "PDF":
-                with pdf.opened(data) as document:
-                    image = pdf.rendered(document[picture["page"] - 1], pictures.LONGEST_SIDE)
-            else:
-                image = pictures.upright(data, picture["page"] - 1)
-            picture["image"] = pictures.address(image, "jpeg", 85)
-        except OSError:
-            raise UnreadableFile("it is damaged or incomplete. Save or download it again.") from None
-    return result
+def name_documents(documents: dict[str, Document]) -> str:
+    """Such as "3 files", or "report.pdf (PDF, 12 pages)" if there is one."""
+    if len(documents) > 1:
+        return pluralize(len(documents), "file")
+    [(name, document)] = documents.items()
+    return f"{name} ({document.summary()})"
 
 
-def holds(shelf: Json, file: str) -> str:
-    try:
-        return Shelf(**shelf).open(Path(file)).summary()
-    except UnreadableFile as cause:
-        return f"cannot be read: {cause}"
-
-
-def survey(shelf: Json, files: dict[str, str], contains: str | None) -> list[Json]:
-    reader = Shelf(**shelf)
-    return [{"path": name} | entry(reader, Path(file), contains) for name, file in files.items()]
-
-
-def entry(reader: Shelf, file: Path, contains: str | None) -> Json:
-    found: Json = {}
-    try:
-        found["bytes"] = file.stat().st_size
-        with file.open("rb") as opened:
-            kind = kind_of(opened.read(HEAD_BYTES), file.name)
-        if kind == "text":
-            document = plain(reader.limits.bytes_of(file), file.name, None)
-            return found | (lines_with(contains, document) if contains else {"lines": len(document.lines())})
-        found["kind"] = named(file.name) or kind if kind == "archive" else kind
-        if contains and is_scan(document := reader.open(file)):
-            raise UnreadableFile("it is a picture, with no text to search.")
-        return found | (lines_with(contains, document) if contains else {})
-    except (UnreadableFile, OSError) as error:
-        return found | {"unreadable": error.strerror if isinstance(error, OSError) else str(error)}
-
-
-def is_scan(document: Document) -> bool:
-    return {part.text for part in document.sections} == {SCAN_MARK}
-
-
-def doubts(documents: dict[str, Document], verb: str) -> list[str]:
+def scan_notes(documents: dict[str, Document], verb: str) -> list[str]:
+    """Notes on the scanned pages, which were not searched or compared."""
     notes = []
     for name, document in documents.items():
-        if scans := [str(part.page) for part in document.sections if SCAN_MARK in part.text]:
-            pages = ", ".join(scans[:10]) + ", …" * (len(scans) > 10)
-            notes.append(f"{name} has pictures, which were not {verb}: read_file shows page {pages}.")
-    return notes[:3] + [f"So have {pluralize(len(notes) - 3, 'more file')}."] * (len(notes) > 3)
+        pages = [str(section.page) for section in document.scanned_sections()]
+        if len(pages) > MAX_PAGES_IN_NOTE:
+            pages = [*pages[:MAX_PAGES_IN_NOTE], "…"]
+        if pages:
+            notes.append(
+                f"{name} has pictures, which were not {verb}: read_file shows page {', '.join(pages)}."
+            )
+    shown, hidden = notes[:MAX_SCAN_NOTES], notes[MAX_SCAN_NOTES:]
+    if hidden:
+        shown.append(f"So have {pluralize(len(hidden), 'more file')}.")
+    return shown
 
 
-def search(shelf: Json, files: dict[str, str], query: str) -> Json:
-    reader, documents, unread = Shelf(**shelf), {}, []
-    for name, file in files.items():
-        try:
-            documents[name] = reader.open(Path(file))
-        except UnreadableFile as cause:
-            unread.append(f"{name} cannot be read: {cause}")
-    if not documents:
-        raise Refusal(unread[0])
-    passages, notes = ranked(query, documents)
-    cited = dict.fromkeys(passage["path"] for passage in passages)
-    notes += [
-        f"{name}: {documents[name].note}"
-        for name in cited
-        if documents[name].note and documents[name].kind != "web page"
-    ]
-    notes += doubts(documents, "searched") + unread[:1]
-    notes += [f"Nor can {pluralize(len(unread) - 1, 'more file')}."] * (len(unread) > 1)
-    (name, first), *others = documents.items()
-    searched = pluralize(len(documents), "file") if others else f"{name} ({first.summary()})"
-    noted = {"note": " ".join(notes)} if notes else {}
-    return {"query": query, "searched": searched, **noted, "passages": passages}
-
-
-def compare(shelf: Json, files: list[list[str]]) -> Json:
-    documents = []
-    for name, file in files:
-        with naming(name):
-            documents.append(Shelf(**shelf).open(Path(file)))
-            if is_scan(documents[-1]):
-                raise UnreadableFile("it is a picture, with no text to compare. Look at it with read_file.")
-    (old, _), (new, _) = files
-    found = changes(*documents)
-    listed = list(islice(found, MOST_CHANGES))
-    total = len(listed) + sum(1 for _ in found)
-    notes = ["The words are the same. Spacing, layout and pictures are not compared."] * (not total)
-    notes += [f"The first {MOST_CHANGES} are listed."] * (total > MOST_CHANGES)
-    notes += doubts(dict(zip((old, new), documents, strict=True)), "compared")
-    note = {"note": " ".join(notes)} if notes else {}
-    return {"old_path": old, "new_path": new, "total_changes": total, **note, "changes": listed}
-
-
-def show(shelf: Json, file: str, number: int, said: str, texts: list[str]) -> Json | None:
-    data = Shelf(**shelf).limits.bytes_of(Path(file))
-    if kind_of(data[:HEAD_BYTES], file) != "PDF":
-        return None
-    with pdf.opened(data) as document:
-        if not 1 <= number <= len(document):
-            return None
-        # The file may have been replaced since, and another page is no proof of this one.
-        now = pdf.spelling(pdf.page_text(document, number - 1))
-        if not all(pdf.spelling(word) in now for word in said.split()):
-            return None
-        page = document[number - 1]
-        boxes = pdf.boxes(page, texts)
-        return {"image": pictures.address(pdf.rendered(page, SHOWN_SIDE), "webp", 45), "boxes": boxes}
+def note_field(notes: list[str]) -> Json:
+    return {"note": " ".join(notes)} if notes else {}

@@ -1,38 +1,46 @@
-"""Pictures for a model or a person: upright, small enough, and without their metadata."""
+"""Reading a picture file, and handing pictures over as data URIs.
+
+Nothing is scaled or turned here: the agent prepares every picture before it goes to a model.
+"""
 
 import base64
 import io
-from typing import Any
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from .document import Document, Paragraph, Section
 from .marks import SCAN_MARK
 
-LONGEST_SIDE = 1568  # the services scale down anything larger
-FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"]
+PILLOW_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"]
 
 
-def read(data: bytes, most_pages: int) -> Document:
-    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-        pages = min(getattr(image, "n_frames", 1), most_pages) if image.format == "TIFF" else 1
-        parts = [Section([Paragraph(SCAN_MARK)], n, f"[Page {n}]" * (pages > 1)) for n in range(1, pages + 1)]
-        return Document(f"picture of {image.width} × {image.height} pixels", parts, "page")
+def read(data: bytes, max_pages: int) -> Document:
+    """A page with no text for the picture, or for each page of a TIFF file."""
+    with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
+        page_count = min(getattr(image, "n_frames", 1), max_pages) if image.format == "TIFF" else 1
+        kind = f"picture of {image.width} × {image.height} pixels"
+    pages = []
+    for number in range(1, page_count + 1):
+        marker = f"[Page {number}]" if page_count > 1 else ""
+        pages.append(Section([Paragraph(SCAN_MARK)], number, marker))
+    return Document(kind, pages, "page")
 
 
-def upright(data: bytes, index: int) -> Any:
-    image = Image.open(io.BytesIO(data), formats=FORMATS)
-    image.seek(index)
-    image.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))
-    turned = ImageOps.exif_transpose(image)
-    return turned.convert("I").point(lambda level: level / 256) if turned.mode.startswith("I;16") else turned
+def page_data_uri(data: bytes, number: int) -> str:
+    """The picture file as it is, or one page of a TIFF file."""
+    with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
+        if image.format != "TIFF":
+            return to_data_uri(data, str(image.format).lower())
+        image.seek(number - 1)
+        return encode_image(image.copy(), "tiff", compression="tiff_deflate")
 
 
-def address(image: Any, kind: str, quality: int) -> str:
-    """Drawn on a new white sheet, which takes none of the metadata, and leaves nothing see-through."""
-    image = image.convert("RGBA")
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    sheet, file = Image.new("RGB", image.size, "white"), io.BytesIO()
-    sheet.paste(image, mask=image)
-    sheet.save(file, kind, quality=quality, method=2)
-    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+def encode_image(image: Image.Image, kind: str, **options: int | str) -> str:
+    """The image as a data URI. `options` are those of Pillow's `save`."""
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return to_data_uri(file.getvalue(), kind)
+
+
+def to_data_uri(data: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

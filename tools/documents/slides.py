@@ -1,77 +1,115 @@
-"""A PowerPoint file: each slide's text, tables, charts, notes and comments."""
+"""Reading a PowerPoint file: each slide's text, tables, charts, speaker's notes and comments."""
 
 from collections.abc import Iterator
 
-from .document import Document, Paragraph, Section
+from .document import Block, Document, Heading, Paragraph, Section
+from .equations import equation_text
 from .list_numbers import format_list_number
-from .marks import TextStyle, format_remark, join_runs
-from .office import OfficePackage, Xml, attribute_at, equation
-from .table import format_csv_row, merged_cell_text
+from .marks import StyledRun, format_remark, join_runs
+from .office import OfficePackage, Xml, attribute_at
+from .table import DocumentTable, build_table, merged_cell_text
 
-FORMS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
-TRUE = ("1", "true")
+# A numbering scheme has a name such as "alphaLcParenBoth": the kind of number, and then its punctuation.
+FIRST_ITEMS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
+GROUP_TAGS = ("grpSp", "AlternateContent", "Choice")
+TRUE_VALUES = ("1", "true")
+FALSE_VALUES = ("0", "false")
 
 
 def read(package: OfficePackage, name: str) -> Document:
-    parts, links = [], package.related_parts(name)
-    for number, link in enumerate(package.read_xml(name).xpath("sldIdLst/sldId/@rid"), 1):
-        slide = package.read_xml(links[link])
-        lines = list(shapes(package, links[link], slide.find("cSld/spTree")))
-        notes = package.read_related(links[link], "notesSlide").xpath("//sp[.//ph/@type='body']/txBody")
-        lines += (format_remark("Speaker's notes", " ".join(paragraphs(each))) for each in notes)
-        for comment in package.read_related(links[link], "comments"):
-            lines.append(format_remark("Comment", " ".join(comment.xpath("text/text() | .//t/text()"))))
-        hidden = " [hidden]" if slide.get("show") in ("0", "false") else ""
-        parts.append(
-            Section([Paragraph(line) for line in lines if line], number, f"[Slide {number}]{hidden}")
-        )
-    return Document("PowerPoint", parts, "slide")
+    parts = package.related_parts(name)
+    slide_ids = package.read_xml(name).xpath("sldIdLst/sldId/@rid")
+    slides = [read_slide(package, parts[slide_id], number) for number, slide_id in enumerate(slide_ids, 1)]
+    return Document("PowerPoint", slides, "slide")
 
 
-def shapes(package: OfficePackage, name: str, group: Xml) -> Iterator[str]:
-    for shape in sorted(
-        group, key=lambda each: "title" not in attribute_at(each, "*/nvPr/ph", "type").lower()
-    ):
-        if shape.tag in ("grpSp", "AlternateContent", "Choice"):
-            yield from shapes(package, name, shape)
-        elif (table := shape.find(".//tbl")) is not None:
-            above: list[str] = []
-            for row in table.findall("tr"):
-                above = [
-                    merged_cell_text(above[at]) if cell.get("vMerge") in TRUE else " ".join(paragraphs(cell))
-                    for at, cell in enumerate(row.findall("tc"))
-                ]
-                yield format_csv_row([" ".join(c.split()) for c in above])
+def read_slide(package: OfficePackage, name: str, number: int) -> Section:
+    slide = package.read_xml(name)
+    blocks = list(read_shapes(package, name, slide.find("cSld/spTree")))
+    blocks += [Paragraph(remark) for remark in read_remarks(package, name) if remark]
+    marker = f"[Slide {number}]"
+    if slide.get("show") in FALSE_VALUES:
+        marker += " [hidden]"
+    return Section(blocks, number, marker)
+
+
+def read_remarks(package: OfficePackage, name: str) -> Iterator[str]:
+    for notes in package.read_related(name, "notesSlide").xpath("//sp[.//ph/@type='body']/txBody"):
+        yield format_remark("Speaker's notes", " ".join(read_paragraphs(notes)))
+    for comment in package.read_related(name, "comments"):
+        yield format_remark("Comment", " ".join(comment.xpath("text/text() | .//t/text()")))
+
+
+def read_shapes(package: OfficePackage, name: str, group: Xml) -> Iterator[Block]:
+    """The blocks of each shape in a group, with the title and subtitle first."""
+    for shape in sorted(group, key=lambda shape: "title" not in placeholder_type(shape).lower()):
+        table = shape.find(".//tbl")
+        if shape.tag in GROUP_TAGS:
+            yield from read_shapes(package, name, shape)
+        elif table is not None:
+            yield read_table(table)
         else:
-            yield from paragraphs(shape)
-            yield package.describe_drawing(name, shape)
+            is_title = placeholder_type(shape) in ("title", "ctrTitle")
+            for text in read_paragraphs(shape):
+                yield Heading(text, 1) if is_title else Paragraph(text)
+            if description := package.describe_drawing(name, shape):
+                yield Paragraph(description)
 
 
-def paragraphs(shape: Xml) -> Iterator[str]:
-    counter: dict[int, int] = {}
+def placeholder_type(shape: Xml) -> str:
+    return attribute_at(shape, "*/nvPr/ph", "type")
+
+
+def read_table(table: Xml) -> DocumentTable:
+    grid: list[list[str]] = []
+    for row in table.findall("tr"):
+        texts = []
+        for column, cell in enumerate(row.findall("tc")):
+            if cell.get("vMerge") in TRUE_VALUES:
+                texts.append(merged_cell_text(grid[-1][column]))
+            else:
+                texts.append(" ".join(read_paragraphs(cell)))
+        grid.append(texts)
+    # Every new table is marked as having a heading row, so that mark is not used.
+    return build_table(row for row in grid if any(row))
+
+
+def read_paragraphs(shape: Xml) -> Iterator[str]:
+    """The text of each paragraph, with its number if it is in a numbered list."""
+    counts: dict[int, int] = {}  # the last number used at each level
     for paragraph in shape.iter("p"):
-        if not (text := join_runs(map(run, paragraph))):
+        text = join_runs(map(read_run, paragraph))
+        if not text:
             continue
-        level, scheme = (
-            int(attribute_at(paragraph, "pPr", "lvl", "0")),
-            attribute_at(paragraph, "pPr/buAutoNum", "type"),
-        )
-        counter = {depth: last for depth, last in counter.items() if depth < level + bool(scheme)}
+        level = int(attribute_at(paragraph, "pPr", "lvl", "0"))
+        scheme = attribute_at(paragraph, "pPr/buAutoNum", "type")
+        last_number = counts.get(level)
+        # A paragraph ends the lists that are deeper. One with no number also ends the list at its level.
+        counts = {depth: number for depth, number in counts.items() if depth < level}
         if scheme:
-            counter[level] = (
-                counter.get(level, int(attribute_at(paragraph, "pPr/buAutoNum", "startAt", "1")) - 1) + 1
-            )
-            shape_of = "({})" if "ParenBoth" in scheme else "{})" if "Paren" in scheme else "{}."
-            text = f"{shape_of.format(format_list_number(counter[level], FORMS.get(scheme[:7], '1')))} {text}"
+            first_number = int(attribute_at(paragraph, "pPr/buAutoNum", "startAt", "1"))
+            counts[level] = first_number if last_number is None else last_number + 1
+            text = f"{format_label(counts[level], scheme)} {text}"
         yield text
 
 
-def run(element: Xml) -> tuple[str, TextStyle]:
+def format_label(number: int, scheme: str) -> str:
+    kind = scheme[: len("alphaLc")]
+    label = format_list_number(number, FIRST_ITEMS.get(kind, "1"))
+    if "ParenBoth" in scheme:
+        return f"({label})"
+    return f"{label})" if "Paren" in scheme else f"{label}."
+
+
+def read_run(element: Xml) -> StyledRun:
     if element.tag == "br":
         return "\n", ""
     if element.tag == "m":
-        return "".join(map(equation, element)), ""
-    text, lift = element.findtext("t", ""), float(attribute_at(element, "rPr", "baseline", "0").rstrip("%"))
+        return "".join(map(equation_text, element)), ""
+    text = element.findtext("t", "")
     if attribute_at(element, "rPr", "strike", "noStrike") != "noStrike":
         return text, "struck out"
-    return text, "raised" if lift > 0 else "lowered" if lift < 0 else ""
+    baseline = float(attribute_at(element, "rPr", "baseline", "0").rstrip("%"))
+    if baseline > 0:
+        return text, "raised"
+    return text, "lowered" if baseline < 0 else ""

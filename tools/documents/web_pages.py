@@ -1,151 +1,159 @@
-"""A web page as text: all of a saved one, or the main part of one that was fetched."""
+"""Reading a web page: all of a saved one, or the main part of one that was fetched."""
 
 import email
 import email.policy
 import re
 import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Any
 
-from lxml import html
+from .decoding import DecodedText, codec_for_label, decode
+from .document import Block, Document, Heading, Paragraph, Section, render_blocks, split_at_headings
+from .html_tree import BLOCK_TAGS, HEADING_TAGS, Html, inline_css, parse_html
+from .marks import PICTURE_MARK, mark_style
+from .table import DocumentTable, build_table
 
-from .document import Document, Heading, Paragraph, Section, split_at_headings
-from .list_numbers import format_list_number
-from .marks import PICTURE_MARK, TextStyle, mark_style
-from .plain import Text, decode, is_charset
-from .table import format_csv_row, merged_cell_text
-
-STYLES: dict[str, TextStyle] = {"sup": "raised", "sub": "lowered"}
-STYLES |= dict.fromkeys(["s", "del", "strike"], "struck out")
-CSS: dict[str, TextStyle] = {"line-through": "struck out", "align:super": "raised", "align:sub": "lowered"}
-MATHS = {"mfrac": "({})/({})", "msup": "{}^({})", "msub": "{}_({})", "mroot": "({})^(1/{})"}
-MATHS |= {"msubsup": "{}_({})^({})", "munderover": "{}_({})^({})", "munder": "{}_({})"}
-BLOCKS = (
-    "address article aside blockquote br caption dd details div dl dt figcaption footer form header hr li"
-)
-BLOCKS += " main nav ol p pre section summary table tr ul h1 h2 h3 h4 h5 h6"
-HEADING = "\x1f"  # whitespace to `split`, and never in a page
+MAX_TITLE_CHARS = 300
+PICTURE_TAGS = ("img", "svg", "canvas")
+MHTML_PATTERN = re.compile(rb"(from|mime-version):", re.IGNORECASE)  # a page saved as a single file
+ITEM_NUMBER_PATTERN = re.compile(r"^(\w+\.)\s+")  # "7." and the space or line break after it
 
 
-def charset_of(label: str | None) -> str | None:
-    """As in a browser, these two labels mean Windows-1252, and an unknown one means nothing."""
-    if label and label.lower() in ("iso-8859-1", "us-ascii"):
-        return "cp1252"
-    return label if label and is_charset(label) else None
+@dataclass
+class HtmlRow:
+    cells: list[str]
+    is_heading: bool
 
 
-def source(data: bytes, charset: str | None) -> Text:
-    if re.match(rb"(?i)(from|mime-version):", data):  # saved as a single file
+# What an element gives: running text, rows that are not yet in a table, and finished blocks.
+Piece = str | HtmlRow | Block
+
+
+def read_saved(data: bytes) -> Document:
+    charset = None
+    if MHTML_PATTERN.match(data):
         body: Any = email.message_from_bytes(data, policy=email.policy.default).get_body(("html",))
         data, charset = body.get_payload(decode=True), body.get_content_charset()
-    meta = re.search(rb"""<meta[^>]*charset=["']?([\w-]+)""", data[:4096], re.IGNORECASE)
-    marked = data.startswith(b"\xef\xbb\xbf")
-    return decode(data, None if marked else charset_of(charset or (meta[1].decode() if meta else None)))
+    source = decode_html(data, charset)
+    blocks = to_blocks(read_element(parse_html(source.text)))
+    note = f'This is the page\'s text. For its HTML, give encoding "{source.guess or "utf-8"}".'
+    return Document("web page", split_at_headings(blocks), note=note)
 
 
-def parse(text: str) -> Any:
-    """A tree in which all that formatting means is spelled out, since only its text will be kept."""
-    text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text)
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    tree = html.document_fromstring(text.encode() if text.strip() else b"<p>", parser)
-    for element in tree.xpath("//script | //style | //template | //annotation | //input[@type='hidden']"):
-        element.drop_tree()
-    for element in reversed(list(tree.iterfind("body//*"))):  # the innermost first
-        css = element.get("style", "").replace(" ", "")
-        style = STYLES.get(element.tag) or next((CSS[each] for each in CSS if each in css), "")
-        if (text_now := mark_style(element.text_content(), style) if style else spelled(element)) is not None:
-            element.clear(keep_tail=True)
-            element.tag, element.text = (
-                element.tag if element.tag in (*BLOCKS.split(), "td") else "span",
-                text_now,
-            )
-    for items in tree.iter("ol"):
-        number = whole(items.get("start"), 1) - 1
-        for item in items.findall("li"):
-            number = whole(item.get("value"), number + 1)
-            item.text = f"{format_list_number(number, items.get('type', '1'))}. {item.text or ''}"
-    for table in tree.iter("table"):
-        fill_merged(table)
-    return tree
-
-
-def spelled(element: Any) -> str | None:
-    match element.tag:
-        case "input" if element.get("type") in ("checkbox", "radio"):
-            return "☐ " if element.get("checked") is None else "☒ "
-        case "input" if element.get("type") != "password":
-            return f" {element.get('value', '')} "
-        case "select":
-            return " " + ", ".join(
-                element.xpath(".//option[@selected]/text()") or element.xpath("option[1]/text()")
-            )
-        case "msqrt":
-            return f"√({element.text_content()})"
-        case tag if tag in MATHS and len(element) == MATHS[tag].count("{}"):
-            return MATHS[tag].format(*(each.text_content().strip() for each in element))
-    return None
-
-
-def whole(text: str | None, default: int) -> int:
-    return int(text) if text and re.fullmatch(r"[0-9]{1,6}", text) else default
-
-
-def fill_merged(table: Any) -> None:
-    """Give every row a cell for each column, so that a figure stays under its heading."""
-    owed: dict[tuple[int, int], str] = {}
-    for down, row in enumerate(table.xpath("tr | */tr")):
-        own, cells = row.xpath("td | th"), list[Any]()
-        while own or (down, len(cells)) in owed:
-            if (down, len(cells)) in owed:
-                cells.append(row.makeelement("td"))
-                cells[-1].text = owed[down, len(cells) - 1]
-                continue
-            cell = own.pop(0)
-            tall, wide = (min(whole(cell.attrib.pop(span, None), 1), 200) for span in ("rowspan", "colspan"))
-            owed |= {(down + y, len(cells) + x): "" for y in range(tall) for x in range(wide)}
-            owed |= {(down + y, len(cells)): merged_cell_text(cell.text_content()) for y in range(1, tall)}
-            cells.append(cell)
-        row[:] = cells
-
-
-def saved(data: bytes) -> Document:
-    text = source(data, None)
-    tree, blocks = parse(text.text), BLOCKS.split()
-
-    def written(element: Any, as_typed: bool = False) -> str:
-        as_typed |= element.tag == "pre"
-        if element.tag == "tr" and element.find(".//table") is None:
-            return f"{format_csv_row([' '.join(written(c).split()) for c in element])}\n"
-        pieces = [element.text or "", *(each for child in element for each in (child, child.tail or ""))]
-        inside = "".join(
-            (each if as_typed else re.sub(r"\s+", " ", each))
-            if isinstance(each, str)
-            else written(each, as_typed)
-            for each in pieces
-        )
-        if element.get("hidden") is not None or "display:none" in element.get("style", "").replace(" ", ""):
-            inside = mark_style(inside, "hidden")
-        if element.tag in ("img", "svg", "canvas") and element.get("alt") != "":
-            return f" {PICTURE_MARK} {element.get('alt', '')} "
-        if element.tag == "li":
-            inside = re.sub(r"^(\w+\.)\s+", r"\1 ", inside)
-        lead = HEADING * bool(re.fullmatch(r"h\d", element.tag))
-        return f"\n{lead}{inside}\n" if element.tag in (*blocks, "title") else inside
-
-    lines = [(line.strip(), line.startswith(HEADING)) for line in written(tree).split("\n") if line.strip()]
-    note = f'This is the page\'s text. For its HTML, give encoding "{text.guess or "utf-8"}".'
-    return Document(
-        "web page",
-        split_at_headings(Heading(text, 1) if is_heading else Paragraph(text) for text, is_heading in lines),
-        note=note,
-    )
-
-
-def fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
+def read_fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
     """The title, and the text without menus, adverts and footers."""
-    warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # about its own downloader, which is unused
+    # The warning is about trafilatura's own downloader, which is not used.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     import trafilatura
 
-    tree = parse(source(data, charset).text)
-    title = " ".join((tree.findtext(".//title") or "").split())[:300]
+    tree = parse_html(decode_html(data, charset).text)
+    title = " ".join(tree.findtext(".//title", "").split())[:MAX_TITLE_CHARS]
     text = trafilatura.extract(tree, include_comments=False, favor_recall=True) or ""
     return title, Document("web page", [Section([Paragraph(text)])])
+
+
+def decode_html(data: bytes, charset: str | None) -> DecodedText:
+    """`charset` is what a header declares. chardet itself reads one in a `<meta>` tag."""
+    return decode(data, codec_for_label(charset), is_html=True)
+
+
+def read_element(element: Html, keep_spaces: bool = False) -> list[Piece]:
+    # A row that holds another table is there for layout, and is read as running text.
+    if element.tag == "tr" and element.find(".//table") is None:
+        return [read_row(element)]
+    if element.tag in PICTURE_TAGS and element.get("alt") != "":  # an empty alt marks a decoration
+        return [f" {PICTURE_MARK} {element.get('alt', '')} "]
+
+    pieces = read_contents(element, keep_spaces or element.tag == "pre")
+    if element.get("hidden") is not None or "display:none" in inline_css(element):
+        pieces = [mark_style(to_text(pieces), "hidden")]
+    if element.tag == "li" and isinstance(pieces[0], str):
+        pieces[0] = ITEM_NUMBER_PATTERN.sub(r"\1 ", pieces[0])
+    elif element.tag in HEADING_TAGS:
+        first_line, _, other_lines = to_text(pieces).strip().partition("\n")
+        if first_line:
+            pieces = [Heading(first_line.strip(), int(element.tag[1])), other_lines]
+    elif element.tag == "table":
+        pieces = list(table_blocks(element, pieces))
+    return ["\n", *pieces, "\n"] if element.tag in BLOCK_TAGS else pieces
+
+
+def read_contents(element: Html, keep_spaces: bool) -> list[Piece]:
+    """The pieces of an element's text and children."""
+
+    def as_shown(text: str | None) -> str:
+        return (text or "") if keep_spaces else re.sub(r"\s+", " ", text or "")
+
+    pieces: list[Piece] = [as_shown(element.text)]
+    for child in element:
+        pieces += read_element(child, keep_spaces)
+        pieces.append(as_shown(child.tail))
+    return join_texts(pieces)
+
+
+def read_row(row: Html) -> HtmlRow:
+    cells = [to_text(read_element(cell)) for cell in row]
+    has_only_headings = row.find("th") is not None and not row.xpath("td[normalize-space()]")
+    return HtmlRow(cells, is_heading=has_only_headings or row.getparent().tag == "thead")
+
+
+def table_blocks(element: Html, pieces: list[Piece]) -> list[Block]:
+    """The blocks of a `<table>`, with the text of its `<caption>` moved into the table."""
+    blocks = to_blocks(pieces)
+    match blocks:
+        case [Paragraph(caption), DocumentTable() as table] if element.find("caption") is not None:
+            table.caption = caption
+            return [table]
+    return blocks
+
+
+def to_blocks(pieces: list[Piece]) -> list[Block]:
+    """A paragraph for each line of text, and a table for each run of rows. Blank ones are left out."""
+    items: list[HtmlRow | Block] = []
+    for piece in join_texts(pieces):
+        if isinstance(piece, str):
+            items += [Paragraph(line.strip()) for line in piece.split("\n") if line.strip()]
+        else:
+            items.append(piece)
+    blocks: list[Block] = []
+    rows: list[HtmlRow] = []
+    for item in items:
+        if isinstance(item, HtmlRow):
+            rows.append(item)
+        else:
+            blocks += [*rows_as_table(rows), item]
+            rows = []
+    return blocks + rows_as_table(rows)
+
+
+def rows_as_table(rows: list[HtmlRow]) -> list[Block]:
+    """One table of the rows that have text, or no block if none has."""
+    rows = [row for row in rows if "".join(row.cells).strip()]
+    if not rows:
+        return []
+    heading_rows = list(takewhile(lambda row: row.is_heading, rows))
+    return [build_table([row.cells for row in rows], heading_rows=len(heading_rows) or None)]
+
+
+def to_text(pieces: list[Piece]) -> str:
+    """The pieces as one text, for a cell, a heading or something hidden."""
+    texts = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            texts.append(piece)
+        else:
+            texts.append("\n".join(["", *render_blocks(to_blocks([piece])), ""]))
+    return "".join(texts)
+
+
+def join_texts(pieces: Iterable[Piece]) -> list[Piece]:
+    """Join each run of neighbouring texts into one."""
+    joined: list[Piece] = []
+    for is_text, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        if is_text:
+            joined.append("".join(map(str, run)))
+        else:
+            joined += run
+    return joined

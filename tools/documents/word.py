@@ -1,192 +1,177 @@
-"""A Word file as it reads on the page, with tracked changes accepted."""
+"""Reading a Word file as it appears on the page, with tracked changes accepted."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
-from .document import Document, Heading, Paragraph, Section, split_at_headings
+from .document import Block, Document, Heading, Paragraph, Section, render_blocks, split_at_headings
+from .equations import equation_text
 from .list_numbers import format_list_number
-from .marks import TextStyle, format_remark, join_runs, mark_style
-from .office import EMPTY_ELEMENT, OfficePackage, Xml, attribute_at, equation, is_on
-from .table import format_csv_row, merged_cell_text
+from .marks import StyledRun, TextStyle, format_remark, join_runs, mark_style
+from .office import EMPTY_ELEMENT, OfficePackage, Xml, attribute_at, is_on
+from .table import DocumentTable, build_table, merged_cell_text
+from .word_numbering import NO_LIST, WordNumbering
+from .word_styles import WordStyles, first_value, is_switched_on
 
-FORMS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I", "decimalZero": "01"}
-SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-POSITIONS: dict[str, TextStyle] = {"superscript": "raised", "subscript": "lowered"}
-# The Symbol and Wingdings fonts keep their signs where letters would be.
-SYMBOLS = {
+# The parts that are read after the body: what each line is labelled, and the kind of part.
+EXTRA_PARTS = {"Footnote": "footnotes", "Endnote": "endnotes", "Header": "header", "Footer": "footer"}
+CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# These fonts keep their signs where letters would be, and a file may add this offset to a sign's code.
+SYMBOL_FONTS = {
     "Symbol": dict(zip("-£³±´¸°¹»mabDWp·", "−≤≥±×÷°≠≈µαβΔΩπ•", strict=True)),
     "Wingdings": dict(zip("üûþý¨o", "✓✗☑☒☐☐", strict=True)),
 }
-LEFT_OUT = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt")
-
-
-class Word:
-    def __init__(self, package: OfficePackage, name: str) -> None:
-        self.package, self.name = package, name
-        self.styles = {
-            each.get("styleId"): each for each in package.read_related(name, "styles").iter("style")
-        }
-        self.comments = {each.get("id"): each for each in package.read_related(name, "comments")}
-        self.numbering = package.read_related(name, "numbering")
-        self.counters: defaultdict[str, dict[int, int]] = defaultdict(dict)
-        self.begun: set[tuple[str, int]] = set()
-        self.notes: defaultdict[str, dict[str, str]] = defaultdict(dict)  # each note's mark, by kind and id
-
-    def read(self) -> Document:
-        main = self.name
-        parts = split_at_headings(
-            Heading(text, 1) if is_heading else Paragraph(text)
-            for text, is_heading in self.blocks(self.package.read_xml(main))
-        )
-        contents = [str(part.page) for part in parts if part.page]
-        for kind in ("footnote", "endnote", "header", "footer"):
-            lines: list[str] = []
-            for name in self.package.related_parts(main, kind + "s" * kind.endswith("note")).values():
-                self.name = name
-                lines += (line for line, _ in self.blocks(self.package.read_xml(self.name)) if line.strip())
-            if text := "\n".join(f"[{kind.title()}] {line}" for line in dict.fromkeys(lines)):
-                parts.append(Section([Paragraph(text)], f"{kind.title()}s"))
-        return Document("Word", parts, contents=contents)
-
-    def blocks(self, parent: Xml) -> Iterator[tuple[str, bool]]:
-        for child in parent:
-            if child.tag == "tbl":
-                yield from ((row, False) for row in self.rows(child))
-            elif child.tag == "p":
-                text, looks = join_runs(self.runs(child)), self.looks(child, "pPr", "pPr/pStyle")
-                if text or child.find("pPr/rPr/del") is None:
-                    level = next(filter(None, (attribute_at(each, "outlineLvl") for each in looks)), "9")
-                    yield self.number(looks) + text, level != "9"
-            elif child.tag == "altChunk":
-                yield "[Embedded document, not read]", False
-            elif child.tag not in LEFT_OUT:
-                yield from self.blocks(child)
-
-    def flat(self, parent: Xml) -> str:
-        return " ".join(line for line, _ in self.blocks(parent))
-
-    def rows(self, table: Xml) -> Iterator[str]:
-        above: list[str] = []
-        for row in table.xpath("(tr | */tr | sdt/*/tr)[not(trPr/del)]"):
-            cells = [""] * int(attribute_at(row, "trPr/gridBefore", default="0"))
-            for cell in row.xpath("tc | */tc | sdt/*/tc"):
-                merged = (
-                    cell.find("tcPr/vMerge") is not None and attribute_at(cell, "tcPr/vMerge") != "restart"
-                )
-                cells.append(
-                    merged_cell_text("".join(above[len(cells) :][:1])) if merged else self.flat(cell)
-                )
-                cells += [""] * (int(attribute_at(cell, "tcPr/gridSpan", default="1")) - 1)
-            above = cells
-            yield format_csv_row([" ".join(c.split()) for c in cells])
-
-    def looks(self, element: Xml, tag: str, reference: str) -> list[Xml]:
-        """An element's own properties, then those of its style and of that style's ancestors."""
-        owners, name = [element], attribute_at(element, reference)
-        while (style := self.styles.get(name)) is not None and style not in owners:
-            owners.append(style)
-            name = attribute_at(style, "basedOn")
-        return [found for owner in owners for found in owner.findall(tag)]
-
-    def style(self, run: Xml) -> TextStyle:
-        paragraph = next(run.iterancestors("p"), EMPTY_ELEMENT)
-        looks = self.looks(run, "rPr", "rPr/rStyle") + self.looks(paragraph, "rPr", "pPr/pStyle")
-        if not looks:
-            return ""
-
-        def nearest(tag: str) -> Xml:
-            return next((each for each in looks if each.find(tag) is not None), EMPTY_ELEMENT)
-
-        if is_on(nearest("vanish"), "vanish"):
-            return "hidden"
-        if any(is_on(nearest(tag), tag) for tag in ("strike", "dstrike")):
-            return "struck out"
-        lift = float(
-            attribute_at(nearest("position"), "position", default="0").rstrip("ptcmin")
-        )  # in half points
-        lift *= len(run.findtext("t", "")) < 5  # a longer run was moved only to line it up
-        by_hand: TextStyle = "raised" if lift >= 3 else "lowered" if lift <= -2 else ""
-        return POSITIONS.get(attribute_at(nearest("vertAlign"), "vertAlign"), by_hand)
-
-    def runs(self, parent: Xml, style: TextStyle = "") -> Iterator[tuple[str, TextStyle]]:
-        for child in parent:
-            tag = child.tag
-            if tag == "t" or tag in SIGNS:
-                yield SIGNS.get(tag, child.text or ""), style
-            elif tag == "sym":
-                signs = SYMBOLS.get(child.get("font"), {})
-                yield signs.get(chr(int(child.get("char"), 16) % 0xF000), "[symbol]"), style
-            elif tag in ("oMath", "oMathPara"):
-                yield equation(child), ""
-            elif tag in ("footnoteReference", "endnoteReference", "footnoteRef", "endnoteRef"):
-                kind = tag.partition("Ref")[0]
-                marks, note = self.notes[kind], next(child.iterancestors(kind), child).get("id")
-                if not child.get("customMarkFollows"):
-                    mark = marks.setdefault(
-                        note, format_list_number(len(marks) + 1, "1" if kind == "footnote" else "i")
-                    )
-                    yield mark_style(mark, "raised"), ""
-            elif tag == "commentReference":
-                yield (
-                    " "
-                    + format_remark("Comment", self.flat(self.comments.pop(child.get("id"), EMPTY_ELEMENT))),
-                    "",
-                )
-            elif tag in ("drawing", "pict", "object"):
-                boxes = child.xpath(".//txbxContent")
-                yield self.package.describe_drawing(self.name, child), ""
-                yield (
-                    "".join(f"\n{line}" for box in boxes for line, _ in self.blocks(box))
-                    + "\n" * bool(boxes),
-                    "",
-                )
-            elif tag == "checkBox":
-                yield (
-                    "☒" if is_on(child, "default" if child.find("checked") is None else "checked") else "☐",
-                    "",
-                )
-            elif tag == "ddList" and (choices := child.xpath("listEntry/@val")):
-                yield choices[int(attribute_at(child, "result", default="0"))], ""
-            elif tag == "sdt" and is_on(child, "sdtPr/showingPlcHdr"):
-                yield "[not filled in]", ""
-            elif tag not in LEFT_OUT:
-                yield from self.runs(child, self.style(child) if tag == "r" else style)
-
-    def number(self, looks: list[Xml]) -> str:
-        """The number that Word puts before a paragraph. It is counted, not stored."""
-        name, depth = (
-            next(filter(None, (attribute_at(each, f"numPr/{tag}") for each in looks)), "0")
-            for tag in ("numId", "ilvl")
-        )
-        if name == "0" or not (found := self.numbering.xpath("num[@numId=$name]", name=name)):
-            return ""
-        own, at = found[0], int(depth)
-        shared = attribute_at(own, "abstractNumId")
-        if link := self.numbering.xpath("abstractNum[@abstractNumId=$id]/numStyleLink/@val", id=shared):
-            shared = self.numbering.xpath("string(*[styleLink/@val=$link]/@abstractNumId)", link=link[0])
-        defined = self.numbering.xpath("abstractNum[@abstractNumId=$id]/lvl", id=shared)
-        levels = {int(each.get("ilvl")): each for each in [*defined, *own.iter("lvl")]}
-        level, counter = levels.get(at, EMPTY_ELEMENT), self.counters[shared]
-        if attribute_at(level, "numFmt") == "bullet":
-            return "• "
-        for upper in range(at + 1):
-            first = int(attribute_at(levels.get(upper, EMPTY_ELEMENT), "start", default="0"))
-            counter.setdefault(upper, first - (upper == at))
-        restart = attribute_at(own, f"lvlOverride[@ilvl='{at}']/startOverride")
-        counter[at] = int(restart) if restart and (name, at) not in self.begun else counter[at] + 1
-        self.begun.add((name, at))
-        for deeper in [each for each in counter if each > at]:
-            if at < int(attribute_at(levels.get(deeper, EMPTY_ELEMENT), "lvlRestart", default="9")):
-                del counter[deeper]
-
-        def shown(place: re.Match[str]) -> str:
-            index = int(place[1]) - 1
-            form = "" if is_on(level, "isLgl") else attribute_at(levels.get(index, EMPTY_ELEMENT), "numFmt")
-            return "" if form == "none" else format_list_number(counter.get(index, 1), FORMS.get(form, "1"))
-
-        return (re.sub(r"%(\d)", shown, attribute_at(level, "lvlText")) + " ").lstrip()
+SYMBOL_OFFSET = 0xF000
+# Text that was deleted or moved away, properties, and the reading aids of Japanese.
+SKIPPED_TAGS = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt")
+BODY_TEXT_LEVEL = "9"  # the outline level of a paragraph that is not a heading
 
 
 def read(package: OfficePackage, name: str) -> Document:
-    return Word(package, name).read()
+    return WordReader(package, name).read()
+
+
+class WordReader:
+    def __init__(self, package: OfficePackage, main_part: str) -> None:
+        self.package = package
+        self.main_part = main_part
+        self.current_part = main_part  # each part has its own ids for its charts and pictures
+        self.styles = WordStyles(package.read_related(main_part, "styles"))
+        self.numbering = WordNumbering(package.read_related(main_part, "numbering"))
+        self.comments = {each.get("id"): each for each in package.read_related(main_part, "comments")}
+        self.note_numbers: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by kind, and then by id
+
+    def read(self) -> Document:
+        sections = split_at_headings(self.read_blocks(self.package.read_xml(self.main_part)))
+        contents = [str(section.page) for section in sections if section.page]
+        for label, kind in EXTRA_PARTS.items():
+            if texts := self.read_extra_parts(kind):
+                sections.append(Section([Paragraph(f"[{label}] {text}") for text in texts], f"{label}s"))
+        return Document("Word", sections, contents=contents)
+
+    def read_extra_parts(self, kind: str) -> list[str]:
+        """The texts of the notes, headers or footers. One that several sections repeat is given once."""
+        texts = []
+        for name in self.package.related_parts(self.main_part, kind).values():
+            self.current_part = name
+            texts += self.read_texts(self.package.read_xml(name))
+        return [text for text in dict.fromkeys(texts) if text.strip()]
+
+    def read_texts(self, parent: Xml) -> list[str]:
+        return render_blocks(self.read_blocks(parent))
+
+    def read_blocks(self, parent: Xml) -> Iterator[Block]:
+        caption = ""
+        for child in parent:
+            if child.tag == "tbl":
+                yield self.read_table(child, caption)
+                caption = ""
+            elif child.tag == "p":
+                paragraph = self.read_paragraph(child)
+                if isinstance(paragraph, Paragraph) and self.is_table_caption(child):
+                    caption = paragraph.text
+                elif paragraph:
+                    yield paragraph
+            elif child.tag == "altChunk":
+                yield Paragraph("[Embedded document, not read]")
+            elif child.tag not in SKIPPED_TAGS:
+                yield from self.read_blocks(child)
+
+    def read_paragraph(self, paragraph: Xml) -> Heading | Paragraph | None:
+        """A paragraph with its number, or None if a tracked change deletes all of it."""
+        text = join_runs(self.read_runs(paragraph))
+        if not text and paragraph.find("pPr/rPr/del") is not None:
+            return None
+        properties = self.styles.paragraph_properties(paragraph)
+        list_id = first_value(properties, "numPr/numId", NO_LIST)
+        depth = int(first_value(properties, "numPr/ilvl", "0"))
+        text = self.numbering.next_label(list_id, depth) + text
+        level = first_value(properties, "outlineLvl", BODY_TEXT_LEVEL)
+        return Paragraph(text) if level == BODY_TEXT_LEVEL else Heading(text, int(level) + 1)
+
+    def is_table_caption(self, paragraph: Xml) -> bool:
+        """Word sets "keep with next" on a caption above its table, and not on one below a figure."""
+        following = paragraph.getnext()
+        if following is None or following.tag != "tbl":
+            return False
+        is_kept_with_next = is_switched_on(self.styles.paragraph_properties(paragraph), "keepNext")
+        return is_kept_with_next and self.styles.paragraph_style_name(paragraph) == "caption"
+
+    def read_table(self, table: Xml, caption: str) -> DocumentTable:
+        rows = table.xpath("(tr | */tr | sdt/*/tr)[not(trPr/del)]")
+        grid: list[list[str]] = []
+        for row in rows:
+            grid.append(self.read_row(row, row_above=grid[-1] if grid else []))
+        heading_rows = list(takewhile(lambda row: is_on(row, "trPr/tblHeader"), rows))
+        return build_table(grid, caption=caption, heading_rows=len(heading_rows) or None)
+
+    def read_row(self, row: Xml, row_above: list[str]) -> list[str]:
+        texts = [""] * int(attribute_at(row, "trPr/gridBefore", default="0"))
+        for cell in row.xpath("tc | */tc | sdt/*/tc"):
+            merge = cell.find("tcPr/vMerge")
+            column = len(texts)
+            if merge is None or merge.get("val") == "restart":
+                texts.append(" ".join(self.read_texts(cell)))
+            else:
+                texts.append(merged_cell_text(row_above[column]) if column < len(row_above) else "")
+            width = int(attribute_at(cell, "tcPr/gridSpan", default="1"))
+            texts += [""] * (width - 1)
+        return texts
+
+    def read_runs(self, parent: Xml, style: TextStyle = "") -> Iterator[StyledRun]:
+        for child in parent:
+            match child.tag:
+                case "t":
+                    yield child.text or "", style
+                case tag if tag in CHARACTERS:
+                    yield CHARACTERS[tag], style
+                case "sym":
+                    yield symbol_text(child), style
+                case "oMath" | "oMathPara":
+                    yield equation_text(child), ""
+                case "footnoteReference" | "footnoteRef":
+                    yield self.note_mark(child, "footnote"), ""
+                case "endnoteReference" | "endnoteRef":
+                    yield self.note_mark(child, "endnote"), ""
+                case "commentReference":
+                    comment = self.comments.pop(child.get("id"), EMPTY_ELEMENT)
+                    yield " " + format_remark("Comment", " ".join(self.read_texts(comment))), ""
+                case "drawing" | "pict" | "object":
+                    yield self.drawing_text(child), ""
+                case "checkBox":
+                    state = "default" if child.find("checked") is None else "checked"
+                    yield "☒" if is_on(child, state) else "☐", ""
+                case "ddList" if choices := child.xpath("listEntry/@val"):  # a drop-down list
+                    yield choices[int(attribute_at(child, "result", default="0"))], ""
+                case "sdt" if is_on(child, "sdtPr/showingPlcHdr"):  # a field that shows its placeholder
+                    yield "[not filled in]", ""
+                case "r":
+                    yield from self.read_runs(child, self.styles.run_style(child))
+                case tag if tag not in SKIPPED_TAGS:
+                    yield from self.read_runs(child, style)
+
+    def note_mark(self, reference: Xml, kind: str) -> str:
+        """A note's raised number, in the body or at the note's start. Numbers follow the body's order."""
+        if reference.get("customMarkFollows"):
+            return ""
+        note_id = next(reference.iterancestors(kind), reference).get("id")
+        numbers = self.note_numbers[kind]
+        if note_id not in numbers:
+            numbers[note_id] = format_list_number(len(numbers) + 1, "1" if kind == "footnote" else "i")
+        return mark_style(numbers[note_id], "raised")
+
+    def drawing_text(self, drawing: Xml) -> str:
+        """What a drawing shows, and then its text boxes on lines of their own."""
+        description = self.package.describe_drawing(self.current_part, drawing)
+        text_boxes = drawing.xpath(".//txbxContent")
+        if not text_boxes:
+            return description
+        lines = [description]
+        for box in text_boxes:
+            lines += self.read_texts(box)
+        return "\n".join(lines) + "\n"
+
+
+def symbol_text(symbol: Xml) -> str:
+    letter = chr(int(symbol.get("char"), 16) % SYMBOL_OFFSET)
+    return SYMBOL_FONTS.get(symbol.get("font"), {}).get(letter, "[symbol]")

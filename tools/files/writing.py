@@ -1,61 +1,112 @@
-"""What a write would really put in a file, and how that differs from what is there."""
+"""Planning a write: checking that it can be done, and showing what it would change."""
 
 import codecs
 import difflib
+import io
+import os
 import re
-from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 
-from ..documents.plain import lines_of
+from ..documents.decoding import decode, split_lines
+from ..documents.limits import ReadingLimits, read_within_limit
+from ..documents.wording import pluralize
+from ..saving import check_room
+from .folders import Folders
+from .hidden_keys import restore_keys
+from .visibility import locate
 
-MOST_LINES_COMPARED = 5_000
-HIDDEN_KEY = "[key hidden]"  # all that an agent lets a model see of a key
-KEY = r"[\w.+/~-]{12,}=*"
-
-
-def with_keys(content: str, old: str) -> str:
-    """Put back each line that the model copied with its key hidden, so that hiding one never erases it."""
-    if HIDDEN_KEY not in content:
-        return content
-    before, pieces = lines_of(old), re.split(r"(\r\n|\r|\n)", content)
-    copies, unmatched = Counter(piece for piece in pieces if HIDDEN_KEY in piece), False
-    for line, times in copies.items():
-        shape = re.compile(KEY.join(map(re.escape, line.split(HIDDEN_KEY))))
-        originals = [each for each in before if each == line or shape.fullmatch(each)]
-        if len(set(originals)) == 1:
-            pieces = [originals[0] if piece == line else piece for piece in pieces]
-        elif len(originals) == times and in_place(line, originals, before, pieces[::2]):
-            pieces = [originals.pop(0) if piece == line else piece for piece in pieces]
-        else:
-            unmatched = True
-    if unmatched and any(re.search(r"\S{12}", line) for line in set(before) - set(pieces)):
-        raise ValueError(
-            f"{HIDDEN_KEY} stands for a key that you cannot see, and writing it would erase the key. "
-            "Leave each line that has it as it was, and where it was, or ask the user to change that line."
-        )
-    return "".join(pieces)
+MAX_CONTENT_BYTES = 1_000_000
+MAX_LINES_COMPARED = 5_000
+UNUSABLE_NAME_PATTERN = re.compile(
+    r"""
+    [<>:"|?*\x00-\x1f]                              # a character that Windows refuses
+    | [.\ ](/|$)                                    # a dot or space at the end, which Windows drops
+    | (^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)    # the name of a Windows device
+    | ^@\d+/                                        # the prefix for a file in another folder
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
-def in_place(line: str, originals: list[str], before: list[str], after: list[str]) -> bool:
-    """Lines that look alike once hidden are told apart by order, if no other line has crossed them."""
-    masked = [line if each in originals else each for each in before]
-    shared = {each for each in masked if masked.count(each) == after.count(each) == 1} | {line}
-    return [each for each in masked if each in shared] == [each for each in after if each in shared]
+@dataclass
+class WritePlan:
+    name: str
+    file: Path
+    data: bytes
+    old_text: str | None  # what reading the name gives now, which may be an upload's text
+
+    def preview(self) -> str:
+        """What the write would do: in words, and then as a diff."""
+        diff = self.diff()
+        if self.file.exists():
+            lines = pluralize(len(split_lines(self.old_text or "")), "line")
+            return f"This replaces {self.name}, which has {lines}.\n{diff or 'Its text stays the same.'}"
+        if self.old_text is not None:
+            return f"This creates {self.name}, read in place of the upload.\n{diff}"
+        return f"This creates {self.name}.\n{diff}"
+
+    def diff(self) -> str:
+        old_label = "/dev/null" if self.old_text is None else f"a/{self.name}"
+        new_label = f"b/{self.name}"
+        old, new = diff_lines(self.old_text or ""), diff_lines(self.data.decode("utf-8-sig"))
+        if len(old) * len(new) <= MAX_LINES_COMPARED**2:
+            return "\n".join(difflib.unified_diff(old, new, old_label, new_label, lineterm=""))
+        # difflib could take minutes here, so the change is shown as a whole replacement.
+        lines = [f"--- {old_label}", f"+++ {new_label}", f"@@ -1,{len(old)} +1,{len(new)} @@"]
+        lines += [f"-{line}" for line in old]
+        lines += [f"+{line}" for line in new]
+        return "\n".join(lines)
 
 
-def in_style_of(old: bytes, content: str) -> bytes:
-    """The model sees neither a file's line endings nor its byte order mark, so it cannot keep them itself."""
-    if b"\r\n" in old:
+def plan_write(folders: Folders, path: str, content: str, limits: ReadingLimits, capped: bool) -> WritePlan:
+    """Work out a write without doing it. Raises if it could not be done."""
+    # This loads every reader's library, which would slow the program's start.
+    from ..documents.formats import binary_format_named, detect_format
+
+    root = folders.for_writing
+    file = locate(root, folders.relative_name(path))
+    name = file.relative_to(root).as_posix()
+    check_destination(path, name, file)
+    if binary_format_named(name):
+        raise ValueError(f"Only text can be written, not {file.suffix}. Use .md, .txt or .csv.")
+    if len(content.encode()) > MAX_CONTENT_BYTES:
+        raise ValueError(f"The content is over {MAX_CONTENT_BYTES // 10**6} MB. Write less to each file.")
+
+    _, current = folders.find(name)
+    old_data = read_within_limit(current, limits) if current else b""
+    old_format = detect_format(io.BytesIO(old_data), name)
+    if not old_format.is_text:
+        raise ValueError(f"{name} is not text ({old_format.name}), so it is not replaced. Use another path.")
+    old_text = decode(old_data).text if current else None
+
+    content = restore_keys(content, old_text or "")
+    data = encode_like(old_data, content) if file.exists() else content.encode()
+    if capped:
+        check_room(root, file, len(data))
+    return WritePlan(name, file, data, old_text)
+
+
+def check_destination(path: str, name: str, file: Path) -> None:
+    if file.is_dir() or name == "." or path.endswith(("/", "\\")):
+        raise ValueError("That path is a folder. Add a file name, such as notes.md.")
+    if UNUSABLE_NAME_PATTERN.search(name):
+        raise ValueError(f"{name!r} is not a usable file name. Use letters, digits and dashes.")
+    if any(parent.is_file() for parent in file.parents):
+        raise ValueError(f"Part of {name} is a file, not a folder. Use another path.")
+    if file.exists() and not os.access(file, os.W_OK):
+        raise ValueError(f"{name} is read-only. Use another path.")
+
+
+def encode_like(old_data: bytes, content: str) -> bytes:
+    """Keep the old file's line endings and byte order mark. The model sees neither, so it cannot."""
+    if b"\r\n" in old_data:
         content = re.sub(r"\r?\n", "\r\n", content)
-    return content.encode("utf-8-sig" if old.startswith(codecs.BOM_UTF8) else "utf-8")
+    return content.encode("utf-8-sig" if old_data.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
-def unified_diff(old_text: str, new_text: str, before: str, after: str) -> str:
-    old, new = lines_of(old_text), lines_of(new_text)
-    for lines, text in ((old, old_text), (new, new_text)):
-        if lines and not text.endswith(("\n", "\r")):
-            lines[-1] += "\n\\ No newline at end of file"
-    if len(old) * len(new) <= MOST_LINES_COMPARED**2:
-        return "\n".join(difflib.unified_diff(old, new, before, after, lineterm=""))
-    # difflib could take minutes here, so the change is shown as a whole replacement.
-    head = [f"--- {before}", f"+++ {after}", f"@@ -1,{len(old)} +1,{len(new)} @@"]
-    return "\n".join([*head, *(f"-{line}" for line in old), *(f"+{line}" for line in new)])
+def diff_lines(text: str) -> list[str]:
+    lines = split_lines(text)
+    if lines and not text.endswith(("\n", "\r")):
+        lines[-1] += "\n\\ No newline at end of file"
+    return lines

@@ -17,7 +17,8 @@ from typing import Any, Literal, get_args
 from unicodedata import normalize
 
 from .. import workers
-from ..files.tools import Files, explained
+from ..files.errors import explain_file_errors
+from ..files.tools import Files
 from ..saving import code_version
 from ..traits import examples_of, traits
 from . import limits
@@ -136,7 +137,9 @@ class Tables:
         return {"sql": sql, "tables": list(tables.values())[::-1], "available": available[:500]}
 
     def _listing(self) -> list[tuple[str, Path]]:
-        return [(name, file) for name, file in self.files.listing() if file.suffix.lower() in SUFFIXES]
+        return [
+            (name, file) for name, file in self.files.folders.listing() if file.suffix.lower() in SUFFIXES
+        ]
 
     def _no_table(self, name: str) -> str:
         return f"There is no table {name[:200]}. {tables_in([name for name, _ in self._listing()])}"
@@ -144,8 +147,8 @@ class Tables:
     def _find(self, written: str, stop: threading.Event | None) -> Place | None:
         """A path; or a file's name in any case and without its ending; either with a sheet; or a sheet."""
         path, sheet = found.groups() if (found := WITH_SHEET.fullmatch(written)) else (written, "")
-        with explained(path, "read"):
-            name, file = self.files.find(path)
+        with explain_file_errors(path, "read"):
+            name, file = self.files.folders.find(path)
         if file and file.is_file() and file.suffix.lower() in SUFFIXES:
             return name, file, sheet
         listing = self._listing()
@@ -243,7 +246,7 @@ def slug(name: str) -> str:
 
 
 def version_of(file: Path) -> tuple[int, ...]:
-    with explained(file.name, "read"), file.open("rb"):
+    with explain_file_errors(file.name, "read"), file.open("rb"):
         facts = file.stat()
     limit = limits.LARGEST_HELD if file.suffix.lower() in WORKBOOKS else limits.LARGEST_FILE
     if facts.st_size > limit:

@@ -12,7 +12,7 @@ from docx.oxml.ns import nsmap
 from openpyxl import Workbook
 
 from glassloop.tools import Files
-from glassloop.tools.documents import kinds
+from glassloop.tools.files import tools
 
 WESTERN = ["café", "Price: £5", "It’s €5 — “final”", "Größe: 5 m²", "José;São Paulo\nZoë;Zürich"]
 
@@ -125,6 +125,6 @@ def test_excel_gives_each_sheet_as_csv(read):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_names_the_cause(read, monkeypatch, name, data, cause):
-    monkeypatch.setattr(kinds, "OWN", replace(kinds.OWN, size=1000))
+    monkeypatch.setattr(tools, "OWNER_LIMITS", replace(tools.OWNER_LIMITS, max_bytes=1000))
     with pytest.raises(ValueError, match=f"{name} cannot be read: .*{cause}"):
         read(data, name)

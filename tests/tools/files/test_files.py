@@ -10,9 +10,8 @@ import pytest
 from fakes.service import call, say
 from glassloop.agent import Agent, Tool
 from glassloop.tools import Files, saving
-from glassloop.tools.documents import kinds
+from glassloop.tools.files import results, writing
 from glassloop.tools.files import tools as files
-from glassloop.tools.files import writing
 
 PROJECT = {
     "main.py": "a\nb\nc\n",
@@ -79,7 +78,7 @@ def test_contents_are_searched_and_what_was_left_out_is_said(root, monkeypatch):
     found = Files(root).search_files("*", contains="ZU\u0308RICH")
     assert [entry["matches"] for entry in found["files"]] == [[{"line": 2, "text": "TODO: Zürich"}]]
     assert "photo.png" in found["note"]
-    monkeypatch.setattr(files, "MOST_LISTED", 1)
+    monkeypatch.setattr(results, "MAX_LISTED_FILES", 1)
     found = Files(root).search_files("*.py")
     assert (len(found["files"]), found["total_files"], "totals count all" in found["note"]) == (1, 3, True)
 
@@ -90,9 +89,9 @@ def test_a_range_of_lines_is_read_and_a_long_file_says_where_to_go_on(root, monk
     assert read("./main.py", 2, 99) == read(str(root / "main.py"), 2) == expected
     with pytest.raises(ValueError, match="has 3 lines"):
         read("main.py", 4)
-    monkeypatch.setattr(files, "LONGEST_READING", 4)
+    monkeypatch.setattr(files, "MAX_READING_CHARS", 4)
     assert (read("main.py")["text"], read("main.py")["note"][-18:]) == ("a\nb", "Go on from line 3.")
-    monkeypatch.setattr(kinds, "OWN", replace(kinds.OWN, size=4))
+    monkeypatch.setattr(files, "OWNER_LIMITS", replace(files.OWNER_LIMITS, max_bytes=4))
     with pytest.raises(ValueError, match="larger than"):
         Files(root).read_file("main.py")
 
@@ -147,7 +146,7 @@ def test_a_replaced_file_keeps_its_mark_line_endings_and_mode(root):
 
 
 def test_long_files_are_shown_as_a_whole_replacement(root, monkeypatch):
-    monkeypatch.setattr(writing, "MOST_LINES_COMPARED", 2)
+    monkeypatch.setattr(writing, "MAX_LINES_COMPARED", 2)
     assert Files(root).diff("main.py", "a\nb\n").endswith("@@ -1,3 +1,2 @@\n-a\n-b\n-c\n+a\n+b")
 
 

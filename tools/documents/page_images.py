@@ -1,0 +1,47 @@
+"""Pages as pictures: scans for a model to read, and cited PDF pages for a person to check."""
+
+from typing import Any
+
+from . import pdf, pictures
+from .errors import DAMAGED, UnreadableFile
+from .formats import PDF, SourceFile
+
+SCAN_SIDE_PIXELS = 1568  # the most that a model is sent
+SCAN_JPEG_QUALITY = 95
+# A cited page is stored in the conversation's log, so it is kept small.
+CITED_SIDE_PIXELS = 1300
+CITED_WEBP_QUALITY = 45
+
+
+def add_scan_images(reading: dict[str, Any], source: SourceFile) -> None:
+    """Give an `image` to each scanned page or picture that a reading lists."""
+    for picture in reading["_display"]["pictures"]:
+        try:
+            picture["image"] = scan_image(source, picture["page"])
+        except OSError:
+            raise UnreadableFile(DAMAGED) from None
+
+
+def scan_image(source: SourceFile, number: int) -> str:
+    if source.format is not PDF:
+        return pictures.page_data_uri(source.data, number)
+    with pdf.opened(source.data) as document:
+        image = pdf.rendered(document[number - 1], SCAN_SIDE_PIXELS)
+        return pictures.encode_image(image, "jpeg", quality=SCAN_JPEG_QUALITY)
+
+
+def cited_page(source: SourceFile, number: int, cited_text: str, texts: list[str]) -> dict[str, Any] | None:
+    """A PDF page's `image` and the `boxes` of each text on it, or None if it is not the cited page."""
+    if source.format is not PDF:
+        return None
+    with pdf.opened(source.data) as document:
+        if not 1 <= number <= len(document):
+            return None
+        # The file may have been replaced since it was cited, and another page would prove nothing.
+        current_text = pdf.spelling(pdf.page_text(document, number - 1))
+        if not all(pdf.spelling(word) in current_text for word in cited_text.split()):
+            return None
+        page = document[number - 1]
+        boxes = pdf.boxes(page, texts)
+        image = pdf.rendered(page, CITED_SIDE_PIXELS)
+        return {"image": pictures.encode_image(image, "webp", quality=CITED_WEBP_QUALITY), "boxes": boxes}

@@ -1,0 +1,22 @@
+"""Running a function of `jobs.py` in a worker process. Parsing holds the GIL and cannot be interrupted."""
+
+import threading
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from .. import workers
+from .limits import ReadingLimits
+
+BASE_MEMORY_BYTES = 2**30
+MEMORY_PER_FILE_BYTE = 20
+ADVICE = "Name one file, or split it. What has been read is kept."
+
+
+def run_job(
+    job: str, limits: ReadingLimits, cache: Path | None, stop: threading.Event | None, **arguments: Any
+) -> Any:
+    memory = BASE_MEMORY_BYTES + limits.max_bytes * MEMORY_PER_FILE_BYTE
+    spec = workers.WorkerSpec("documents.jobs", limits.max_seconds, memory, ADVICE)
+    settings = {"limits": asdict(limits), "cache": str(cache) if cache else None}
+    return workers.run(spec, job, {"settings": settings, **arguments}, stop=stop)

@@ -1,0 +1,36 @@
+"""The result of `search_files`, and the description of what `write_file` did."""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+MAX_LISTED_FILES = 500
+
+
+def summarize_listing(entries: list[Json], contains: str | None) -> Json:
+    """Totals over the files that match, and then the first of those files."""
+    found = [entry for entry in entries if entry.get("matching_lines")] if contains else entries
+    result: Json = {
+        "total_files": len(found),
+        "total_lines": sum(entry.get("lines", 0) for entry in found),
+        "total_bytes": sum(entry.get("bytes", 0) for entry in found),
+    }
+    if contains:
+        result["total_matching_lines"] = sum(entry["matching_lines"] for entry in found)
+
+    unreadable = [entry["path"] for entry in entries if "unreadable" in entry]
+    notes = []
+    if not found:
+        notes.append('No file matches. The pattern "*" alone lists them all.')
+    if unreadable:
+        notes.append(f"Could not read the text of {len(unreadable):,} file(s), such as {unreadable[0]}.")
+    if len(found) > MAX_LISTED_FILES:
+        notes.append(f"The first {MAX_LISTED_FILES} files are listed; the totals count all.")
+    if notes:
+        result["note"] = " ".join(notes)
+    return result | {"files": found[:MAX_LISTED_FILES]}
+
+
+def describe_writing(result: Json) -> Json:
+    file = {"type": "file", "title": "Wrote", "name": result["written"]}
+    return {"blocks": [file, {"type": "fields", "fields": result}]}
