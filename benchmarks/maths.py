@@ -22,7 +22,7 @@ import sympy as sp
 from maths_grading import grade
 
 from glassloop.tools.maths import math_solver
-from glassloop.tools.maths.limits import MEMORY, SECONDS
+from glassloop.tools.maths.limits import MAX_MEMORY_BYTES, PROBLEM_SECONDS
 
 CORPORA = ("gsm8k", "typed", "integrals", "wrong", "limits")
 TIMED_CALLS = 200
@@ -75,7 +75,7 @@ def run_math_solver(rows: list[Row]) -> Iterator[MathsAttempt]:
             answer = math_solver(**row["args"])
         except ValueError:
             answer = None
-        is_in_time = time.perf_counter() - start < SECONDS
+        is_in_time = time.perf_counter() - start < PROBLEM_SECONDS
         if answer is None:
             yield MathsAttempt(is_within_limits=is_in_time)
         else:
@@ -87,7 +87,9 @@ def run_plain_sympy(rows: list[Row]) -> Iterator[MathsAttempt]:
     pool = multiprocessing.Pool(1, prepare_process)
     for row in rows:
         try:
-            yield MathsAttempt(pool.apply_async(solve_with_plain_sympy, kwds=row["args"]).get(SECONDS))
+            yield MathsAttempt(
+                pool.apply_async(solve_with_plain_sympy, kwds=row["args"]).get(PROBLEM_SECONDS)
+            )
         except (multiprocessing.TimeoutError, MemoryError):
             pool.terminate()
             pool = multiprocessing.Pool(1, prepare_process)
@@ -100,7 +102,7 @@ def prepare_process() -> None:
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
 
 
 def solve_with_plain_sympy(

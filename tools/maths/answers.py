@@ -10,12 +10,12 @@ from sympy.integrals.transforms import IntegralTransform
 
 from ..workers import Refusal
 from .checking.numbers import to_sympy, value_of
-from .clock import attempt, stalls
+from .clock import attempt, expired_budgets
 from .reading.building import Expr
 
 CHECK_SECONDS = 2
 # A root with more operations than this is given as a decimal. Cardano's formula is exact, but unreadable.
-LONGEST_ROOT = 30
+MAX_ROOT_OPERATIONS = 30
 # A result that contains one of these was left unevaluated by SymPy, or is undefined.
 UNFINISHED = (
     sp.Integral,
@@ -38,14 +38,14 @@ Method = tuple[float, Callable[[], Expr]]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckVerdict:
     """The outcome of checking a result, and the words that say how it was checked."""
 
     check: Literal["verified", "unverified", "refuted"]
     method: str
 
     @classmethod
-    def of(cls, agrees: bool | None, method: str) -> "Verdict":
+    def of(cls, agrees: bool | None, method: str) -> "CheckVerdict":
         """Make a verdict from what a check returned. None means that the check could not decide."""
         if agrees is None:
             return cls("unverified", f"{method} could not decide")
@@ -57,34 +57,34 @@ class Answer:
     """The result of an operation, before it is printed."""
 
     value: Expr  # or a list of them, such as the solutions of an equation
-    verdict: Verdict
+    verdict: CheckVerdict
     notes: tuple[str, ...] = ()
     # These two replace the printed value where SymPy would lose its form, such as the order of a series.
     text: str = ""
     latex: str = ""
     names: tuple[str, ...] = ()  # one for each item of a list, such as L and U
 
-    def noting(self, *notes: str) -> "Answer":
+    def with_notes(self, *notes: str) -> "Answer":
         """Return a copy with these notes added. Empty ones are left out."""
         added = tuple(note for note in notes if note)
         return replace(self, notes=self.notes + added)
 
 
-def checked(value: Expr, check: Callable[[Expr], bool | None], method: str) -> Answer:
+def check_value(value: Expr, check: Callable[[Expr], bool | None], method: str) -> Answer:
     """Run `check` on the value, within a time limit, and return the value with its verdict."""
-    stalls_before = len(stalls)
+    expired_before = len(expired_budgets)
     agrees = attempt(CHECK_SECONDS, lambda: check(value))
-    if agrees is None and len(stalls) > stalls_before:
-        return Answer(value, Verdict("unverified", f"the check ran out of time ({method})"))
-    return Answer(value, Verdict.of(agrees, method))
+    if agrees is None and len(expired_budgets) > expired_before:
+        return Answer(value, CheckVerdict("unverified", f"the check ran out of time ({method})"))
+    return Answer(value, CheckVerdict.of(agrees, method))
 
 
-def not_found(message: str) -> Refusal:
+def make_not_found_error(message: str) -> Refusal:
     """Make the refusal for a problem with no result. It says so if a method ran out of time."""
-    return Refusal(f"{OUT_OF_TIME} {message}" if stalls else message)
+    return Refusal(f"{OUT_OF_TIME} {message}" if expired_budgets else message)
 
 
-def best(
+def find_best_answer(
     methods: Iterable[Method], check: Callable[[Expr], bool | None], method: str, *, decidable: bool = True
 ) -> Answer | None:
     """Try the methods in order, and return the first verified result, or else the first unrefuted one.
@@ -98,9 +98,9 @@ def best(
         value = attempt(seconds, find)
         if value is None or value in refuted or not is_finished(value):
             continue
-        answer = checked(value, check, method)
+        answer = check_value(value, check, method)
         if refuted:
-            answer = answer.noting(REPLACED)
+            answer = answer.with_notes(REPLACED)
         if answer.verdict.check == "refuted":
             refuted.append(value)
         elif answer.verdict.check == "verified" or not decidable:
@@ -117,27 +117,27 @@ def is_finished(value: Expr) -> bool:
     return not value.has(*UNFINISHED)
 
 
-def shortest(*forms: Expr) -> Expr:
+def choose_shortest(*forms: Expr) -> Expr:
     """Return the form with the fewest operations. None, from a failed attempt, is ignored."""
     return min((form for form in forms if form is not None), key=sp.count_ops)
 
 
-def tidy(value: Expr, seconds: float = 0.7) -> Expr:
+def try_simplify(value: Expr, seconds: float = 0.7) -> Expr:
     """Return the value simplified, if SymPy finds a shorter form within `seconds`."""
-    return shortest(value, attempt(seconds, lambda: sp.simplify(value)))
+    return choose_shortest(value, attempt(seconds, lambda: sp.simplify(value)))
 
 
-def readable(root: Expr) -> Expr:
+def make_readable(root: Expr) -> Expr:
     """Return a root of an equation in a form that people can read: simplified, or as a decimal."""
-    if root.is_number and (root.has(sp.CRootOf, sp.Float) or sp.count_ops(root) > LONGEST_ROOT):
+    if root.is_number and (root.has(sp.CRootOf, sp.Float) or sp.count_ops(root) > MAX_ROOT_OPERATIONS):
         with mp.workdps(60):
             return to_sympy(value_of(root), 30)
     if root.is_Atom or root.is_Add:
         return root
-    return tidy(root, seconds=0.2)
+    return try_simplify(root, seconds=0.2)
 
 
-def assuming(method: Callable[..., Expr], *args: Expr, symbols: Iterable[Expr], **facts: bool) -> Expr:
+def call_assuming(method: Callable[..., Expr], *args: Expr, symbols: Iterable[Expr], **facts: bool) -> Expr:
     """Call `method(*args)` with SymPy's assumptions, such as `real=True`, on some symbols.
 
     SymPy attaches assumptions to the symbols themselves. So the symbols are replaced by dummies that have

@@ -18,7 +18,7 @@ from functools import cache
 from typing import TypeVar
 
 from ..workers import Refusal
-from .limits import MEMORY
+from .limits import MAX_MEMORY_BYTES
 
 Result = TypeVar("Result")
 
@@ -41,7 +41,7 @@ class Expired(BaseException):
 
 
 open_budgets: list[TimeBudget] = []  # the outermost first
-stalls: list[TimeBudget] = []  # every budget that has run out in this worker
+expired_budgets: list[TimeBudget] = []  # every budget that has run out in this worker
 has_open_budget = threading.Event()
 
 
@@ -64,11 +64,11 @@ def start() -> None:
 def enforce_limits() -> None:
     """Raise an error in the interrupted code if it has used up its memory or one of its budgets."""
     # Only Linux enforces a limit on memory. Elsewhere, counting objects comes close.
-    if open_budgets and sys.getallocatedblocks() * BYTES_PER_OBJECT > MEMORY:
+    if open_budgets and sys.getallocatedblocks() * BYTES_PER_OBJECT > MAX_MEMORY_BYTES:
         raise MemoryError
     for open_budget in open_budgets:
         if time.process_time() > open_budget.deadline:
-            stalls.append(open_budget)
+            expired_budgets.append(open_budget)
             raise Expired(open_budget)
 
 

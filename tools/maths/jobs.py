@@ -10,10 +10,10 @@ from typing import Any
 from ..workers import Refusal
 from . import clock, solver
 from .claims import comparing
-from .limits import SECONDS, TOO_DEEP, TOO_SLOW
+from .limits import PROBLEM_SECONDS, TOO_DEEP, TOO_SLOW
 
-# The pool kills a worker at SECONDS. A job stops a little earlier, so that it can still send its refusal.
-WORKING_SECONDS = SECONDS - 0.8
+# A job stops a little before the pool would kill its worker, so that it can still send its refusal.
+WORKING_SECONDS = PROBLEM_SECONDS - 0.8
 
 
 def solve(**arguments: Any) -> dict[str, Any]:
@@ -53,4 +53,4 @@ def warm() -> None:
 
 def should_restart() -> bool:
     """Whether the pool must replace this worker. An interruption may leave SymPy's caches half written."""
-    return bool(clock.stalls)
+    return bool(clock.expired_budgets)

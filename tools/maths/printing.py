@@ -10,7 +10,7 @@ from sympy.printing.str import StrPrinter
 from ..workers import Refusal
 from .answers import Answer
 from .clock import attempt
-from .limits import MAX_DIGITS_SHOWN, MAX_RESULT_CHARACTERS, MOST_DIGITS, TOO_LARGE
+from .limits import MAX_DIGITS, MAX_DIGITS_SHOWN, MAX_RESULT_CHARACTERS, TOO_LARGE
 from .reading.building import Expr
 from .reading.powers import count_digits
 from .reading.typesetting import latex_name
@@ -25,7 +25,7 @@ ROUNDED = f"The result is rounded to {SIGNIFICANT_DIGITS} significant digits."
 SYMPY_NAMES = frozenset(sp.__all__) | {"lambda"}
 
 
-class Text(StrPrinter):
+class TextPrinter(StrPrinter):
     """Prints an expression as text that SymPy would read back with the same meaning."""
 
     def _print_Symbol(self, symbol: Expr) -> str:
@@ -47,7 +47,7 @@ def format_answer(answer: Answer) -> dict[str, Any]:
     exact_values = answer.value if is_list else [answer.value]
     shown_values = [round_long_numbers(value) for value in exact_values]
 
-    texts = [answer.text] if answer.text else [Text().doprint(value) for value in shown_values]
+    texts = [answer.text] if answer.text else [TextPrinter().doprint(value) for value in shown_values]
     length = sum(len(text) for text in texts)
     if length > MAX_RESULT_CHARACTERS:
         raise Refusal(
@@ -95,10 +95,10 @@ def format_latex_list(names: Sequence[str], values: list[Expr]) -> str:
     if not values:
         return r"\varnothing"
     latex_names = [latex_name(name) for name in names]
-    return r",\quad ".join(prefix_names(latex_names, [latex(value) for value in values]))
+    return r",\quad ".join(prefix_names(latex_names, [value_to_latex(value) for value in values]))
 
 
-def latex(value: Expr) -> str:
+def value_to_latex(value: Expr) -> str:
     """Return a value as LaTeX, with its floats rounded as they are in the text."""
     rounded = {number: sp.Float(number, SIGNIFICANT_DIGITS) for number in value.atoms(sp.Float)}
     return str(sp.latex(value.xreplace(rounded), ln_notation=True, inv_trig_style="full"))
@@ -146,7 +146,7 @@ def format_decimal(value: Expr) -> str | None:
     imaginary = drop_rounding_noise(imaginary)
     if not imaginary:
         return format_float(real).removesuffix(".0")
-    return str(Text().doprint(real + imaginary * sp.I))
+    return str(TextPrinter().doprint(real + imaginary * sp.I))
 
 
 def format_decimal_matrix(matrix: Expr) -> str | None:
@@ -170,7 +170,7 @@ def drop_rounding_noise(number: Expr) -> Expr:
 
 def format_float(value: Expr) -> str:
     number = mp.make_mpf(value._mpf_) if value else mp.mpf(0)
-    if number and abs(mp.mag(number)) * DIGITS_PER_BIT > MOST_DIGITS:
+    if number and abs(mp.mag(number)) * DIGITS_PER_BIT > MAX_DIGITS:
         raise Refusal(TOO_LARGE)
     # Outside this range of exponents, the number is written in scientific notation.
     return str(mp.nstr(number, SIGNIFICANT_DIGITS, min_fixed=-7, max_fixed=SIGNIFICANT_DIGITS + 1))

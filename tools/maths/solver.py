@@ -8,7 +8,7 @@ import sympy as sp
 
 from ..workers import Refusal
 from . import functions, operations
-from .answers import Answer, Verdict, is_finished, tidy
+from .answers import Answer, CheckVerdict, is_finished, try_simplify
 from .printing import format_answer
 from .reading.arguments import read_problem
 from .reading.building import Builder, Expr
@@ -50,9 +50,9 @@ def solve(
 
     answer = work_out(problem)
     for note, is_strong in doubts:
-        answer = answer.noting(note)
+        answer = answer.with_notes(note)
         if is_strong:
-            verdict = Verdict("unverified", "it may not be what was meant; see the note")
+            verdict = CheckVerdict("unverified", "it may not be what was meant; see the note")
             answer = replace(answer, verdict=verdict)
     if is_plain_arithmetic(problem):
         answer = report_letters_without_values(answer, expression)
@@ -85,7 +85,7 @@ def report_letters_without_values(answer: Answer, expression: str) -> Answer:
     note = f"No value was given for {', '.join(letters)}."
     if may_be_units(expression, set(letters)):
         raise Refusal(f"{note} For algebra, use simplify. {USE_UNITS}")
-    return answer.noting(note)
+    return answer.with_notes(note)
 
 
 def work_out(problem: Problem) -> Answer:
@@ -126,7 +126,7 @@ def work_out(problem: Problem) -> Answer:
         answer = substitute(answer, values_afterwards)
 
     for inner_answer in inner_answers.values():
-        answer = answer.noting(*inner_answer.notes)
+        answer = answer.with_notes(*inner_answer.notes)
         if inner_answer.verdict.check != "verified":
             answer = replace(answer, verdict=inner_answer.verdict)
     return answer
@@ -147,5 +147,5 @@ def substitute(answer: Answer, values: dict[str, Expr]) -> Answer:
     is_at_jump = any(step.args[0].subs(point) == 0 for step in general.atoms(sp.sign, sp.Heaviside))
     if is_at_jump or not is_finished(value):
         raise Refusal(f"The result, {answer.value}, is undefined at that point. Ask for a one-sided limit.")
-    value = [tidy(item) for item in value] if is_list else tidy(value)
-    return replace(answer, value=value, text="", latex="").noting(f"At any point it is {answer.value}.")
+    value = [try_simplify(item) for item in value] if is_list else try_simplify(value)
+    return replace(answer, value=value, text="", latex="").with_notes(f"At any point it is {answer.value}.")

@@ -7,8 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from glassloop.tools.maths import math_solver
-from glassloop.tools.maths.limits import Refusal
-from glassloop.tools.maths.printing import Text
+from glassloop.tools.maths.printing import TextPrinter
 from glassloop.tools.maths.reading.arguments import read_problem
 from glassloop.tools.maths.reading.building import Builder
 from glassloop.tools.maths.reading.parser import parse
@@ -16,6 +15,7 @@ from glassloop.tools.maths.reading.statement import format_problem, typeset_prob
 from glassloop.tools.maths.reading.text import clean
 from glassloop.tools.maths.reading.tree import as_text
 from glassloop.tools.maths.solver import solve
+from glassloop.tools.workers import Refusal
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -53,7 +53,7 @@ short_formulas = st.lists(st.sampled_from(FORMULA_PIECES), min_size=1, max_size=
 @given(expressions)
 def test_a_printed_expression_reads_back_the_same(expression):
     assume(not expression.has(sp.zoo, sp.nan, sp.oo, -sp.oo))
-    (tree,) = parse(clean(Text().doprint(expression)))
+    (tree,) = parse(clean(TextPrinter().doprint(expression)))
     again = Builder().build(tree)
     assert again == expression or sp.expand(again - expression) == 0  # 2*(x + 1) is multiplied out when built
 

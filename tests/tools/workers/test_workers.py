@@ -15,7 +15,7 @@ from fakes.paths import ROOT
 from fakes.service import call, say
 from glassloop.agent import Agent, Limits
 from glassloop.tools.maths import math_solver
-from glassloop.tools.maths.limits import MATHS, MEMORY
+from glassloop.tools.maths.limits import MATHS, MAX_MEMORY_BYTES
 from glassloop.tools.workers.pool import Pool, shared_pool
 from glassloop.tools.workers.processes import spawn
 
@@ -105,7 +105,7 @@ def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
     assert portable.ask(MATHS, SUM)["answer"]["result"] == "42"
     process = psutil.Process(worker.pid)
     assert "a-made-up-key" not in process.environ().values()
-    assert process.rlimit(psutil.RLIMIT_DATA) == (MEMORY, MEMORY)
+    assert process.rlimit(psutil.RLIMIT_DATA) == (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES)
     worker.writer.close()  # which is what the parent's death does
     assert eventually(lambda: not is_running(worker.pid))
 

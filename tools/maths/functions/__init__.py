@@ -9,7 +9,7 @@ from dataclasses import replace
 import sympy as sp
 
 from ...workers import Refusal
-from ..answers import Answer, Verdict, checked, is_finished, not_found
+from ..answers import Answer, CheckVerdict, check_value, is_finished, make_not_found_error
 from ..clock import attempt
 from ..reading.building import Builder, Expr
 from ..reading.spellings import NAMED
@@ -64,7 +64,9 @@ def evaluate_call(call: Node, builder: Builder) -> Answer:
         return found
     value = None if found is None else convert_to_sympy(found)
     if value is None or not is_finished(value):
-        raise not_found(f"{call.text} found no value. Check the arguments of {NAMED[call.text].usage()}.")
+        raise make_not_found_error(
+            f"{call.text} found no value. Check the arguments of {NAMED[call.text].usage()}."
+        )
 
     answer = check_result(function, value, found, args)
     if answer.verdict.check == "refuted":
@@ -72,15 +74,15 @@ def evaluate_call(call: Node, builder: Builder) -> Answer:
     if isinstance(found, dict):
         answer = replace(answer, names=tuple(found))
     note = function.note if isinstance(function.note, str) else function.note(*args)
-    return answer.noting(note)
+    return answer.with_notes(note)
 
 
 def check_result(function: NamedFunction, value: Expr, found: Expr, args: list[Expr]) -> Answer:
     """Return `value` with its verdict. The check gets `found`, the same result as `find` returned it."""
     check = function.check
     if check is None:
-        return Answer(value, Verdict("unverified", function.method))
-    return checked(value, lambda _: check(found, *args), function.method)
+        return Answer(value, CheckVerdict("unverified", function.method))
+    return check_value(value, lambda _: check(found, *args), function.method)
 
 
 def convert_to_sympy(found: Expr) -> Expr:

@@ -7,7 +7,7 @@ import mpmath as mp
 import sympy as sp
 
 from ...workers import Refusal
-from ..answers import assuming, tidy
+from ..answers import call_assuming, try_simplify
 from ..checking import sums
 from ..checking.identities import is_same
 from ..checking.matrices import eliminate
@@ -67,7 +67,7 @@ def is_root(result: Expr, equation: Expr, x: Expr, _start: Expr) -> bool | None:
 
 
 def find_wronskian(functions: list[Expr], x: Expr | None) -> Expr:
-    return tidy(sp.wronskian(functions, choose_variable(sp.Tuple(*functions), x, X)))
+    return try_simplify(sp.wronskian(functions, choose_variable(sp.Tuple(*functions), x, X)))
 
 
 def is_wronskian(result: Expr, functions: list[Expr], x: Expr | None) -> bool | None:
@@ -108,7 +108,7 @@ def decide_convergence(term: Expr, n: Expr | None) -> Expr:
     def ask_sympy(term: Expr, n: Expr) -> Expr:
         return sp.Sum(term, (n, FIRST_TERM, sp.oo)).is_convergent()
 
-    return assuming(ask_sympy, term, n, symbols=[n], integer=True)
+    return call_assuming(ask_sympy, term, n, symbols=[n], integer=True)
 
 
 def check_convergence(converges: Expr, term: Expr, n: Expr | None) -> bool | None:
@@ -152,7 +152,7 @@ FUNCTIONS = {
     ),
     "residue": NamedFunction(
         takes=["formula", "symbol", "formula"],
-        find=lambda f, z, pole: tidy(sp.residue(f, z, pole)),
+        find=lambda f, z, pole: try_simplify(sp.residue(f, z, pole)),
         check=is_residue,
         method="integrated round a small circle",
     ),

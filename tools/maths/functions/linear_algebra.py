@@ -8,7 +8,7 @@ import mpmath as mp
 import sympy as sp
 
 from ...workers import Refusal
-from ..answers import assuming, tidy
+from ..answers import call_assuming, try_simplify
 from ..checking.matrices import is_determinant, numbers
 from ..checking.numbers import Number, Values, agree, all_agree, samples, to_sympy, value_of
 from ..reading.building import Expr
@@ -65,7 +65,7 @@ def find_eigenvectors(a: Expr) -> list[Expr]:
                 pairs.append(sp.Tuple(value, to_sympy_matrix(vector / max(vector, key=abs))))
     else:
         for value, _multiplicity, basis in a.eigenvects():
-            pairs += [sp.Tuple(tidy(value), tidy(vector, seconds=0.3)) for vector in basis]
+            pairs += [sp.Tuple(try_simplify(value), try_simplify(vector, seconds=0.3)) for vector in basis]
     return pairs
 
 
@@ -94,7 +94,7 @@ def find_qr(a: Expr) -> dict[str, Expr]:
 def find_cholesky(a: Expr) -> Expr:
     if a != a.H or not a.is_positive_definite:
         raise Refusal("cholesky needs a matrix of numbers that is symmetric and positive definite.")
-    return tidy(a.cholesky())
+    return try_simplify(a.cholesky())
 
 
 def find_svd(a: Expr) -> dict[str, Expr]:
@@ -115,25 +115,27 @@ def find_svd(a: Expr) -> dict[str, Expr]:
             singular_values.append(sp.sqrt(eigenvalue))
             vectors.append(vector)
     s = sp.diag(*singular_values)
-    v = tidy(sp.Matrix.hstack(*vectors))
-    return {"U": tidy(a * v * s.inv()), "S": s, "V": v}
+    v = try_simplify(sp.Matrix.hstack(*vectors))
+    return {"U": try_simplify(a * v * s.inv()), "S": s, "V": v}
 
 
 def orthonormalize(vectors: list[Expr]) -> list[Expr]:
     q, _ = sp.Matrix(vectors).T.QRdecomposition()
-    return [tidy(column) for column in q.columnspace()]
+    return [try_simplify(column) for column in q.columnspace()]
 
 
 def solve_linear_system(a: Expr, b: Expr) -> Expr:
     has_one_solution = a.rows == b.rows and a.rank() == a.cols == a.row_join(b).rank()
     if not has_one_solution:
         raise Refusal("There is no single solution. Use solve on the equations, or lstsq for the best fit.")
-    return tidy(a.pinv() * b if a.rows > a.cols else a.LUsolve(b))
+    return try_simplify(a.pinv() * b if a.rows > a.cols else a.LUsolve(b))
 
 
 def find_exponential(a: Expr) -> Expr:
     # With real letters, a rotation comes out in sines and cosines.
-    return assuming(lambda matrix: tidy(matrix.exp(), seconds=2), a, symbols=a.free_symbols, real=True)
+    return call_assuming(
+        lambda matrix: try_simplify(matrix.exp(), seconds=2), a, symbols=a.free_symbols, real=True
+    )
 
 
 def make_identity(size: int) -> Expr:
@@ -152,7 +154,9 @@ def find_characteristic_polynomial(a: Expr, x: Expr | None) -> Expr:
 
 
 def find_norm(a: Expr, order: Expr | None) -> Expr:
-    return tidy(assuming(lambda matrix: matrix.norm(order), a, symbols=a.free_symbols, real=True))
+    return try_simplify(
+        call_assuming(lambda matrix: matrix.norm(order), a, symbols=a.free_symbols, real=True)
+    )
 
 
 def is_norm(result: Expr, a: Expr, order: Expr | None) -> bool | None:
@@ -278,14 +282,14 @@ LINEAR_SYSTEMS = {
     ),
     "lstsq": define_matrix_function(
         takes=["matrix", "matrix"],
-        find=lambda a, b: tidy(a.pinv() * b),
+        find=lambda a, b: try_simplify(a.pinv() * b),
         test=lambda x, a, b: checks.is_product(a.H * b, a.H, a, x),
         method="the normal equations",
         note="If several fit equally well, this is the shortest.",
     ),
     "pinv": define_matrix_function(
         takes=["matrix"],
-        find=lambda a: tidy(a.pinv()),
+        find=lambda a: try_simplify(a.pinv()),
         test=checks.is_pseudoinverse,
         method="Penrose's four conditions",
     ),

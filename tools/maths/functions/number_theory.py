@@ -10,7 +10,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from sympy.ntheory.modular import solve_congruence
 
 from ...workers import Refusal
-from ..answers import Answer, Verdict
+from ..answers import Answer, CheckVerdict
 from ..reading.building import Expr
 from . import number_theory_checks as checks
 from .definition import NamedFunction
@@ -84,7 +84,7 @@ def convert_to_base(n: int, base: int) -> Answer:
     text = sign + "".join(NUMERALS[digit] for digit in digits)
     return Answer(
         value=sp.Integer(n),
-        verdict=Verdict.of(int(text, base) == n, "read back"),
+        verdict=CheckVerdict.of(int(text, base) == n, "read back"),
         notes=(f"The result is in base {base}.",),
         text=text,
         latex=rf"\mathrm{{{text}}}_{{{base}}}",

@@ -13,7 +13,7 @@ import sympy as sp
 from sympy.solvers.simplex import InfeasibleLPError, UnboundedLPError, lpmax
 
 from ...workers import Refusal
-from ..answers import Answer, checked, not_found, tidy
+from ..answers import Answer, check_value, make_not_found_error, try_simplify
 from ..checking.integrals import switches
 from ..checking.numbers import Number, Values, compiled, is_real, or_nan, samples, value_of
 from ..checking.roots import slope
@@ -67,11 +67,11 @@ def optimize(goal: str, objective: Expr, conditions: list[Expr] | None) -> Answe
         points = select_highest(f, [point for point in candidates if is_feasible(constraints, point)])
         check, method = has_no_better_point, "a numeric search for a better point"
     if not points:
-        raise not_found(f"No {goal} was found; there may be none. {ADD_BOUNDS}")
+        raise make_not_found_error(f"No {goal} was found; there may be none. {ADD_BOUNDS}")
 
     point, *tied_points = points
-    verdict = checked(point, partial(check, f, constraints), method).verdict
-    value = tidy(objective.subs(point))
+    verdict = check_value(point, partial(check, f, constraints), method).verdict
+    value = try_simplify(objective.subs(point))
     if verdict.check == "refuted":
         where = ", ".join(f"{x} = {point[x]}" for x in variables)
         raise Refusal(

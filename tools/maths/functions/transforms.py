@@ -5,7 +5,7 @@ from functools import cache, partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import assuming, tidy
+from ..answers import call_assuming, try_simplify
 from ..checking import integrals
 from ..checking.numbers import Number, all_agree, function_of, samples, value_of
 from ..reading.building import Expr
@@ -27,7 +27,7 @@ def find_laplace(f: Expr, t: Expr | None, s: Expr | None, _noconds: int | None) 
     if f.has(s):
         return None
     transform = partial(sp.laplace_transform, noconds=True)
-    return tidy(assuming(transform, f, t, s, symbols=f.free_symbols - {t, s}, positive=True))
+    return try_simplify(call_assuming(transform, f, t, s, symbols=f.free_symbols - {t, s}, positive=True))
 
 
 def is_laplace(result: Expr, f: Expr, t: Expr | None, s: Expr | None, _noconds: int | None) -> bool | None:
@@ -40,7 +40,9 @@ def find_inverse_laplace(f: Expr, s: Expr | None, t: Expr | None) -> Expr:
     t = t or T
     if f.has(t):
         return None
-    result = assuming(sp.inverse_laplace_transform, f, s, t, symbols=f.free_symbols - {s, t}, positive=True)
+    result = call_assuming(
+        sp.inverse_laplace_transform, f, s, t, symbols=f.free_symbols - {s, t}, positive=True
+    )
     return result.subs(sp.Heaviside(t), 1)
 
 
@@ -64,7 +66,7 @@ def is_laplace_pair(f: Expr, transform: Expr, t: Expr, s: Expr) -> bool | None:
 
 
 def find_fourier_transform(f: Expr, x: Expr, k: Expr) -> Expr:
-    return assuming(sp.fourier_transform, f, x, k, symbols=f.free_symbols - {x}, positive=True)
+    return call_assuming(sp.fourier_transform, f, x, k, symbols=f.free_symbols - {x}, positive=True)
 
 
 def is_fourier_transform(result: Expr, f: Expr, x: Expr, k: Expr) -> bool | None:

@@ -12,7 +12,7 @@ import mpmath as mp
 import sympy as sp
 
 from ...workers import Refusal
-from ..answers import assuming, tidy
+from ..answers import call_assuming, try_simplify
 from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, value_of
 from ..reading.building import Expr
 from .arguments import subtract_sides
@@ -74,7 +74,7 @@ def define_operator(kind: str, operator: Operator, is_field: bool = False) -> Na
 
     def find(f: Expr, given: list[Expr] | None) -> Expr:
         result = operator(differentiate_exactly, f, choose_axes(f, given))
-        return sp.Matrix(result) if isinstance(result, list) else tidy(result)
+        return sp.Matrix(result) if isinstance(result, list) else try_simplify(result)
 
     def check(result: Expr, f: Expr, given: list[Expr] | None) -> bool | None:
         return check_operator(operator, result, f, choose_axes(f, given))
@@ -104,8 +104,8 @@ def choose_axes_of_field(field: list[Expr], given: list[Expr] | None) -> list[Ex
 
 
 def differentiate_exactly(f: Expr, *variables: Expr) -> Expr:
-    result = assuming(sp.diff, f, *variables, symbols=f.free_symbols | set(variables), real=True)
-    return tidy(result, seconds=0.2)
+    result = call_assuming(sp.diff, f, *variables, symbols=f.free_symbols | set(variables), real=True)
+    return try_simplify(result, seconds=0.2)
 
 
 def differentiate_numerically(point: Values, f: Expr, *variables: Expr) -> Number:
@@ -133,7 +133,7 @@ def check_operator(operator: Operator, result: Expr, f: Expr, axes: list[Expr]) 
 
 
 def differentiate_implicitly(equation: Expr, y: Expr | None, x: Expr | None, order: int | None) -> Expr:
-    return tidy(sp.idiff(subtract_sides(equation), y or Y, x or X, order or 1))
+    return try_simplify(sp.idiff(subtract_sides(equation), y or Y, x or X, order or 1))
 
 
 def is_implicit_derivative(

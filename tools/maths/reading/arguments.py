@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .completion import complete_problem
 from .lookalikes import refuse_dates_times_and_units, refuse_unclear_notation
 from .matrices import resolve_matrices

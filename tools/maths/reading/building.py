@@ -12,7 +12,8 @@ from typing import Any
 
 import sympy as sp
 
-from ..limits import MOST_DIGITS, TOO_LARGE, Refusal
+from ...workers import Refusal
+from ..limits import MAX_DIGITS, TOO_LARGE
 from .powers import count_digits, power
 from .tree import Node, as_text
 from .vocabulary import SUBPROBLEM_FUNCTIONS
@@ -26,7 +27,7 @@ MATRIX_FUNCTIONS = ("transpose", "trace", "dot", "cross")
 MAX_ARGUMENT_VALUES = {
     **dict.fromkeys(("factorial", "factorial2", "gamma"), 200_000),
     **dict.fromkeys(("fibonacci", "lucas"), 4_000_000),
-    **dict.fromkeys(("exp", "sinh", "cosh"), 2 * MOST_DIGITS),
+    **dict.fromkeys(("exp", "sinh", "cosh"), 2 * MAX_DIGITS),
     "harmonic": 20_000,
     "zeta": 2000,
 }
@@ -48,7 +49,7 @@ class Builder:
         if value is sp.nan or value is sp.zoo:
             cause = " It divides by zero." if node.kind in ("divide", "power") else ""
             raise Refusal(f"{as_text(node)[:200]} is undefined.{cause} Check it, or ask for a limit.")
-        if isinstance(value, sp.Rational) and count_digits(value) > MOST_DIGITS:
+        if isinstance(value, sp.Rational) and count_digits(value) > MAX_DIGITS:
             raise Refusal(TOO_LARGE)
         return value
 
@@ -149,7 +150,7 @@ def refuse_large_arguments(name: str, args: list[Expr]) -> None:
     if name in ("binomial", "perm") and all(arg.is_Integer for arg in args):
         n, k = args
         factor_count = min(k, n - k) if name == "binomial" and n > 0 else k
-        if factor_count * count_digits(n) > MOST_DIGITS:
+        if factor_count * count_digits(n) > MAX_DIGITS:
             raise Refusal(TOO_LARGE)
 
 
@@ -169,7 +170,7 @@ def is_fraction_of_integers(node: Node, value: Expr) -> bool:
 def parse_exact_number(text: str) -> Expr:
     """Return a decimal such as 0.1 or 6.02e23 as an exact fraction."""
     _, _, exponent = text.partition("e")
-    if exponent and abs(int(exponent)) > MOST_DIGITS:
+    if exponent and abs(int(exponent)) > MAX_DIGITS:
         raise Refusal(TOO_LARGE)
     return sp.Rational(*Fraction(text).as_integer_ratio())
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .brackets import end_of_group
 
 # A bound of an integral or a sum: braces up to three deep, round brackets, or one number or letter.

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import reduce
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .spellings import Spelling
 from .tree import Node, make_call, make_number
 from .vocabulary import ARGUMENT_COUNTS, MAX_ARGUMENTS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .lookalikes import USE_UNITS
 from .tree import Node, as_text
 from .vocabulary import CIRCULAR_FUNCTIONS

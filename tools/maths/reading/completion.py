@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..limits import HIGHEST_ORDER, Refusal
+from ...workers import Refusal
+from ..limits import MAX_ORDER
 from .matrices import is_matrix
 from .operation_calls import is_whole_problem, problem_from_call
 from .problem import OPERATIONS_WITH_VARIABLE, SOLVING_OPERATIONS, Problem
@@ -127,8 +128,8 @@ def infer_variable(problem: Problem, names: list[str]) -> str:
 
 def refuse_unused_arguments(problem: Problem) -> None:
     """Refuse an argument that the operation cannot use, because ignoring it would answer another question."""
-    if not 0 <= problem.order <= HIGHEST_ORDER:
-        raise Refusal(f"The order must be from 1 to the limit of {HIGHEST_ORDER}.")
+    if not 0 <= problem.order <= MAX_ORDER:
+        raise Refusal(f"The order must be from 1 to the limit of {MAX_ORDER}.")
     # Plain arithmetic is let through, because small models fill in every argument for it.
     if problem.operation == "evaluate" and problem.items[0].names and (problem.lower or problem.upper):
         raise Refusal(

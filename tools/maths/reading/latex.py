@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .brackets import end_of_group
 
 # Commands that take no argument. Any other, such as \sin or \alpha, just loses its backslash.

@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .vocabulary import find_function
 
 LIBRARIES = "math|cmath|np|npf|numpy_financial|sympy|sp|sym|mpmath|mp|statistics|scipy|stats|special|linalg"

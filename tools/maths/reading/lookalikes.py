@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 
 USE_UNITS = "For a quantity with units, use the units operation, as in 98.6 °F to °C."
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .tree import Node, as_text, is_assignment, make_call, make_number, substitute
 
 FUNCTIONS_RETURNING_MATRICES = ("transpose", "inverse", "eye", "cross", "rref", "pinv", "expm")

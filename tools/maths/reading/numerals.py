@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .vocabulary import takes_several_arguments
 
 # The power of ten that each word stands for.

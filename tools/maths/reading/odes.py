@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .calculus import rewrite_unit_steps
 
 FUNCTION_NAME = r"[A-Za-z]|theta|phi|psi|omega"

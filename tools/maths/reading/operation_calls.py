@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .problem import Problem
 from .tree import Node, as_text
 from .vocabulary import OPERATIONS

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedToken, v_args
 from lark.lexer import Lexer
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .calls import bind_arguments, normalize_call
 from .spellings import SPELLINGS
 from .tokens import tokenize

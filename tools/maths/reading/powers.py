@@ -9,7 +9,8 @@ from typing import Any
 
 import sympy as sp
 
-from ..limits import MOST_DIGITS, TOO_LARGE, Refusal
+from ...workers import Refusal
+from ..limits import MAX_DIGITS, TOO_LARGE
 
 WORKING_DIGITS = 50  # of a power that is kept as a decimal
 SMALL_POWER_DIGITS = 10_000  # a power of fewer digits needs no closer estimate
@@ -20,7 +21,7 @@ MAX_EXACT_ROOT_INDEX = 100  # SymPy stalls on the exact form of 7^0.123456
 
 def power(base: Any, exponent: Any) -> Any:
     """Return base**exponent. An odd root of a negative number is real, and too large a result is refused."""
-    if base.is_Matrix and exponent.is_Rational and abs(exponent) * count_digits(base) > MOST_DIGITS:
+    if base.is_Matrix and exponent.is_Rational and abs(exponent) * count_digits(base) > MAX_DIGITS:
         raise Refusal(TOO_LARGE)
     if base.is_Matrix or not (exponent.is_number and exponent.is_finite):
         return base**exponent
@@ -47,7 +48,7 @@ def refuse_large_power(base: Any, exponent: Any) -> None:
     # A base very near 1 needs all its digits, or its logarithm would be 0. The remainder caps the work.
     precision = WORKING_DIGITS + count_digits(base) % SMALL_POWER_DIGITS
     result_digits = abs(sp.log(abs(base).evalf(precision), 10) * exponent)
-    if result_digits > MOST_DIGITS:
+    if result_digits > MAX_DIGITS:
         raise Refusal(TOO_LARGE)
 
 

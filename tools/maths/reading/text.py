@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .latex import from_latex
 from .library_calls import rewrite_library_calls
 from .matrices import rewrite_matlab_matrices

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from lark import Token
 
-from ..limits import DEEPEST_NESTING, TOO_DEEP, Refusal
+from ...workers import Refusal
+from ..limits import MAX_NESTING, TOO_DEEP
 from .spellings import find_keyword_parameter
 from .words import WordReader
 
@@ -91,7 +92,7 @@ def track_brackets(tokens: list[Token], brackets: list[OpenBracket]) -> None:
     if token.type in OPENING_TYPES:
         follows_function = len(tokens) > 1 and tokens[-2].type == "FUNCTION"
         brackets.append(OpenBracket(token.value, tokens[-2].value if follows_function else ""))
-        if len(brackets) > DEEPEST_NESTING:
+        if len(brackets) > MAX_NESTING:
             raise Refusal(TOO_DEEP)
     elif token.type in CLOSING_TYPES and brackets:
         brackets.pop()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .vocabulary import GREEK_LETTERS
 
 INVISIBLE_CHARACTERS = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"

@@ -7,7 +7,7 @@ answer, and they are refused.
 import re
 from difflib import get_close_matches
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .brackets import end_of_group
 from .vocabulary import ALIASES, FUNCTION_HINTS, split_words
 

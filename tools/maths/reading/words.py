@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from lark import Token
 
-from ..limits import Refusal
+from ...workers import Refusal
 from .spellings import SPELLINGS
 from .unknown_functions import (
     describe_unknown_function,

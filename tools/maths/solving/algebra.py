@@ -6,11 +6,21 @@ from functools import partial
 
 import sympy as sp
 
-from ..answers import Answer, Method, Verdict, best, checked, not_found, shortest, tidy
+from ...workers import Refusal
+from ..answers import (
+    Answer,
+    CheckVerdict,
+    Method,
+    check_value,
+    choose_shortest,
+    find_best_answer,
+    make_not_found_error,
+    try_simplify,
+)
 from ..checking.arithmetic import is_prime, is_value_of
 from ..checking.identities import is_same
 from ..clock import attempt
-from ..limits import HIGHEST_DEGREE, Refusal
+from ..limits import MAX_DEGREE
 from ..reading.building import Expr
 from ..reading.powers import count_digits
 from ..reading.tree import Node
@@ -30,14 +40,16 @@ def evaluate(value: Expr, node: Node, parts: Mapping[Node, Expr]) -> Answer:
     methods = [as_method(value)]
     if isinstance(value, sp.Expr) and not value.is_Atom and count_digits(value) < MAX_SIMPLIFIED_DIGITS:
         methods.insert(0, as_method(shorten_value(value)))
-    answer = best(methods, lambda form: is_value_of(form, node, parts), "recomputed without SymPy")
+    answer = find_best_answer(
+        methods, lambda form: is_value_of(form, node, parts), "recomputed without SymPy"
+    )
     if not answer:
-        raise not_found("No value could be confirmed. Check it, or work it out in parts.")
+        raise make_not_found_error("No value could be confirmed. Check it, or work it out in parts.")
     return answer
 
 
 def as_method(result: Expr) -> Method:
-    """Wrap a result that is already known, so that `best` can check it along with other methods."""
+    """Wrap a result that is already known, so that `find_best_answer` can check it like any other."""
     return 1, lambda: result
 
 
@@ -47,7 +59,7 @@ def shorten_value(value: Expr) -> Expr:
     if value.has(sp.I) and value.is_number:
         forms.append(attempt(1, lambda: sp.expand_complex(value)))
     forms.append(attempt(0.3, value.expand))
-    return tidy(shortest(*forms))
+    return try_simplify(choose_shortest(*forms))
 
 
 def simplify(value: Expr) -> Answer:
@@ -57,9 +69,9 @@ def simplify(value: Expr) -> Answer:
         (1, lambda: sp.cancel(value)),
     ]
     check = partial(is_same, original=value)
-    if answer := best(methods, check, COMPARED, decidable=False):
+    if answer := find_best_answer(methods, check, COMPARED, decidable=False):
         return answer
-    return checked(value, check, COMPARED).noting("No simpler form was found.")
+    return check_value(value, check, COMPARED).with_notes("No simpler form was found.")
 
 
 def find_simplest_form(value: Expr) -> Expr:
@@ -67,7 +79,7 @@ def find_simplest_form(value: Expr) -> Expr:
     simplified = sp.simplify(value)
     rewriters = (sp.factor, sp.expand, sp.cancel, sp.trigsimp, sp.sqrtdenest, sp.radsimp)
     forms = [attempt(0.3, partial(rewriter, simplified)) for rewriter in rewriters]
-    return shortest(simplified, *forms)
+    return choose_shortest(simplified, *forms)
 
 
 def expand(value: Expr) -> Answer:
@@ -100,7 +112,7 @@ def factor(value: Expr) -> Answer:
     refuse_high_degree(value)
     answer = rewrite(value, sp.factor)
     if answer.value.is_Add:
-        return answer.noting("It has no factors with rational coefficients.")
+        return answer.with_notes("It has no factors with rational coefficients.")
     return answer
 
 
@@ -115,7 +127,7 @@ def factor_number(value: Expr) -> Answer:
 
     product = sp.prod(sp.Integer(prime) ** exponent for prime, exponent in powers)
     is_right = product == abs(value) and all(is_prime(prime) for prime, _ in powers)
-    verdict = Verdict.of(is_right, "multiplied back, and each factor tested for primality")
+    verdict = CheckVerdict.of(is_right, "multiplied back, and each factor tested for primality")
 
     texts = []
     latex_texts = []
@@ -125,18 +137,18 @@ def factor_number(value: Expr) -> Answer:
     sign = "-" if value < 0 else ""
     answer = Answer(value, verdict, text=sign + "*".join(texts), latex=sign + r" \cdot ".join(latex_texts))
     if powers == [(value, 1)]:
-        return answer.noting(f"{value} is prime.")
+        return answer.with_notes(f"{value} is prime.")
     return answer
 
 
 def rewrite(value: Expr, rewriter: Callable[[Expr], Expr]) -> Answer:
     """Put an expression into another form, and check that its value is still the same."""
-    if answer := best([(8, lambda: rewriter(value))], partial(is_same, original=value), COMPARED):
+    if answer := find_best_answer([(8, lambda: rewriter(value))], partial(is_same, original=value), COMPARED):
         return answer
     raise Refusal("No answer was found within the time limit. Try a smaller expression.")
 
 
 def refuse_high_degree(value: Expr) -> None:
     for power in value.atoms(sp.Pow):
-        if power.base.free_symbols and power.exp.is_Rational and abs(power.exp) > HIGHEST_DEGREE:
-            raise Refusal(f"The power {power.exp} is over the limit of {HIGHEST_DEGREE:,}. Use a lower one.")
+        if power.base.free_symbols and power.exp.is_Rational and abs(power.exp) > MAX_DEGREE:
+            raise Refusal(f"The power {power.exp} is over the limit of {MAX_DEGREE:,}. Use a lower one.")

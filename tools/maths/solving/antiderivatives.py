@@ -9,7 +9,7 @@ from functools import partial
 import sympy as sp
 from sympy.integrals.manualintegrate import manualintegrate
 
-from ..answers import Method, assuming, tidy
+from ..answers import Method, call_assuming, try_simplify
 from ..checking.identities import is_derivative
 from ..clock import attempt
 from ..reading.building import Expr
@@ -25,11 +25,11 @@ MAX_UNSIMPLIFIED_OPERATIONS = 25  # A shorter result is left in the form that it
 
 
 def generate_methods(f: Expr, x: Expr) -> Iterator[Method]:
-    """Yield methods for `best`: each technique's result, and then repairs of it in case it is refuted."""
+    """Yield the methods to try: each technique's result, and then repairs of it in case it is refuted."""
     parameters = f.free_symbols - {x}
     for seconds, technique in order_techniques(f, x):
         # Textbooks take parameters to be positive, and SymPy then answers without complex logarithms.
-        result = attempt(seconds, partial(assuming, technique, f, x, symbols=parameters, positive=True))
+        result = attempt(seconds, partial(call_assuming, technique, f, x, symbols=parameters, positive=True))
         if result is None:
             continue
         for candidate in list_candidates(result, f):
@@ -65,7 +65,7 @@ def order_techniques(f: Expr, x: Expr) -> Iterator[tuple[float, Technique]]:
     yield 1, by_textbook_rules
     yield 1, by_parts
     yield 1, lambda f, x: by_sympy(sp.expand(sp.simplify(f)), x)
-    yield 1.5, lambda f, x: assuming(by_sympy, sp.factor(f), x, symbols=[x], positive=True)
+    yield 1.5, lambda f, x: call_assuming(by_sympy, sp.factor(f), x, symbols=[x], positive=True)
     yield 5, by_sympy
 
 
@@ -92,7 +92,7 @@ def simplify_antiderivative(result: Expr, x: Expr) -> Expr:
     """Drop any constant term, and simplify a result that is long."""
     _, result = result.as_independent(x, as_Add=True)
     if sp.count_ops(result) > MAX_UNSIMPLIFIED_OPERATIONS and not result.has(sp.Float):
-        return tidy(result, 0.5)
+        return try_simplify(result, 0.5)
     return result
 
 
@@ -104,7 +104,7 @@ def extend_by_symmetry(result: Expr, f: Expr, x: Expr) -> Expr | None:
     extended = result.subs(x, abs(x))
     if mirrored == f:  # An even function has an odd antiderivative.
         extended *= x / abs(x)
-    return assuming(sp.simplify, extended, symbols=[x], real=True)
+    return call_assuming(sp.simplify, extended, symbols=[x], real=True)
 
 
 def repair_sign(result: Expr, f: Expr, x: Expr) -> Expr | None:
@@ -139,7 +139,7 @@ def by_cases(f: Expr, x: Expr) -> Expr | None:
     def integrate_cases(f: Expr, x: Expr) -> Expr | None:
         return by_sympy(sp.piecewise_fold(f.rewrite(sp.Piecewise)), x)
 
-    return assuming(integrate_cases, f, x, symbols=[x], real=True)
+    return call_assuming(integrate_cases, f, x, symbols=[x], real=True)
 
 
 def by_quick_techniques(f: Expr, x: Expr) -> Expr | None:

@@ -8,9 +8,9 @@ import sympy as sp
 from sympy.ntheory.modular import solve_congruence
 from sympy.ntheory.residue_ntheory import polynomial_congruence
 
-from ..answers import Answer, Verdict
-from ..limits import Refusal
-from ..printing import latex
+from ...workers import Refusal
+from ..answers import Answer, CheckVerdict
+from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.tree import Node
 from .single_equations import find_search_range
@@ -84,7 +84,7 @@ def solve(system: list[Congruence], unknowns: list[Expr], conditions: list[Expr]
     if period ** len(unknowns) <= MAX_TRIALS:
         trials = product(range(period), repeat=len(unknowns))
         solutions = [values for values in trials if holds_for_all(system, values)]
-        verdict = Verdict("verified", "every remainder tried")
+        verdict = CheckVerdict("verified", "every remainder tried")
     elif len(unknowns) == 1:
         solutions = solve_with_sympy(system)
         is_complete = all(congruence.polynomial.degree() < 2 for congruence in system)
@@ -126,13 +126,13 @@ def solve_with_sympy(system: list[Congruence]) -> list[Integers]:
     return sorted(solutions)
 
 
-def check_solutions(solutions: list[Integers], system: list[Congruence], *, is_linear: bool) -> Verdict:
+def check_solutions(solutions: list[Integers], system: list[Congruence], *, is_linear: bool) -> CheckVerdict:
     """Substitute SymPy's solutions back. If it found none, that is believed only of linear congruences."""
     if solutions:
-        return Verdict.of(all(holds_for_all(system, values) for values in solutions), "substituted back")
+        return CheckVerdict.of(all(holds_for_all(system, values) for values in solutions), "substituted back")
     if is_linear:
-        return Verdict("verified", "a common factor rules it out")
-    return Verdict.of(None, "substituted back")
+        return CheckVerdict("verified", "a common factor rules it out")
+    return CheckVerdict.of(None, "substituted back")
 
 
 def list_in_range(
@@ -162,7 +162,7 @@ def to_expression(items: Sequence[Expr]) -> Expr:
 def format_latex(subject: Expr, values: list[Expr], modulus: int | None) -> str:
     if not values:
         return ""
-    listed = ", ".join(latex(value) for value in values)
+    listed = ", ".join(value_to_latex(value) for value in values)
     if modulus is None:
-        return f"{latex(subject)} = {listed}"
-    return rf"{latex(subject)} \equiv {listed} \pmod{{{modulus}}}"
+        return f"{value_to_latex(subject)} = {listed}"
+    return rf"{value_to_latex(subject)} \equiv {listed} \pmod{{{modulus}}}"

@@ -11,13 +11,13 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import Answer, Verdict, not_found
+from ...workers import Refusal
+from ..answers import Answer, CheckVerdict, make_not_found_error
 from ..checking.identities import is_same
 from ..checking.numbers import Number, all_agree, is_real, value_of
 from ..checking.roots import is_zero_on_an_interval, satisfies
-from ..clock import attempt, stalls
-from ..limits import Refusal
-from ..printing import latex
+from ..clock import attempt, expired_budgets
+from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.tree import Node, as_equation
 from . import congruences, inequalities
@@ -137,15 +137,15 @@ def check_solutions(
         return explain_no_solutions(equations, unknowns, notes, were_ruled_out=False)
 
     if len(unknowns) == 1:
-        subject = latex(unknowns[0])
+        subject = value_to_latex(unknowns[0])
         solutions = sort_solutions([solution[0] for solution in outcomes])
     else:
-        subject = latex(sp.Tuple(*unknowns))
+        subject = value_to_latex(sp.Tuple(*unknowns))
         solutions = sort_solutions(list(outcomes))
     if any(solution.has(sp.Float) for solution in solutions):
         notes = [*notes, "Solutions with no short closed form are numeric."]
-    verdict = Verdict.of(all_agree(outcomes.values(), fewest=len(outcomes)), "substituted back")
-    shown = r",\quad ".join(f"{subject} = {latex(solution)}" for solution in solutions)
+    verdict = CheckVerdict.of(all_agree(outcomes.values(), fewest=len(outcomes)), "substituted back")
+    shown = r",\quad ".join(f"{subject} = {value_to_latex(solution)}" for solution in solutions)
     return Answer(solutions, verdict, tuple(notes), latex=shown)
 
 
@@ -162,23 +162,25 @@ def explain_no_solutions(
         basis = attempt(2, lambda: sp.groebner(numerators(equations), *unknowns, *parameters).exprs) or []
         if basis == [1]:
             return Answer(
-                [], Verdict("verified", "the equations reduce to 1 = 0"), ("There is no solution.",)
+                [], CheckVerdict("verified", "the equations reduce to 1 = 0"), ("There is no solution.",)
             )
         if were_ruled_out and not parameters and not notes:  # With no notes, the candidates were complete.
-            verdict = Verdict("verified", "every candidate is ruled out")
+            verdict = CheckVerdict("verified", "every candidate is ruled out")
             return Answer([], verdict, ("There is no solution where it is defined and any conditions hold.",))
     if any(has_constant_sign(expr, unknowns) for expr in equations):
-        return Answer([], Verdict("verified", "one side is always larger"), ("There is no real solution.",))
-    if stalls:
-        raise not_found("No solution was found. Give lower and upper, or fewer equations.")
+        return Answer(
+            [], CheckVerdict("verified", "one side is always larger"), ("There is no real solution.",)
+        )
+    if expired_budgets:
+        raise make_not_found_error("No solution was found. Give lower and upper, or fewer equations.")
 
-    answer = Answer([], Verdict("unverified", "a search cannot prove that there is none"))
+    answer = Answer([], CheckVerdict("unverified", "a search cannot prove that there is none"))
     requirements = [f"{sp.factor(polynomial)} = 0" for polynomial in basis if not polynomial.has(*unknowns)]
     if requirements:
-        answer = answer.noting(f"There can be a solution only if {' and '.join(requirements)}.")
+        answer = answer.with_notes(f"There can be a solution only if {' and '.join(requirements)}.")
     else:
-        answer = answer.noting("No real solution was found.")
-    return answer.noting(DISCARDED) if DISCARDED in notes else answer
+        answer = answer.with_notes("No real solution was found.")
+    return answer.with_notes(DISCARDED) if DISCARDED in notes else answer
 
 
 def has_constant_sign(expr: Expr, unknowns: list[Expr]) -> bool:

@@ -6,14 +6,14 @@ from itertools import pairwise
 import sympy as sp
 from sympy.core.relational import Relational
 
-from ..answers import Answer, Method, Verdict, best, checked, not_found
+from ...workers import Refusal
+from ..answers import Answer, CheckVerdict, Method, check_value, find_best_answer, make_not_found_error
 from ..checking.identities import is_same
 from ..checking.inequalities import is_solution_set
 from ..checking.integrals import switches
 from ..checking.numbers import function_of, value_of
 from ..checking.roots import find_real_roots
-from ..limits import Refusal
-from ..printing import Text, latex
+from ..printing import TextPrinter, value_to_latex
 from ..reading.building import Expr
 from .exact_forms import to_exact_if_simple
 
@@ -41,22 +41,28 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
         (2, lambda: solve_with_sympy(condition, x, domain)),
         (4, lambda: solve_by_sign_chart(condition, x, domain)),
     ]
-    answer = best(
+    answer = find_best_answer(
         methods, lambda region: is_solution_set(region, condition, x, start, end), "tested along the line"
     )
     if not answer:
-        raise not_found("The inequality could not be solved. Give lower and upper to choose a range.")
+        raise make_not_found_error(
+            "The inequality could not be solved. Give lower and upper to choose a range."
+        )
     is_rational = all(difference.is_rational_function(x) for difference in differences)
     if answer.value == sp.EmptySet and not is_rational:
-        answer = Answer(answer.value, Verdict("unverified", "a search cannot prove that there is none"))
-    return present_region(answer, x).noting(*notes)
+        answer = Answer(answer.value, CheckVerdict("unverified", "a search cannot prove that there is none"))
+    return present_region(answer, x).with_notes(*notes)
 
 
 def solve_identity(difference: Expr, x: Expr, condition: Expr) -> Answer:
     """Answer an equation whose sides are always equal: it holds wherever the condition does."""
-    zero = checked(sp.S.Zero, lambda zero: is_same(zero, difference), "both sides compared at sample points")
+    zero = check_value(
+        sp.S.Zero, lambda zero: is_same(zero, difference), "both sides compared at sample points"
+    )
     region = sp.Reals if condition == sp.true else condition.as_set()
-    return present_region(Answer(region, zero.verdict), x).noting("It holds wherever both sides are defined.")
+    return present_region(Answer(region, zero.verdict), x).with_notes(
+        "It holds wherever both sides are defined."
+    )
 
 
 def is_odd_root(expr: Expr) -> bool:
@@ -126,8 +132,8 @@ def holds_at_cut(condition: Expr, x: Expr, cut: Expr) -> bool:
 def present_region(answer: Answer, x: Expr) -> Answer:
     """Write the answer's region as conditions on x, such as (x < -2) | (x > 2)."""
     region = answer.value
-    name = Text().doprint(x)
-    answer = replace(answer, latex=rf"{latex(x)} \in {latex(region)}")
+    name = TextPrinter().doprint(x)
+    answer = replace(answer, latex=rf"{value_to_latex(x)} \in {value_to_latex(region)}")
     if region == sp.Reals:
         return replace(
             answer, text=f"(-oo < {name}) & ({name} < oo)", notes=(f"Every real {x} is a solution.",)
@@ -140,7 +146,7 @@ def present_region(answer: Answer, x: Expr) -> Answer:
     texts = []
     for part in sorted(parts, key=lambda part: part.inf):
         if isinstance(part, sp.FiniteSet):
-            texts += [f"Eq({name}, {Text().doprint(point)})" for point in part]
+            texts += [f"Eq({name}, {TextPrinter().doprint(point)})" for point in part]
         else:
             texts.append(format_interval(part, name))
     if len(texts) == 1:
@@ -149,8 +155,8 @@ def present_region(answer: Answer, x: Expr) -> Answer:
 
 
 def format_interval(interval: Expr, name: str) -> str:
-    lower = Text().doprint(interval.inf)
-    upper = Text().doprint(interval.sup)
+    lower = TextPrinter().doprint(interval.inf)
+    upper = TextPrinter().doprint(interval.sup)
     below_upper = f"{name} < {upper}" if interval.right_open else f"{name} <= {upper}"
     if interval.inf.is_infinite:
         return below_upper

@@ -6,13 +6,23 @@ from itertools import pairwise
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, readable, tidy
+from ...workers import Refusal
+from ..answers import (
+    NUMERIC,
+    Answer,
+    CheckVerdict,
+    Method,
+    call_assuming,
+    find_best_answer,
+    make_not_found_error,
+    make_readable,
+    try_simplify,
+)
 from ..checking.identities import is_derivative
 from ..checking.integrals import BREAK_DIGITS, DIGITS, Estimate, breaks, estimate, is_near
 from ..checking.numbers import all_agree, samples, to_sympy, value_of
 from ..checking.quadrature import GAUSS_LEGENDRE
 from ..clock import attempt
-from ..limits import Refusal
 from ..reading.building import Expr
 from . import antiderivatives
 from .algebra import refuse_high_degree
@@ -33,19 +43,23 @@ def integrate_indefinite(f: Expr, x: Expr) -> Answer:
     if not is_single_power:
         refuse_high_degree(f)
     check = partial(is_derivative, f, x=x, domain=f)
-    answer = best(antiderivatives.generate_methods(f, x), check, "differentiated back numerically")
+    answer = find_best_answer(
+        antiderivatives.generate_methods(f, x), check, "differentiated back numerically"
+    )
     if not answer:
-        raise not_found(
+        raise make_not_found_error(
             "No antiderivative in closed form was found. Give lower and upper for a numeric value."
         )
 
-    answer = answer.noting("Add a constant C.")
+    answer = answer.with_notes("Add a constant C.")
     logarithms = [call for call in answer.value.atoms(sp.log) if call.has(x)]
     if any(not call.args[0].is_positive for call in logarithms) and not f.has(sp.log, sp.I):
-        answer = answer.noting("For real values, read each new log(u) as log|u|.")
+        answer = answer.with_notes("For real values, read each new log(u) as log|u|.")
     parameters = f.free_symbols - {x}
     if parameters and not f.is_polynomial(*parameters):
-        answer = answer.noting(f"This takes {list_names(parameters)} to be positive, and not a special case.")
+        answer = answer.with_notes(
+            f"This takes {list_names(parameters)} to be positive, and not a special case."
+        )
     return answer
 
 
@@ -66,7 +80,7 @@ def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     methods: list[Method] = [(2.5, lambda: integrate_with_sympy(f, x, lower, upper, parameters))]
     if not parameters:
         methods.append((2, lambda: integrate_between_breaks(f, x, lower, upper)))
-    answer = best(methods, check, "numeric quadrature", decidable=any(estimates))
+    answer = find_best_answer(methods, check, "numeric quadrature", decidable=any(estimates))
 
     # The estimate replaces an unconfirmed value, but not an infinite one: it can miss a slow divergence.
     is_preferred = answer is not None and (answer.verdict.check == "verified" or answer.value.is_infinite)
@@ -74,13 +88,13 @@ def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
         second = attempt(1.5, lambda: estimate(f, x, lower, upper, {}, GAUSS_LEGENDRE))
         return answer_from_estimates(numeric, second)
     if not answer:
-        raise not_found(
+        raise make_not_found_error(
             "No value was found. Try finite bounds that avoid any pole, and give other letters values."
         )
     if answer.value.is_infinite:
-        answer = answer.noting(DIVERGES)
+        answer = answer.with_notes(DIVERGES)
     if parameters and not f.is_polynomial(x, *parameters):
-        answer = answer.noting(f"This takes {list_names(parameters)} to be positive.")
+        answer = answer.with_notes(f"This takes {list_names(parameters)} to be positive.")
     return answer
 
 
@@ -95,7 +109,9 @@ def report_divergence(numeric: Estimate) -> Answer:
             "The integral does not exist: it diverges to +oo in one place and to -oo in another. "
             "Choose bounds that avoid the pole."
         )
-    verdict = Verdict("verified", "the integrand is at least as large as 1/distance near a point or an end")
+    verdict = CheckVerdict(
+        "verified", "the integrand is at least as large as 1/distance near a point or an end"
+    )
     return Answer(sp.oo if numeric.value > 0 else -sp.oo, verdict, (DIVERGES,))
 
 
@@ -105,9 +121,9 @@ def answer_from_estimates(first: Estimate, second: Estimate | None) -> Answer:
         reliable_digits = int(mp.log10(abs(first.value) / first.error)) if first.value else 0
         value = to_sympy(first.value) if reliable_digits > 1 else sp.S.Zero
         agrees = True if is_near(first.value, second) else None
-    answer = Answer(value, Verdict.of(agrees, "a second quadrature rule"), (NUMERIC,))
+    answer = Answer(value, CheckVerdict.of(agrees, "a second quadrature rule"), (NUMERIC,))
     if 1 < reliable_digits < PRINTED_DIGITS:
-        return answer.noting(f"Only about {reliable_digits} digits are reliable.")
+        return answer.with_notes(f"Only about {reliable_digits} digits are reliable.")
     return answer
 
 
@@ -119,10 +135,10 @@ def integrate_with_sympy(f: Expr, x: Expr, lower: Expr, upper: Expr, parameters:
         if result.is_Piecewise and result.args[-1].expr.has(sp.Integral):
             result = sp.Piecewise(*result.args[:-1])  # The last case is the one that SymPy could not do.
         if result.has(sp.RootSum) and not parameters:
-            return readable(result.evalf(30))
-        return tidy(result)
+            return make_readable(result.evalf(30))
+        return try_simplify(result)
 
-    return assuming(integrate_and_simplify, f, lower, upper, symbols=parameters, positive=True)
+    return call_assuming(integrate_and_simplify, f, lower, upper, symbols=parameters, positive=True)
 
 
 def integrate_between_breaks(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr | None:
@@ -141,7 +157,7 @@ def integrate_between_breaks(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr
         if antiderivative is None:
             return None
         total += sp.limit(antiderivative, x, b, "-") - sp.limit(antiderivative, x, a, "+")
-    return tidy(total)
+    return try_simplify(total)
 
 
 def smooth_form(f: Expr, x: Expr, a: Expr, b: Expr) -> Expr:

@@ -8,11 +8,20 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, tidy
+from ...workers import Refusal
+from ..answers import (
+    NUMERIC,
+    Answer,
+    CheckVerdict,
+    Method,
+    call_assuming,
+    find_best_answer,
+    make_not_found_error,
+    try_simplify,
+)
 from ..checking.limits import estimate_limit, matches_limit, point_near
 from ..checking.numbers import Number, Values, all_agree, function_of, is_real, samples, to_sympy, value_of
 from ..clock import attempt
-from ..limits import Refusal
 from ..reading.building import Expr
 
 SIDE_SIGNS = {"+": 1, "-": -1}
@@ -34,9 +43,9 @@ def find_two_sided_limit(f: Expr, x: Expr, point: Expr) -> Answer:
     is_real_on_right = is_real(from_right.evaluate_nearby(exponent=9))
     is_real_on_left = is_real(from_left.evaluate_nearby(exponent=9))
     if is_real_on_right and not is_real_on_left:
-        return from_right.solve().noting("This is from the right, where the function is real.")
+        return from_right.solve().with_notes("This is from the right, where the function is real.")
     if is_real_on_left and not is_real_on_right:
-        return from_left.solve().noting("This is from the left, where the function is real.")
+        return from_left.solve().with_notes("This is from the left, where the function is real.")
 
     right = from_right.solve()
     left = from_left.solve()
@@ -71,7 +80,9 @@ class OneSidedLimit:
                 numbers = [value_of(result, values) for values in self.cases]
                 return all_agree(map(matches_limit, numbers, estimates), fewest=len(self.cases))
 
-        answer = best(self.list_methods(estimates), check, EVALUATED_NEARBY, decidable=None not in estimates)
+        answer = find_best_answer(
+            self.list_methods(estimates), check, EVALUATED_NEARBY, decidable=None not in estimates
+        )
         if not answer:
             return self.answer_from_estimate(estimates[0])
         self.refuse_doubtful_infinity(answer)
@@ -95,10 +106,10 @@ class OneSidedLimit:
             result = sp.limit(f, self.x, self.point, self.side)
             if isinstance(result, sp.AccumBounds) and estimates == [None]:
                 raise Refusal("The limit does not exist: the function keeps oscillating.")
-            return tidy(result)
+            return try_simplify(result)
 
         def with_positive_parameters() -> Expr:
-            return assuming(self.move_to_infinity, f, self.point, symbols=self.parameters, positive=True)
+            return call_assuming(self.move_to_infinity, f, self.point, symbols=self.parameters, positive=True)
 
         def with_gamma_functions() -> Expr:
             return self.move_to_infinity(sp.simplify(f.rewrite(sp.gamma)), self.point)
@@ -146,9 +157,13 @@ class OneSidedLimit:
         # A few growing values of x*sin(x) do not show that it tends to infinity.
         may_oscillate = self.f.has(sp.sin, sp.cos, sp.tan)
         if self.parameters or estimate is None or (mp.isinf(estimate) and may_oscillate):
-            raise not_found("No limit was found. If it depends on another letter, give that a value.")
+            raise make_not_found_error(
+                "No limit was found. If it depends on another letter, give that a value."
+            )
         value = sp.oo * int(mp.sign(estimate)) if mp.isinf(estimate) else to_sympy(estimate)
-        return Answer(value, Verdict("unverified", f"{EVALUATED_NEARBY}, with no second method"), (NUMERIC,))
+        return Answer(
+            value, CheckVerdict("unverified", f"{EVALUATED_NEARBY}, with no second method"), (NUMERIC,)
+        )
 
 
 def stirling_approximation(n: Expr) -> Expr:

@@ -5,17 +5,21 @@ from collections.abc import Callable
 import mpmath as mp
 import sympy as sp
 
-from ..answers import LONGEST_ROOT, NUMERIC, Answer, Method, best, tidy
+from ...workers import Refusal
+from ..answers import MAX_ROOT_OPERATIONS, NUMERIC, Answer, Method, find_best_answer, try_simplify
 from ..checking.matrices import are_eigenvalues, is_determinant, is_inverse, numbers
 from ..checking.numbers import to_sympy
-from ..limits import TOO_SLOW, Refusal
+from ..limits import TOO_SLOW
 from ..reading.building import Expr
 from .equations import sort_solutions
 
 
 def determinant(matrix: Expr) -> Answer:
     refuse_unless_square(matrix)
-    methods: list[Method] = [(4, lambda: tidy(matrix.det())), (4, lambda: matrix.det(method="berkowitz"))]
+    methods: list[Method] = [
+        (4, lambda: try_simplify(matrix.det())),
+        (4, lambda: matrix.det(method="berkowitz")),
+    ]
     return find_or_refuse(methods, lambda value: is_determinant(value, matrix), "numeric elimination")
 
 
@@ -23,12 +27,12 @@ def inverse(matrix: Expr) -> Answer:
     det = determinant(matrix).value
     if det == 0:
         raise Refusal("The matrix has no inverse, because its determinant is 0.")
-    methods: list[Method] = [(4, lambda: tidy(matrix.inv())), (3, lambda: matrix.adjugate() / det)]
+    methods: list[Method] = [(4, lambda: try_simplify(matrix.inv())), (3, lambda: matrix.adjugate() / det)]
     answer = find_or_refuse(
         methods, lambda value: is_inverse(value, matrix), "multiplied back to the identity"
     )
     if det.free_symbols:
-        return answer.noting(f"It exists where {det} is not 0.")
+        return answer.with_notes(f"It exists where {det} is not 0.")
     return answer
 
 
@@ -42,19 +46,21 @@ def eigenvalues(matrix: Expr) -> Answer:
         methods, lambda values: are_eigenvalues(values, matrix), "compared with the characteristic polynomial"
     )
     if any(value.has(sp.Float) for value in answer.value):
-        answer = answer.noting(NUMERIC)
+        answer = answer.with_notes(NUMERIC)
     if len(set(answer.value)) < len(answer.value):
-        answer = answer.noting("A repeated eigenvalue is listed as often as it occurs.")
+        answer = answer.with_notes("A repeated eigenvalue is listed as often as it occurs.")
     return answer
 
 
 def find_exact_eigenvalues(matrix: Expr) -> list[Expr] | None:
     """Return the eigenvalues, or None if they are too long to read and decimals can be given instead."""
     values = matrix.eigenvals(multiple=True)
-    is_unreadable = any(value.has(sp.CRootOf) or sp.count_ops(value) > LONGEST_ROOT for value in values)
+    is_unreadable = any(
+        value.has(sp.CRootOf) or sp.count_ops(value) > MAX_ROOT_OPERATIONS for value in values
+    )
     if is_unreadable and not matrix.free_symbols:
         return None
-    return sort_solutions([tidy(value, 0.3) for value in values])
+    return sort_solutions([try_simplify(value, 0.3) for value in values])
 
 
 def find_numeric_eigenvalues(matrix: Expr) -> list[Expr]:
@@ -71,6 +77,6 @@ def refuse_unless_square(value: Expr) -> None:
 
 def find_or_refuse(methods: list[Method], check: Callable[[Expr], bool | None], check_name: str) -> Answer:
     """Return the best answer. One always exists, so the refusal gives time as the cause."""
-    if answer := best(methods, check, check_name):
+    if answer := find_best_answer(methods, check, check_name):
         return answer
     raise Refusal(TOO_SLOW)

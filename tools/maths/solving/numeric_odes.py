@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Verdict
+from ..answers import NUMERIC, Answer, CheckVerdict
 from ..checking.numbers import Number, compiled, to_sympy, value_of
 from ..checking.odes import split_term
 from ..reading.building import Expr
@@ -51,7 +51,7 @@ def solve_numerically(
     final_state = dict(zip(state_symbols, by_taylor, strict=True))
     results = [to_sympy(final_state[y]) for y in functions]
     value = results[0] if len(results) == 1 else sp.Tuple(*results)
-    return Answer(value, Verdict.of(agrees, "Taylor steps compared with Runge-Kutta steps"), (NUMERIC,))
+    return Answer(value, CheckVerdict.of(agrees, "Taylor steps compared with Runge-Kutta steps"), (NUMERIC,))
 
 
 def to_first_order(

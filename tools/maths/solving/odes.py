@@ -10,12 +10,20 @@ from functools import partial
 
 import sympy as sp
 
-from ..answers import Answer, Method, assuming, best, is_finished, not_found, tidy
+from ...workers import Refusal
+from ..answers import (
+    Answer,
+    Method,
+    call_assuming,
+    find_best_answer,
+    is_finished,
+    make_not_found_error,
+    try_simplify,
+)
 from ..checking.numbers import all_agree
 from ..checking.odes import solves, split_term
 from ..clock import attempt
-from ..limits import Refusal
-from ..printing import latex
+from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.tree import Node, as_equation
 from .integrals import list_names
@@ -48,14 +56,16 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
     """Find the functions that have these names or, if there is a `point`, their values there."""
     problem = build_problem(items, names, x)
     check = partial(are_solutions, problem=problem)
-    if answer := best(list_methods(problem, point), check, "substituted back, with finite differences"):
-        return present_solutions(answer, problem, point).noting(*list_caveats(answer.value, problem))
+    if answer := find_best_answer(
+        list_methods(problem, point), check, "substituted back, with finite differences"
+    ):
+        return present_solutions(answer, problem, point).with_notes(*list_caveats(answer.value, problem))
     if point is not None:
         answer = attempt(
             4, partial(solve_numerically, problem.equations, problem.functions, problem.conditions, point)
         )
     if not answer:
-        raise not_found(
+        raise make_not_found_error(
             "No explicit solution that meets the conditions was found. For a numeric value, give every "
             "initial condition at one place, and a point."
         )
@@ -122,7 +132,7 @@ def list_methods(problem: OdeProblem, point: Expr | None) -> list[Method]:
 def solve_system_with_sympy(problem: OdeProblem) -> list[Expr]:
     results = sp.dsolve(problem.equations, problem.functions, ics=problem.conditions)
     formulas = {result.lhs: result.rhs for result in results}
-    return [sp.Tuple(*(tidy(formulas[y]) for y in problem.functions))]
+    return [sp.Tuple(*(try_simplify(formulas[y]) for y in problem.functions))]
 
 
 def solve_with_sympy(problem: OdeProblem, hint: str) -> list[Expr]:
@@ -138,7 +148,7 @@ def to_explicit(results: Expr, y: Expr) -> list[Expr]:
             formulas.append(result.rhs)
         else:
             formulas += sp.solve(result, y)
-    return [tidy(formula, 0.3) for formula in formulas if not formula.has(sp.Order)]
+    return [try_simplify(formula, 0.3) for formula in formulas if not formula.has(sp.Order)]
 
 
 def fit_general_solution(problem: OdeProblem) -> list[Expr]:
@@ -151,7 +161,9 @@ def fit_general_solution(problem: OdeProblem) -> list[Expr]:
             term.subs(y.func, as_function).doit() - value for term, value in problem.conditions.items()
         ]
         constants = sorted(general.free_symbols - problem.parameters - {problem.x}, key=str)
-        solutions += [tidy(general.subs(values)) for values in sp.solve(residuals, constants, dict=True)]
+        solutions += [
+            try_simplify(general.subs(values)) for values in sp.solve(residuals, constants, dict=True)
+        ]
     return [solution for solution in dict.fromkeys(solutions) if are_solutions([solution], problem)]
 
 
@@ -215,7 +227,7 @@ def solve_quadratic_drag(problem: OdeProblem) -> list[Expr] | None:
         return [terminal_value * sp.tanh(growth + sp.atanh(initial_value / terminal_value))]
 
     arguments = problem.equations[0], sp.Dict(problem.conditions)
-    solutions: list[Expr] | None = assuming(
+    solutions: list[Expr] | None = call_assuming(
         solve_with_tanh, *arguments, symbols=problem.parameters, positive=True
     )
     return solutions
@@ -227,17 +239,19 @@ def present_solutions(answer: Answer, problem: OdeProblem, point: Expr | None) -
     solutions = answer.value
     subject = problem.functions[0] if len(problem.functions) == 1 else sp.Tuple(*problem.functions)
     if point is not None:
-        solutions = [tidy(solution.subs(x, point)) for solution in solutions]
+        solutions = [try_simplify(solution.subs(x, point)) for solution in solutions]
         subject = subject.subs(x, point)
         if not is_finished(solutions):
             raise Refusal(f"The solution, {answer.value[0]}, is undefined at {x} = {point}.")
 
-    shown = r",\quad ".join(f"{latex(subject)} = {latex(solution)}" for solution in solutions)
+    shown = r",\quad ".join(
+        f"{value_to_latex(subject)} = {value_to_latex(solution)}" for solution in solutions
+    )
     value = solutions[0] if len(solutions) == 1 else solutions
-    answer = replace(answer, value=value, latex=shown).noting(f"This is {subject}.")
+    answer = replace(answer, value=value, latex=shown).with_notes(f"This is {subject}.")
     symbols = sp.Tuple(*solutions).free_symbols
     if constants := {symbol for symbol in symbols if CONSTANT_PATTERN.fullmatch(symbol.name)}:
-        return answer.noting(f"Arbitrary constants: {list_names(constants)}.")
+        return answer.with_notes(f"Arbitrary constants: {list_names(constants)}.")
     return answer
 
 

@@ -7,10 +7,10 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import Answer, Method, best, checked, not_found, tidy
+from ...workers import Refusal
+from ..answers import Answer, Method, check_value, find_best_answer, make_not_found_error, try_simplify
 from ..checking.numbers import Number, Values, agree, all_agree, samples, value_of
-from ..limits import Refusal
-from ..printing import latex
+from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.powers import count_digits
 from ..reading.tree import Node, as_equation
@@ -66,12 +66,16 @@ def solve(items: Sequence[Node], name: str, n: Expr, point: Expr | None) -> Answ
             notes.append(f"In general it is {answer.value}.")
         if len(recurrence.initial_terms) < recurrence.order:
             notes.append("C0, C1 and so on are arbitrary constants.")
-        answer = replace(answer, value=tidy(answer.value.subs(n, index).expand()))
+        answer = replace(answer, value=try_simplify(answer.value.subs(n, index).expand()))
     elif point is not None and can_step_to(recurrence, index):
         answer = step_to(recurrence, index)
     else:
-        raise not_found("No closed form was found. For one term, give the first terms and a point.")
-    return replace(answer, latex=f"{latex(subject)} = {latex(answer.value)}").noting(*notes)
+        raise make_not_found_error(
+            "No closed form was found. For one term, give the first terms and a point."
+        )
+    return replace(answer, latex=f"{value_to_latex(subject)} = {value_to_latex(answer.value)}").with_notes(
+        *notes
+    )
 
 
 def build_recurrence(items: Sequence[Node], name: str, n: Expr) -> tuple[Recurrence, Expr | None]:
@@ -128,7 +132,7 @@ def find_formula(recurrence: Recurrence) -> Answer | None:
     methods: list[Method] = [(3, lambda: sp.rsolve(recurrence.rule, a(n), given))]
     if recurrence.order == 1:
         methods.append((2, lambda: solve_first_order(recurrence)))
-    return best(methods, partial(is_formula_for, recurrence), "substituted back")
+    return find_best_answer(methods, partial(is_formula_for, recurrence), "substituted back")
 
 
 def solve_first_order(recurrence: Recurrence) -> Expr:
@@ -138,8 +142,8 @@ def solve_first_order(recurrence: Recurrence) -> Expr:
     p = next_term.diff(a(n))
     q = next_term.subs(a(n), 0)
     k = sp.Dummy(integer=True, positive=True)
-    growth = tidy(sp.product(p.subs(n, k), (k, first, n - 1)))
-    scaled_q = tidy((q / growth.subs(n, n + 1)).subs(n, k))
+    growth = try_simplify(sp.product(p.subs(n, k), (k, first, n - 1)))
+    scaled_q = try_simplify((q / growth.subs(n, n + 1)).subs(n, k))
     first_term = recurrence.initial_terms.get(first, sp.Symbol("C0"))
     return growth * (first_term + sp.summation(scaled_q, (k, first, n - 1)))
 
@@ -192,7 +196,7 @@ def step_to(recurrence: Recurrence, index: Expr) -> Answer:
     def check(value: Expr) -> bool | None:
         return agree(lambda: (value_of(value), compute(value_of)))
 
-    answer = checked(compute(evaluate_with_sympy), check, "stepped again without SymPy")
+    answer = check_value(compute(evaluate_with_sympy), check, "stepped again without SymPy")
     if answer.verdict.check == "refuted" or answer.value.free_symbols:
         raise Refusal("That term could not be confirmed. Ask for an earlier one, and give letters values.")
     return answer

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ..answers import Answer, Method, best, not_found, shortest
+from ..answers import Answer, Method, choose_shortest, find_best_answer, make_not_found_error
 from ..checking.identities import is_series
-from ..printing import Text, latex
+from ..printing import TextPrinter, value_to_latex
 from ..reading.building import Expr
 
 # The series of one of these may differ on the two sides of a point.
@@ -38,18 +38,20 @@ def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
         (2, by_taylors_formula),
         (2, lambda: expand(sp.simplify(f))),
     ]
-    answer = best(methods, check, "size of the remainder")
+    answer = find_best_answer(methods, check, "size of the remainder")
     if not answer:
-        raise not_found(f"No series was found at {x} = {point}. Try another point or a lower order.")
+        raise make_not_found_error(
+            f"No series was found at {x} = {point}. Try another point or a lower order."
+        )
 
     terms = list_rising_terms(answer.value, h, h_of_x)
     omitted = h_of_x**order
     answer = replace(
         answer, value=sp.Add(*terms), text=format_text(terms), latex=format_latex(terms, omitted)
     )
-    answer = answer.noting(f"Terms from {omitted} on are left out.")
+    answer = answer.with_notes(f"Terms from {omitted} on are left out.")
     if point.is_finite and f.has(*PIECEWISE_FUNCTIONS):
-        return answer.noting(f"It is for {x} > {point}.")
+        return answer.with_notes(f"It is for {x} > {point}.")
     return answer
 
 
@@ -58,18 +60,18 @@ def list_rising_terms(polynomial: Expr, h: Expr, h_of_x: Expr) -> list[Expr]:
     terms: list[Expr] = list(sp.Add.make_args(sp.collect(polynomial.expand(), h)))
     terms.sort(key=lambda term: term.as_coeff_exponent(h)[1])
     with sp.core.parameters.distribute(False):  # This keeps 2*(x - 1) from being multiplied out.
-        return [shortest(term, sp.factor_terms(term)).subs(h, h_of_x) for term in terms]
+        return [choose_shortest(term, sp.factor_terms(term)).subs(h, h_of_x) for term in terms]
 
 
 def format_text(terms: list[Expr]) -> str:
     texts = []
     for term in terms:
-        text = Text().doprint(term)
+        text = TextPrinter().doprint(term)
         texts.append(f"({text})" if term.is_Add else text)
     return " + ".join(texts).replace("+ -", "- ")
 
 
 def format_latex(terms: list[Expr], omitted: Expr) -> str:
-    texts = [latex(term) for term in terms]
-    texts.append(rf"O\left({latex(omitted)}\right)")
+    texts = [value_to_latex(term) for term in terms]
+    texts.append(rf"O\left({value_to_latex(omitted)}\right)")
     return " + ".join(texts).replace("+ -", "-")

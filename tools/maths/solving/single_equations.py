@@ -5,11 +5,11 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import assuming, not_found, readable
+from ...workers import Refusal
+from ..answers import call_assuming, make_not_found_error, make_readable
 from ..checking.numbers import Number, is_real, to_sympy, value_of
 from ..checking.roots import find_real_roots, is_among, satisfies
 from ..clock import attempt
-from ..limits import Refusal
 from ..reading.building import Expr
 from .exact_forms import guess_exact_forms
 from .substitutions import TRIGONOMETRIC_FUNCTIONS
@@ -36,7 +36,7 @@ def solve_one(expr: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[list[Expr]
             roots = roots or attempt(2, lambda: sp.solve(expr, x)) or []
             if not roots:
                 raise no_formula_refusal(x)
-            return [sp.Tuple(readable(root)) for root in roots], ["The list may be incomplete."]
+            return [sp.Tuple(make_readable(root)) for root in roots], ["The list may be incomplete."]
         roots, notes = complete_real_roots(select_real_roots(roots, expr, x), expr, x, lower, upper)
     return [sp.Tuple(root) for root in dict.fromkeys(roots)], notes
 
@@ -54,7 +54,9 @@ def has_low_degree(expr: Expr, x: Expr) -> bool:
 
 
 def no_formula_refusal(x: Expr) -> Refusal:
-    return not_found(f"No formula for {x} was found. Give the other letters values, for a numeric answer.")
+    return make_not_found_error(
+        f"No formula for {x} was found. Give the other letters values, for a numeric answer."
+    )
 
 
 def solve_polynomial(expr: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
@@ -67,7 +69,7 @@ def solve_polynomial(expr: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
         # The cubic formula is too long to read, so it is used only where a decimal is not possible.
         multiplicities = attempt(2, partial(sp.roots, factor, cubics=has_parameters)) or {}
         if sum(multiplicities.values()) == factor.degree():
-            roots += [readable(root) for root in multiplicities]
+            roots += [make_readable(root) for root in multiplicities]
         elif factor.free_symbols == {x}:
             roots += factor.nroots(n=DIGITS, maxsteps=500)
         else:
@@ -82,7 +84,7 @@ def solve_polynomial(expr: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
 def solve_with_sympy(expr: Expr, x: Expr) -> list[Expr]:
     """Return the roots that SymPy finds, with x taken to be real unless the equation is complex."""
     real_symbols = [] if expr.has(sp.I) else [x]
-    return attempt(2, lambda: assuming(sp.solve, expr, x, symbols=real_symbols, real=True)) or []
+    return attempt(2, lambda: call_assuming(sp.solve, expr, x, symbols=real_symbols, real=True)) or []
 
 
 def select_real_roots(candidates: list[Expr], expr: Expr, x: Expr) -> list[Expr]:
@@ -90,7 +92,9 @@ def select_real_roots(candidates: list[Expr], expr: Expr, x: Expr) -> list[Expr]
     other_branch = [root.replace(sp.LambertW, lambda z, *_: sp.LambertW(z, -1)) for root in candidates]
     with mp.workdps(DIGITS):
         roots = [
-            readable(root) for root in dict.fromkeys(candidates + other_branch) if is_real(value_of(root))
+            make_readable(root)
+            for root in dict.fromkeys(candidates + other_branch)
+            if is_real(value_of(root))
         ]
     return [root for root in roots if attempt(1, partial(satisfies, [root], [expr], [x])) is not False]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from ..answers import shortest
+from ..answers import choose_shortest
 from ..clock import attempt
 from ..reading.building import Expr
 
@@ -67,7 +67,7 @@ def change_variable(f: Expr, x: Expr, g: Expr, u: Expr) -> Expr | None:
         integrand = substitute_by_inverting(integrand, x, g, u)
     if integrand is None or integrand.has(x):
         return None
-    return shortest(sp.factor(integrand), integrand)
+    return choose_shortest(sp.factor(integrand), integrand)
 
 
 def substitute_trigonometric(expr: Expr, g: Expr, u: Expr) -> Expr | None:

@@ -6,12 +6,22 @@ from functools import partial
 import mpmath as mp
 import sympy as sp
 
-from ..answers import NUMERIC, Answer, Method, Verdict, assuming, best, not_found, shortest, tidy
+from ...workers import Refusal
+from ..answers import (
+    NUMERIC,
+    Answer,
+    CheckVerdict,
+    Method,
+    call_assuming,
+    choose_shortest,
+    find_best_answer,
+    make_not_found_error,
+    try_simplify,
+)
 from ..checking.integrals import Estimate, is_near
 from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, to_sympy, value_of
 from ..checking.sums import DIGITS, MAX_ADDED_TERMS, estimate
 from ..clock import attempt
-from ..limits import Refusal
 from ..reading.building import Expr
 
 INSPECTED_TERMS = 40  # how many terms are searched for one that is undefined
@@ -37,14 +47,16 @@ def summation(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     check = partial(matches_estimates, cases=cases, estimates=estimates)
     answer = find_exact_sum(f, k, lower, upper, check, decidable=any(estimates))
     if numeric and not answer:
-        verdict = Verdict("unverified", "two numeric estimates agree; no second method")
+        verdict = CheckVerdict("unverified", "two numeric estimates agree; no second method")
         return Answer(to_sympy(numeric.value), verdict, (NUMERIC,))
     if not answer:
-        raise not_found("No value was found for the sum. Try fewer terms, and give other letters values.")
+        raise make_not_found_error(
+            "No value was found for the sum. Try fewer terms, and give other letters values."
+        )
     if numeric and sp.count_ops(answer.value) > MAX_EXACT_OPERATIONS:
         return Answer(to_sympy(numeric.value), answer.verdict, (NUMERIC,))
     if answer.value.is_infinite:
-        return answer.noting(DIVERGES)
+        return answer.with_notes(DIVERGES)
     return answer
 
 
@@ -52,7 +64,7 @@ def report_divergence(numeric: Estimate, k: Expr) -> Answer:
     """Answer for a sum whose estimate is infinite, or refuse one that has no limit at all."""
     if mp.isnan(numeric.value):
         raise Refusal("The sum does not converge: its terms do not tend to 0. Give a finite upper bound.")
-    verdict = Verdict("verified", f"the terms are at least as large as a multiple of 1/({k} log {k})")
+    verdict = CheckVerdict("verified", f"the terms are at least as large as a multiple of 1/({k} log {k})")
     return Answer(sp.oo if numeric.value > 0 else -sp.oo, verdict, (DIVERGES,))
 
 
@@ -77,20 +89,20 @@ def find_exact_sum(
     def by_formula() -> Expr:
         counts = (lower + upper).free_symbols
         bounds = sp.Tuple(k, lower, upper)
-        result = assuming(sp.summation, f, bounds, symbols=counts, integer=True, positive=True)
+        result = call_assuming(sp.summation, f, bounds, symbols=counts, integer=True, positive=True)
         # For x^k, SymPy gives 1/(1 - x) where |x| < 1, and otherwise the sum unevaluated.
         if result.is_Piecewise and result.args[-1].expr.has(sp.Sum):
             result, condition = result.args[0]
             notes.append(f"This holds where {condition}.")
-        return shortest(tidy(result), attempt(0.3, lambda: sp.factor(result)))
+        return choose_shortest(try_simplify(result), attempt(0.3, lambda: sp.factor(result)))
 
     methods: list[Method] = []
     if (upper - lower).is_Integer and upper - lower < MAX_ADDED_TERMS:
         methods.append((2, term_by_term))
     methods.append((2.5, by_formula))
     methods.append((1.5, lambda: sum_partial_fractions(f, k, lower, upper)))
-    answer = best(methods, check, "the terms added up numerically", decidable=decidable)
-    return answer.noting(*notes) if answer else None
+    answer = find_best_answer(methods, check, "the terms added up numerically", decidable=decidable)
+    return answer.with_notes(*notes) if answer else None
 
 
 def sum_partial_fractions(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr | None:
@@ -101,7 +113,7 @@ def sum_partial_fractions(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr | 
     if lower == -sp.oo:
         from_zero: Expr = sum_partial_fractions(f, k, sp.S.Zero, upper)
         below_zero = sum_partial_fractions(f.subs(k, -k), k, sp.S.One, upper)
-        return tidy(from_zero + below_zero)
+        return try_simplify(from_zero + below_zero)
 
     total = sp.S.Zero
     for fraction in sp.Add.make_args(sp.apart(f, k, full=True).doit()):
@@ -112,7 +124,7 @@ def sum_partial_fractions(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr | 
         order = -exponent - 1
         scale = coefficient * slope**exponent * (-1) ** exponent / sp.factorial(order)
         total += scale * sp.polygamma(order, lower + offset / slope)
-    return tidy(sp.expand_func(total).expand())
+    return try_simplify(sp.expand_func(total).expand())
 
 
 def product(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
@@ -128,10 +140,12 @@ def product(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
         cases = sample_parameters(f, k, lower, upper)
         return all_agree(agree(partial(both_values, result, values)) for values in cases)
 
-    methods: list[Method] = [(5, lambda: tidy(sp.product(f, (k, lower, upper))))]
-    if answer := best(methods, check, "the factors multiplied out"):
+    methods: list[Method] = [(5, lambda: try_simplify(sp.product(f, (k, lower, upper))))]
+    if answer := find_best_answer(methods, check, "the factors multiplied out"):
         return answer
-    raise not_found("No value was found for the product. Try the sum of the logarithms of its factors.")
+    raise make_not_found_error(
+        "No value was found for the product. Try the sum of the logarithms of its factors."
+    )
 
 
 def refuse_bad_bounds(f: Expr, k: Expr, lower: Expr, upper: Expr) -> None:

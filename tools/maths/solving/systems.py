@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import mpmath as mp
 import sympy as sp
 
-from ..answers import assuming, not_found, readable
+from ..answers import call_assuming, make_not_found_error, make_readable
 from ..checking.numbers import to_sympy, value_of
 from ..checking.roots import find_system_roots, satisfies
 from ..clock import attempt
@@ -25,7 +25,7 @@ def solve_system(equations: list[Expr], unknowns: list[Expr]) -> tuple[list[Expr
         solutions = search_for_real_solutions(equations, unknowns)
         notes.append(INCOMPLETE)
     if solutions is None:
-        raise not_found(
+        raise make_not_found_error(
             "No solution was found. Give as many equations as unknowns, and values for other letters."
         )
 
@@ -57,7 +57,7 @@ def search_for_real_solutions(equations: list[Expr], unknowns: list[Expr]) -> li
     """Return the real solutions that SymPy and Newton's method find, or None if both fail."""
     system = sp.Tuple(*equations)
     exact = attempt(
-        3, lambda: assuming(solve_with_sympy, system, sp.Tuple(*unknowns), symbols=unknowns, real=True)
+        3, lambda: call_assuming(solve_with_sympy, system, sp.Tuple(*unknowns), symbols=unknowns, real=True)
     )
     solutions: list[Expr] = exact or []
 
@@ -76,14 +76,14 @@ def search_for_real_solutions(equations: list[Expr], unknowns: list[Expr]) -> li
 
 
 def solve_with_sympy(system: Expr, unknowns: Expr) -> list[Expr]:
-    """Both arguments are SymPy Tuples, so that `assuming` can replace the symbols in them."""
+    """Both arguments are SymPy Tuples, so that `call_assuming` can replace the symbols in them."""
     assignments = sp.solve(list(system), list(unknowns), dict=True)
     return [to_solution(assignment, unknowns) for assignment in assignments]
 
 
 def to_solution(assignment: Assignment, unknowns: list[Expr]) -> Expr:
     """Return the values in order. An unknown that has none is free, and stands for itself."""
-    return sp.Tuple(*(readable(assignment.get(x, x)) for x in unknowns))
+    return sp.Tuple(*(make_readable(assignment.get(x, x)) for x in unknowns))
 
 
 def numerators(equations: list[Expr]) -> list[Expr]:

@@ -8,8 +8,8 @@ from typing import Any
 
 import pint
 
-from ..answers import Verdict
-from ..limits import Refusal
+from ...workers import Refusal
+from ..answers import CheckVerdict
 from ..reading.tree import Node, as_text
 from ..reading.typesetting import as_latex
 from .checking import matches_definitions
@@ -152,12 +152,14 @@ def is_whole_multiple(unit: Quantity, smaller_unit: Quantity) -> bool:
     return ratio > 1 and ratio.is_integer()
 
 
-def check_amounts(reading: UnitReading, amounts: list[float]) -> Verdict:
+def check_amounts(reading: UnitReading, amounts: list[float]) -> CheckVerdict:
     parts = list(zip(amounts, reading.targets, strict=True))
     try:
-        return Verdict.of(matches_definitions(reading.source, parts), CHECK_METHOD)
+        return CheckVerdict.of(matches_definitions(reading.source, parts), CHECK_METHOD)
     except KeyError as unknown:
-        return Verdict("unverified", f"there is no second definition of {unknown.args[0]} to check it by")
+        return CheckVerdict(
+            "unverified", f"there is no second definition of {unknown.args[0]} to check it by"
+        )
 
 
 def describe_conventions(reading: UnitReading) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pint
 
-from ..limits import Refusal
+from ...workers import Refusal
 
 TABLES = tomllib.loads(Path(__file__).with_name("units.toml").read_text("utf-8"))
 

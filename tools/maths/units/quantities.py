@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ..limits import Refusal
+from ...workers import Refusal
 from ..reading.tree import Node, as_text, strip_minus
 from .names import DEGREE_UNITS, EXCHANGE_RATE_HINT, get_registry
 from .temperatures import UNCLEAR_DEGREES, is_temperature_difference

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from ..limits import Refusal
+from ...workers import Refusal
 from ..reading.tree import Node, as_text, make_name, make_number
 from .quantities import DimensionMismatch, describe_dimension, evaluate_quantity, get_root_power
 from .readings import UnitReading

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from ..limits import Refusal
+from ...workers import Refusal
 from ..reading.parser import parse
 from ..reading.tree import Node
 from .names import find_meanings, is_constant

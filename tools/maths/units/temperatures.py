@@ -5,7 +5,7 @@ The two convert differently: 10 °C is 50 °F, but a rise of 10 °C is a rise of
 
 from dataclasses import replace
 
-from ..limits import Refusal
+from ...workers import Refusal
 from ..reading.tree import Node, strip_minus
 from .names import DEGREE_UNITS
 from .readings import UnitReading

@@ -2,7 +2,7 @@
 
 import re
 
-from ..limits import Refusal
+from ...workers import Refusal
 from ..reading.latex import from_latex
 from ..reading.numerals import normalize_numbers
 from ..reading.text import collapse_spaces

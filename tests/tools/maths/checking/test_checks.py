@@ -4,7 +4,7 @@ import mpmath as mp
 import pytest
 import sympy as sp
 
-from glassloop.tools.maths.answers import REPLACED, best
+from glassloop.tools.maths.answers import REPLACED, find_best_answer
 from glassloop.tools.maths.checking import integrals as check_integrals
 from glassloop.tools.maths.checking import sums as check_sums
 from glassloop.tools.maths.checking.arithmetic import is_value_of
@@ -124,9 +124,9 @@ def test_a_missing_eigenvalue_is_noticed():
 
 def test_a_refuted_value_gives_way_to_the_first_that_verifies():
     methods = [(1, lambda value=value: sp.S(value)) for value in (1, 2, 3, 4)]
-    answer = best(methods, {1: False, 2: None, 3: True, 4: True}.get, "a table")
+    answer = find_best_answer(methods, {1: False, 2: None, 3: True, 4: True}.get, "a table")
     assert (answer.value, answer.verdict.check, answer.notes) == (3, "verified", (REPLACED,))
 
 
 def test_a_refuted_value_is_never_the_answer():
-    assert best([(1, lambda: sp.S.One)], lambda _: False, "a table") is None
+    assert find_best_answer([(1, lambda: sp.S.One)], lambda _: False, "a table") is None
