@@ -7,38 +7,18 @@ import argparse
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
-from statistics import median, quantiles
+from statistics import median
+from typing import NamedTuple
 
-from serving import app
+from serving import NO_QUOTAS, RouteClient, parse_events, percentile_95, run_app, sleep_until
 
-UNRATIONED = {f"GLASSLOOP_{name}": "100000" for name in ("VISITOR_RUNS", "DAILY_RUNS", "VISITOR_UPLOADS")}
-
-
-def run(port, visitor, wave, arrives=0):
-    """Ask and follow, as the page does. Returns the seconds taken, and whether the run came back whole."""
-    question = f"Visitor {visitor}, wave {wave}. SCRIPT look_up 2 1"
-    headers = {"X-Visitor": f"the long token of visitor {visitor}", "Content-Type": "application/json"}
-    server = HTTPConnection("127.0.0.1", port)
-    time.sleep(max(0, arrives - time.perf_counter()))
-    started = time.perf_counter()
-    server.request("POST", "/glassloop/ask", json.dumps({"question": question}), headers)
-    server.request(
-        "GET", f"/glassloop/conversations/{json.load(server.getresponse())['id']}/events", None, headers
-    )
-    lines = server.getresponse().read().splitlines()
-    seconds = time.perf_counter() - started
-    events = [event for line in lines for event in json.loads(line)["events"]]
-    results = [event for event in events if event["type"] == "tool_result"]
-    in_order = [event["seq"] for event in events] == list(range(len(events))) and len(results) == 2
-    own = events[0]["text"] == question and json.dumps(events).count("Visitor ") == 2
-    return seconds, in_order and own and events[-1]["reason"] == "answered"
+LONE_RUNS = 5
+THREAD_START_SECONDS = 0.5  # time for every visitor's thread to start before the first one asks
 
 
-def crowd(port, visitors, wave, spread_s=0):
-    start = time.perf_counter() + 0.5
-    with ThreadPoolExecutor(visitors) as pool:
-        return list(pool.map(lambda n: run(port, n, wave, start + spread_s * n / visitors), range(visitors)))
+class TimedRun(NamedTuple):
+    seconds: float
+    is_intact: bool
 
 
 def main():
@@ -46,22 +26,57 @@ def main():
     parser.add_argument("--visitors", type=int, default=200)
     parser.add_argument("--waves", type=int, default=10)
     options = parser.parse_args()
-    with app(1, "--public", GLASSLOOP_VISITOR_RUNNING="1000", **UNRATIONED) as server:
-        lone = median(run(server.port, "alone", wave)[0] for wave in range(5))
-        runs, memory = [], []
+
+    with run_app("--public", reply_seconds=1, settings=NO_QUOTAS) as app:
+        lone_seconds = median(time_run(app.port, "alone", wave).seconds for wave in range(LONE_RUNS))
+        simultaneous_runs = []
+        megabytes = []
         for wave in range(options.waves):
-            runs += crowd(server.port, options.visitors, wave)
-            memory.append(server.megabytes())
-        spread = crowd(server.port, options.visitors, "spread", spread_s=2)
-        stored = len(list(server.home.rglob("*.jsonl")))
-    print(f"A lone visitor: {lone:.2f} s")
-    for label, outcomes in [("in the same instant", runs), ("over 2 s", spread)]:
-        slow = quantiles([seconds for seconds, _ in outcomes], n=20)[-1]
-        print(f"{options.visitors} {label}: 95th percentile {slow:.2f} s, {slow / lone:.2f}x (target 1.5x)")
-    everything = runs + spread
-    lost = sum(not whole for _, whole in everything)
-    print(f"Lost or mixed: {lost} of {len(everything)}; on disk: {stored - 5}")
-    print("Memory after each wave, MB:", ", ".join(f"{size:.0f}" for size in memory))
+            simultaneous_runs += time_wave(app.port, options.visitors, wave)
+            megabytes.append(app.memory_megabytes())
+        spread_runs = time_wave(app.port, options.visitors, "spread", spread_seconds=2)
+        stored_logs = len(list(app.home.rglob("*.jsonl"))) - LONE_RUNS
+
+    print(f"A lone visitor: {lone_seconds:.2f} s")
+    for label, runs in [("in the same instant", simultaneous_runs), ("over 2 s", spread_runs)]:
+        seconds = percentile_95([run.seconds for run in runs])
+        ratio = seconds / lone_seconds
+        print(f"{options.visitors} {label}: 95th percentile {seconds:.2f} s, {ratio:.2f}x (target 1.5x)")
+    all_runs = simultaneous_runs + spread_runs
+    broken_runs = [run for run in all_runs if not run.is_intact]
+    print(f"Lost or mixed: {len(broken_runs)} of {len(all_runs)}; on disk: {stored_logs}")
+    print("Memory after each wave, MB:", ", ".join(f"{size:.0f}" for size in megabytes))
+
+
+def time_wave(port, visitors, wave, spread_seconds=0):
+    """Time one run for each visitor. Their arrivals are spread evenly over `spread_seconds`."""
+    start = time.perf_counter() + THREAD_START_SECONDS
+
+    def arrive_and_run(number):
+        sleep_until(start + spread_seconds * number / visitors)
+        return time_run(port, number, wave)
+
+    with ThreadPoolExecutor(visitors) as pool:
+        return list(pool.map(arrive_and_run, range(visitors)))
+
+
+def time_run(port, visitor, wave):
+    client = RouteClient(port, f"visitor {visitor}")
+    question = f"Visitor {visitor}, wave {wave}. SCRIPT look_up 2 1"
+    started = time.perf_counter()
+    stream = client.follow(client.ask(question))
+    seconds = time.perf_counter() - started
+    return TimedRun(seconds, is_intact(parse_events(stream), question))
+
+
+def is_intact(events, question):
+    """Whether a run came back complete, in order and with nothing of another visitor's."""
+    is_in_order = [event["seq"] for event in events] == list(range(len(events)))
+    results = [event for event in events if event["type"] == "tool_result"]
+    is_complete = len(results) == 2 and events[-1]["reason"] == "answered"
+    # The question appears twice: as the user's message, and in the first request.
+    has_only_own_question = events[0]["text"] == question and json.dumps(events).count("Visitor ") == 2
+    return is_in_order and is_complete and has_only_own_question
 
 
 if __name__ == "__main__":

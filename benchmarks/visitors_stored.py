@@ -11,72 +11,103 @@ import random
 import string
 import time
 from statistics import median
+from typing import NamedTuple
+from urllib.parse import quote_plus
 
-import psutil
-from serving import app
-from visitors_isolation import TOKEN, Obedient, run, send
+from serving import RouteClient, run_app
+from visitors_model import InstructedModel, run_instructions
 
-CHANCE = random.Random(0)
-WORDS = ["".join(CHANCE.choices(string.ascii_lowercase, k=CHANCE.randint(2, 9))) for _ in range(20_000)]
-TYPED = "zurich tramway"
-
-
-def prose(words):
-    return " ".join(CHANCE.choices(WORDS, k=words))
+RANDOM = random.Random(0)
+WORDS = ["".join(RANDOM.choices(string.ascii_lowercase, k=RANDOM.randint(2, 9))) for _ in range(20_000)]
+STORED_WORDS = "Zürich tramway"  # only the first conversation has them
+TYPED_QUERY = "zurich tramway"
 
 
-def one_turn(server):
-    arguments = {"operation": "evaluate", "expression": "2 * 1234"}
-    conversation, _ = run(server.port, TOKEN, tool="math_solver", arguments=arguments, answer="It is 2468.")
-    return send(server.port, TOKEN, "GET", f"conversations/{conversation}/log").decode().splitlines()
-
-
-def store(folder, lines, name, turns, last_words=""):
-    header, *events = map(json.loads, lines)
-    call_id = next(event["call_id"] for event in events if "call_id" in event)
-    written = [json.dumps(header | {"id": name})]
-    for turn in range(turns):
-        for event in events:
-            changed = {"seq": len(written) - 1}
-            if event["type"] == "user_message":
-                changed["text"] = f"{prose(15)} {last_words}"
-            elif event["type"] == "reply" and event["text"]:
-                changed["text"] = (
-                    f"{event['text']} {prose(60)}\n\n- **{prose(2)}** {prose(25)}\n- {prose(25)}"
-                )
-            elif event["type"] == "request" and turn:  # the tools are declared once
-                added = [{"role": "user", "parts": [{"text": prose(60)}]}]
-                changed["splice"] = {"contents": {"keep": 10**6, "add": added}}
-            written.append(json.dumps(event | changed).replace(call_id, f"call_{turn}"))
-    (folder / f"{name}.jsonl").write_text("\n".join(written) + "\n")
-
-
-def timed(server, path):
-    """The seconds on the clock, those of the server's CPU, and the reply."""
-    process = psutil.Process(server.pid)
-    started, used = time.perf_counter(), sum(process.cpu_times()[:2])
-    reply = send(server.port, TOKEN, "GET", path)
-    return time.perf_counter() - started, sum(process.cpu_times()[:2]) - used, reply
+class TimedResponse(NamedTuple):
+    seconds: float
+    cpu_seconds: float  # the server's
+    body: bytes
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, default=10_000)
     total = parser.parse_args().conversations
-    with app(0, handler=Obedient) as server:
-        lines, folder = one_turn(server), server.home / "conversations"
-        store(folder, lines, "long", 500)
-        clock, cpu, reply = timed(server, "conversations/long/events")
-        print(f"500 turns, from disk to last byte: {clock:.2f} s ({cpu:.2f} of CPU), {len(reply):,} bytes")
-        for number in range(total):
-            store(folder, lines, f"c{number}", 3, "Zürich tramway" * (number == 0))
-        clock, cpu, _ = timed(server, "conversations")
-        print(f"Indexing {total:,} conversations, once: {clock:.1f} s ({cpu:.1f} of CPU)")
-        typed = [TYPED[:end].replace(" ", "+") for end in range(1, len(TYPED) + 1)]
-        clocks, cpus, replies = zip(*(timed(server, f"conversations?query={q}") for q in typed), strict=True)
-        assert [found["id"] for found in json.loads(replies[-1])] == ["c0"]
-        print(f"Each keystroke of {TYPED!r}: median {median(clocks) * 1000:.0f} ms", end=" ")
-        print(f"({median(cpus) * 1000:.0f} of CPU), slowest {max(clocks) * 1000:.0f} ms (target 100 ms)")
+
+    with run_app(handler=InstructedModel) as app:
+        template = record_one_turn(app)
+        folder = app.home / "conversations"
+
+        store_copy(folder / "long.jsonl", template, turns=500)
+        opening = time_request(app, "conversations/long/events")
+        print(f"500 turns, from disk to last byte: {opening.seconds:.2f} s", end=" ")
+        print(f"({opening.cpu_seconds:.2f} of CPU), {len(opening.body):,} bytes")
+
+        store_copy(folder / "c0.jsonl", template, turns=3, extra_words=STORED_WORDS)
+        for number in range(1, total):
+            store_copy(folder / f"c{number}.jsonl", template, turns=3)
+        indexing = time_request(app, "conversations")
+        print(f"Indexing {total:,} conversations, once:", end=" ")
+        print(f"{indexing.seconds:.1f} s ({indexing.cpu_seconds:.1f} of CPU)")
+
+        print_keystroke_times(app)
+
+
+def print_keystroke_times(app):
+    searches = []
+    for length in range(1, len(TYPED_QUERY) + 1):
+        searches.append(time_request(app, f"conversations?query={quote_plus(TYPED_QUERY[:length])}"))
+    assert [found["id"] for found in json.loads(searches[-1].body)] == ["c0"]
+    times_ms = [search.seconds * 1000 for search in searches]
+    cpu_times_ms = [search.cpu_seconds * 1000 for search in searches]
+    print(f"Each keystroke of {TYPED_QUERY!r}: median {median(times_ms):.0f} ms", end=" ")
+    print(f"({median(cpu_times_ms):.0f} of CPU), slowest {max(times_ms):.0f} ms (target 100 ms)")
+
+
+def time_request(app, route):
+    started = time.perf_counter()
+    cpu_before = app.cpu_seconds()
+    body = RouteClient(app.port, "the owner").send("GET", route)
+    return TimedResponse(time.perf_counter() - started, app.cpu_seconds() - cpu_before, body)
+
+
+def record_one_turn(app):
+    """Run a question with one tool call, and return its log's header and events."""
+    client = RouteClient(app.port, "the owner")
+    arguments = {"operation": "evaluate", "expression": "2 * 1234"}
+    conversation, _ = run_instructions(client, tool="math_solver", arguments=arguments, answer="It is 2468.")
+    exported = client.send("GET", f"conversations/{conversation}/log")
+    return [json.loads(line) for line in exported.splitlines()]
+
+
+def store_copy(path, template, turns, extra_words=""):
+    """Write a log that repeats the template's turn, each time with new words."""
+    header, *events = template
+    call_id = next(event["call_id"] for event in events if "call_id" in event)
+    event_lines = []
+    for turn in range(turns):
+        for event in events:
+            copy = event | reword(event, turn, extra_words) | {"seq": len(event_lines)}
+            event_lines.append(json.dumps(copy).replace(call_id, f"call_{turn}"))
+    header_line = json.dumps(header | {"id": path.stem})
+    path.write_text("\n".join([header_line, *event_lines]) + "\n")
+
+
+def reword(event, turn, extra_words):
+    """Return the fields in which a copy of `event` differs from it."""
+    if event["type"] == "user_message":
+        return {"text": f"{random_words(15)} {extra_words}"}
+    if event["type"] == "reply" and event["text"]:
+        bullets = f"- **{random_words(2)}** {random_words(25)}\n- {random_words(25)}"
+        return {"text": f"{event['text']} {random_words(60)}\n\n{bullets}"}
+    if event["type"] == "request" and turn > 0:  # later requests add a message, and do not repeat the tools
+        message = {"role": "user", "parts": [{"text": random_words(60)}]}
+        return {"splice": {"contents": {"keep": 10**6, "add": [message]}}}
+    return {}
+
+
+def random_words(count):
+    return " ".join(RANDOM.choices(WORDS, k=count))
 
 
 if __name__ == "__main__":
