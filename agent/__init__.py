@@ -19,7 +19,8 @@ from .delegate import Specialist
 from .events import Limits
 from .log import Log
 from .model import Provider
-from .rerun.scripted import ScriptedModel, ScriptError
+from .rerun.scripted import ScriptedModel
+from .rerun.stand_in import ScriptError
 from .tool import Tool
 
 __all__ = ["Agent", "Limits", "Log", "Provider", "Run", "ScriptError", "ScriptedModel", "Specialist", "Tool"]

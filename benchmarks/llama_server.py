@@ -20,7 +20,7 @@ from huggingface_hub import snapshot_download
 
 from glassloop.agent import Agent, Limits
 from glassloop.agent.providers import EMBEDDED
-from glassloop.agent.providers.local_worker import WEIGHTS
+from glassloop.agent.providers.local.worker import MODEL_FILE_SUFFIXES
 
 CONTEXT = 512  # short enough to cut a story off, whatever output limit the request names
 LIMITS = Limits(steps=3, stall_seconds=600, seconds=1800)
@@ -60,7 +60,8 @@ def convert(target):
     import gguf
     import numpy
 
-    folder = Path(snapshot_download(EMBEDDED.removeprefix("local:"), **WEIGHTS))
+    patterns = [f"*{suffix}" for suffix in MODEL_FILE_SUFFIXES]
+    folder = Path(snapshot_download(EMBEDDED.removeprefix("local:"), allow_patterns=patterns))
     config = json.loads((folder / "config.json").read_bytes())
     layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
     writer = gguf.GGUFWriter(target, "llama")

@@ -116,5 +116,5 @@ async def check_tool(tool: Tool, arguments: Json) -> str:
 async def check_memory(spec: str) -> str:
     if spec == EMBEDDED:
         local.check_memory(spec.removeprefix("local:"))
-        return str(local.memory())
-    return f"{local.memory()} It is not the model in use."
+        return local.describe_memory()
+    return f"{local.describe_memory()} It is not the model in use."

@@ -1,4 +1,18 @@
-"""One file a vendor. Each is imported on first use, so that nobody waits for an SDK they do not need."""
+"""Providers connect the loop to a model. There is one module for each vendor.
+
+A provider is a subclass of `Provider` (see `agent/model.py`) with two methods:
+
+- `encode(prompt)` returns the JSON body of the request. It sends nothing. The log records this body.
+- `send(body)` sends that body, yields a `Delta` for each streamed piece, and ends with one `Reply`.
+  If the request fails, it raises a `Fault`, and the loop decides whether to try again.
+
+To add a vendor, write `NAME.py` in this folder, with a class that takes `(model, key)`, and add `NAME` to
+`VENDORS` in `agent/vendors.py`. `provider_for` below then finds it. `gemini.py` is the example to read
+first, and `docs/models.md` has a minimal one.
+
+The vendors share `faults.py` (error messages), `connections.py` (HTTP clients) and `wire_format.py`.
+`react.py` adds tool calling to a model that has none, and `local/` runs a model on this machine.
+"""
 
 import os
 from collections.abc import Mapping
@@ -7,49 +21,66 @@ from importlib import import_module
 from ..model import Provider
 from ..vendors import ALL_FORMS, VENDORS, key_from_environment, split_spec, uses_vertex
 
+# The default model when there is a Gemini key, and the default when there is none.
 GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"
 EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
-def vendor_of(spec: str) -> str:
-    return split_spec(spec)[0]
+def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
+    """Return the provider for a spec such as `gemini:ID`.
 
+    `keys` maps vendors to API keys, which are used in preference to those in the environment. A provider's
+    module is imported only here, because each vendor's SDK is slow to import.
+    """
+    vendor, _, model = spec.partition(":")
+    vendor, model = vendor.strip(), model.strip()
+    key = find_key(vendor, keys)
+    if not key.isascii() or not key.isprintable() or " " in key:
+        raise ValueError(f"The {vendor} key has a space or an unusual character in it. Copy it again.")
+    if not model or vendor not in (*VENDORS, "local", "react"):
+        raise ValueError(f"{spec!r} is not a model. Write {ALL_FORMS}.")
 
-def available_models(keys: Mapping[str, str] | None = None) -> list[str]:
-    """The usual model of each vendor that there is a key for. Nothing is sent, so no key is checked."""
-    return [
-        f"{name}:{vendor.models[0]}"
-        for name, vendor in VENDORS.items()
-        if (keys or {}).get(name) or key_from_environment(name) or (name == "gemini" and uses_vertex())
-    ]
+    if vendor in VENDORS:
+        module = import_module(f".{vendor}", __name__)
+        provider_class = getattr(module, VENDORS[vendor].title)
+        provider: Provider = provider_class(model, key)
+        return provider
+
+    from .react import ReAct
+
+    if vendor == "local":
+        from .local import Local
+
+        return ReAct(Local(model), spec=f"local:{model}")
+
+    inner = provider_for(model, keys)
+    return inner if isinstance(inner, ReAct) else ReAct(inner)
 
 
 def default_spec(keys: Mapping[str, str] | None = None) -> str:
-    """Only Gemini has a free tier, so no other vendor's key is spent unasked."""
-    unasked = GEMINI if GEMINI in available_models(keys) else EMBEDDED
-    return os.environ.get("GLASSLOOP_MODEL", "").strip() or unasked
+    """Return the model to use when the caller names none."""
+    chosen = os.environ.get("GLASSLOOP_MODEL", "").strip()
+    if chosen:
+        return chosen
+    # Only Gemini has a free tier, so another vendor's key is never used by default.
+    return GEMINI if GEMINI in available_models(keys) else EMBEDDED
 
 
-def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
-    """The provider that a spec such as `gemini:ID` names. `keys`, by vendor, beat the environment."""
-    vendor, _, name = (part.strip() for part in spec.partition(":"))
-    key = (keys or {}).get(vendor) or key_from_environment(vendor)
-    if not key.isascii() or not key.isprintable() or " " in key:
-        raise ValueError(f"The {vendor} key has a space or an unusual character in it. Copy it again.")
-    match vendor if name else None:
-        case hosted if hosted in VENDORS:
-            provider: Provider = getattr(import_module(f".{vendor}", __name__), VENDORS[vendor].title)(
-                name, key
-            )
-            return provider
-        case "local":
-            from .local import Local
-            from .react import ReAct
+def available_models(keys: Mapping[str, str] | None = None) -> list[str]:
+    """Return the default model of each vendor that there is a key for. The keys are not checked."""
+    specs = []
+    for name, vendor in VENDORS.items():
+        if find_key(name, keys) or (name == "gemini" and uses_vertex()):
+            specs.append(f"{name}:{vendor.models[0]}")
+    return specs
 
-            return ReAct(Local(name), spec=f"local:{name}")
-        case "react":
-            from .react import ReAct
 
-            inner = provider_for(name, keys)
-            return inner if isinstance(inner, ReAct) else ReAct(inner)
-    raise ValueError(f"{spec!r} is not a model. Write {ALL_FORMS}.")
+def find_key(vendor: str, keys: Mapping[str, str] | None) -> str:
+    if keys and keys.get(vendor):
+        return keys[vendor]
+    return key_from_environment(vendor)
+
+
+def vendor_of(spec: str) -> str:
+    vendor, _ = split_spec(spec)
+    return vendor

@@ -1,4 +1,8 @@
-"""Anthropic's messages API."""
+"""The provider for Anthropic's Messages API.
+
+A history is a list of messages whose roles alternate between "user" and "assistant". Each message holds
+"blocks": text, a picture, thinking, a call ("tool_use") or a result ("tool_result").
+"""
 
 import asyncio
 import json
@@ -8,195 +12,281 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager
 
 import anthropic
+import httpx2
+from anthropic.types import RawMessageStreamEvent
 
-from ..events import Json, Reply, Usage
-from ..model import Delta, Fault, Message, Prompt, Provider, Question
+from ..events import Call, Json, Reply, Usage
+from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, Step
+from ..tool import Tool
 from . import faults
-from .wire import LIST_SECONDS, read_call, shared_client, split_picture, unwrapped_errors, wire_name
+from .connections import LIST_MODELS_SECONDS, get_sdk_client
+from .wire_format import parse_call, safe_call_name, split_data_uri
 
-ANTHROPIC_URL = "https://api.anthropic.com"
-MAX_TOKENS = 16_000
-CACHED = {"cache_control": {"type": "ephemeral"}}
-# Models before the fifth generation refuse adaptive thinking.
-THINKS = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
-CUT_OFF = ("max_tokens", "model_context_window_exceeded")
-# An error in mid-stream arrives under status 200, so its type has to say what it is.
-STATUS_OF_TYPE = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
+DEFAULT_BASE_URL = "https://api.anthropic.com"
+DEFAULT_MAX_TOKENS = 16_000  # the API requires a limit
+# The fifth generation and later, such as "claude-haiku-5-5". Earlier ones refuse adaptive thinking.
+THINKING_MODEL_PATTERN = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
+NORMAL_REASONS = ("end_turn", "tool_use", "stop_sequence")
+CUT_OFF_REASONS = ("max_tokens", "model_context_window_exceeded")
+# The fields of a block that arrive in pieces. `partial_json` is the text of a call's arguments.
+STREAMED_FIELDS = ("text", "thinking", "signature", "partial_json")
+# An error in the middle of a stream arrives under status 200, so only its type says what it is.
+STATUS_BY_ERROR_TYPE = {"overloaded_error": 529, "rate_limit_error": 429, "invalid_request_error": 400}
 
 
 class Anthropic(Provider):
-    sees = steady = True
+    sees = True
+    needs_fixed_tools = True
 
     def __init__(self, model: str, key: str = "", client: anthropic.AsyncAnthropic | None = None) -> None:
-        self.model, self.key, self.client = model, key, client
         self.spec = f"anthropic:{model}"
+        self.model = model
+        self.key = key
+        self.client = client
 
     def encode(self, prompt: Prompt) -> Json:
-        messages: list[Json] = []
-        for role, blocks in (turn for message in prompt.messages for turn in self.turns(message)):
-            # Roles must alternate, and a question can come straight after results.
-            earlier = messages.pop()["content"] if messages and messages[-1]["role"] == role else []
-            messages.append({"role": role, "content": earlier + blocks})
+        # This API takes no temperature.
         body: Json = {
             "model": self.model,
-            "max_tokens": prompt.sampling.max_output_tokens or MAX_TOKENS,  # this API has no temperature
+            "max_tokens": prompt.sampling.max_output_tokens or DEFAULT_MAX_TOKENS,
             "system": prompt.system,
-            "messages": messages,
+            "messages": self.encode_history(prompt.messages),
             "stream": True,
-            **CACHED,  # up to the last block, which the next step then reads at a tenth of the price
+            # Cache the whole request, so that the next step reads it at a tenth of the price.
+            "cache_control": {"type": "ephemeral"},
         }
-        if THINKS.match(self.model):
+        if THINKING_MODEL_PATTERN.match(self.model):
             body["thinking"] = {"type": "adaptive", "display": "summarized"}
-            if level := prompt.sampling.thinking:
+            level = prompt.sampling.thinking
+            if level:
                 body["output_config"] = {"effort": "low" if level == "minimal" else level}
         if prompt.tools:
-            # Otherwise long arguments arrive in one piece, after a silence that looks like a stall.
-            eagerly = {"eager_input_streaming": True}
-            body["tools"] = [
-                {"name": tool.name, "description": tool.description, "input_schema": tool.schema} | eagerly
-                for tool in prompt.tools
-            ]
-            body["tools"][-1] |= CACHED  # the tools alone, which the next conversation shares
+            body["tools"] = [declare_tool(tool) for tool in prompt.tools]
+            # Also cache the tools on their own, since the next conversation starts with the same ones.
+            body["tools"][-1]["cache_control"] = {"type": "ephemeral"}
             if not prompt.allow_calls:
                 body["tool_choice"] = {"type": "none"}
         return body
 
-    def turns(self, message: Message) -> list[tuple[str, list[Json]]]:
-        if isinstance(message, Question):
-            return [("user", with_pictures(message.text, message.pictures))]
-        reply = message.reply
-        # Its thinking blocks must go back unchanged and in order.
-        own = reply.model == self.spec and reply.native
-        text = [{"type": "text", "text": reply.text}] if reply.text.strip() else []
-        uses = [
-            {"type": "tool_use", "id": c.id, "name": wire_name(c), "input": c.arguments} for c in reply.calls
-        ]
-        results = [
-            {
-                "type": "tool_result",
-                "tool_use_id": (own and outcome.call.vendor_id) or outcome.call.id,
-                "content": with_pictures(outcome.text or "(empty)", outcome.pictures)
-                if outcome.pictures
-                else outcome.text or "(empty)",
-                "is_error": not outcome.ok,
-            }
-            for outcome in message.outcomes
-        ]
-        return [("assistant", own or [*text, *uses]), *([("user", results)] if results else [])]
-
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
-        # The SDK's own accumulator mends cut-off arguments, and a mended call must not run.
-        blocks: dict[int, Json] = {}
-        usage: Json = {}
-        ending: Json = {}
-        with self.as_faults():
-            create = self.connect().messages.create
-            stream = await create(
-                model=self.model, max_tokens=MAX_TOKENS, messages=[], stream=True, extra_body=body
+        collector = EventCollector()
+        with convert_errors(self.model):
+            # `extra_body` replaces the required arguments, so what is sent is the JSON in the log.
+            stream = await self.get_client().messages.create(
+                model=self.model, max_tokens=DEFAULT_MAX_TOKENS, messages=[], stream=True, extra_body=body
             )
             async with stream:
                 async for event in stream:
-                    piece: Json = {}
-                    if event.type == "message_start":
-                        usage = event.message.usage.to_dict(exclude_none=True)
-                    elif event.type == "content_block_start":
-                        blocks[event.index] = event.content_block.to_dict()
-                    elif event.type == "content_block_delta":
-                        piece |= event.delta.to_dict()
-                        for name in piece.keys() & {"text", "thinking", "signature", "partial_json"}:
-                            blocks[event.index][name] = (blocks[event.index].get(name) or "") + piece[name]
-                    elif event.type == "message_delta":
-                        ending = event.delta.to_dict()
-                        usage |= event.usage.to_dict(exclude_none=True) if event.usage else {}
-                    yield Delta(piece.get("text", ""), piece.get("thinking", ""))
-            reply = self.reply(list(blocks.values()), ending, usage)
+                    yield collector.add(event)
+            reply = collector.build_reply(self.model)
         yield reply
 
     async def models(self) -> list[str]:
-        with self.as_faults():
-            async with asyncio.timeout(LIST_SECONDS):
-                listed = [model async for model in self.connect().models.list(limit=1000)]
-            return [f"anthropic:{model.id}" for model in listed if model.lifecycle != "retired"]
+        with convert_errors(self.model):
+            async with asyncio.timeout(LIST_MODELS_SECONDS):
+                models = [model async for model in self.get_client().models.list(limit=1000)]
+            return [f"anthropic:{model.id}" for model in models if model.lifecycle != "retired"]
 
-    def connect(self) -> anthropic.AsyncAnthropic:
+    def encode_history(self, messages: Sequence[Message]) -> list[Json]:
+        history: list[Json] = []
+        for message in messages:
+            if isinstance(message, Question):
+                append_blocks(history, "user", encode_text_and_pictures(message.text, message.pictures))
+            else:
+                self.append_step(history, message)
+        return history
+
+    def append_step(self, history: list[Json], step: Step) -> None:
+        is_own_reply = step.reply.model == self.spec and bool(step.reply.native)
+        # This model's own blocks must go back unchanged and in order, because its thinking is signed.
+        append_blocks(history, "assistant", step.reply.native if is_own_reply else rebuild_blocks(step.reply))
+        if step.outcomes:
+            results = [encode_result(outcome, is_own_reply) for outcome in step.outcomes]
+            append_blocks(history, "user", results)
+
+    def get_client(self) -> anthropic.AsyncAnthropic:
+        """Return the caller's own client, or a shared one for this key and address."""
         if self.client:
             return self.client
-        base_url = os.environ.get("ANTHROPIC_BASE_URL") or None
+        base_url = os.environ.get("ANTHROPIC_BASE_URL")
         if not self.key and not base_url:
-            raise faults.no_key(self.model, "ANTHROPIC_API_KEY")
-        key = self.key or "none"  # a local server needs no key, but the SDK insists on one
-        return shared_client(
-            ("anthropic", key, base_url),
-            lambda http: anthropic.AsyncAnthropic(
-                api_key=key, base_url=base_url or ANTHROPIC_URL, http_client=http, max_retries=0
-            ),
-        )
+            raise faults.missing_key(self.model, "ANTHROPIC_API_KEY")
+        key = self.key or "none"  # a local server needs no key, but the SDK requires one
 
-    def reply(self, blocks: list[Json], ending: Json, usage: Json) -> Reply:
-        if not (finish := ending.get("stop_reason")):
-            raise faults.ended_early(self.model)
-        if finish == "refusal":
-            details = ending.get("stop_details") or {}
-            fault = faults.blocked(self.model, details.get("category") or finish, details.get("explanation"))
-            raise faults.with_cause(fault, None, json.dumps(ending))
-        if finish not in ("end_turn", "tool_use", "stop_sequence", *CUT_OFF):
-            raise faults.unusable(self.model, f"a reply that cannot be used ({finish})")
-        calls = []
-        for block in blocks:
-            if block["type"] == "tool_use":
-                whole = json.dumps(block["input"]) if block.get("input") else ""
-                arguments = block.pop("partial_json", "") or whole
-                calls.append(read_call(block["name"], arguments, block["id"], cut_off=finish in CUT_OFF))
-                block["input"] = calls[-1].arguments
-        cached = usage.get("cache_read_input_tokens", 0)
+        def create_client(http_client: httpx2.AsyncClient) -> anthropic.AsyncAnthropic:
+            return anthropic.AsyncAnthropic(
+                api_key=key, base_url=base_url or DEFAULT_BASE_URL, http_client=http_client, max_retries=0
+            )
+
+        return get_sdk_client(("anthropic", key, base_url), create_client)
+
+
+def declare_tool(tool: Tool) -> Json:
+    return {
+        "name": tool.name,
+        "description": tool.description,
+        "input_schema": tool.schema,
+        # Without this, long arguments arrive in one piece, after a silence that the loop takes for a stall.
+        "eager_input_streaming": True,
+    }
+
+
+def append_blocks(history: list[Json], role: str, blocks: list[Json]) -> None:
+    """Add a message, or extend the last one if it has the same role, as when a question follows results."""
+    if history and history[-1]["role"] == role:
+        history[-1]["content"].extend(blocks)
+    else:
+        history.append({"role": role, "content": list(blocks)})
+
+
+def rebuild_blocks(reply: Reply) -> list[Json]:
+    """Return the blocks for a reply that another model made, or that a person edited."""
+    blocks: list[Json] = []
+    if reply.text.strip():
+        blocks.append({"type": "text", "text": reply.text})
+    for call in reply.calls:
+        name = safe_call_name(call)
+        blocks.append({"type": "tool_use", "id": call.id, "name": name, "input": call.arguments})
+    return blocks
+
+
+def encode_result(outcome: Outcome, is_own_reply: bool) -> Json:
+    call = outcome.call
+    text = outcome.text or "(empty)"
+    return {
+        "type": "tool_result",
+        "tool_use_id": call.vendor_id if is_own_reply and call.vendor_id else call.id,
+        "content": encode_text_and_pictures(text, outcome.pictures) if outcome.pictures else text,
+        "is_error": not outcome.ok,
+    }
+
+
+def encode_text_and_pictures(text: str, pictures: Sequence[str]) -> list[Json]:
+    blocks: list[Json] = []
+    for picture in pictures:
+        media_type, data = split_data_uri(picture)
+        blocks.append({"type": "image", "source": {"type": "base64", "media_type": media_type, "data": data}})
+    blocks.append({"type": "text", "text": text})
+    return blocks
+
+
+# Reading the reply
+
+
+class EventCollector:
+    """Joins the events of one stream into a reply.
+
+    The SDK has its own accumulator, but that one completes arguments that were cut off, and a call with
+    guessed arguments must not run.
+    """
+
+    def __init__(self) -> None:
+        self.blocks: dict[int, Json] = {}
+        self.usage: Json = {}
+        self.ending: Json = {}
+
+    def add(self, event: RawMessageStreamEvent) -> Delta:
+        """Take one event, and return the text and thinking that it adds."""
+        if event.type == "message_start":
+            self.usage = event.message.usage.to_dict(exclude_none=True)
+        elif event.type == "content_block_start":
+            self.blocks[event.index] = event.content_block.to_dict()
+        elif event.type == "content_block_delta":
+            return self.extend_block(event.index, event.delta.to_dict())
+        elif event.type == "message_delta":
+            self.ending = event.delta.to_dict()
+            if event.usage:
+                self.usage |= event.usage.to_dict(exclude_none=True)
+        return Delta()
+
+    def extend_block(self, index: int, piece: Json) -> Delta:
+        for name in STREAMED_FIELDS:
+            if name in piece:
+                block = self.blocks[index]
+                block[name] = (block.get(name) or "") + piece[name]
+        return Delta(text=piece.get("text", ""), thinking=piece.get("thinking", ""))
+
+    def build_reply(self, model: str) -> Reply:
+        was_cut_off = check_stop_reason(self.ending, model) in CUT_OFF_REASONS
+        blocks = list(self.blocks.values())
+        calls = [finish_call_block(block, was_cut_off) for block in blocks if block["type"] == "tool_use"]
         reply = Reply(
             text="".join(block.get("text", "") for block in blocks),
             thinking="".join(block.get("thinking", "") for block in blocks),
             calls=tuple(calls),
-            finish="length" if finish in CUT_OFF else "stop",
-            usage=Usage(
-                input=usage.get("input_tokens", 0) + usage.get("cache_creation_input_tokens", 0) + cached,
-                output=usage.get("output_tokens", 0),
-                thinking=usage.get("output_tokens_details", {}).get("thinking_tokens", 0),
-                cached=cached,
-            ),
-            # It refuses a blank text block, even one of its own.
+            finish="length" if was_cut_off else "stop",
+            usage=read_usage(self.usage),
+            # The API refuses a blank text block in a history, even one that it sent itself.
             native=[block for block in blocks if block["type"] != "text" or block["text"].strip()],
         )
-        return faults.checked(reply, self.model)
-
-    @contextmanager
-    def as_faults(self) -> Iterator[None]:
-        with unwrapped_errors(self.model):
-            try:
-                yield
-            except anthropic.APIStatusError as error:
-                raise self.fault(error) from None
-            except anthropic.APIError as error:
-                raise faults.connection_lost(self.model, error) from None
-
-    def fault(self, error: anthropic.APIStatusError) -> Fault:
-        raw = json.dumps(error.body, default=str)
-        detail = error.body.get("error") if isinstance(error.body, dict) else None
-        detail = detail if isinstance(detail, dict) else {}
-        said, status = str(detail.get("message", raw)), error.status_code
-        if status == 200:
-            status = STATUS_OF_TYPE.get(detail.get("type", ""), 500)
-        if re.search("enforced_spend_limit_reached|credit balance is too low", raw):
-            fault = faults.from_status(self.model, 402, said, raw)
-        elif re.search("prompt is too long|exceed_context_size", raw):
-            fault = faults.too_long(self.model)
-        elif status == 400 and "thinking" in said and re.search("signature|modified|bound", said):
-            fault = faults.stale_signature(self.model)
-        else:
-            fault = faults.from_status(
-                self.model, status, said, raw, faults.retry_after(error.response.headers)
-            )
-        return faults.with_cause(fault, status, raw)
+        return faults.require_content(reply, model)
 
 
-def with_pictures(text: str, pictures: Sequence[str]) -> list[Json]:
-    sources = [
-        {"type": "base64", "media_type": kind, "data": data} for kind, data in map(split_picture, pictures)
-    ]
-    return [*({"type": "image", "source": source} for source in sources), {"type": "text", "text": text}]
+def check_stop_reason(ending: Json, model: str) -> str:
+    """Return why the reply ended. Raise a fault unless it ended normally or at a token limit."""
+    reason: str | None = ending.get("stop_reason")
+    if not reason:
+        raise faults.incomplete_reply(model)
+    if reason == "refusal":
+        details = ending.get("stop_details") or {}
+        fault = faults.content_blocked(model, details.get("category") or reason, details.get("explanation"))
+        raise faults.with_details(fault, json.dumps(ending))
+    if reason not in NORMAL_REASONS + CUT_OFF_REASONS:
+        raise faults.unexpected_finish(model, reason)
+    return reason
+
+
+def finish_call_block(block: Json, was_cut_off: bool) -> Call:
+    """Replace the block's streamed text with the parsed arguments, and return its call."""
+    arguments = block.pop("partial_json", "")
+    if not arguments and block.get("input"):  # a server may send them whole when the block starts
+        arguments = json.dumps(block["input"])
+    call = parse_call(block["name"], arguments, block["id"], was_cut_off)
+    block["input"] = call.arguments
+    return call
+
+
+def read_usage(usage: Json) -> Usage:
+    cached = usage.get("cache_read_input_tokens", 0)
+    return Usage(
+        input=usage.get("input_tokens", 0) + usage.get("cache_creation_input_tokens", 0) + cached,
+        output=usage.get("output_tokens", 0),
+        thinking=usage.get("output_tokens_details", {}).get("thinking_tokens", 0),
+        cached=cached,
+    )
+
+
+# Errors
+
+
+@contextmanager
+def convert_errors(model: str) -> Iterator[None]:
+    """Raise a `Fault` in place of any error from the SDK."""
+    with faults.convert_transport_errors(model):
+        try:
+            yield
+        except anthropic.APIStatusError as error:
+            raise explain_error(error, model) from None
+        except anthropic.APIError as error:
+            raise faults.connection_failed(model, error) from None
+
+
+def explain_error(error: anthropic.APIStatusError, model: str) -> Fault:
+    raw = json.dumps(error.body, default=str)
+    details: Json = {}
+    if isinstance(error.body, dict) and isinstance(error.body.get("error"), dict):
+        details = error.body["error"]
+    message = str(details.get("message", raw))
+    status = error.status_code
+    if status == 200:
+        status = STATUS_BY_ERROR_TYPE.get(details.get("type", ""), 500)
+
+    if re.search("enforced_spend_limit_reached|credit balance is too low", raw):
+        fault = faults.no_credit(model)
+    elif re.search("prompt is too long|exceed_context_size", raw):
+        fault = faults.prompt_too_long(model)
+    elif status == 400 and "thinking" in message and re.search("signature|modified|bound", message):
+        fault = faults.signature_refused(model)
+    else:
+        fault = faults.from_status(model, status, message, faults.read_retry_after(error.response.headers))
+    return faults.with_details(fault, raw, status)

@@ -1,4 +1,9 @@
-"""Gemini, through google-genai."""
+"""The provider for Gemini and Vertex AI, through the google-genai SDK.
+
+`Gemini.encode` turns a prompt into the JSON of a request, and `Gemini.send` sends it and reads the reply.
+In Gemini's terms, a history is a list of "contents". Each has a role, "user" or "model", and a list of
+"parts". A part is a text, a picture, a function call or a function's response.
+"""
 
 import asyncio
 import base64
@@ -6,245 +11,348 @@ import json
 import os
 import re
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import aclosing, contextmanager
-from typing import Any
+from contextlib import contextmanager
 
+import httpx2
 from google import genai
 from google.auth.exceptions import GoogleAuthError, TransportError
 from google.genai import errors, types
 
 from ..events import Call, Json, Reply, Usage
-from ..model import Delta, Fault, Prompt, Provider, Question, Step
+from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, Step
+from ..tool import Tool
 from ..vendors import key_from_environment, uses_vertex
 from . import faults
-from .wire import LIST_SECONDS, given, shared_client, split_picture, tls, unwrapped_errors, wire_name
+from .connections import LIST_MODELS_SECONDS, get_sdk_client, get_ssl_context
+from .wire_format import safe_call_name, split_data_uri, without_none
 
-# Gemini wants the calls of the current turn signed, and accepts this on calls that it did not make.
-UNSIGNED = base64.b64encode(b"skip_thought_signature_validator").decode()
-BLOCKED = {"SAFETY", "RECITATION", "PROHIBITED_CONTENT", "BLOCKLIST", "SPII", "LANGUAGE", "MODEL_ARMOR"}
-CUT_OFF = ("MAX_TOKENS", "CONTINUATION")
-# A question straight after results can get an empty reply or a 400, so this stands between them.
-INTERRUPTED = {"role": "model", "parts": [{"text": "[The work was interrupted here.]"}]}
-THINKS_MINIMALLY = re.compile(r"gemini-3(\.[1-6])?-flash")  # the others refuse that level
-NOT_FOR_CHAT = re.compile("tts|image|audio|live|embedding|robotics|computer-use")
+# Gemini signs the calls that it makes, and refuses a history in which the calls since the last question
+# are unsigned. It accepts this value for calls that another model made or that a person edited.
+PLACEHOLDER_SIGNATURE = base64.b64encode(b"skip_thought_signature_validator").decode()
+# A question straight after tool results can get an empty reply or a 400, so this goes between them.
+INTERRUPTED_TURN = {"role": "model", "parts": [{"text": "[The work was interrupted here.]"}]}
+
+CUT_OFF_REASONS = ("MAX_TOKENS", "CONTINUATION")
+BLOCKED_REASONS = (
+    "SAFETY",
+    "RECITATION",
+    "PROHIBITED_CONTENT",
+    "BLOCKLIST",
+    "SPII",
+    "LANGUAGE",
+    "MODEL_ARMOR",
+)
+
+# For example "gemini-3.5-flash". The name becomes part of a URL, so it may not hold "..", "?" or a space.
+MODEL_NAME_PATTERN = re.compile(r"[\w/-]+(\.[\w-]+)*", re.ASCII)
+# The models that accept the "minimal" thinking level: Flash, from version 3 to 3.6.
+MINIMAL_THINKING_MODEL_PATTERN = re.compile(r"gemini-3(\.[1-6])?-flash")
+NON_CHAT_MODEL_PATTERN = re.compile("tts|image|audio|live|embedding|robotics|computer-use")
+
+# For example: "retryDelay": "34.4s"
+RETRY_DELAY_PATTERN = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
+# "Corrupted thought signature", or Vertex AI's 'Unknown name "id"' for a call that the other API made.
+OWN_PARTS_REFUSED_PATTERN = re.compile('(corrupted|invalid) thought.signature|name "id"', re.IGNORECASE)
 
 
 class Gemini(Provider):
     sees = True
 
     def __init__(self, model: str, key: str = "", client: genai.Client | None = None) -> None:
-        if not re.fullmatch(r"[\w/-]+(\.[\w-]+)*", model, re.ASCII):  # it becomes part of the address
+        if not MODEL_NAME_PATTERN.fullmatch(model):
             raise ValueError(f"{model!r} is not the name of a Gemini model. Check its spelling.")
-        self.model, self.key, self.client = model, key, client
         self.spec = f"gemini:{model}"
-        # A key that a visitor brings is not for the owner's Cloud project.
-        self.vertex = client.vertexai if client else uses_vertex() and key == key_from_environment("gemini")
+        self.model = model
+        self.key = key
+        self.client = client
+        if client:
+            self.is_vertex = client.vertexai
+        else:
+            # A visitor who brings a key must not be billed to the owner's Cloud project.
+            self.is_vertex = uses_vertex() and key == key_from_environment("gemini")
 
     def encode(self, prompt: Prompt) -> Json:
-        turn_start = max(i for i, message in enumerate(prompt.messages) if type(message) is Question)
-        contents: list[Json] = []
-        for index, message in enumerate(prompt.messages):
-            if isinstance(message, Step):
-                contents += self.contents(message, in_this_turn=index > turn_start)
-                continue
-            if contents and "functionResponse" in contents[-1]["parts"][0]:
-                contents.append(INTERRUPTED)
-            contents.append({"role": "user", "parts": [*inline(message.pictures), {"text": message.text}]})
         body: Json = {
             "systemInstruction": {"parts": [{"text": prompt.system}]},
-            "contents": contents,
-            "generationConfig": self.settings(prompt),
+            "contents": self.encode_history(prompt.messages),
+            "generationConfig": self.encode_settings(prompt),
         }
         if prompt.tools:
-            # `parameters` takes only a subset of JSON Schema; this field takes it whole.
-            declarations = [
-                {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
-                for tool in prompt.tools
-            ]
-            body["tools"] = [{"functionDeclarations": declarations}]
+            body["tools"] = [{"functionDeclarations": [declare_tool(tool) for tool in prompt.tools]}]
             if not prompt.allow_calls:
                 body["toolConfig"] = {"functionCallingConfig": {"mode": "NONE"}}
         return body
 
-    def settings(self, prompt: Prompt) -> Json:
-        sampling, level = prompt.sampling, prompt.sampling.thinking
-        if level == "minimal" and not THINKS_MINIMALLY.search(self.model):
-            level = "low"
-        schema = None if prompt.tools else prompt.output_schema
-        return given(
-            thinkingConfig=given(includeThoughts=True, thinkingLevel=level and level.upper()),
-            temperature=sampling.temperature,
-            maxOutputTokens=sampling.max_output_tokens,
-            responseMimeType=schema and "application/json",
-            responseJsonSchema=schema,
-        )
-
-    def contents(self, step: Step, in_this_turn: bool) -> list[Json]:
-        # Its own turn goes back as one content, part for part, or the signatures on it are void.
-        own = step.reply.model == self.spec and step.reply.native
-        said = {"role": "model", "parts": own or self.rebuilt_parts(step.reply, in_this_turn)}
-        results = []
-        for outcome in step.outcomes:
-            # Results travel as text: as JSON, a `$ref` key or an infinity in one would fail the request.
-            response = self.naming(outcome.call, own)
-            response["response"] = {"output" if outcome.ok else "error": outcome.text}
-            if pictures := outcome.pictures:
-                response["parts"] = inline(pictures)
-            results.append({"functionResponse": response})
-        return [said, {"role": "user", "parts": results}] if results else [said]
-
-    def rebuilt_parts(self, reply: Reply, in_this_turn: bool) -> list[Json]:
-        """A reply that another model made, or that was edited."""
-        calls: list[Json] = [{"functionCall": self.naming(c) | {"args": c.arguments}} for c in reply.calls]
-        if calls and in_this_turn:
-            calls[0]["thoughtSignature"] = UNSIGNED
-        return ([{"text": reply.text}] if reply.text else []) + calls
-
-    def naming(self, call: Call, own: object = None) -> Json:
-        """What pairs a call with its result. Vertex AI refuses an id that it did not give."""
-        name, id_ = (call.name, call.vendor_id) if own else (wire_name(call), not self.vertex and call.id)
-        return {"name": name, "id": id_} if id_ else {"name": name}
-
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
-        folder = "" if "/" in self.model else "publishers/google/models/" if self.vertex else "models/"
-        path = f"{folder}{self.model}:streamGenerateContent?alt=sse"
-        parts: list[Json] = []
-        ending: Json = {}
-        usage: Json = {}
-        with self.as_faults():
-            # `generate_content_stream` ends in this call. Before and after it, it turns JSON into objects
-            # and back, which is half of a step's CPU. A test holds that both send the same request.
-            events = await self.connect()._api_client.async_request_streamed("post", path, dict(body))
-            async with aclosing(events):
-                async for event in events:
-                    chunk = json.loads(event.body)
-                    if reason := (feedback := chunk.get("promptFeedback", {})).get("blockReason"):
-                        raise faults.blocked(self.model, reason, feedback.get("blockReasonMessage"))
-                    usage = chunk.get("usageMetadata") or usage
-                    candidate = (chunk.get("candidates") or [{}])[0]
-                    ending = candidate if candidate.get("finishReason") else ending
-                    parts += (new := (candidate.get("content") or {}).get("parts") or [])
-                    yield Delta(text_of(new, thought=False), text_of(new, thought=True))
-            reply = self.reply(parts, ending, usage)
+        config: types.GenerateContentConfigDict = {
+            # The SDK lays `extra_body` over the request that it builds, and so replaces the empty
+            # `contents` below. What is sent is therefore exactly the JSON that the log has recorded.
+            "http_options": {"extra_body": body},
+            # The SDK must not run tools or send further requests, because the log would not show them.
+            "automatic_function_calling": {"disable": True},
+            "automatic_continuation": False,
+        }
+        chunks = []
+        with convert_errors(self.model):
+            client = self.get_client()
+            stream = await client.aio.models.generate_content_stream(
+                model=self.model, contents="", config=config
+            )
+            async for chunk in stream:
+                chunks.append(chunk)
+                parts = parts_of(chunk)
+                yield Delta(text=join_text(parts), thinking=join_thinking(parts))
+            reply = build_reply(chunks, self.model)
         yield reply
 
     async def models(self) -> list[str]:
-        if self.vertex:  # it lists a catalogue, whatever the project may use
-            return []
-        with self.as_faults():
-            async with asyncio.timeout(LIST_SECONDS):
-                listed = [m async for m in await self.connect().aio.models.list(config={"page_size": 1000})]
-        names = (str(m.name) for m in listed if "generateContent" in (m.supported_actions or ()))
-        chat = (name for name in names if name.startswith("models/gemini") and not NOT_FOR_CHAT.search(name))
-        return [name.replace("models/", "gemini:") for name in chat]
+        if self.is_vertex:
+            return []  # Vertex AI lists its whole catalogue, not what the project may use
+        with convert_errors(self.model):
+            async with asyncio.timeout(LIST_MODELS_SECONDS):
+                pages = await self.get_client().aio.models.list(config={"page_size": 1000})
+                names = [str(model.name) async for model in pages if is_chat_model(model)]
+        return [name.replace("models/", "gemini:") for name in names]
 
-    def connect(self) -> genai.Client:
+    def encode_history(self, messages: Sequence[Message]) -> list[Json]:
+        last_question = max(i for i, message in enumerate(messages) if isinstance(message, Question))
+        contents: list[Json] = []
+        for index, message in enumerate(messages):
+            if isinstance(message, Step):
+                contents += self.encode_step(message, needs_signature=index > last_question)
+                continue
+            if contents and "functionResponse" in contents[-1]["parts"][0]:
+                contents.append(INTERRUPTED_TURN)
+            parts = [*encode_pictures(message.pictures), {"text": message.text}]
+            contents.append({"role": "user", "parts": parts})
+        return contents
+
+    def encode_step(self, step: Step, needs_signature: bool) -> list[Json]:
+        """Return the model's turn and, if it made calls, one user turn with all their results."""
+        is_own_reply = step.reply.model == self.spec and bool(step.reply.native)
+        # This model's own parts must go back unchanged, or their signatures are no longer valid.
+        parts = step.reply.native if is_own_reply else self.rebuild_parts(step.reply, needs_signature)
+        contents: list[Json] = [{"role": "model", "parts": parts}]
+        if step.outcomes:
+            results = [self.encode_result(outcome, is_own_reply) for outcome in step.outcomes]
+            contents.append({"role": "user", "parts": results})
+        return contents
+
+    def rebuild_parts(self, reply: Reply, needs_signature: bool) -> list[Json]:
+        """Return the parts for a reply that another model made, or that a person edited."""
+        parts: list[Json] = [{"text": reply.text}] if reply.text else []
+        for index, call in enumerate(reply.calls):
+            function_call = self.identify_call(call, is_own_reply=False) | {"args": call.arguments}
+            part: Json = {"functionCall": function_call}
+            if needs_signature and index == 0:  # of parallel calls, only the first is signed
+                part["thoughtSignature"] = PLACEHOLDER_SIGNATURE
+            parts.append(part)
+        return parts
+
+    def encode_result(self, outcome: Outcome, is_own_reply: bool) -> Json:
+        response = self.identify_call(outcome.call, is_own_reply)
+        # The result is sent as text. As JSON, a `$ref` key or an infinity in it would fail the request.
+        response["response"] = {"output" if outcome.ok else "error": outcome.text}
+        if outcome.pictures:
+            response["parts"] = encode_pictures(outcome.pictures)
+        return {"functionResponse": response}
+
+    def identify_call(self, call: Call, is_own_reply: bool) -> Json:
+        """Return the name and id by which Gemini pairs a call with its result."""
+        if is_own_reply:
+            return without_none(name=call.name, id=call.vendor_id or None)
+        if self.is_vertex:
+            return {"name": safe_call_name(call)}  # Vertex AI refuses an id that it did not give
+        return {"name": safe_call_name(call), "id": call.id}
+
+    def encode_settings(self, prompt: Prompt) -> Json:
+        thinking: Json = {"includeThoughts": True}
+        level = prompt.sampling.thinking
+        if level == "minimal" and not MINIMAL_THINKING_MODEL_PATTERN.search(self.model):
+            level = "low"
+        if level:
+            thinking["thinkingLevel"] = level.upper()
+        settings = without_none(
+            thinkingConfig=thinking,
+            temperature=prompt.sampling.temperature,
+            maxOutputTokens=prompt.sampling.max_output_tokens,
+        )
+        if prompt.output_schema and not prompt.tools:  # Gemini refuses a schema together with tools
+            settings["responseMimeType"] = "application/json"
+            settings["responseJsonSchema"] = prompt.output_schema
+        return settings
+
+    def get_client(self) -> genai.Client:
+        """Return the caller's own client, or a shared one for this key or Cloud project."""
         if self.client:
             return self.client
-        if self.vertex and (project := os.environ.get("GOOGLE_CLOUD_PROJECT")):
-            account: Json = {"project": project, "location": os.getenv("GOOGLE_CLOUD_LOCATION") or "global"}
-        elif self.key:
-            account = {"api_key": self.key}
-        else:
-            raise faults.no_key(self.model, "GOOGLE_CLOUD_PROJECT" if self.vertex else "GEMINI_API_KEY")
+        account = self.choose_account()
 
-        def make(http: Any) -> genai.Client:
-            # Our own transport also keeps the SDK from switching to aiohttp, whose errors differ.
+        def create_client(http_client: httpx2.AsyncClient) -> genai.Client:
             options = types.HttpOptions(
-                api_version=None if self.vertex else "v1beta", httpx_async_client=http
+                api_version=None if self.is_vertex else "v1beta",
+                # Passing a client also keeps the SDK from switching to aiohttp, whose errors differ.
+                httpx_async_client=http_client,
+                # Without these, the SDK reads the certificates again for clients that we never use.
+                client_args={"verify": get_ssl_context()},
+                async_client_args={"ssl": get_ssl_context()},
             )
-            # Left alone, it would read the certificates again for transports that are never used.
-            options.client_args, options.async_client_args = {"verify": tls()}, {"ssl": tls()}
-            return genai.Client(vertexai=self.vertex, http_options=options, **account)
+            return genai.Client(vertexai=self.is_vertex, http_options=options, **account)
 
-        address = os.environ.get("GOOGLE_VERTEX_BASE_URL" if self.vertex else "GOOGLE_GEMINI_BASE_URL")
-        return shared_client(("gemini", self.vertex, address, *account.values()), make)
+        base_url = os.environ.get("GOOGLE_VERTEX_BASE_URL" if self.is_vertex else "GOOGLE_GEMINI_BASE_URL")
+        return get_sdk_client(("gemini", self.is_vertex, base_url, *account.values()), create_client)
 
-    def reply(self, parts: list[Json], ending: Json, usage: Json) -> Reply:
-        if not (finish := ending.get("finishReason")):
-            raise faults.ended_early(self.model)
-        if finish in BLOCKED:
-            raise faults.blocked(self.model, finish, ending.get("finishMessage"))
-        if finish == "PUP_LIMITED_DISABLED":
-            message = f"Google has limited this key's account under its Prohibited Use Policy ({finish})."
-            raise Fault(message, advice="Appeal to Google, or pick another vendor's model.")
-        if finish not in ("STOP", *CUT_OFF):
-            raise faults.unusable(self.model, f"a reply that cannot be used ({finish})")
-        asked = [part["functionCall"] for part in parts if "functionCall" in part]
-        reply = Reply(
-            text=text_of(parts, thought=False),
-            thinking=text_of(parts, thought=True),
-            calls=tuple(
-                Call(name=c.get("name", ""), arguments=c.get("args") or {}, vendor_id=c.get("id"))
-                for c in asked
-            ),
-            finish="stop" if finish == "STOP" else "length",
-            usage=read_usage(usage),
-            native=[part for part in parts if part != {"text": ""}],
-        )
-        return faults.checked(reply, self.model)
-
-    @contextmanager
-    def as_faults(self) -> Iterator[None]:
-        with unwrapped_errors(self.model):
-            try:
-                yield
-            except errors.APIError as error:
-                raise self.fault(error) from None
-            except TransportError as error:
-                raise faults.connection_lost(self.model, error) from None
-            except GoogleAuthError as error:
-                advice = "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS."
-                raise Fault("Vertex AI has no valid credentials.", advice=advice, raw=str(error)) from None
-
-    def fault(self, error: errors.APIError) -> Fault:
-        said, raw, status = (
-            str(error.message or ""),
-            json.dumps(error.details, default=str),
-            error.code or 500,
-        )
-        advice = "Pick another model, or add your own key."
-        # A daily quota also names a delay of under a minute, which is not true.
-        if status == 429 and re.search(r"limit: 0\b", said):
-            fault = Fault(f"This key has no free quota for {self.model}.", "switch", advice)
-        elif status == 429 and "PerDay" in raw:
-            fault = Fault(f"Today's daily quota for {self.model} is used up.", "switch", advice)
-        elif status == 429 and re.search("spend(ing)? cap", said):
-            advice = "Raise the cap in Google AI Studio, or use another key."
-            fault = Fault("This key's project has reached its spending cap.", advice=advice)
-        elif "API_KEY_INVALID" in raw:
-            fault = faults.from_status(self.model, 401, said, raw)
-        elif error.status == "FAILED_PRECONDITION" and "billing" in said.lower():
-            advice = "Turn on billing for the key."
-            fault = Fault("Gemini's free tier is not offered in this region.", advice=advice)
-        elif error.status == "FAILED_PRECONDITION":
-            advice = "Pick another vendor's model, or the embedded one."
-            fault = Fault(
-                f"Gemini is not offered in this region, or to this key: {said[:300]}", advice=advice
-            )
-        elif status == 400 and re.search('(?i)(corrupted|invalid) thought.signature|name "id"', said):
-            fault = faults.stale_signature(self.model)
-        elif status == 400 and "exceeds the maximum number of tokens" in said:
-            fault = faults.too_long(self.model)
-        else:
-            delay = re.search(r'"retryDelay": "(\d+(?:\.\d+)?)s"', raw)
-            fault = faults.from_status(self.model, status, said, raw, float(delay[1]) if delay else None)
-        return faults.with_cause(fault, status, raw)
+    def choose_account(self) -> Json:
+        """Return the arguments that tell the SDK whom to bill: a Cloud project, or an API key."""
+        project = os.environ.get("GOOGLE_CLOUD_PROJECT")
+        if self.is_vertex and project:
+            return {"project": project, "location": os.environ.get("GOOGLE_CLOUD_LOCATION") or "global"}
+        if self.key:
+            return {"api_key": self.key}
+        raise faults.missing_key(self.model, "GOOGLE_CLOUD_PROJECT" if self.is_vertex else "GEMINI_API_KEY")
 
 
-def inline(pictures: Sequence[str]) -> list[Json]:
-    return [{"inlineData": {"mimeType": kind, "data": data}} for kind, data in map(split_picture, pictures)]
+def declare_tool(tool: Tool) -> Json:
+    # The `parameters` field takes only a subset of JSON Schema. `parametersJsonSchema` takes all of it.
+    return {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
 
 
-def text_of(parts: list[Json], thought: bool) -> str:
-    return "".join(part.get("text", "") for part in parts if part.get("thought", False) == thought)
+def encode_pictures(pictures: Sequence[str]) -> list[Json]:
+    parts = []
+    for picture in pictures:
+        media_type, data = split_data_uri(picture)
+        parts.append({"inlineData": {"mimeType": media_type, "data": data}})
+    return parts
 
 
-def read_usage(usage: Json) -> Usage:
-    thinking = usage.get("thoughtsTokenCount", 0)
-    return Usage(
-        input=usage.get("promptTokenCount", 0) + usage.get("toolUsePromptTokenCount", 0),
-        output=usage.get("candidatesTokenCount", 0) + thinking,
-        thinking=thinking,
-        cached=usage.get("cachedContentTokenCount", 0),
+def is_chat_model(model: types.Model) -> bool:
+    name = model.name or ""
+    can_generate = "generateContent" in (model.supported_actions or [])
+    return can_generate and name.startswith("models/gemini") and not NON_CHAT_MODEL_PATTERN.search(name)
+
+
+# Reading the reply
+
+
+def build_reply(chunks: list[types.GenerateContentResponse], model: str) -> Reply:
+    """Join the chunks of a whole stream into one reply, or raise a fault if it cannot be used."""
+    finish_reason = check_finish_reason(chunks, model)
+    parts = [part for chunk in chunks for part in parts_of(chunk)]
+    native_parts = [part.model_dump(mode="json", by_alias=True, exclude_none=True) for part in parts]
+    reply = Reply(
+        text=join_text(parts),
+        thinking=join_thinking(parts),
+        calls=tuple(read_call(part.function_call) for part in parts if part.function_call),
+        finish="length" if finish_reason in CUT_OFF_REASONS else "stop",
+        usage=read_usage(chunks),
+        # An empty text is kept only if it carries something else, such as a signature.
+        native=[part for part in native_parts if part not in ({}, {"text": ""})],
     )
+    return faults.require_content(reply, model)
+
+
+def check_finish_reason(chunks: list[types.GenerateContentResponse], model: str) -> str:
+    """Return why the reply ended. Raise a fault unless it ended normally or at the token limit."""
+    reason, explanation = None, None
+    for chunk in chunks:
+        feedback = chunk.prompt_feedback
+        if feedback and feedback.block_reason:
+            raise faults.content_blocked(model, feedback.block_reason.value, feedback.block_reason_message)
+        if chunk.candidates and chunk.candidates[0].finish_reason:
+            reason = chunk.candidates[0].finish_reason.value
+            explanation = chunk.candidates[0].finish_message
+
+    if reason is None:
+        raise faults.incomplete_reply(model)
+    if reason in BLOCKED_REASONS:
+        raise faults.content_blocked(model, reason, explanation)
+    if reason == "PUP_LIMITED_DISABLED":
+        message = f"Google has limited this key's account under its Prohibited Use Policy ({reason})."
+        raise Fault(message, advice="Appeal to Google, or pick another vendor's model.")
+    if reason != "STOP" and reason not in CUT_OFF_REASONS:  # a reply with calls also ends with STOP
+        raise faults.unexpected_finish(model, reason)
+    return reason
+
+
+def parts_of(chunk: types.GenerateContentResponse) -> list[types.Part]:
+    if not chunk.candidates or not chunk.candidates[0].content:
+        return []
+    return chunk.candidates[0].content.parts or []
+
+
+def join_text(parts: list[types.Part]) -> str:
+    return "".join(part.text for part in parts if part.text and not part.thought)
+
+
+def join_thinking(parts: list[types.Part]) -> str:
+    return "".join(part.text for part in parts if part.text and part.thought)
+
+
+def read_call(function_call: types.FunctionCall) -> Call:
+    return Call(name=function_call.name or "", arguments=function_call.args or {}, vendor_id=function_call.id)
+
+
+def read_usage(chunks: list[types.GenerateContentResponse]) -> Usage:
+    reports = [chunk.usage_metadata for chunk in chunks if chunk.usage_metadata]
+    if not reports:
+        return Usage()
+    totals = reports[-1]  # the counts are cumulative
+    thinking = totals.thoughts_token_count or 0
+    return Usage(
+        input=(totals.prompt_token_count or 0) + (totals.tool_use_prompt_token_count or 0),
+        output=(totals.candidates_token_count or 0) + thinking,
+        thinking=thinking,
+        cached=totals.cached_content_token_count or 0,
+    )
+
+
+# Errors
+
+
+@contextmanager
+def convert_errors(model: str) -> Iterator[None]:
+    """Raise a `Fault` in place of any error from the SDK."""
+    with faults.convert_transport_errors(model):
+        try:
+            yield
+        except errors.APIError as error:
+            status = error.code or 500
+            raw = json.dumps(error.details, default=str)
+            raise faults.with_details(explain_error(error, status, raw, model), raw, status) from None
+        except TransportError as error:
+            raise faults.connection_failed(model, error) from None
+        except GoogleAuthError as error:
+            advice = "Run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS."
+            raise Fault("Vertex AI has no valid credentials.", advice=advice, raw=str(error)) from None
+
+
+def explain_error(error: errors.APIError, status: int, raw: str, model: str) -> Fault:
+    """Return the fault for an error response. One status has several causes, so the text is read too."""
+    message = str(error.message or "")
+
+    # Waiting does not help with these three, though Gemini may still name a delay of under a minute.
+    quota_advice = "Pick another model, or add your own key."
+    if status == 429 and re.search(r"limit: 0\b", message):
+        return Fault(f"This key has no free quota for {model}.", "switch", quota_advice)
+    if status == 429 and "PerDay" in raw:
+        return Fault(f"Today's daily quota for {model} is used up.", "switch", quota_advice)
+    if status == 429 and re.search("spend(ing)? cap", message):
+        advice = "Raise the cap in Google AI Studio, or use another key."
+        return Fault("This key's project has reached its spending cap.", advice=advice)
+
+    if "API_KEY_INVALID" in raw:
+        return faults.key_refused(model)
+    if error.status == "FAILED_PRECONDITION" and "billing" in message.lower():
+        advice = "Turn on billing for the key."
+        return Fault("Gemini's free tier is not offered in this region.", advice=advice)
+    if error.status == "FAILED_PRECONDITION":
+        quoted = message[: faults.MAX_QUOTED_CHARS]
+        advice = "Pick another vendor's model, or the embedded one."
+        return Fault(f"Gemini is not offered in this region, or to this key: {quoted}", advice=advice)
+    if status == 400 and OWN_PARTS_REFUSED_PATTERN.search(message):
+        return faults.signature_refused(model)
+    if status == 400 and "exceeds the maximum number of tokens" in message:
+        return faults.prompt_too_long(model)
+
+    delay = RETRY_DELAY_PATTERN.search(raw)
+    return faults.from_status(model, status, message, wait_s=float(delay[1]) if delay else None)

@@ -1,118 +1,148 @@
-"""A saved conversation as a regression test: each request must be the one that was sent then."""
+"""A model that repeats a saved conversation, as a regression test. `ScriptedModel.replay` makes one.
+
+Each request is encoded as the original vendor's was, and compared with the saved one. If they match, the
+saved reply is returned. If not, a `ScriptError` says where they differ. Nothing is sent.
+"""
 
 import json
 import re
-from collections.abc import Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 from ..events import Json, Reply, Request, Retry, UserMessage, now
 from ..history import of_type
 from ..log import Log
 from ..model import Fault, Message, Prompt, Provider, Step
-from ..providers import faults, provider_for
+from ..providers import faults
 from ..splice import common_prefix_length
 from ..tool import READ_MORE
-from .scripted import ScriptedModel
+from .stand_in import StandInModel
 
-DATE = re.compile(r"\n\n\[?Today is \w+, \d{4}-\d\d-\d\d\.\]?")
+# For example "Today is Friday, 2026-12-25." It is ignored, so that a run can be replayed on another day.
+DATE_LINE_PATTERN = re.compile(r"\n\n\[?Today is \w+, \d{4}-\d\d-\d\d\.\]?")
 # A caching hint and the model's own thinking. A saved request that lacks them is still the same request.
 OPTIONAL_FIELDS = {"cache_control", "reasoning_content"}
-ABSENT = object()
+MISSING = object()  # stands for a key or an item that only the other request has
+CHARS_BEFORE_DIFFERENCE = 40
+MAX_EXCERPT_CHARS = 200
 
 
 @dataclass
 class Exchange:
+    """A saved request, and the reply or the fault that answered it."""
+
     request: Request
     body: Json
     answer: Reply | Fault | None = None
 
 
-class Replay(ScriptedModel):
-    """Requests are written in the form of the vendor that made the run, and go nowhere."""
-
+class Replay(StandInModel[Exchange]):
     spec = "scripted:replay"
 
-    def __init__(self, log: Log, like: Provider | None = None) -> None:
-        super().__init__()
-        self.unused = exchanges(log)
+    def __init__(self, log: Log, encoder_for: Callable[[str], Provider]) -> None:
+        """`encoder_for` returns the provider that encodes the requests of a given model."""
+        super().__init__(read_exchanges(log))
         if not self.unused:
             raise ValueError("This conversation has no reply to replay.")
         self.questions = [message.text for message in of_type(UserMessage, log.scoped(None))]
-        specs = {each.request.model for each in self.unused}
-        self.writers = {spec: like or writer(spec) for spec in specs}
-        self.authors = {identity(reply): reply.model for reply in of_type(Reply, log.events)}
-        self.writer = self.writers[self.unused[0].request.model]
-        self.small, self.sees = self.writer.small, self.writer.sees
+        self.original_models = {reply_key(reply): reply.model for reply in of_type(Reply, log.events)}
+        specs = {exchange.request.model for exchange in self.unused}
+        self.encoders = {spec: encoder_for(spec) for spec in specs}
+
+        first = self.unused[0]
+        self.encoder = self.encoders[first.request.model]
+        self.small = self.encoder.small
+        self.sees = self.encoder.sees
         # The saved run declared all of its tools from the start if its first request has read_more.
-        self.needs_fixed_tools = f'"{READ_MORE}"' in json.dumps(self.unused[0].body.get("tools"))
+        self.needs_fixed_tools = f'"{READ_MORE}"' in json.dumps(first.body.get("tools"))
 
     def encode(self, prompt: Prompt) -> Json:
-        self.writer = self.writers[self.unused[0].request.model] if self.unused else self.writer
-        return self.writer.encode(replace(prompt, messages=list(map(self.credited, prompt.messages))))
+        if self.unused:  # the saved run may have moved to a fallback model
+            self.encoder = self.encoders[self.unused[0].request.model]
+        messages = [self.restore_original_model(message) for message in prompt.messages]
+        return self.encoder.encode(replace(prompt, messages=messages))
 
-    def credited(self, message: Message) -> Message:
-        """A vendor's own parts go back only with a reply that bears its name."""
+    def restore_original_model(self, message: Message) -> Message:
+        """A provider sends its native parts back only if the reply names it, and replayed replies do not."""
         if not isinstance(message, Step):
             return message
-        author = self.authors.get(identity(message.reply), "")
-        return replace(message, reply=message.reply.model_copy(update={"model": author}))
+        model = self.original_models.get(reply_key(message.reply), "")
+        return replace(message, reply=message.reply.model_copy(update={"model": model}))
 
-    def take(self, body: Json) -> Reply:
-        # Specialists work side by side, so their requests come in any order.
-        for each in (self.unused[0], *(each for each in self.unused if each.request.scope)):
-            if not self.difference(each.body, body):
-                self.unused.remove(each)
-                if isinstance(each.answer, Fault):
-                    raise each.answer
-                reply: Reply = each.answer.model_copy(update={"at": now()})
-                return reply
-        where = self.difference(self.unused[0].body, body)
-        raise self.fail(f"Request {len(self.requests)} differs from the saved one at {where}")
-
-    def difference(self, saved: Any, sent: Any, path: str = "") -> str:
-        if isinstance(saved, dict) and isinstance(sent, dict):
-            keys = [key for key in saved | sent if key in saved or key not in OPTIONAL_FIELDS]
-            found = (self.difference(saved.get(k, ABSENT), sent.get(k, ABSENT), f"{path}.{k}") for k in keys)
-        elif isinstance(saved, list) and isinstance(sent, list):
-            pairs = enumerate(zip([*saved, ABSENT], [*sent, ABSENT], strict=False))
-            found = (self.difference(old, new, f"{path}[{index}]") for index, (old, new) in pairs)
-        else:
-            old, new = as_text(saved), as_text(sent)
-            if old == new:
-                return ""
-            start = max(0, common_prefix_length(list(old), list(new)) - 40)
-            return f"{path[1:]}:\n  saved: {old[start : start + 200]}\n  now:   {new[start : start + 200]}"
-        return next(filter(None, found), "")
+    def take_reply(self, body: Json) -> Reply:
+        # Specialists run in parallel, so their requests may come in any order.
+        from_specialists = [exchange for exchange in self.unused if exchange.request.scope]
+        for exchange in [self.unused[0], *from_specialists]:
+            if find_difference(exchange.body, body) is None:
+                self.unused.remove(exchange)
+                if isinstance(exchange.answer, Fault):
+                    raise exchange.answer
+                assert exchange.answer
+                return exchange.answer.model_copy(update={"at": now()})
+        difference = find_difference(self.unused[0].body, body)
+        raise self.record_failure(f"Request {len(self.requests)} differs from the saved one at {difference}")
 
 
-def as_text(value: Any) -> str:
-    if value is ABSENT:
-        return "nothing"
-    return json.dumps(DATE.sub("", value) if isinstance(value, str) else value, ensure_ascii=False)
-
-
-def writer(spec: str) -> Provider:
-    return ScriptedModel() if spec == ScriptedModel.spec else provider_for(spec)
-
-
-def identity(reply: Reply) -> Hashable:
+def reply_key(reply: Reply) -> tuple[str, ...]:
+    """Return a key that a saved reply and its replayed copy have in common."""
     return reply.text, *(call.id for call in reply.calls)
 
 
-def exchanges(log: Log) -> list[Exchange]:
-    """The requests that were answered, or whose refusal changed the next one."""
-    bodies, found = log.bodies(), []
-    latest: dict[str | None, Exchange] = {}
+def read_exchanges(log: Log) -> list[Exchange]:
+    """Return the requests that were answered, or that failed in a way that changed the next request."""
+    bodies = log.bodies()
+    exchanges = []
+    latest_by_scope: dict[str | None, Exchange] = {}
     for event in log.events:
-        last = latest.get(event.scope)
+        latest = latest_by_scope.get(event.scope)
         if isinstance(event, Request):
-            if last and not last.answer and (last.request.purpose, event.purpose) == ("step", "summary"):
-                last.answer = faults.too_long(event.model)
-            latest[event.scope] = Exchange(event, next(bodies))
-            found.append(latest[event.scope])
-        elif last and isinstance(event, Reply):
-            last.answer = event
-        elif last and isinstance(event, Retry) and event.drop_native:
-            last.answer = faults.stale_signature(last.request.model)
-    return [each for each in found if each.answer]
+            if latest and was_too_long(latest, next_request=event):
+                latest.answer = faults.prompt_too_long(event.model)
+            exchange = Exchange(event, next(bodies))
+            latest_by_scope[event.scope] = exchange
+            exchanges.append(exchange)
+        elif latest and isinstance(event, Reply):
+            latest.answer = event
+        elif latest and isinstance(event, Retry) and event.drop_native:
+            latest.answer = faults.signature_refused(latest.request.model)
+    return [exchange for exchange in exchanges if exchange.answer]
+
+
+def was_too_long(exchange: Exchange, next_request: Request) -> bool:
+    """The log does not store this fault. It shows as an unanswered step, then a request for a summary."""
+    return not exchange.answer and exchange.request.purpose == "step" and next_request.purpose == "summary"
+
+
+def find_difference(saved: Any, sent: Any, path: str = "") -> str | None:
+    """Describe the first place where two JSON values differ, or return None if they match."""
+    if isinstance(saved, dict) and isinstance(sent, dict):
+        for key in saved | sent:
+            if key in OPTIONAL_FIELDS and key not in saved:
+                continue
+            difference = find_difference(saved.get(key, MISSING), sent.get(key, MISSING), f"{path}.{key}")
+            if difference:
+                return difference
+        return None
+    if isinstance(saved, list) and isinstance(sent, list):
+        for index, (saved_item, sent_item) in enumerate(zip_longest(saved, sent, fillvalue=MISSING)):
+            difference = find_difference(saved_item, sent_item, f"{path}[{index}]")
+            if difference:
+                return difference
+        return None
+
+    saved_text, sent_text = format_value(saved), format_value(sent)
+    if saved_text == sent_text:
+        return None
+    start = max(0, common_prefix_length(list(saved_text), list(sent_text)) - CHARS_BEFORE_DIFFERENCE)
+    end = start + MAX_EXCERPT_CHARS
+    return f"{path.removeprefix('.')}:\n  saved: {saved_text[start:end]}\n  now:   {sent_text[start:end]}"
+
+
+def format_value(value: Any) -> str:
+    if value is MISSING:
+        return "nothing"
+    if isinstance(value, str):
+        value = DATE_LINE_PATTERN.sub("", value)
+    return json.dumps(value, ensure_ascii=False)

@@ -76,7 +76,7 @@ def test_doctor_says_what_to_do_and_prints_no_key(glassloop, gemini, folder, mon
 
 @pytest.mark.parametrize(("free", "code"), [(9e9, 0), (1e9, 1)])
 def test_doctor_weighs_the_embedded_model_and_downloads_nothing(glassloop, folder, monkeypatch, free, code):
-    monkeypatch.setattr(local, "memory", lambda: local.Memory(local.NEEDED_BYTES, free))
+    monkeypatch.setattr(local.memory, "free_bytes", lambda: free)
     monkeypatch.setattr(local, "is_downloaded", lambda _: False)
     ran = glassloop("doctor", *MINE, "--model", EMBEDDED)
     assert ran.code == code and f"{free / 1e9} GB is free" in ran.out

@@ -126,21 +126,19 @@ async def test_an_injected_client_is_used_as_it_is(gemini, monkeypatch):
     assert list(run.log.bodies()) == gemini.requests[1:]
 
 
-async def test_the_request_is_the_one_that_the_sdk_s_public_call_sends(ask, gemini):
-    await ask(gemini, say("5"))
-    gemini.script(say("5"))
-    provider = provider_for(gemini.spec)
-    config = {
-        "http_options": {"extra_body": gemini.requests[0]},
-        "automatic_function_calling": {"disable": True},
-    }
-    models = provider.connect().aio.models
-    assert [
-        c
-        async for c in await models.generate_content_stream(model=provider.model, contents="", config=config)
-    ]
-    ours, theirs = ({**headers, "Content-Length": None} for headers in gemini.headers)
-    assert (gemini.paths[0], gemini.requests[0], ours) == (gemini.paths[1], gemini.requests[1], theirs)
+async def test_arguments_pass_through_the_sdk_unchanged_in_both_directions(ask, gemini):
+    arguments = {"snake_case": None, "camelCase": {"inline_data": [None, 1.5, "é"]}, "_private": 10**20}
+    run = await ask(gemini, call("add", **arguments), say("Sorry."))
+    assert calls(run.log)[0].arguments == arguments
+    assert gemini.requests[1]["contents"][1]["parts"][0]["functionCall"]["args"] == arguments
+    assert list(run.log.bodies()) == gemini.requests
+
+
+async def test_a_stream_that_breaks_after_a_continuation_token_is_retried_only_by_the_loop(ask, gemini):
+    checkpoint = {"candidates": [{"continuationToken": "AAAA"}]}
+    run = await ask(gemini, sse(candidate({"text": "Half"}), checkpoint), say("5"))
+    assert (run.text, types(run.log).count("retry")) == ("5", 1)
+    assert gemini.requests[0] == gemini.requests[1]
 
 
 async def test_a_question_after_an_interrupted_tool_turn_has_a_model_turn_before_it(ask, gemini):
@@ -189,6 +187,7 @@ async def test_vertex_is_chosen_by_the_sdk_s_variables_and_gets_no_ids_of_ours(a
     assert (await Agent(tools=[add]).resume(run.log)).text == "5"
     assert vertex.paths[0].startswith("/v1beta1/projects/my-project/locations/global/publishers/google/")
     assert vertex.headers[0]["authorization"] == "Bearer a-token"
+    assert list(run.log.bodies())[-2:] == vertex.requests
 
 
 async def test_vertex_takes_a_key_in_place_of_a_project(ask, vertex, monkeypatch):

@@ -15,7 +15,7 @@ from fakes.service import Raw, Say, call, say
 from fakes.tools import add, of_type, statuses, types
 from glassloop.agent import Agent, Limits
 from glassloop.agent.providers.anthropic import Anthropic
-from glassloop.agent.providers.faults import retry_after
+from glassloop.agent.providers.faults import read_retry_after
 from glassloop.agent.providers.openai import OpenAI
 
 
@@ -155,9 +155,9 @@ async def test_a_mistyped_base_url_is_named(ask, service, monkeypatch, url):
 
 def test_retry_after_is_read_in_each_of_its_forms():
     in_a_minute = format_datetime(datetime.now(UTC) + timedelta(seconds=60), usegmt=True)
-    assert retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
-    assert 30 < retry_after({"retry-after": in_a_minute}) <= 60
-    assert (retry_after({"retry-after": "-1"}), retry_after({"retry-after": "soon"})) == (0, None)
+    assert read_retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
+    assert 30 < read_retry_after({"retry-after": in_a_minute}) <= 60
+    assert (read_retry_after({"retry-after": "-1"}), read_retry_after({"retry-after": "soon"})) == (0, None)
 
 
 async def test_injected_clients_are_used(openai, anthropic):
@@ -182,7 +182,7 @@ async def test_another_key_goes_without_the_environments_organisation(openai, mo
 @pytest.mark.parametrize(("vendor", "host"), [(OpenAI, "api.openai.com"), (Anthropic, "api.anthropic.com")])
 async def test_a_blank_base_url_means_the_vendors_own(vendor, host, monkeypatch):
     monkeypatch.setenv(f"{vendor.__name__.upper()}_BASE_URL", "")
-    assert vendor("any", key="any").connect().base_url.host == host
+    assert vendor("any", key="any").get_client().base_url.host == host
 
 
 async def test_a_proxy_that_cannot_be_used_is_named_and_not_retried(openai, monkeypatch):

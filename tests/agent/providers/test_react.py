@@ -10,7 +10,7 @@ from glassloop.agent import Agent, Tool
 from glassloop.agent.events import Reply
 from glassloop.agent.model import Delta, Fault, Prompt, Question
 from glassloop.agent.providers import provider_for
-from glassloop.agent.providers.react import parse
+from glassloop.agent.providers.react_parsing import parse_reply
 
 ACTION = 'Thought: I need the sum.\nAction: add\nAction Input: {"a": 2, "b": 3}'
 ANSWER = "Thought: I have it.\nFinal Answer: It is 5."
@@ -75,7 +75,7 @@ async def test_with_no_tools_the_whole_reply_streams_as_the_answer(openai):
     ],
 )
 def test_an_action_is_read_as_models_really_write_it(written):
-    [call] = parse(Reply(text=written), "m").calls
+    [call] = parse_reply(Reply(text=written), "m").calls
     assert (call.name, call.inputs) == ("add", {"a": 2, "b": 3})
 
 
@@ -88,11 +88,11 @@ async def test_unreadable_arguments_go_back_with_the_right_form(openai, argument
 
 
 def test_a_reply_with_no_labels_is_the_answer():
-    assert parse(Reply(text="Paris."), "m").text == "Paris."
+    assert parse_reply(Reply(text="Paris."), "m").text == "Paris."
 
 
 def test_an_action_of_none_leaves_the_answer():
-    reply = parse(Reply(text="Thought: Easy.\nAction: None\nFinal Answer: Paris."), "m")
+    reply = parse_reply(Reply(text="Thought: Easy.\nAction: None\nFinal Answer: Paris."), "m")
     assert (reply.text, reply.calls) == ("Paris.", ())
 
 
@@ -118,7 +118,7 @@ async def test_a_summary_that_quotes_an_action_is_kept_whole(openai):
 @pytest.mark.parametrize("written", ["Thought: Let me see.", "<tool_call>[1]</tool_call>", "<tool_call>[]"])
 def test_a_reply_that_neither_acts_nor_answers_is_asked_for_again(written):
     with pytest.raises(Fault) as caught:
-        parse(Reply(text=written), "m")
+        parse_reply(Reply(text=written), "m")
     assert caught.value.remedy == "repeat"
 
 

@@ -9,8 +9,7 @@ import pytest
 
 from fakes.service import Say, call, say, together
 from fakes.tools import add, calls, of_type, unanswered
-from glassloop.agent import Agent, Log, Specialist, Tool
-from glassloop.agent.rerun.scripted import ScriptedModel, ScriptError
+from glassloop.agent import Agent, Log, ScriptedModel, ScriptError, Specialist, Tool
 
 SUM = ScriptedModel.call("add", a=2, b=3)
 THOUGHT = Say(calls=[("add", {"a": 2, "b": 3})], thinking="Adding.")

@@ -15,7 +15,8 @@ from glassloop.agent import Agent, Limits
 from glassloop.agent.events import Reply
 from glassloop.agent.log import Log
 from glassloop.agent.model import Prompt, Question
-from glassloop.agent.providers import local, provider_for, small
+from glassloop.agent.providers import provider_for, small_models
+from glassloop.agent.providers.local.engine import engines
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools, main
 
@@ -79,7 +80,7 @@ async def test_the_grammar_of_every_built_in_tool_is_accepted_and_enforced(home)
     provider = provider_for(TINY)
     await provider.prepare(lambda _: None)
     for tool in built_in_tools(Workspace(home), None):
-        _, _, *rules = small.grammar([tool]).splitlines()
+        _, _, *rules = small_models.build_grammar([tool]).splitlines()
         prompt = Prompt("Be brief.", [Question("Hi")], grammar="\n".join(["start: call_0", *rules]))
         body = provider.inner.encode(prompt) | {"max_tokens": 24}
         [reply] = [piece async for piece in provider.inner.send(body) if isinstance(piece, Reply)]
@@ -116,7 +117,7 @@ async def test_the_model_s_memory_does_not_grow_with_each_question():
     agent, sizes = Agent(TINY, limits=PATIENT, system="Answer in one word. " * 100, max_output_tokens=8), []
     for number in range(8):
         await agent.ask(f"What follows {number}?")
-        sizes.append(psutil.Process(local.ENGINES[TINY.removeprefix("local:")].process.pid).memory_info().rss)
+        sizes.append(psutil.Process(engines[TINY.removeprefix("local:")].process.pid).memory_info().rss)
     assert sizes[-1] - sizes[2] < 20e6  # five more kept requests would take about 60 MB
 
 

@@ -13,12 +13,13 @@ Which = SimpleNamespace(Plain=SimpleNamespace)
 
 
 class Runner:
-    def __init__(self, which, **_):
+    def __init__(self, which, in_situ_quant, **_):
         print("noise", flush=True)
         print("noise", file=sys.stderr)
         self.folder = folder = Path(which.model_id)
         if not (folder / "model.safetensors").exists():
             raise ValueError("no weights found")
+        (folder / "quantisation").write_text(in_situ_quant)
         if (folder / "slow").exists():
             ctypes.PyDLL(None).sleep(120)  # holds the GIL, as the real one does
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,8 @@ from fakes.hub import REPO, Hub
 from fakes.tools import of_type
 from glassloop.agent import Agent
 from glassloop.agent.log import Log
-from glassloop.agent.providers import EMBEDDED, local
+from glassloop.agent.providers import EMBEDDED
+from glassloop.agent.providers.local import engine, is_downloaded, memory
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in runtime needs libc.")
 
@@ -26,10 +28,10 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", hub.url)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("runtime")))
-    monkeypatch.setattr(local, "ENGINES", {})
+    monkeypatch.setattr(engine, "engines", {})
     yield hub
-    for engine in local.ENGINES.values():
-        engine.close()
+    for started in engine.engines.values():
+        started.close()
     hub.flowing.set()
     hub.shutdown()
     hub.server_close()
@@ -45,8 +47,8 @@ def folder(tmp_path):
 def free(tmp_path, monkeypatch):
     """A machine whose free memory the test sets."""
     machine = SimpleNamespace(available=16 * 10**9)
-    monkeypatch.setattr(local.psutil, "virtual_memory", lambda: machine)
-    monkeypatch.setattr(local, "CONTAINER", tmp_path)
+    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: machine)
+    monkeypatch.setattr(memory, "CGROUP_FOLDER", tmp_path)
     return machine
 
 
@@ -77,7 +79,7 @@ async def stop(task, log):
 
 
 async def ended(name):
-    await asyncio.to_thread(local.ENGINES[str(name)].process.wait, 30)
+    await asyncio.to_thread(engine.engines[str(name)].process.wait, 30)
 
 
 async def test_the_model_is_downloaded_once_and_quietly(hub, capfd):
@@ -85,7 +87,7 @@ async def test_the_model_is_downloaded_once_and_quietly(hub, capfd):
     run = await agent.ask("echo this")
     assert (run.text, of_type(run.log, "reply")[0].usage.input) == ("echo this", 7)
     assert not any("onnx" in path for path in hub.paths)
-    local.ENGINES[REPO].close()
+    engine.engines[REPO].close()
     hub.paths.clear()
     assert (await agent.ask("again")).text == "again"
     assert hub.paths == []
@@ -123,10 +125,10 @@ async def test_stop_ends_a_load_that_holds_the_gil(folder):
 async def test_stop_ends_an_endless_reply_and_keeps_the_model_loaded(folder):
     agent = Agent(f"local:{folder}")
     task, log = await start(agent, "go on", "more")
-    engine = local.ENGINES[str(folder)]
+    loaded = engine.engines[str(folder)]
     await stop(task, log)
     assert (await asyncio.wait_for(agent.ask("second"), 30)).text == "second"
-    assert local.ENGINES[str(folder)] is engine
+    assert engine.engines[str(folder)] is loaded
 
 
 async def test_visitors_at_once_each_get_their_own_reply(folder):
@@ -145,11 +147,11 @@ async def test_a_full_cache_gets_a_new_process_without_cutting_off_a_reply(folde
     monkeypatch.setenv("GLASSLOOP_LOCAL_CACHE_TOKENS", "15")  # a reply here counts 10
     agent = Agent(f"local:{folder}")
     await agent.ask("first")
-    old = local.ENGINES[str(folder)]
+    old = engine.engines[str(folder)]
     task, log = await start(agent, "go on", "more")
-    old.cached_tokens *= 2
+    old.cache.tokens *= 2
     assert (await asyncio.wait_for(agent.ask("second"), 30)).text == "second"
-    assert local.ENGINES[str(folder)] is not old and not task.done()
+    assert engine.engines[str(folder)] is not old and not task.done()
     await stop(task, log)
     await asyncio.to_thread(old.process.wait, 30)
 
@@ -171,38 +173,46 @@ async def test_a_stopped_request_is_not_counted_as_kept(folder, free, kept):
 async def test_short_of_memory_the_cache_is_given_back_and_nothing_more_is_kept(folder, free, kept):
     agent = Agent(f"local:{folder}")
     await agent.ask("first")
-    old, free.available = local.ENGINES[str(folder)], 10**8
+    old, free.available = engine.engines[str(folder)], 10**8
     assert (await agent.ask("second")).text == "second"
     await asyncio.to_thread(old.process.wait, 30)
-    new = local.ENGINES[str(folder)]
+    new = engine.engines[str(folder)]
     assert (await agent.ask("third")).text == "third"
-    assert kept() == ["first"] and local.ENGINES[str(folder)] is new
+    assert kept() == ["first"] and engine.engines[str(folder)] is new
 
 
 async def test_a_model_that_cannot_fit_says_so_before_the_download(hub, free):
     free.available = 2 * 10**9
     run = await Agent(EMBEDDED).ask("Hello")
     assert "2.0 GB is free" in run.detail and "Close other programs" in run.detail
-    assert hub.paths == [] and local.ENGINES == {}
+    assert hub.paths == [] and engine.engines == {}
 
 
 @pytest.mark.parametrize(("limit", "expected"), [("3000000000", 2), ("max", 16)])
 def test_a_container_s_limit_bounds_the_free_memory(tmp_path, free, limit, expected):
     (tmp_path / "memory.max").write_text(f"{limit}\n")
     (tmp_path / "memory.stat").write_text("anon 1000000000\nfile 1500000000\n")
-    assert (local.memory().free, local.memory().fits) == (expected * 10**9, expected == 16)
+    assert memory.free_bytes() == expected * 10**9
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="Other processors always get Q8_0.")
+@pytest.mark.parametrize(("flags", "quantisation"), [("avx2", "Q6K"), ("avx2 avx512_vnni", "Q8_0")])
+async def test_the_quantisation_suits_the_processor(folder, monkeypatch, flags, quantisation):
+    monkeypatch.setenv("FAKE_CPU_FLAGS", flags)
+    await Agent(f"local:{folder}").ask("Hello")
+    assert (folder / "quantisation").read_text() == quantisation
 
 
 async def test_it_can_be_asked_whether_a_model_is_downloaded(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub" / "hub"))
-    assert not local.is_downloaded(f"local:{REPO}") and not local.is_downloaded("local:/no such/folder")
+    assert not is_downloaded(f"local:{REPO}") and not is_downloaded("local:/no such/folder")
     await Agent(f"local:{REPO}").ask("Hello")
-    assert local.is_downloaded(f"local:{REPO}") and local.is_downloaded(f"local:{tmp_path}")
+    assert is_downloaded(f"local:{REPO}") and is_downloaded(f"local:{tmp_path}")
 
 
 async def test_the_worker_leaves_when_its_parent_does(folder):
     await Agent(f"local:{folder}").ask("first")
-    local.ENGINES[str(folder)].outbox.put(None)  # closes the pipe, as the parent's death would
+    engine.engines[str(folder)].outbox.put(None)  # closes the pipe, as the parent's death would
     await ended(folder)
 
 

@@ -11,11 +11,11 @@ from fakes.gemini import PER_DAY, candidate, decode, event, sse
 from fakes.service import Raw, Refused, call, say, together
 from fakes.tools import add, of_type, statuses, types
 from glassloop.agent import Agent, Limits, Tool
-from glassloop.agent.providers.gemini import UNSIGNED
+from glassloop.agent.providers.gemini import PLACEHOLDER_SIGNATURE
 
 PATH = "/v1beta/models/gemini-3.5-flash-lite:streamGenerateContent?alt=sse"
 CALL = {"functionCall": {"name": "add", "args": {"a": 2, "b": 3}}}
-SIGNED = CALL | {"thoughtSignature": UNSIGNED}
+SIGNED = CALL | {"thoughtSignature": PLACEHOLDER_SIGNATURE}
 RESULT = {"functionResponse": {"name": "add", "response": {"output": "5"}}}
 WITH_REF = {"functionResponse": {"name": "add", "response": {"output": {"$ref": "#/x"}}}}
 STOP = candidate({"text": ""}, finish="STOP")

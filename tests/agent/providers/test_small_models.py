@@ -10,7 +10,7 @@ from glassloop.agent.events import Call, Reply, ToolResult
 from glassloop.agent.loop import WRAP_UP
 from glassloop.agent.model import Outcome, Prompt, Question, Sampling, Step
 from glassloop.agent.prompt import with_note
-from glassloop.agent.providers import provider_for, small
+from glassloop.agent.providers import provider_for, small_models
 from glassloop.agent.results.storing import with_description
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import built_in_tools
@@ -58,7 +58,7 @@ def test_every_example_is_a_valid_call_and_its_maths_is_right(tools):
 
 def seen(tool, output, room=None):
     result = with_description(ToolResult(call_id="c", status="ok", output=output), tool.describe)
-    return small.observation(Outcome(Call(name=tool.name), result, result.text[:room]))
+    return small_models.format_result(Outcome(Call(name=tool.name), result, result.text[:room]))
 
 
 @pytest.mark.parametrize(
