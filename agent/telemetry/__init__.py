@@ -1,1 +1,1 @@
-"""Runs as OpenTelemetry spans."""
+"""Reports runs to OpenTelemetry. `spans.py` describes a run as spans, and `sending.py` exports them."""

@@ -15,9 +15,9 @@ from fakes import mcp_odd, mcp_server
 from fakes.paths import ROOT
 from fakes.service import call, say, together
 from fakes.tools import of_type, statuses
-from glassloop.agent import Agent, Limits
-from glassloop.agent.mcp import servers as mcp
-from glassloop.agent.mcp.shapes import parameters_of
+from glassloop.agent import Agent, Limits, mcp
+from glassloop.agent.mcp import connection
+from glassloop.agent.mcp.schemas import convert_parameters
 
 SDK = {"command": sys.executable, "args": [mcp_server.__file__, "stdio"]}
 ODD = {"command": sys.executable, "args": [mcp_odd.__file__]}
@@ -114,7 +114,7 @@ async def test_a_server_that_hangs_or_dies_breaks_nothing_else(gemini, connect):
 
 
 def test_servers_that_cannot_start_are_named_with_the_cause(connect, monkeypatch):
-    monkeypatch.setattr(mcp, "START_S", 2)
+    monkeypatch.setattr(connection, "START_SECONDS", 2)
     crash = "import os, sys; sys.exit('Bad token ' + os.environ['TOKEN'])"
     servers = connect(
         good=ODD,
@@ -179,7 +179,7 @@ def test_references_that_double_at_each_level_stay_small():
         str(n): {"properties": {k: {"$ref": f"#/$defs/{n + 1}"} for k in (f"a{n}", f"b{n}")}}
         for n in range(40)
     }
-    assert len(json.dumps(parameters_of({"$ref": "#/$defs/0", "$defs": levels}))) < 20_000
+    assert len(json.dumps(convert_parameters({"$ref": "#/$defs/0", "$defs": levels}))) < 20_000
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -189,7 +189,7 @@ def test_a_file_as_an_editor_saves_it_is_read(connect, encoding):
     )
     servers = connect(f'// Mine\n{{"servers": {{/* é */ "odd": {entry},\n}}, "inputs": [],}}', encoding)
     assert (servers.problems, len(servers.tools)) == ([], len(mcp_odd.TOOLS))
-    assert servers.started[0].entry.env == {"LINK": "http://a/*b*/,]"}
+    assert servers.started[0].config.env == {"LINK": "http://a/*b*/,]"}
 
 
 @pytest.mark.parametrize(("text", "cause"), [('{\n"a" 1}', "line 2"), ("[]", "lists no servers")])

@@ -14,7 +14,7 @@ from fakes.service import call, say, together
 from fakes.tools import add, of_type, until
 from glassloop.agent import Agent, Log, Specialist
 from glassloop.agent.telemetry import sending as telemetry
-from glassloop.agent.telemetry.spans import last_run
+from glassloop.agent.telemetry.spans import last_run_span
 
 CHAT = "chat gemini-3.5-flash-lite"
 RUN = "invoke_agent glassloop"
@@ -107,7 +107,7 @@ async def test_a_specialist_nests_and_each_run_of_an_approval_is_sent_once(gemin
     await agent.decide(run.log, run.pending[0].call_id, granted=True)
     specialist = ("invoke_agent sums", ("execute_tool add",), (CHAT,))
     assert tree(received(collector)) == [(RUN, ("execute_tool delegate", specialist), (CHAT,))]
-    assert last_run(Log.load(run.log.path).events) == last_run(run.log.events)
+    assert last_run_span(Log.load(run.log.path).events) == last_run_span(run.log.events)
 
 
 async def test_failures_are_marked(gemini, collector):
