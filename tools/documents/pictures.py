@@ -12,6 +12,9 @@ from .document import Document, Paragraph, Section
 from .marks import SCAN_MARK
 
 PILLOW_FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "TIFF", "BMP"]
+# The kinds of picture that a tool's result may hold. Pillow calls the JPEG files of many phones MPO.
+RESULT_KINDS = {"PNG": "png", "JPEG": "jpeg", "MPO": "jpeg", "WEBP": "webp", "GIF": "gif"}
+PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
 
 
 def read(data: bytes, max_pages: int) -> Document:
@@ -27,15 +30,15 @@ def read(data: bytes, max_pages: int) -> Document:
 
 
 def page_data_uri(data: bytes, number: int) -> str:
-    """The picture file as it is, or one page of a TIFF file."""
+    """The picture file as it is, or one page of a TIFF or BMP file as a PNG."""
     with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
-        if image.format != "TIFF":
-            return to_data_uri(data, str(image.format).lower())
+        if image.format in RESULT_KINDS:
+            return to_data_uri(data, RESULT_KINDS[image.format])
         image.seek(number - 1)
-        return encode_image(image.copy(), "tiff", compression="tiff_deflate")
+        return encode_image(image if image.mode in PNG_MODES else image.convert("RGB"), "png")
 
 
-def encode_image(image: Image.Image, kind: str, **options: int | str) -> str:
+def encode_image(image: Image.Image, kind: str, **options: int) -> str:
     """The image as a data URI. `options` are those of Pillow's `save`."""
     file = io.BytesIO()
     image.save(file, kind, **options)

@@ -28,10 +28,10 @@ BODY_TEXT_LEVEL = "9"  # the outline level of a paragraph that is not a heading
 
 
 def read(package: OfficePackage, name: str) -> Document:
-    return WordReader(package, name).read()
+    return DocxReader(package, name).read()
 
 
-class WordReader:
+class DocxReader:
     def __init__(self, package: OfficePackage, main_part: str) -> None:
         self.package = package
         self.main_part = main_part
