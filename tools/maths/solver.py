@@ -12,12 +12,12 @@ from .answers import Answer, CheckVerdict, is_finished, try_simplify
 from .printing import format_answer
 from .reading.arguments import read_problem
 from .reading.building import Builder, Expr
-from .reading.cautions import find_cautions
+from .reading.cautions import Caution, find_cautions
 from .reading.completion import complete_problem
 from .reading.lookalikes import USE_UNITS, may_be_units
 from .reading.operation_calls import problem_from_call
 from .reading.problem import Problem
-from .reading.spellings import NAMED
+from .reading.spellings import NAMED_FUNCTIONS
 from .reading.statement import format_problem, typeset_problem
 from .reading.tree import Node
 from .reading.vocabulary import SUBPROBLEM_FUNCTIONS
@@ -44,14 +44,14 @@ def solve(
         return convert(expression, variable)
 
     problem = read_problem(operation, expression, variable, lower, upper, point, order)
-    doubts: list[tuple[str, bool]] = []
+    cautions: list[Caution] = []
     for item in (*problem.items, *problem.given):
-        doubts.extend(find_cautions(item, problem.upper))
+        cautions.extend(find_cautions(item, problem.upper))
 
     answer = work_out(problem)
-    for note, is_strong in doubts:
-        answer = answer.with_notes(note)
-        if is_strong:
+    for caution in cautions:
+        answer = answer.with_notes(caution.note)
+        if caution.blocks_verification:
             verdict = CheckVerdict("unverified", "it may not be what was meant; see the note")
             answer = replace(answer, verdict=verdict)
     if is_plain_arithmetic(problem):
@@ -100,7 +100,7 @@ def work_out(problem: Problem) -> Answer:
 
     def evaluate_inner_call(call: Node) -> Expr:
         if call not in inner_answers:
-            if call.text in NAMED:
+            if call.text in NAMED_FUNCTIONS:
                 inner_answers[call] = functions.evaluate_call(call, builder)
             else:
                 inner_answers[call] = work_out(complete_problem(problem_from_call(call)))
@@ -118,7 +118,7 @@ def work_out(problem: Problem) -> Answer:
         else:
             values[name.text] = builder.build(value)
 
-    if problem.items[0].is_call(*NAMED) and problem.operation in ("evaluate", "simplify"):
+    if problem.items[0].is_call(*NAMED_FUNCTIONS) and problem.operation in ("evaluate", "simplify"):
         answer = substitute(functions.evaluate_call(problem.items[0], builder), values)
     else:
         answer = operations.perform(problem, builder)

@@ -12,7 +12,7 @@ from glassloop.tools.maths.reading.arguments import read_problem
 from glassloop.tools.maths.reading.building import Builder
 from glassloop.tools.maths.reading.parser import parse
 from glassloop.tools.maths.reading.statement import format_problem, typeset_problem
-from glassloop.tools.maths.reading.text import clean
+from glassloop.tools.maths.reading.text import normalize_text
 from glassloop.tools.maths.reading.tree import as_text
 from glassloop.tools.maths.solver import solve
 from glassloop.tools.workers import Refusal
@@ -53,7 +53,7 @@ short_formulas = st.lists(st.sampled_from(FORMULA_PIECES), min_size=1, max_size=
 @given(expressions)
 def test_a_printed_expression_reads_back_the_same(expression):
     assume(not expression.has(sp.zoo, sp.nan, sp.oo, -sp.oo))
-    (tree,) = parse(clean(TextPrinter().doprint(expression)))
+    (tree,) = parse(normalize_text(TextPrinter().doprint(expression)))
     again = Builder().build(tree)
     assert again == expression or sp.expand(again - expression) == 0  # 2*(x + 1) is multiplied out when built
 
@@ -62,8 +62,8 @@ def test_a_printed_expression_reads_back_the_same(expression):
 @given(short_formulas)
 def test_a_printed_tree_reads_back_the_same(text):
     with suppress(Refusal):
-        (tree,) = parse(clean(text))
-        (again,) = parse(clean(as_text(tree)))
+        (tree,) = parse(normalize_text(text))
+        (again,) = parse(normalize_text(as_text(tree)))
         assert Builder().build(again) == Builder().build(tree)
 
 

@@ -6,7 +6,7 @@ For example, `2x = 8 \implies x = 4 \text{ or } x = -4` gives `[["x", "4"], ["x"
 import re
 
 from ..reading.brackets import end_of_group
-from ..reading.latex import from_latex
+from ..reading.latex import rewrite_latex
 
 # The sides of a chain of equals signs, in order. A side that is approximate starts with ≈.
 Clause = list[str]
@@ -51,7 +51,7 @@ def find_final_clauses(formula: str) -> list[Clause]:
     """Return the clauses after the last "therefore", as plain text."""
     for pattern, replacement in REWRITES.items():
         formula = re.sub(pattern, replacement, formula)
-    text = from_latex(remove_boxes(formula))
+    text = rewrite_latex(remove_boxes(formula))
     text = re.sub(r"\s+", " ", text.replace("\n=", "=").replace("\n", ";"))
     text = text.split("⇒")[-1]
     # A line that starts with a plus, a minus or an equals sign continues the line before it.

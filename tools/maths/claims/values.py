@@ -9,7 +9,7 @@ import sympy as sp
 
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
-from ..reading.text import clean
+from ..reading.text import normalize_text
 from ..reading.tree import Node
 
 WORKING_DIGITS = 50
@@ -61,7 +61,7 @@ def read_tree(text: str, names: Collection[str] = ()) -> Node | None:
     """Return the tree of one expression, or None if the text is not one. `names` are known variables."""
     text = text.lstrip("≈").replace(") | (", ") or (")  # SymPy prints "or" as a bar
     try:
-        (node,) = parse(clean(text), names)
+        (node,) = parse(normalize_text(text), names)
     except ValueError:
         return None
     return node

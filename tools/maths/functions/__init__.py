@@ -12,7 +12,7 @@ from ...workers import Refusal
 from ..answers import Answer, CheckVerdict, check_value, is_finished, make_not_found_error
 from ..clock import attempt
 from ..reading.building import Builder, Expr
-from ..reading.spellings import NAMED
+from ..reading.spellings import NAMED_FUNCTIONS
 from ..reading.tree import Node
 from . import (
     descriptive_statistics,
@@ -65,7 +65,7 @@ def evaluate_call(call: Node, builder: Builder) -> Answer:
     value = None if found is None else convert_to_sympy(found)
     if value is None or not is_finished(value):
         raise make_not_found_error(
-            f"{call.text} found no value. Check the arguments of {NAMED[call.text].usage()}."
+            f"{call.text} found no value. Check the arguments of {NAMED_FUNCTIONS[call.text].usage()}."
         )
 
     answer = check_result(function, value, found, args)

@@ -9,7 +9,7 @@ import sympy as sp
 
 from ...workers import Refusal
 from ..reading.building import Builder, Expr
-from ..reading.spellings import NAMED
+from ..reading.spellings import NAMED_FUNCTIONS
 from ..reading.tree import Node, as_text
 
 MAX_QUOTED_CHARACTERS = 60
@@ -34,7 +34,9 @@ def build_arguments(call: Node, kinds: list[str], builder: Builder) -> list[Expr
         value = kind.convert(build_with_lists(node, builder))
         if value is None:
             quoted = as_text(node)[:MAX_QUOTED_CHARACTERS]
-            raise Refusal(f"{NAMED[call.text].usage()} needs {kind.description} in place of {quoted}.")
+            raise Refusal(
+                f"{NAMED_FUNCTIONS[call.text].usage()} needs {kind.description} in place of {quoted}."
+            )
         args.append(value)
     return args
 

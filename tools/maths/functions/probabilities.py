@@ -14,7 +14,7 @@ from ...workers import Refusal
 from ..checking.numbers import Number, function_of, is_close, samples, value_of
 from ..printing import format_decimal
 from ..reading.building import Expr
-from ..reading.spellings import NAMED
+from ..reading.spellings import NAMED_FUNCTIONS
 from .definition import NamedFunction
 from .distributions import DISTRIBUTIONS, GEOMETRIC, NORMAL, POISSON, Distribution, Extent, Tails
 
@@ -257,7 +257,7 @@ def format_briefly(value: Expr) -> str:
 
 def define_function(name: str, distribution: Distribution, kind: str) -> NamedFunction:
     """Make a function such as normal_cdf, whose `name` is "normal" and whose `kind` is "cdf"."""
-    parameter_names = [parameter.name for parameter in NAMED[f"{name}_{kind}"].parameters[1:]]
+    parameter_names = [parameter.name for parameter in NAMED_FUNCTIONS[f"{name}_{kind}"].parameters[1:]]
     meaning = "P(X = {x})" if distribution.is_discrete and kind == "pdf" else MEANINGS[kind]
 
     def describe(x: Expr, *parameters: Expr) -> str:

@@ -17,7 +17,7 @@ from ..checking.numbers import value_of
 from ..reading.arguments import read_value, read_variables
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
-from ..reading.text import clean
+from ..reading.text import normalize_text
 from ..reading.tree import Node, as_text, is_assignment
 from .curves import make_dots, make_implicit_curve, make_parametric_curve
 from .graphs import make_graph
@@ -70,7 +70,7 @@ def draw(expressions: str, variable: str, lower: str, upper: str) -> dict[str, A
 def read_items(expressions: str, declared_variables: Sequence[str]) -> list[Node]:
     """Return a tree for each thing to draw."""
     text = re.sub("['\"]", "", expressions)  # models also send a list of quoted texts
-    text = clean(POINT_START_PATTERN.sub(r"\1 ", text))
+    text = normalize_text(POINT_START_PATTERN.sub(r"\1 ", text))
     text = COORDINATE_FUNCTION_PATTERN.sub(r"\1 =", text)
     text = FUNCTION_NAME_PATTERN.sub("", text)
     if "<" not in text:  # otherwise "and" may join the conditions of a piecewise function

@@ -11,7 +11,7 @@ from .odes import FunctionalEquation, read_ode
 from .parser import parse
 from .problem import OPERATIONS_WITH_VARIABLE, SOLVING_OPERATIONS, Problem
 from .recurrences import read_recurrence
-from .text import clean
+from .text import normalize_text
 from .tree import Node, is_assignment, make_equation, make_name
 
 # What models write for an argument that they mean to leave out.
@@ -35,7 +35,7 @@ def read_problem(
     refuse_dates_times_and_units(expression)
     if operation == "evaluate" and not point and (variable == "pi" or not re.fullmatch(r"\w+", variable)):
         variable = ""  # small models fill it in even for plain arithmetic
-    text = clean(expression)
+    text = normalize_text(expression)
     problem = Problem(operation, items=(), variables=read_variables(variable), order=order)
 
     text, problem = rewrite_for_operation(text, problem)
@@ -52,7 +52,7 @@ def read_problem(
         upper=None if is_left_out(upper) else read_value(upper, declared),
     )
     if not is_left_out(point):
-        problem = add_point(problem, clean(point), declared)
+        problem = add_point(problem, normalize_text(point), declared)
     return complete_problem(problem)
 
 
@@ -64,7 +64,7 @@ def read_variables(text: str) -> tuple[str, ...]:
     """Return the names in a text such as "x", "x, y", "[x, y]" or "dx"."""
     if is_left_out(text):
         return ()
-    names = [name for name in re.split(r"[\s,;\[\](){}'\"]+|\band\b", clean(text)) if name]
+    names = [name for name in re.split(r"[\s,;\[\](){}'\"]+|\band\b", normalize_text(text)) if name]
     if not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,30}", name) for name in names):
         raise Refusal("The variable must be a name such as x, or names such as x,y. Or leave it out.")
     return tuple(re.sub(r"^d(?=[a-z]$)", "", name) for name in names)
@@ -74,7 +74,7 @@ def read_value(text: str, declared: set[str]) -> Node | None:
     """Return the tree of a bound or a point, or None if the text is empty."""
     if not text:
         return None
-    value, *more = parse(clean(text), declared)
+    value, *more = parse(normalize_text(text), declared)
     if more or value.kind in ("relation", "and", "or", "list", "tuple"):
         raise Refusal(f"A bound or a point is one value, such as 0, pi/2 or oo, not {text[:40]!r}.")
     return value

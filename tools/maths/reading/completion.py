@@ -7,7 +7,7 @@ from ..limits import MAX_ORDER
 from .matrices import is_matrix
 from .operation_calls import is_whole_problem, problem_from_call
 from .problem import OPERATIONS_WITH_VARIABLE, SOLVING_OPERATIONS, Problem
-from .spellings import NAMED
+from .spellings import NAMED_FUNCTIONS
 from .tree import Node, is_assignment, make_call, make_name, make_number
 from .vocabulary import OPERATIONS
 
@@ -41,7 +41,7 @@ def complete_problem(problem: Problem) -> Problem:
 
 def correct_operation(problem: Problem, first: Node) -> Problem:
     """Models mix up solve and evaluate. Choose the one that fits the expression."""
-    if problem.operation == "solve" and len(problem.items) == 1 and first.is_call(*NAMED):
+    if problem.operation == "solve" and len(problem.items) == 1 and first.is_call(*NAMED_FUNCTIONS):
         return replace(problem, operation="evaluate", variables=())
     has_only_relations = all(item.kind in ("relation", "and") for item in problem.items)
     if problem.operation == "evaluate" and has_only_relations and first.names:

@@ -58,7 +58,7 @@ RAISED_MARK_PATTERN = re.compile(r"\^\s*(?:\{\s*([°']+)\s*\}|([°']))")
 CONDITIONAL_ROW_PATTERN = re.compile(r"&.*\w.*[<>=\\]|otherwise")
 
 
-def from_latex(text: str) -> str:
+def rewrite_latex(text: str) -> str:
     """Return the text with its LaTeX rewritten. Text with no backslash is not LaTeX, and is left alone."""
     if "\\" not in text:
         return text

@@ -79,7 +79,7 @@ def refuse_dates_times_and_units(expression: str) -> None:
 
 
 def refuse_unclear_notation(text: str) -> None:
-    """Check an expression after `clean` has rewritten it."""
+    """Check an expression after `normalize_text` has rewritten it."""
     for pattern, message in UNCLEAR_NOTATIONS.items():
         if re.search(pattern, text):
             raise Refusal(message)

@@ -25,7 +25,7 @@ REDUNDANT_IN_NUMBER_PATTERN = re.compile(r"^0+(?=\d)|\.(?!\d)|\+")
 
 
 def parse(text: str, declared: Collection[str] = (), unknowns: Collection[str] = ()) -> tuple[Node, ...]:
-    """Return a tree for each comma-separated item of a text that `clean` has rewritten.
+    """Return a tree for each comma-separated item of a text that `normalize_text` has rewritten.
 
     `declared` names are variables, whatever else they could be.
     `unknowns` are the functions that an ODE or a recurrence is solved for.

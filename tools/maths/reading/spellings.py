@@ -108,7 +108,7 @@ def select_named_functions(spellings: dict[str, list[Spelling]]) -> dict[str, Sp
 
 
 SPELLINGS = load_spellings()
-NAMED = select_named_functions(SPELLINGS)
+NAMED_FUNCTIONS = select_named_functions(SPELLINGS)
 
 
 def find_keyword_parameter(function: str, keyword: str) -> str | None:

@@ -3,7 +3,7 @@
 import re
 
 from ...workers import Refusal
-from .latex import from_latex
+from .latex import rewrite_latex
 from .library_calls import rewrite_library_calls
 from .matrices import rewrite_matlab_matrices
 from .numerals import normalize_numbers
@@ -18,10 +18,10 @@ EQUATION_BREAK_PATTERN = re.compile(r"(?<=[\w)])\s*\n\s*(?=[\w(].*[=<>])")
 END_PUNCTUATION_PATTERN = re.compile(r"(?:\s*=\s*\??|\s*[?;]|(?<!\.)\.)$")
 
 
-def clean(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Return the text as plain maths on one line, with single spaces, ready for `parse`."""
     text = normalize_unicode(text)
-    text = from_latex(text)
+    text = rewrite_latex(text)
     if "≡" in text and "mod" not in text:
         raise Refusal("Give the modulus of the congruence, as in 3x ≡ 4 (mod 7). For an equation, write =.")
     text = rewrite_library_calls(text)

@@ -1,6 +1,6 @@
 """The words that the parser knows: constants, functions and their aliases."""
 
-from .spellings import NAMED, SPELLINGS
+from .spellings import NAMED_FUNCTIONS, SPELLINGS
 
 
 def split_words(words: str) -> list[str]:
@@ -33,7 +33,7 @@ INVERSE_TRIGONOMETRIC_FUNCTIONS = tuple("a" + name for name in TRIGONOMETRIC_FUN
 OPERATIONS = split_words("""differentiate integrate solve simplify expand factor limit series sum product ode
         determinant inverse eigenvalues""")
 # A call of one of these is solved and checked on its own, before the expression that holds it.
-SUBPROBLEM_FUNCTIONS = frozenset([*OPERATIONS, *NAMED])
+SUBPROBLEM_FUNCTIONS = frozenset([*OPERATIONS, *NAMED_FUNCTIONS])
 
 ONE_ARGUMENT_FUNCTIONS = split_words("""exp ln log10 log2 sqrt cbrt Abs sign floor ceiling trunc factorial
         factorial2 gamma loggamma erf erfc erfi zeta Si Ci Ei li Shi Chi fresnels fresnelc airyai airybi sinc

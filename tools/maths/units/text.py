@@ -3,7 +3,7 @@
 import re
 
 from ...workers import Refusal
-from ..reading.latex import from_latex
+from ..reading.latex import rewrite_latex
 from ..reading.numerals import normalize_numbers
 from ..reading.text import collapse_spaces
 from ..reading.unicode import normalize_unicode
@@ -113,7 +113,7 @@ def normalize_quantities(expression: str) -> str:
 
     # `normalize_numbers` drops these words, but here they are units. A trailing _ hides them from it.
     text = re.sub(r"\b(USD|EUR|GBP|INR|dollars|euros|rupees)\b", r"\1_", text)
-    text = normalize_numbers(from_latex(normalize_unicode(text)))
+    text = normalize_numbers(rewrite_latex(normalize_unicode(text)))
     text = re.sub(r"_\b", "", text)
 
     if "°" in text and re.search(r"\d ?'", text):  # in 45° 30' 10", the marks are not feet and inches

@@ -9,21 +9,29 @@ from glassloop.tools.maths.units.conversion import convert
 from glassloop.tools.maths.units.names import DEFINITIONS, SPELLINGS, get_registry
 from glassloop.tools.workers import Refusal
 
-LINES = Path(__file__).with_name("quantities.txt").read_text("utf-8").splitlines()[1:]
-CALLS = dict(line.split(" | ") for line in LINES)
+
+def load_cases():
+    """Return what quantities.txt expects of each expression: a value, or "refuse"."""
+    lines = Path(__file__).with_name("quantities.txt").read_text("utf-8").splitlines()
+    return dict(line.split(" | ") for line in lines if not line.startswith("#"))
 
 
-@pytest.mark.parametrize("expression", [call for call in CALLS if CALLS[call] != "refuse"])
-def test_a_quantity_has_its_value_and_is_verified(expression):
+CASES = load_cases()
+ANSWERED = [(expression, value) for expression, value in CASES.items() if value != "refuse"]
+REFUSED = [expression for expression, value in CASES.items() if value == "refuse"]
+
+
+@pytest.mark.parametrize(("expression", "value"), ANSWERED)
+def test_a_quantity_has_its_value_and_is_verified(expression, value):
     answer = convert(expression)
-    if answer["decimal"] is None:
-        assert answer["result"].startswith(CALLS[expression])
+    if answer["decimal"] is None:  # a result in several units, such as feet and inches
+        assert answer["result"].startswith(value)
     else:
-        assert float(answer["decimal"]) == pytest.approx(float(CALLS[expression]), rel=2e-5, abs=0)
+        assert float(answer["decimal"]) == pytest.approx(float(value), rel=2e-5, abs=0)
     assert answer["check"] == "verified"
 
 
-@pytest.mark.parametrize("expression", [call for call in CALLS if CALLS[call] == "refuse"])
+@pytest.mark.parametrize("expression", REFUSED)
 def test_what_could_be_misread_is_refused(expression):
     with pytest.raises(Refusal):
         convert(expression)
@@ -73,16 +81,15 @@ def test_a_wrong_definition_is_refuted(monkeypatch):
 
 def test_every_second_definition_agrees_with_pint():
     for name in DEFINITIONS:
-        base = f"{get_registry().Quantity(1, name).to_root_units().units:C}".replace(
-            "dimensionless", "percent"
-        )
+        root_units = get_registry().Quantity(1, name).to_root_units().units
+        base = f"{root_units:C}".replace("dimensionless", "percent")
         assert convert(f"{name} to {base}")["check"] == "verified", name
 
 
 def test_every_spelling_names_a_unit():
-    assert [
-        name for names in SPELLINGS.values() for name in names.split() if name not in get_registry()
-    ] == []
+    for names in SPELLINGS.values():
+        for name in names.split():
+            assert name in get_registry()
 
 
 def test_a_decade_is_ten_years_and_not_a_ratio():
