@@ -157,9 +157,9 @@ class FakeGemini(Service):
                 "Invalid function name.",
             )
             require("parameters" not in declaration, "Invalid JSON payload received. Unknown name.")
-            require(
-                declaration["parametersJsonSchema"].get("type") == "object", "The root must be an object."
-            )
+            # The service takes a field's name in either case, and the SDK's own types send this one so.
+            schema = declaration.get("parametersJsonSchema") or declaration["parameters_json_schema"]
+            require(schema.get("type") == "object", "The root must be an object.")
         self.check_history(body["contents"], model_in(path))
         self.check_ids(body["contents"], path)
 

@@ -48,7 +48,7 @@ def test_a_brief_block_is_tried_again(search, monkeypatch, block):
 
 
 @pytest.mark.parametrize(
-    ("kind", "engine"), [(kind, e) for kind in module.ORDER for e in module.ORDER[kind][2:]]
+    ("kind", "engine"), [(kind, e) for kind in module.ENGINE_ORDER for e in module.ENGINE_ORDER[kind][2:]]
 )
 def test_each_other_engine_can_answer_and_is_named(search, kind, engine):
     search.block()
