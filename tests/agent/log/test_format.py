@@ -1,4 +1,4 @@
-"""Log format 1. The stored conversation came from the real loop and a scripted model: never regenerate it."""
+"""The log's formats. Each stored log was written by a release, with a scripted model. Never change them."""
 
 import json
 import shutil
@@ -13,13 +13,16 @@ from fakes.service import say
 from fakes.tools import add, types
 from glassloop.agent import Agent, Log, splice
 from glassloop.agent.events import Call, Event, Header, Reply, UserMessage
+from glassloop.agent.history import find_call
 from glassloop.agent.log import jsonl
+from glassloop.agent.page.render.present import present
+from glassloop.agent.results.reading import description_of
 
 STORED = STORED_LOGS / "format-1.jsonl"
 LINES = STORED.read_text().splitlines()
 
 
-def test_the_stored_conversation_opens_whole():
+def test_a_format_1_log_opens_whole():
     log = Log.load(STORED)
     assert {*types(log), "review"} == {
         kind.model_fields["type"].default for kind in get_args(get_args(Event)[0])
@@ -31,7 +34,43 @@ def test_the_stored_conversation_opens_whole():
     assert "twice that is 10" in json.dumps(list(log.bodies())[-1])
 
 
-async def test_the_stored_conversation_continues_with_any_vendor(service, home):
+def test_a_format_2_log_opens_unchanged():
+    file = STORED_LOGS / "format-2.jsonl"
+    log = Log.load(file)
+    read = [record.model_dump(mode="json", exclude_unset=True) for record in (log.header, *log.events)]
+    assert read == [json.loads(line) for line in file.read_text("utf-8").splitlines()]
+    badges = [event["badge"] for event in present(log.events) if event.get("badge")]
+    assert [badge["text"] for badge in badges] == ["verified"]
+    assert "data:image" not in json.dumps(log.last_body(None)) and len(log.pictures) == 1
+
+
+async def test_a_format_2_log_continues_with_any_vendor(service, home):
+    path = shutil.copy(STORED_LOGS / "format-2.jsonl", home / "stored.jsonl")
+    service.accept_any_signature = True  # another instance of the fake signed the stored replies
+    service.script(say("Welcome."))
+    run = await Agent(service.spec, [add]).ask("Thanks.", Log.load(path))
+    assert run.text == "Welcome." and len(service.results()) == 5
+    assert len(service.pictures(service.requests[0])) == 1
+
+
+def test_a_format_1_log_is_migrated_in_memory_and_its_file_is_left_alone(home):
+    old_maths = {"result": "4", "read_as": "2+2", "latex": "4", "check": "verified"}
+    lines = [json.loads(line) for line in LINES]
+    first_result = next(line for line in lines if line["type"] == "tool_result" and line["status"] == "ok")
+    first_result.update(output=old_maths, display={"latex": "2+2"})
+    stored = "".join(json.dumps(line) + "\n" for line in lines)
+    (home / "old.jsonl").write_text(stored)
+
+    log = Log.load(home / "old.jsonl")
+    result = log.events[first_result["seq"]]
+    description = description_of(find_call(log.events, result.call_id)[1], result)
+    assert [block.latex for block in description.blocks[:2]] == ["2+2", "4"]
+    assert (description.badge.tone, log.header.format) == ("good", 2)
+    assert [event for event in log.events if event.type == "request"][-1].sizes["turns"] > 0
+    assert (home / "old.jsonl").read_text() == stored
+
+
+async def test_a_format_1_log_continues_with_any_vendor(service, home):
     path = shutil.copy(STORED, home / "stored.jsonl")
     service.script(say("Welcome."))
     run = await Agent(service.spec, [add]).ask("Thanks.", Log.load(path))
