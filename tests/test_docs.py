@@ -20,26 +20,50 @@ from glassloop.agent.wiring.config import LIMIT_VARIABLES, OwnerConfig, UserSett
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import BUILT_INS, SAMPLES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = [
-    pytest.param(code, id=f"{page.stem}-{number}")
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
+EXAMPLES = {
+    f"{page.stem}-{number}": code
     for page in PAGES
-    for number, code in enumerate(
-        re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S), 1
-    )
-]
+    for number, code in enumerate(PYTHON_BLOCK.findall(page.read_text("utf-8")), 1)
+}
+ANSWER = "A scripted answer."
+# What each example must print. One that asks the model prints its answer. None means that it prints nothing.
+EXPECTED_OUTPUTS = {
+    "README-1": ANSWER,
+    "files-1": "sample-agreement.pdf 4",
+    "library-1": ANSWER,
+    "library-2": None,
+    "log-format-1": None,
+    "maths-1": None,
+    "maths-2": "Sunday 2027-02-28\nMonday 2027-03-15 18:00 Asia/Tokyo",
+    "mcp-1": "[] []",
+    "page-1": ANSWER,
+    "receipts-1": None,
+    "tables-1": "['West', 253]",
+    "tools-1": None,
+    "tools-2": "['limit']",
+    "tools-3": ANSWER,
+    "tools-4": ANSWER,
+}
 CALLS = {
     "math_solver": {"operation": "evaluate", "expression": "17 * 23"},
     "delegate": {"specialist": "auditor", "task": "Check 17 * 23."},
 }
 
 
-@pytest.mark.parametrize("code", EXAMPLES)
-def test_an_example_runs_as_it_is_written(code, gemini, tmp_path, monkeypatch):
+def test_every_example_has_an_expected_output():
+    assert set(EXAMPLES) == set(EXPECTED_OUTPUTS)
+
+
+@pytest.mark.parametrize(("name", "expected_output"), EXPECTED_OUTPUTS.items(), ids=EXPECTED_OUTPUTS)
+def test_an_example_runs_as_it_is_written(name, expected_output, gemini, tmp_path, monkeypatch):
+    code = EXAMPLES[name]
+
     def use_a_tool_then_answer(body):
         usable = [name for name in CALLS if "tools" in body and name in gemini.offered()]
         is_question = "text" in body["contents"][-1]["parts"][0]
-        answer = '{"value": 391}' if "only JSON" in str(body["contents"]) else "A scripted answer."
+        answer = '{"value": 391}' if "only JSON" in str(body["contents"]) else ANSWER
         return call(usable[0], **CALLS[usable[0]]) if usable and is_question else say(answer)
 
     def run():
@@ -53,7 +77,11 @@ def test_an_example_runs_as_it_is_written(code, gemini, tmp_path, monkeypatch):
     else:
         done = run()
     assert done.returncode == 0, done.stderr
-    assert "scripted answer." in done.stdout or not gemini.requests
+    if expected_output is None:
+        assert done.stdout == ""
+    else:
+        assert expected_output in done.stdout
+    assert bool(gemini.requests) == (expected_output == ANSWER)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -61,21 +89,23 @@ def test_every_link_and_path_leads_to_a_file(page):
     text = page.read_text("utf-8")
     links = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
     paths = [
-        ROOT / path for path in re.findall(r"[` ]((?:agent|tools|tests|benchmarks|\.ci)/[\w./-]*\w)", text)
+        ROOT / path
+        for path in re.findall(r"[` ]((?:agent|tools|tests|examples|benchmarks|\.ci)/[\w./-]*\w)", text)
     ]
     assert [path for path in links + paths if not path.exists()] == []
 
 
-def test_the_loop_in_the_manual_is_the_real_one():
-    [quoted] = re.findall(r"^```py\n(.*?)^```", (ROOT / "docs" / "loop.md").read_text("utf-8"), re.M | re.S)
-    assert quoted in (ROOT / "agent" / "loop.py").read_text("utf-8")
+def test_the_loops_in_the_manual_are_the_real_ones():
+    page = (ROOT / "docs" / "loop.md").read_text("utf-8")
+    minimal, real = re.findall(r"^```py\n(.*?)^```", page, re.M | re.S)
+    assert minimal in (ROOT / "examples" / "minimal_agent.py").read_text("utf-8")
+    assert real in (ROOT / "agent" / "loop.py").read_text("utf-8")
 
 
 async def test_the_manuals_tool_gets_a_table_a_chart_and_receipts_that_name_its_source(
     gemini, tmp_path, home
 ):
-    code = re.search(r"^```python\n(.*?)^```", (ROOT / "docs" / "tools.md").read_text("utf-8"), re.M | re.S)
-    (tmp_path / "shop.py").write_text(code[1])
+    (tmp_path / "shop.py").write_text(EXAMPLES["tools-1"])
     gemini.script(call("weekly_sales", shop="Leeds"), say("Saturday took £2,675.25."))
     log = (await Agent(gemini.spec, load_tools(tmp_path / "shop.py"), review=True).ask("Best day?")).log
     [shown] = [event["blocks"] for event in present(log.events) if event["type"] == "tool_result"]
