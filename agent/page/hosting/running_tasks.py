@@ -57,12 +57,16 @@ class RunningTasks:
     async def start(
         self, visitor: str, address: str, log: Log, run: Coroutine[Any, Any, Run]
     ) -> asyncio.Task[Run]:
-        """Start `run` in the background. If the agent refuses to begin it, raise that error here."""
+        """Start `run` in the background, and return once it has appended its first event.
+
+        If the agent refuses to begin the run, that error is raised here.
+        """
+        first_change = asyncio.create_task(log.changed())  # it is made first, so that it misses nothing
         task = asyncio.create_task(run)
         self._by_log[log] = RunningTask(visitor, address, log, task, first_seq=len(log.events))
         task.add_done_callback(lambda _: self._by_log.pop(log))
-        # The agent makes its checks before it first waits, so one pass of the event loop reveals a refusal.
-        await asyncio.sleep(0)
+        await asyncio.wait([first_change, task], return_when=asyncio.FIRST_COMPLETED)
+        first_change.cancel()
         if task.done():
             task.result()
         return task

@@ -1,10 +1,12 @@
 """Asking, forking and verifying through the routes, and the model and settings that a run gets."""
 
+import asyncio
 import json
 
 from fakes.service import call, say
 from fakes.tools import add
 from fakes.visitor import of_type
+from glassloop.agent import Agent
 from glassloop.agent.events import Limits
 
 WRITE = call("write_file", path="a.txt", content="plum")
@@ -104,3 +106,16 @@ def test_a_pasted_key_is_checked_and_a_visitor_cannot_use_the_owners(serve, gemi
     wrong = visitor.refused("models", vendor="gemini", key="a-key-that-is-wrong")
     assert wrong["kind"] == "key" and "a-key-that-is-wrong" not in wrong["error"]
     assert "Paste a key" in visitor.refused("models", vendor="gemini", key=" ")["error"]
+
+
+def test_a_run_that_waits_before_its_first_event_is_started(serve, gemini, monkeypatch):
+    ask = Agent.ask
+
+    async def ask_after_a_wait(*arguments, **options):
+        await asyncio.sleep(0.05)
+        return await ask(*arguments, **options)
+
+    monkeypatch.setattr(Agent, "ask", ask_after_a_wait)
+    gemini.script(say("Hello."))
+    visitor = serve()
+    assert visitor.follow(visitor.start())[-1]["reason"] == "answered"
