@@ -20,12 +20,12 @@ from .log.following import follow
 from .model import Delta, Provider, Sampling
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
+from .providers.vendors import known_keys
 from .review import parse_output, schema_error
 from .telemetry.sending import export_run
 from .threads import call_without_blocking, run_sync
 from .tool import DELEGATE, READ_MORE, Tool
 from .tool_calls import INTERRUPTED, close_open_calls
-from .vendors import known_keys
 
 Attachments = Iterable[Path | str | Attachment]
 MAX_QUESTION_CHARS = 100_000

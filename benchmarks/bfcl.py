@@ -26,7 +26,7 @@ from glassloop.agent.tool_calls import answer_calls
 
 CATEGORIES = ("simple_python", "multiple", "parallel", "irrelevance")
 TYPES = {"dict": "object", "float": "number", "tuple": "array"}
-MOST_STEPS = 9  # the data asks for eight parallel calls at most
+MAX_STEPS = 9  # the data asks for eight parallel calls at most
 
 
 def read(path):
@@ -56,28 +56,33 @@ def tools_of(case):
     ]
 
 
-def same(value, accepted):
+def is_accepted(value, accepted):
     """Text matches whatever its case, spacing and punctuation, as in the leaderboard's own checker."""
     match value, accepted:
         case str(), str():
-            return plain(value) == plain(accepted)
+            return normalise(value) == normalise(accepted)
         case list(), list():
-            return len(value) == len(accepted) and all(map(same, value, accepted))
+            return len(value) == len(accepted) and all(map(is_accepted, value, accepted))
         case dict(), dict():
             return fits(value, accepted)
     return value == accepted and isinstance(value, bool) == isinstance(accepted, bool)
 
 
-def plain(text):
+def normalise(text):
     return re.sub(r"[ ,./\-_*^]", "", text).lower().replace("'", '"')
 
 
 def fits(arguments, accepted):
     """`accepted` lists the values that each argument may have. An empty text lets it be left out."""
-    return arguments.keys() <= accepted.keys() and all(
-        any(same(arguments[name], option) for option in options) if name in arguments else "" in options
-        for name, options in accepted.items()
-    )
+    if not arguments.keys() <= accepted.keys():
+        return False
+    for name, options in accepted.items():
+        if name not in arguments:
+            if "" not in options:
+                return False
+        elif not any(is_accepted(arguments[name], option) for option in options):
+            return False
+    return True
 
 
 def is_right(calls, expected):
@@ -101,7 +106,7 @@ async def calls_for(spec, case, parallel):
     with log.writing():
         log.append(UserMessage(text="\n\n".join(message["content"] for message in case["question"][0])))
         await prepare_provider(job, provider)
-        for _ in range(MOST_STEPS if parallel and isinstance(provider, ReAct) else 1):
+        for _ in range(MAX_STEPS if parallel and isinstance(provider, ReAct) else 1):
             reply = await request_reply(job, job.prompt)
             repeated = any((a.name, a.inputs) == (b.name, b.inputs) for a in reply.calls for b in calls)
             calls += reply.calls

@@ -12,7 +12,7 @@ import time
 
 MODEL = "gemini-3-flash-preview"
 KEY = "not-a-real-key"
-MOST_STEPS = 200
+MAX_STEPS = 200
 stamps = []
 
 
@@ -53,7 +53,7 @@ async def wait(number: int) -> str:
 def glassloop(vendor, tools):
     from glassloop.agent import Agent, Limits
 
-    limits, folder = Limits(steps=MOST_STEPS), os.environ["GLASSLOOP_HOME"]
+    limits, folder = Limits(steps=MAX_STEPS), os.environ["GLASSLOOP_HOME"]
     agent = Agent(f"{vendor}:{MODEL}", tools, limits=limits, folder=folder, review=True)
 
     def ask(question):
@@ -71,7 +71,7 @@ def smolagents(url, tools):
 
     model = OpenAIModel(MODEL, api_base=f"{url}/v1", api_key=KEY)
     return ToolCallingAgent(
-        list(map(tool, tools)), model, max_steps=MOST_STEPS, verbosity_level=LogLevel.OFF
+        list(map(tool, tools)), model, max_steps=MAX_STEPS, verbosity_level=LogLevel.OFF
     ).run
 
 
@@ -81,7 +81,7 @@ def pydantic_ai(url, tools):
     from pydantic_ai.providers.google import GoogleProvider
 
     agent = Agent(GoogleModel(MODEL, provider=GoogleProvider(api_key=KEY, base_url=url)), tools=tools)
-    limits = UsageLimits(request_limit=MOST_STEPS)
+    limits = UsageLimits(request_limit=MAX_STEPS)
 
     async def watch(_, events):  # a watcher makes it stream, as glassloop does
         async for _ in events:
@@ -100,7 +100,7 @@ def raw_httpx(url, tools):
 
     def ask(question):
         contents = [{"role": "user", "parts": [{"text": question}]}]
-        for _ in range(MOST_STEPS):
+        for _ in range(MAX_STEPS):
             body = {"contents": contents, "tools": [{"functionDeclarations": declared}]}
             with client.stream(
                 "POST", f"/v1beta/models/{MODEL}:streamGenerateContent", json=body

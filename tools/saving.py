@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves either the old one or the new one, and a folder stays in bounds."""
+"""Writing files safely: whole or not at all, one writer at a time, and within a folder's limits."""
 
 import errno
 import hashlib
@@ -10,12 +10,15 @@ from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
-MOST_ENTRIES = 1_000
-MOST_FOLDER_BYTES = 100_000_000
+from filelock import FileLock, Timeout
+
+MAX_ENTRIES = 1_000
+MAX_FOLDER_BYTES = 100_000_000
 LOCK_S = 10
 
 
 def save(path: Path, data: bytes) -> None:
+    """Write a temporary file and rename it, so that a crash leaves either the old file or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid4().hex}.tmp")
     try:
@@ -33,8 +36,6 @@ def save(path: Path, data: bytes) -> None:
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
     """Keep other threads and processes out of a file or a folder. The lock lies beside it."""
-    from filelock import FileLock, Timeout
-
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.parent / f".{path.name}.lock", timeout=LOCK_S):
@@ -44,23 +45,25 @@ def sole_writer(path: Path) -> Iterator[None]:
 
 
 def check_room(folder: Path, file: Path, size: int) -> None:
-    """Hidden files and empty folders count too. A write that adds nothing is always allowed."""
-    added = sum(not part.exists() for part in (file, *file.parents) if folder in part.parents)
-    growth = size - (0 if added else file.stat().st_size)
-    if not added and growth <= 0:
+    """Refuse to write `size` bytes to `file` if that would put the folder over its limits."""
+    new_entries = [path for path in (file, *file.parents) if folder in path.parents and not path.exists()]
+    growth = size if new_entries else size - file.stat().st_size
+    if not new_entries and growth <= 0:  # this is allowed even in a folder that is over its limits
         return
-    entries, used = added, growth
-    for entry in folder.rglob("*"):
+    entries = list(folder.rglob("*"))
+    used_bytes = 0
+    for entry in entries:
         with suppress(FileNotFoundError):  # deleted meanwhile
-            entries, used = entries + 1, used + (entry.stat().st_size if entry.is_file() else 0)
-    if (added and entries > MOST_ENTRIES) or used > MOST_FOLDER_BYTES:
+            used_bytes += entry.stat().st_size if entry.is_file() else 0
+    has_too_many = new_entries and len(entries) + len(new_entries) > MAX_ENTRIES
+    if has_too_many or used_bytes + growth > MAX_FOLDER_BYTES:
         raise ValueError(
-            f"The folder is full: it may hold {MOST_ENTRIES:,} files and folders, and "
-            f"{MOST_FOLDER_BYTES // 10**6} MB. Ask the user to delete some files."
+            f"The folder is full: it may hold {MAX_ENTRIES:,} files and folders, and "
+            f"{MAX_FOLDER_BYTES // 10**6} MB. Ask the user to delete some files."
         )
 
 
 @cache
 def code_version(folder: Path) -> str:
-    """Part of a cache's key, so that a misreading is not kept once its reader is mended."""
+    """A hash of a folder's code. As part of a cache's key, it retires what an older reader made."""
     return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py"))))).hexdigest()

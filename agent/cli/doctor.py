@@ -12,9 +12,9 @@ from ..events import Call, Json, Retry, ToolResult
 from ..log.redaction import redact
 from ..model import Fault
 from ..providers import EMBEDDED, local, provider_for, vendor_of
+from ..providers.vendors import known_keys
 from ..tool import Tool
 from ..tool_calls import execute
-from ..vendors import known_keys
 from ..wiring.config import OwnerConfig, UserSettings
 from ..wiring.workspace import Workspace, data_home
 from .terminal import console, escape_controls

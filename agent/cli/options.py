@@ -10,8 +10,8 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from ..log import Log
+from ..providers.vendors import ALL_FORMS
 from ..tool import DELEGATE, READ_MORE, Tool
-from ..vendors import ALL_FORMS
 from ..wiring.config import OwnerConfig, Switches, from_environment, read_limits
 from ..wiring.workspace import ID, Workspace, data_home
 from .terminal import note

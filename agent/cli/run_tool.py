@@ -6,11 +6,11 @@ from contextlib import redirect_stdout
 
 from ..events import Call, ToolResult
 from ..log.redaction import redact
+from ..providers.vendors import known_keys
 from ..rerun.fork import read_arguments
 from ..threads import run_sync
 from ..tool import Tool
 from ..tool_calls import execute
-from ..vendors import known_keys
 
 
 def run_lines(tool: Tool, seconds: float) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from ..events import Json
-from ..vendors import KEY_VARIABLES
+from ..providers.vendors import KEY_VARIABLES
 
 MIN_SECRET_CHARS = 8  # a shorter value, such as "true", is not a token
 EDITOR_FOLDERS = (".vscode", ".cursor")

@@ -14,7 +14,7 @@ import anyio
 
 from ..events import Json
 from ..log.redaction import redact
-from ..vendors import known_keys
+from ..providers.vendors import known_keys
 from .config import ServerConfig
 from .schemas import repair_tool_list
 

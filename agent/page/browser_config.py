@@ -3,7 +3,7 @@
 from ..events import Json
 from ..prompt import SYSTEM
 from ..providers import EMBEDDED, available_models, vendor_of
-from ..vendors import VENDORS
+from ..providers.vendors import VENDORS
 from ..wiring.config import UserSettings
 from ..wiring.workspace import Workspace
 from .routes.belongings import TABLE_SUFFIXES, upload_limits

@@ -12,7 +12,7 @@ from typing import Any
 import gradio as gr
 
 from ..prompt import SYSTEM
-from ..vendors import HOSTED_FORMS, VENDORS
+from ..providers.vendors import HOSTED_FORMS, VENDORS
 from .client_endpoint import BlocksWithoutDownloads, add_client_endpoint
 from .server_state import ServerState
 

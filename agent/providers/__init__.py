@@ -7,7 +7,7 @@ A provider is a subclass of `Provider` (see `agent/model.py`) with two methods:
   If the request fails, it raises a `Fault`, and the loop decides whether to try again.
 
 To add a vendor, write `NAME.py` in this folder, with a class that takes `(model, key)`, and add `NAME` to
-`VENDORS` in `agent/vendors.py`. `provider_for` below then finds it. `gemini.py` is the example to read
+`VENDORS` in `vendors.py`. `provider_for` below then finds it. `gemini.py` is the example to read
 first, and `docs/models.md` has a minimal one.
 
 The vendors share `faults.py` (error messages), `connections.py` (HTTP clients) and `wire_format.py`.
@@ -19,7 +19,7 @@ from collections.abc import Mapping
 from importlib import import_module
 
 from ..model import Provider
-from ..vendors import ALL_FORMS, VENDORS, key_from_environment, split_spec, uses_vertex
+from .vendors import ALL_FORMS, VENDORS, key_from_environment, split_spec, uses_vertex
 
 # The default model when there is a Gemini key, and the default when there is none.
 GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"

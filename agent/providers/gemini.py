@@ -21,9 +21,9 @@ from google.genai import errors, types
 from ..events import Call, Json, Reply, Usage
 from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, Step
 from ..tool import Tool
-from ..vendors import key_from_environment, uses_vertex
 from . import faults
 from .connections import LIST_MODELS_SECONDS, get_sdk_client, get_ssl_context
+from .vendors import key_from_environment, uses_vertex
 from .wire_format import safe_call_name, split_data_uri, without_none
 
 # Gemini signs the calls that it makes, and refuses a history in which the calls since the last question

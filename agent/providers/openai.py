@@ -17,10 +17,10 @@ import openai
 from ..events import Call, Json, Reply
 from ..model import Delta, Fault, Outcome, Prompt, Provider, Question, Step
 from ..tool import Tool
-from ..vendors import key_from_environment
 from . import faults, ollama
 from .connections import LIST_MODELS_SECONDS, get_sdk_client
 from .openai_stream import SEND_REASONING_BACK, ChunkCollector
+from .vendors import key_from_environment
 from .wire_format import safe_call_name, without_none
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"

@@ -27,10 +27,10 @@ from ..events import (
 )
 from ..log import Log, jsonl
 from ..log.redaction import redact
+from ..providers.vendors import known_keys
 from ..results.storing import make_result
 from ..tool import Tool
 from ..tool_calls import close_open_calls
-from ..vendors import known_keys
 
 COPIED = (
     "This conversation was copied while this call was running, so its result is only in the original. "

@@ -7,12 +7,12 @@ from .. import history
 from ..events import Call, Record, ToolResult
 from ..log import Log
 from ..log.redaction import redact
+from ..providers.vendors import known_keys
 from ..results.reading import description_of
 from ..results.storing import with_description
 from ..splice import common_prefix_length
 from ..tool import Tool
 from ..tool_calls import execute
-from ..vendors import known_keys
 
 Finding = Literal["holds", "differs", "skipped"]
 MAX_ERROR_CHARS = 300

@@ -22,7 +22,7 @@ from ..events import (
     ToolStarted,
     UserMessage,
 )
-from ..vendors import VENDORS, split_spec
+from ..providers.vendors import VENDORS, split_spec
 
 NORMAL_STOP_REASONS = ("answered", "approval", "cancelled")
 
@@ -137,8 +137,8 @@ def tool_span(events: Sequence[Event], run: Sequence[Event], call_id: str, start
 
 def model_attributes(spec: str) -> Json:
     vendor, model = split_spec(spec)
-    if vendor in VENDORS and VENDORS[vendor].telemetry:
-        vendor = VENDORS[vendor].telemetry
+    if vendor in VENDORS and VENDORS[vendor].name_in_telemetry:
+        vendor = VENDORS[vendor].name_in_telemetry
     return {"gen_ai.provider.name": vendor, "gen_ai.request.model": model}
 
 

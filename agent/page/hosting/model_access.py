@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from ...providers import vendor_of
-from ...vendors import HOSTED_FORMS, VENDORS
+from ...providers.vendors import HOSTED_FORMS, VENDORS
 from ...wiring.config import UserSettings
 from ..errors import RequestRefused
 

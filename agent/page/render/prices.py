@@ -3,7 +3,7 @@
 import genai_prices
 
 from ...events import Reply
-from ...vendors import VENDORS, split_spec
+from ...providers.vendors import VENDORS, split_spec
 
 
 def estimate_cost(reply: Reply) -> float | None:
@@ -18,7 +18,10 @@ def estimate_cost(reply: Reply) -> float | None:
             cache_read_tokens=reply.usage.cached,
         )
         price = genai_prices.calc_price(
-            usage, model_name, provider_id=VENDORS[vendor].seller or vendor, genai_request_timestamp=reply.at
+            usage,
+            model_name,
+            provider_id=VENDORS[vendor].name_in_prices or vendor,
+            genai_request_timestamp=reply.at,
         )
     except (LookupError, ValueError, ArithmeticError):  # an imported log may hold any model and any counts
         return None

@@ -17,10 +17,10 @@ from ...log.redaction import redact
 from ...model import Fault, Sampling
 from ...prompt import SYSTEM
 from ...providers import provider_for
+from ...providers.vendors import VENDORS, known_keys
 from ...rerun import fork
 from ...rerun.verify import verify
 from ...results.storing import MAX_RESULT_CHARS
-from ...vendors import VENDORS, known_keys
 from ...wiring.config import UserSettings
 from ..errors import RequestRefused
 from ..hosting import model_access

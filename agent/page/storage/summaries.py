@@ -9,7 +9,7 @@ from unicodedata import normalize
 from ... import history
 from ...events import Event, Header, Reply, Started, ToolResult, UserMessage
 from ...log import jsonl
-from ...vendors import split_spec
+from ...providers.vendors import split_spec
 
 MAX_TITLE_CHARS = 120
 COMBINING_ACCENT_PATTERN = re.compile("[\u0300-\u036f]")

@@ -11,9 +11,16 @@ from pydantic import BaseModel
 from fakes.paths import ROOT
 from fakes.service import call, dicts_in, say
 from fakes.tools import add, of_type, types
-from glassloop.agent import Agent, Log, Tool, providers, vendors
+from glassloop.agent import Agent, Log, Tool, providers
 from glassloop.agent.model import Fault
-from glassloop.agent.providers import EMBEDDED, available_models, default_spec, provider_for, vendor_of
+from glassloop.agent.providers import (
+    EMBEDDED,
+    available_models,
+    default_spec,
+    provider_for,
+    vendor_of,
+    vendors,
+)
 from glassloop.agent.results.pictures import prepare_picture
 
 LISTS = {

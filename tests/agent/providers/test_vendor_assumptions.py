@@ -15,8 +15,8 @@ from fakes.tools import add, calls, of_type, types
 from glassloop.agent import Agent, Limits, Log, ScriptedModel, Tool
 from glassloop.agent.model import Fault
 from glassloop.agent.providers import available_models, provider_for, vendor_of
+from glassloop.agent.providers.vendors import VENDORS, uses_vertex
 from glassloop.agent.results.pictures import prepare_picture
-from glassloop.agent.vendors import VENDORS, uses_vertex
 from glassloop.agent.wiring.config import OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import BUILT_INS

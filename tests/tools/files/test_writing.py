@@ -52,8 +52,8 @@ def test_a_write_that_cannot_work_is_refused_before_anyone_is_asked(root, path, 
 
 
 def test_a_lone_folder_is_capped_in_count_and_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "MOST_ENTRIES", 3)
-    monkeypatch.setattr(saving, "MOST_FOLDER_BYTES", 10)
+    monkeypatch.setattr(saving, "MAX_ENTRIES", 3)
+    monkeypatch.setattr(saving, "MAX_FOLDER_BYTES", 10)
     tools = Files(folder := tmp_path / "files")
     tools.write_file("a/pyvenv.cfg", "12345")  # hides its folder, which still counts
     for path, content in [("b/c.txt", ""), ("b.txt", "123456")]:
@@ -69,7 +69,7 @@ def test_processes_that_write_at_once_tear_no_file_and_keep_to_the_cap(tmp_path)
 import contextlib, sys
 from glassloop.tools import saving
 from glassloop.tools import Files
-saving.MOST_ENTRIES, (_, folder, mark) = 21, sys.argv
+saving.MAX_ENTRIES, (_, folder, mark) = 21, sys.argv
 tools = Files(folder)
 print(flush=True), input()
 for n in range(20):

@@ -1,4 +1,4 @@
-"""The services that a model can come from. Adding one takes a line here and a file in providers/."""
+"""The services that a model can come from, and where their keys are. A new one takes a line in `VENDORS`."""
 
 import os
 from collections.abc import Iterable
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Vendor:
-    title: str  # also its class in providers/NAME.py
+    title: str  # as people see it; it is also the name of the vendor's `Provider` class
     key_variables: tuple[str, ...]
-    models: tuple[str, ...]  # to offer, the usual one first
-    seller: str = ""  # its name in genai-prices and in OpenTelemetry, where those are not ours
-    telemetry: str = ""
+    models: tuple[str, ...]  # those that the page offers, with the default first
+    name_in_prices: str = ""  # in genai-prices, if it differs from ours
+    name_in_telemetry: str = ""  # in OpenTelemetry's conventions, if it differs from ours
 
 
 GEMINI_MODELS = ("gemini-3.5-flash-lite", "gemini-3.8-flash", "gemini-4-hydrogen")
@@ -37,15 +37,20 @@ def split_spec(spec: str) -> tuple[str, str]:
 
 
 KEY_VARIABLES = {name: vendor.key_variables for name, vendor in VENDORS.items()} | {"local": ("HF_TOKEN",)}
-# Local servers take placeholder keys such as "anything", which must stay usable as words.
-SHORTEST_KEY = 12
+# Local servers take placeholder keys such as "anything", and hiding those would hide ordinary words.
+MIN_KEY_CHARS = 12
 
 
 def key_from_environment(vendor: str) -> str:
-    keys = (os.environ.get(name, "").strip() for name in KEY_VARIABLES.get(vendor, ()))
-    return next(filter(None, keys), "")
+    for variable in KEY_VARIABLES.get(vendor, ()):
+        if key := os.environ.get(variable, "").strip():
+            return key
+    return ""
 
 
 def known_keys(more: Iterable[str] = ()) -> set[str]:
-    keys = [*more, *(os.environ.get(name, "").strip() for names in KEY_VARIABLES.values() for name in names)]
-    return {key for key in keys if len(key) >= SHORTEST_KEY}
+    """The keys to hide: every one in the environment, and `more`."""
+    keys = list(more)
+    for variables in KEY_VARIABLES.values():
+        keys += [os.environ.get(variable, "").strip() for variable in variables]
+    return {key for key in keys if len(key) >= MIN_KEY_CHARS}
