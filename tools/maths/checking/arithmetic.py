@@ -16,7 +16,7 @@ import sympy as sp
 from ..reading.building import Expr
 from ..reading.powers import count_digits
 from ..reading.tree import Node
-from .matrices import numbers
+from .matrices import to_mpmath_matrix
 from .mpmath_functions import FUNCTIONS
 from .numbers import MAX_EXTRA_DIGITS, Number, Values, agree, all_agree, samples, value_of
 
@@ -152,7 +152,7 @@ def to_fraction(value: Number) -> Fraction:
 
 def from_sympy(value: Expr, values: Values) -> Number:
     if value.is_Matrix:
-        return numbers(value, values)
+        return to_mpmath_matrix(value, values)
     if value.is_Rational:
         return Fraction(value.p, value.q)
     return value_of(value, values)

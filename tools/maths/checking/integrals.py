@@ -13,7 +13,7 @@ import sympy as sp
 from ..reading.building import Expr
 from .numbers import Number, Values, function_of, is_close, is_real, value_of
 from .quadrature import TANH_SINH, integrate_interval, rough_magnitude
-from .roots import Curve, find_sign_changes, is_among, make_grid, slope
+from .roots import Curve, find_sign_changes, is_among, make_grid, real_derivative
 
 DIGITS = 24
 BREAK_DIGITS = DIGITS + 30  # Quadrature comes very close to each break, so a break needs more digits.
@@ -31,7 +31,7 @@ class Estimate:
     error: Number = 0
 
 
-def estimate(
+def estimate_integral(
     f: Expr,
     x: Expr,
     lower: Expr,
@@ -78,7 +78,7 @@ def estimate_without_impulses(
         if mp.im(start) or mp.im(end):
             return None
         direction = 1 if start <= end else -1
-        intervals = list(pairwise(breaks(f, x, min(start, end), max(start, end), values)))
+        intervals = list(pairwise(find_breaks(f, x, min(start, end), max(start, end), values)))
 
     curve = function_of(f, x, values)
     oscillates = any(wave.has(x) for wave in f.atoms(sp.sin, sp.cos))
@@ -102,7 +102,7 @@ def estimate_without_impulses(
     return None
 
 
-def switches(f: Expr, x: Expr) -> list[Expr]:
+def list_singular_parts(f: Expr, x: Expr) -> list[Expr]:
     """Return the expressions at whose zeros f may have a kink, a jump or a pole, such as u for |u| or 1/u."""
     expressions = [call.args[0] for call in f.atoms(sp.Abs, sp.sign, sp.Heaviside, sp.log)]
     expressions += [power.base for power in f.atoms(sp.Pow) if not (power.exp.is_Integer and power.exp > 0)]
@@ -117,15 +117,15 @@ def switches(f: Expr, x: Expr) -> list[Expr]:
     return [expr for expr in dict.fromkeys(expressions) if expr.has(x)]
 
 
-def breaks(f: Expr, x: Expr, lower: Number, upper: Number, values: Values) -> list[Number]:
+def find_breaks(f: Expr, x: Expr, lower: Number, upper: Number, values: Values) -> list[Number]:
     """Return the sorted points at which to split an integral, with both bounds.
 
-    They are the zeros of `switches`, and the turning points of those and of any exponent, where f may have
-    a narrow peak. Raises OverflowError if there are too many.
+    They are the zeros of `list_singular_parts`, and the turning points of those and of any exponent,
+    where f may have a narrow peak. Raises OverflowError if there are too many.
     """
-    singular = switches(f, x)
+    singular = list_singular_parts(f, x)
     exponents = [call.args[0] for call in f.atoms(sp.exp)]
-    derivatives = [slope(expr, x) for expr in singular + exponents]
+    derivatives = [real_derivative(expr, x) for expr in singular + exponents]
 
     grid = make_grid(lower, upper)
     points = [bound for bound in (lower, upper) if mp.isfinite(bound)]
@@ -176,7 +176,7 @@ def divergence_sign(f: Curve, point: Number, side: int) -> int:
     return 0
 
 
-def is_near(value: Number, expected: Estimate | None) -> bool | None:
+def matches_estimate(value: Number, expected: Estimate | None) -> bool | None:
     """Check a value against an estimate. A gap that is only somewhat above the error decides nothing."""
     if expected is None or mp.isnan(value):
         return None

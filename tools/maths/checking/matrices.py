@@ -12,12 +12,12 @@ from .numbers import Number, Values, agree, all_agree, samples, value_of
 POLYNOMIAL_POINTS = (0.37, -1.93, 1e-9)
 
 
-def numbers(matrix: Expr, values: Values) -> Number:
+def to_mpmath_matrix(matrix: Expr, values: Values) -> Number:
     """Convert a SymPy matrix to an mpmath one."""
     return mp.matrix([[value_of(cell, values) for cell in row] for row in matrix.tolist()])
 
 
-def eliminate(matrix: Number) -> Number:
+def compute_determinant(matrix: Number) -> Number:
     """Compute a determinant by Gaussian elimination. mpmath's own `det` rounds a small one to zero."""
     rows = matrix.tolist()
     determinant = mp.mpf(1)
@@ -41,7 +41,7 @@ def eliminate_first_cell(row: list[Number], pivot_row: list[Number]) -> list[Num
 
 def is_determinant(result: Expr, matrix: Expr) -> bool | None:
     def both_values(values: Values) -> tuple[Number, Number]:
-        return value_of(result, values), eliminate(numbers(matrix, values))
+        return value_of(result, values), compute_determinant(to_mpmath_matrix(matrix, values))
 
     cases = samples(matrix.free_symbols, 3, signed=True)
     return all_agree(agree(partial(both_values, values)) for values in cases)
@@ -49,7 +49,7 @@ def is_determinant(result: Expr, matrix: Expr) -> bool | None:
 
 def is_inverse(result: Expr, matrix: Expr) -> bool | None:
     def error_and_zero(values: Values) -> tuple[Number, Number]:
-        error = numbers(matrix, values) * numbers(result, values) - mp.eye(matrix.rows)
+        error = to_mpmath_matrix(matrix, values) * to_mpmath_matrix(result, values) - mp.eye(matrix.rows)
         return mp.mnorm(error, 1), 0
 
     cases = samples(matrix.free_symbols, 3, signed=True)
@@ -64,7 +64,7 @@ def are_eigenvalues(results: list[Expr], matrix: Expr) -> bool | None:
 
     def both_values(values: Values, t: float) -> tuple[Number, Number]:
         from_results = mp.fprod(value_of(result, values) - t for result in results)
-        from_matrix = eliminate(numbers(matrix, values) - t * mp.eye(matrix.rows))
+        from_matrix = compute_determinant(to_mpmath_matrix(matrix, values) - t * mp.eye(matrix.rows))
         return from_results, from_matrix
 
     cases = product(samples(matrix.free_symbols, 2, signed=True), POLYNOMIAL_POINTS)

@@ -31,7 +31,7 @@ POINTS = (
 FAR_POINTS = (13.7, -14.9, 43.1, -57.3, 311.3, -473.9, 0.0031, 1e4 + 0.7)
 
 
-def compiled(expr: Expr) -> Evaluator:
+def compile_expression(expr: Expr) -> Evaluator:
     """Return a function that evaluates the expression, given a number for each of its symbols.
 
     The function works at the precision that mpmath has when it is called.
@@ -43,7 +43,7 @@ def compiled(expr: Expr) -> Evaluator:
     if expr.is_Float:
         return lambda _: mp.make_mpf(expr._mpf_)
     if expr.is_Pow and expr.exp.is_Integer:
-        base = compiled(expr.base)
+        base = compile_expression(expr.base)
         exponent = int(expr.exp)
         return lambda values: base(values) ** exponent
     if expr.is_Atom and expr in CONSTANTS:
@@ -51,7 +51,7 @@ def compiled(expr: Expr) -> Evaluator:
     if expr.is_Piecewise:
         return compile_piecewise(expr)
     if function := FUNCTIONS.get(type(expr).__name__):
-        arguments = [compiled(arg) for arg in expr.args]
+        arguments = [compile_expression(arg) for arg in expr.args]
         return lambda values: function(*[argument(values) for argument in arguments])
     # What is left is rare, such as a hypergeometric function, and SymPy knows which mpmath call it is.
     return lambda values: expr.evalf(mp.mp.dps, subs=dict(values))._to_mpmath(mp.mp.prec)
@@ -66,7 +66,9 @@ def compile_rational(expr: Expr) -> Evaluator:
 
 
 def compile_piecewise(expr: Expr) -> Evaluator:
-    pieces = [(compiled(formula), compiled(condition)) for formula, condition in expr.args]
+    pieces = [
+        (compile_expression(formula), compile_expression(condition)) for formula, condition in expr.args
+    ]
 
     def evaluate(values: Values) -> Number:
         for formula, condition in pieces:
@@ -77,7 +79,7 @@ def compile_piecewise(expr: Expr) -> Evaluator:
     return evaluate
 
 
-def or_nan(compute: Callable[[], Number]) -> Number:
+def compute_or_nan(compute: Callable[[], Number]) -> Number:
     """Return the result of a numeric computation, or nan if it fails."""
     try:
         return compute()
@@ -87,14 +89,14 @@ def or_nan(compute: Callable[[], Number]) -> Number:
 
 def value_of(expr: Expr, values: Values | None = None) -> Number:
     """Evaluate an expression once. The value is nan where the expression is undefined."""
-    return or_nan(lambda: compiled(expr)(values or {}))
+    return compute_or_nan(lambda: compile_expression(expr)(values or {}))
 
 
 def function_of(expr: Expr, x: Expr, others: Values | None = None) -> Callable[[Number], Number]:
     """Return the expression as a numeric function of x, with `others` as the values of its other symbols."""
-    evaluate = compiled(expr)
+    evaluate = compile_expression(expr)
     fixed = dict(others or {})
-    return lambda point: or_nan(lambda: evaluate(fixed | {x: point}))
+    return lambda point: compute_or_nan(lambda: evaluate(fixed | {x: point}))
 
 
 def is_real(value: Number) -> bool:

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.simplify.fu import TR8 as products_to_sums
 
 from ..reading.building import Expr
-from .numbers import Number, Values, function_of, or_nan
+from .numbers import Number, Values, compute_or_nan, function_of
 from .roots import GRID_OFFSET, Curve, bisect
 
 # The names of mpmath's two quadrature rules.
@@ -155,6 +155,8 @@ def find_end_of_half_wave(phase: Curve, start: Number) -> Number:
     for exponent in range(-20, 200):
         step = mp.mpf(2) ** exponent
         if overshoot(start + step) > 0:
-            end = or_nan(partial(mp.findroot, overshoot, (start + step / 2, start + step), solver="anderson"))
+            end = compute_or_nan(
+                partial(mp.findroot, overshoot, (start + step / 2, start + step), solver="anderson")
+            )
             return end if mp.isfinite(end) else bisect(overshoot, start, start + step)
     raise ArithmeticError("The phase stops moving.")

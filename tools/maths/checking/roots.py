@@ -13,10 +13,10 @@ from .numbers import (
     Values,
     agree,
     all_agree,
-    compiled,
+    compile_expression,
+    compute_or_nan,
     function_of,
     is_real,
-    or_nan,
     samples,
     value_of,
 )
@@ -143,7 +143,7 @@ def try_secant_method(f: Curve, lower: Number, upper: Number) -> Number | None:
 def find_real_roots(expr: Expr, x: Expr, lower: Number, upper: Number, max_roots: int) -> list[Number]:
     """Scan a range for roots: the places where an expression crosses zero, or touches it and turns back."""
     f = function_of(expr, x)
-    derivative = function_of(slope(expr, x), x)
+    derivative = function_of(real_derivative(expr, x), x)
     roots: list[Number] = []
     with mp.workdps(30):
         points = make_grid(lower, upper)
@@ -169,7 +169,7 @@ def is_zero_on_an_interval(expr: Expr, x: Expr) -> bool:
         return any(abs(left) + abs(right) < 1e-45 for left, right in pairwise(values))
 
 
-def slope(expr: Expr, x: Expr) -> Expr:
+def real_derivative(expr: Expr, x: Expr) -> Expr:
     """Differentiate with x taken as real, without which SymPy cannot differentiate |x|."""
     real_x = sp.Dummy(real=True)
     return expr.xreplace({x: real_x}).diff(real_x).xreplace({real_x: x})
@@ -182,7 +182,7 @@ def is_among(point: Number, others: Sequence[Number]) -> bool:
 
 def find_system_roots(equations: Sequence[Expr], unknowns: Sequence[Expr]) -> list[list[Number]]:
     """Find real solutions of a system by Newton's method, from several starting points."""
-    evaluators = [compiled(equation) for equation in equations]
+    evaluators = [compile_expression(equation) for equation in equations]
 
     def residuals(*point: Number) -> list[Number]:
         values = dict(zip(unknowns, point, strict=True))
@@ -191,7 +191,7 @@ def find_system_roots(equations: Sequence[Expr], unknowns: Sequence[Expr]) -> li
     roots: list[Number] = []
     with mp.workdps(30):
         for start in samples(unknowns, NEWTON_STARTS, signed=True):
-            root = or_nan(partial(mp.findroot, residuals, list(start.values()), maxsteps=30))
+            root = compute_or_nan(partial(mp.findroot, residuals, list(start.values()), maxsteps=30))
             is_solution = isinstance(root, mp.matrix) and all(is_real(value) for value in root)
             if is_solution and all(mp.norm(root - other) > 1e-8 for other in roots):
                 roots.append(root)

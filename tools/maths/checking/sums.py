@@ -7,7 +7,7 @@ from itertools import pairwise
 import mpmath as mp
 
 from .integrals import Estimate, divergence_sign
-from .numbers import Number, is_close, or_nan
+from .numbers import Number, compute_or_nan, is_close
 from .roots import Curve
 
 DIGITS = 40
@@ -15,14 +15,14 @@ MAX_ADDED_TERMS = 20_000  # A longer sum is extrapolated.
 HEAD_LENGTHS = (200, 400)  # how many terms are added before the rest is extrapolated
 
 
-def estimate(term: Curve, lower: Number, upper: Number) -> Estimate | None:
+def estimate_sum(term: Curve, lower: Number, upper: Number) -> Estimate | None:
     """Estimate the sum of term(k) from lower to upper inclusive. Return None if that cannot be done."""
     with mp.workdps(DIGITS):
         if mp.isinf(lower) and mp.isfinite(upper):
-            return estimate(lambda k: term(-k), -upper, mp.inf)
+            return estimate_sum(lambda k: term(-k), -upper, mp.inf)
         if mp.isinf(lower):
-            left = estimate(term, lower, -1)
-            right = estimate(term, 0, upper)
+            left = estimate_sum(term, lower, -1)
+            right = estimate_sum(term, 0, upper)
             if left is None or right is None:
                 return None
             return Estimate(left.value + right.value, left.error + right.error)
@@ -88,10 +88,10 @@ def extrapolations(term: Curve, lower: Number, upper: Number) -> Iterator[Number
         for length in HEAD_LENGTHS:
             yield tapered_sum(terms[:length])
     for length in HEAD_LENGTHS:
-        yield mp.fsum(terms[:length]) + or_nan(partial(euler_maclaurin, term, lower + length, upper))
+        yield mp.fsum(terms[:length]) + compute_or_nan(partial(euler_maclaurin, term, lower + length, upper))
     if mp.isinf(upper):
         for method in ("richardson+shanks", "levin"):
-            yield or_nan(partial(mp.nsum, term, [lower, upper], method=method))
+            yield compute_or_nan(partial(mp.nsum, term, [lower, upper], method=method))
 
 
 def tapered_sum(terms: list[Number]) -> Number:

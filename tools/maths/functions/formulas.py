@@ -10,7 +10,7 @@ from ...workers import Refusal
 from ..answers import call_assuming, try_simplify
 from ..checking import sums
 from ..checking.identities import is_same
-from ..checking.matrices import eliminate
+from ..checking.matrices import compute_determinant
 from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, to_sympy, value_of
 from ..checking.roots import satisfies
 from ..reading.building import Expr
@@ -78,7 +78,7 @@ def is_wronskian(result: Expr, functions: list[Expr], x: Expr | None) -> bool | 
         rows = []
         for order in range(len(functions)):
             rows.append([mp.diff(function_of(f, variable, point), point[variable], order) for f in functions])
-        return value_of(result, point), eliminate(mp.matrix(rows))
+        return value_of(result, point), compute_determinant(mp.matrix(rows))
 
     points = samples(sp.Tuple(*functions, variable).free_symbols, 3)
     return all_agree(agree(partial(compute_both, point)) for point in points)
@@ -112,7 +112,7 @@ def decide_convergence(term: Expr, n: Expr | None) -> Expr:
 
 
 def check_convergence(converges: Expr, term: Expr, n: Expr | None) -> bool | None:
-    total = sums.estimate(function_of(term, choose_variable(term, n, N)), FIRST_TERM, mp.inf)
+    total = sums.estimate_sum(function_of(term, choose_variable(term, n, N)), FIRST_TERM, mp.inf)
     if total is None:
         return None
     return bool(mp.isfinite(total.value)) == bool(converges)

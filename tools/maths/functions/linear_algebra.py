@@ -9,7 +9,7 @@ import sympy as sp
 
 from ...workers import Refusal
 from ..answers import call_assuming, try_simplify
-from ..checking.matrices import is_determinant, numbers
+from ..checking.matrices import is_determinant, to_mpmath_matrix
 from ..checking.numbers import Number, Values, agree, all_agree, samples, to_sympy, value_of
 from ..reading.building import Expr
 from . import linear_algebra_checks as checks
@@ -59,7 +59,7 @@ def find_eigenvectors(a: Expr) -> list[Expr]:
     pairs = []
     if has_eigenvalue_of_degree_above(2, a):
         with mp.workdps(checks.WORKING_DIGITS):
-            values, vectors = mp.eig(numbers(a, {}))
+            values, vectors = mp.eig(to_mpmath_matrix(a, {}))
             for index, value in enumerate(to_sympy_matrix(mp.matrix(values))):
                 vector = vectors.column(index)
                 pairs.append(sp.Tuple(value, to_sympy_matrix(vector / max(vector, key=abs))))
@@ -102,7 +102,7 @@ def find_svd(a: Expr) -> dict[str, Expr]:
     gram_matrix = a.H * a
     if has_eigenvalue_of_degree_above(1, gram_matrix):
         with mp.workdps(checks.WORKING_DIGITS):
-            u, values, v = mp.svd(numbers(a, {}))
+            u, values, v = mp.svd(to_mpmath_matrix(a, {}))
             return {"U": to_sympy_matrix(u), "S": to_sympy_matrix(mp.diag(values)), "V": to_sympy_matrix(v.H)}
 
     singular_values = []
@@ -161,7 +161,7 @@ def find_norm(a: Expr, order: Expr | None) -> Expr:
 
 def is_norm(result: Expr, a: Expr, order: Expr | None) -> bool | None:
     def compute_both(point: Values) -> tuple[Number, Number]:
-        matrix = numbers(a, point)
+        matrix = to_mpmath_matrix(a, point)
         if order is None or 1 in a.shape:  # the Frobenius norm treats a matrix as one long vector
             expected = mp.norm(list(matrix), value_of(order) if order else 2)
         elif order == 2:
@@ -331,7 +331,7 @@ OTHERS = {
     "eye": NamedFunction(
         takes=["positive_integer"],
         find=make_identity,
-        check=lambda result, size: numbers(result, {}) == mp.eye(size),
+        check=lambda result, size: to_mpmath_matrix(result, {}) == mp.eye(size),
         method="compared with mpmath's",
     ),
 }

@@ -10,7 +10,7 @@ from operator import mul
 import mpmath as mp
 import sympy as sp
 
-from ..checking.matrices import eliminate, numbers
+from ..checking.matrices import compute_determinant, to_mpmath_matrix
 from ..checking.numbers import Number, Values, all_agree, samples, value_of
 from ..reading.building import Expr
 
@@ -42,7 +42,7 @@ def evaluate_nested(value: Expr, point: Values) -> Number:
         return {name: evaluate_nested(part, point) for name, part in value.items()}
     if isinstance(value, list | sp.Tuple):
         return [evaluate_nested(part, point) for part in value]
-    return numbers(value, point) if value.is_Matrix else value_of(value, point)
+    return to_mpmath_matrix(value, point) if value.is_Matrix else value_of(value, point)
 
 
 def is_product(product: Matrix, *factors: Matrix) -> bool:
@@ -146,7 +146,7 @@ def is_pseudoinverse(p: Matrix, a: Matrix) -> bool:
 def is_adjugate(result: Matrix, a: Matrix) -> bool:
     def cofactor(i: int, j: int) -> Number:
         minor = [row[:j] + row[j + 1 :] for k, row in enumerate(a.tolist()) if k != i]
-        return (-1) ** (i + j) * eliminate(mp.matrix(minor))
+        return (-1) ** (i + j) * compute_determinant(mp.matrix(minor))
 
     adjugate = mp.matrix([[cofactor(i, j) for i in range(a.rows)] for j in range(a.rows)])
     return is_product(result, adjugate)

@@ -14,9 +14,9 @@ from sympy.solvers.simplex import InfeasibleLPError, UnboundedLPError, lpmax
 
 from ...workers import Refusal
 from ..answers import Answer, check_value, make_not_found_error, try_simplify
-from ..checking.integrals import switches
-from ..checking.numbers import Number, Values, compiled, is_real, or_nan, samples, value_of
-from ..checking.roots import slope
+from ..checking.integrals import list_singular_parts
+from ..checking.numbers import Number, Values, compile_expression, compute_or_nan, is_real, samples, value_of
+from ..checking.roots import real_derivative
 from ..clock import attempt
 from ..reading.building import Expr
 from ..solving.single_equations import find_search_range, solve_one
@@ -160,7 +160,7 @@ def find_candidates(f: Expr, constraints: list[Constraint], variables: list[Expr
     equalities = [each.slack for each in constraints if each.is_equality]
     boundaries = [each.slack for each in constraints if not each.is_equality]
     for x in variables:
-        boundaries += switches(f, x)
+        boundaries += list_singular_parts(f, x)
     boundaries = list(dict.fromkeys(boundaries))
 
     dimensions = max(len(variables) - len(equalities), 0)
@@ -178,7 +178,7 @@ def find_stationary_points(
     if len(zeros) < len(variables):  # otherwise the zeros alone fix the points
         multipliers = [sp.Dummy() for _ in zeros]
         lagrangian = f + sum(m * zero for m, zero in zip(multipliers, zeros, strict=True))
-        system += [slope(lagrangian, x) for x in variables]
+        system += [real_derivative(lagrangian, x) for x in variables]
 
     def solve() -> list[Expr]:
         if len(system) == len(variables) == 1:
@@ -223,7 +223,7 @@ def list_coordinates(point: Point) -> list[Number]:
 
 def has_no_better_point(f: Expr, constraints: list[Constraint], point: Point) -> bool | None:
     """Compare f at this point with f at many others, near and far, which are first moved into the region."""
-    numeric_f = compiled(f)
+    numeric_f = compile_expression(f)
     numeric_constraints = [NumericConstraint(each, list(point)) for each in constraints]
     centre = {x: mp.re(value_of(value)) for x, value in point.items()}
 
@@ -236,7 +236,7 @@ def has_no_better_point(f: Expr, constraints: list[Constraint], point: Point) ->
         for index, direction in enumerate(samples(point, TRIAL_POINTS, signed=True)):
             distance = TRIAL_DISTANCES[index % len(TRIAL_DISTANCES)]
             start = {x: centre[x] + direction[x] * distance for x in point}
-            height = or_nan(partial(find_height_near, start))
+            height = compute_or_nan(partial(find_height_near, start))
             if is_real(height):
                 heights.append(mp.re(height))
         top = mp.re(value_of(f.subs(point)))
@@ -250,8 +250,8 @@ class NumericConstraint:
 
     def __init__(self, constraint: Constraint, variables: list[Expr]) -> None:
         self.is_equality = constraint.is_equality
-        self.slack = compiled(constraint.slack)
-        self.gradient = {x: compiled(slope(constraint.slack, x)) for x in variables}
+        self.slack = compile_expression(constraint.slack)
+        self.gradient = {x: compile_expression(real_derivative(constraint.slack, x)) for x in variables}
 
     def is_violated_at(self, point: Values) -> bool:
         slack = self.slack(point)

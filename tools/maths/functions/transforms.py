@@ -56,10 +56,12 @@ def is_laplace_pair(f: Expr, transform: Expr, t: Expr, s: Expr) -> bool | None:
     outcomes = []
     for value_of_s in VALUES_OF_S:
         point = parameters | {s: mp.mpf(value_of_s)}
-        expected = integrals.estimate(f * sp.exp(-s * t), t, sp.S.Zero, sp.oo, point, counts_start=True)
+        expected = integrals.estimate_integral(
+            f * sp.exp(-s * t), t, sp.S.Zero, sp.oo, point, counts_start=True
+        )
         if expected and mp.isfinite(expected.value):
             with mp.workdps(50):
-                outcomes.append(integrals.is_near(value_of(transform, point), expected))
+                outcomes.append(integrals.matches_estimate(value_of(transform, point), expected))
         if len(outcomes) == COMPARISONS_WANTED:
             break
     return all_agree(outcomes)
@@ -73,13 +75,13 @@ def is_fourier_transform(result: Expr, f: Expr, x: Expr, k: Expr) -> bool | None
     point = next(samples((f.free_symbols - {x}) | {k}, 1))
     point[k] /= 8  # a slow wave is easier to integrate
     phase = 2 * sp.pi * k * x
-    even = integrals.estimate(f * sp.cos(phase), x, -sp.oo, sp.oo, point)
-    odd = integrals.estimate(f * sp.sin(phase), x, -sp.oo, sp.oo, point)
+    even = integrals.estimate_integral(f * sp.cos(phase), x, -sp.oo, sp.oo, point)
+    odd = integrals.estimate_integral(f * sp.sin(phase), x, -sp.oo, sp.oo, point)
     if even is None or odd is None:
         return None
     with mp.workdps(40):
         expected = integrals.Estimate(even.value - 1j * odd.value, even.error + odd.error)
-        return integrals.is_near(value_of(result, point), expected)
+        return integrals.matches_estimate(value_of(result, point), expected)
 
 
 def describe_fourier_kernel(_f: Expr, x: Expr, k: Expr) -> str:
@@ -111,7 +113,7 @@ def is_fourier_series(result: Expr, f: Expr, interval: list[Expr], harmonics: in
     x, start, end = interval
     point = next(samples(sp.Tuple(f, *interval).free_symbols, 1))
     with mp.workdps(20):
-        breaks = integrals.breaks(f, x, value_of(start, point), value_of(end, point), point)
+        breaks = integrals.find_breaks(f, x, value_of(start, point), value_of(end, point), point)
         # Every wave's integral needs the remainder at the same places. Uncached, the check runs out of time.
         remainder = cache(function_of(f - result, x, point))
         size = mp.quad(function_of(abs(f), x, point), breaks, maxdegree=3)

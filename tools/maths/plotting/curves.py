@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from contourpy import contour_generator
 
-from ..checking.numbers import compiled, or_nan
+from ..checking.numbers import compile_expression, compute_or_nan
 from ..reading.building import Expr
 from .graphs import sample_graph
 from .lines import SAMPLE_OFFSET, PlotLine, PlotPoint, round_coordinate, select_finite, to_coordinate
@@ -40,10 +40,10 @@ def make_parametric_curve(name: str, x: Expr, y: Expr, t: Expr, start: float, en
 
 def make_implicit_curve(name: str, formula: Expr, x: Expr, y: Expr, start: float, end: float) -> PlotLine:
     """Make the curve on which `formula` is zero, with both x and y between start and end."""
-    numeric_formula = compiled(formula)
+    numeric_formula = compile_expression(formula)
 
     def f(x_value: float, y_value: float) -> float:
-        return to_coordinate(or_nan(lambda: numeric_formula({x: x_value, y: y_value})))
+        return to_coordinate(compute_or_nan(lambda: numeric_formula({x: x_value, y: y_value})))
 
     width = end - start
     points = find_zero_contours(f, PlotPoint(start, start), PlotPoint(end, end))

@@ -10,7 +10,7 @@ from ...workers import Refusal
 from ..answers import Answer, CheckVerdict, Method, check_value, find_best_answer, make_not_found_error
 from ..checking.identities import is_same
 from ..checking.inequalities import is_solution_set
-from ..checking.integrals import switches
+from ..checking.integrals import list_singular_parts
 from ..checking.numbers import function_of, value_of
 from ..checking.roots import find_real_roots
 from ..printing import TextPrinter, value_to_latex
@@ -92,7 +92,7 @@ def solve_with_sympy(condition: Expr, x: Expr, domain: Expr) -> Expr | None:
 def solve_by_sign_chart(condition: Expr, x: Expr, domain: Expr) -> Expr:
     """Cut the domain at every root and pole, and test each interval and each cut."""
     cuts = {domain.inf, domain.sup}
-    for expr in switches(condition, x):
+    for expr in list_singular_parts(condition, x):
         roots = find_real_roots(expr, x, value_of(domain.inf), value_of(domain.sup), MAX_ROOTS)
         cuts.update(to_exact_if_simple(root) for root in roots)
 

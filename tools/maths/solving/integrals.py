@@ -19,7 +19,14 @@ from ..answers import (
     try_simplify,
 )
 from ..checking.identities import is_derivative
-from ..checking.integrals import BREAK_DIGITS, DIGITS, Estimate, breaks, estimate, is_near
+from ..checking.integrals import (
+    BREAK_DIGITS,
+    DIGITS,
+    Estimate,
+    estimate_integral,
+    find_breaks,
+    matches_estimate,
+)
 from ..checking.numbers import all_agree, samples, to_sympy, value_of
 from ..checking.quadrature import GAUSS_LEGENDRE
 from ..clock import attempt
@@ -66,7 +73,9 @@ def integrate_indefinite(f: Expr, x: Expr) -> Answer:
 def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     parameters = (f.free_symbols - {x}) | lower.free_symbols | upper.free_symbols
     cases = list(samples(parameters, 2))
-    estimates = [attempt(3 / len(cases), partial(estimate, f, x, lower, upper, values)) for values in cases]
+    estimates = [
+        attempt(3 / len(cases), partial(estimate_integral, f, x, lower, upper, values)) for values in cases
+    ]
     # With parameters, an estimate is only of one sample, and so cannot stand as the answer.
     numeric = None if parameters else estimates[0]
     if numeric and not mp.isfinite(numeric.value):
@@ -75,7 +84,7 @@ def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     def check(result: Expr) -> bool | None:
         with mp.workdps(BREAK_DIGITS):
             numbers = (value_of(result, values) for values in cases)
-            return all_agree(map(is_near, numbers, estimates))
+            return all_agree(map(matches_estimate, numbers, estimates))
 
     methods: list[Method] = [(2.5, lambda: integrate_with_sympy(f, x, lower, upper, parameters))]
     if not parameters:
@@ -85,7 +94,7 @@ def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
     # The estimate replaces an unconfirmed value, but not an infinite one: it can miss a slow divergence.
     is_preferred = answer is not None and (answer.verdict.check == "verified" or answer.value.is_infinite)
     if numeric and not is_preferred:
-        second = attempt(1.5, lambda: estimate(f, x, lower, upper, {}, GAUSS_LEGENDRE))
+        second = attempt(1.5, lambda: estimate_integral(f, x, lower, upper, {}, GAUSS_LEGENDRE))
         return answer_from_estimates(numeric, second)
     if not answer:
         raise make_not_found_error(
@@ -120,7 +129,7 @@ def answer_from_estimates(first: Estimate, second: Estimate | None) -> Answer:
     with mp.workdps(DIGITS):
         reliable_digits = int(mp.log10(abs(first.value) / first.error)) if first.value else 0
         value = to_sympy(first.value) if reliable_digits > 1 else sp.S.Zero
-        agrees = True if is_near(first.value, second) else None
+        agrees = True if matches_estimate(first.value, second) else None
     answer = Answer(value, CheckVerdict.of(agrees, "a second quadrature rule"), (NUMERIC,))
     if 1 < reliable_digits < PRINTED_DIGITS:
         return answer.with_notes(f"Only about {reliable_digits} digits are reliable.")
@@ -147,7 +156,7 @@ def integrate_between_breaks(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Expr
         forwards = integrate_between_breaks(f, x, upper, lower)
         return None if forwards is None else -forwards
     with mp.workdps(BREAK_DIGITS):
-        points = breaks(f, x, value_of(lower), value_of(upper), {})
+        points = find_breaks(f, x, value_of(lower), value_of(upper), {})
         inner_points = [to_exact_if_simple(point) for point in points[1:-1]]
     exact_points = [point for point in inner_points if not point.is_Float]
 

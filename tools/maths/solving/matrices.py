@@ -7,7 +7,7 @@ import sympy as sp
 
 from ...workers import Refusal
 from ..answers import MAX_ROOT_OPERATIONS, NUMERIC, Answer, Method, find_best_answer, try_simplify
-from ..checking.matrices import are_eigenvalues, is_determinant, is_inverse, numbers
+from ..checking.matrices import are_eigenvalues, is_determinant, is_inverse, to_mpmath_matrix
 from ..checking.numbers import to_sympy
 from ..limits import TOO_SLOW
 from ..reading.building import Expr
@@ -65,7 +65,7 @@ def find_exact_eigenvalues(matrix: Expr) -> list[Expr] | None:
 
 def find_numeric_eigenvalues(matrix: Expr) -> list[Expr]:
     with mp.workdps(40 * matrix.rows):  # An eigenvalue that occurs n times keeps only 1/n of the digits.
-        values = mp.eig(numbers(matrix, {}), right=False)
+        values = mp.eig(to_mpmath_matrix(matrix, {}), right=False)
         noise = max(abs(value) for value in values) * 1e-30
         return sort_solutions([to_sympy(mp.chop(value, noise), 30) for value in values])
 

@@ -6,7 +6,7 @@ import mpmath as mp
 import sympy as sp
 
 from ..answers import NUMERIC, Answer, CheckVerdict
-from ..checking.numbers import Number, compiled, to_sympy, value_of
+from ..checking.numbers import Number, compile_expression, to_sympy, value_of
 from ..checking.odes import split_term
 from ..reading.building import Expr
 
@@ -28,7 +28,7 @@ def solve_numerically(
         return None  # The steps would pass over an impulse without seeing it.
     x = functions[0].args[0]
     state_symbols, rate_formulas = to_first_order(equations, functions)
-    evaluators = [compiled(formula) for formula in rate_formulas]
+    evaluators = [compile_expression(formula) for formula in rate_formulas]
     (start,) = {split_term(term).point for term in conditions}
     given = {split_term(term): value for term, value in conditions.items()}
 

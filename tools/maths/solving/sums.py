@@ -18,9 +18,9 @@ from ..answers import (
     make_not_found_error,
     try_simplify,
 )
-from ..checking.integrals import Estimate, is_near
+from ..checking.integrals import Estimate, matches_estimate
 from ..checking.numbers import Number, Values, agree, all_agree, function_of, samples, to_sympy, value_of
-from ..checking.sums import DIGITS, MAX_ADDED_TERMS, estimate
+from ..checking.sums import DIGITS, MAX_ADDED_TERMS, estimate_sum
 from ..clock import attempt
 from ..reading.building import Expr
 
@@ -36,7 +36,7 @@ def summation(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     estimates = []
     for values in cases:
         bounds = value_of(lower, values), value_of(upper, values)
-        estimates.append(attempt(3 / len(cases), partial(estimate, function_of(f, k, values), *bounds)))
+        estimates.append(attempt(3 / len(cases), partial(estimate_sum, function_of(f, k, values), *bounds)))
 
     # With parameters, an estimate is only of one sample, and so cannot stand as the answer.
     has_parameters = bool(cases[0])
@@ -44,7 +44,7 @@ def summation(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     if numeric and not mp.isfinite(numeric.value):
         return report_divergence(numeric, k)
 
-    check = partial(matches_estimates, cases=cases, estimates=estimates)
+    check = partial(matches_each_estimate, cases=cases, estimates=estimates)
     answer = find_exact_sum(f, k, lower, upper, check, decidable=any(estimates))
     if numeric and not answer:
         verdict = CheckVerdict("unverified", "two numeric estimates agree; no second method")
@@ -68,13 +68,13 @@ def report_divergence(numeric: Estimate, k: Expr) -> Answer:
     return Answer(sp.oo if numeric.value > 0 else -sp.oo, verdict, (DIVERGES,))
 
 
-def matches_estimates(result: Expr, cases: list[Values], estimates: list[Estimate | None]) -> bool | None:
+def matches_each_estimate(result: Expr, cases: list[Values], estimates: list[Estimate | None]) -> bool | None:
     """Check a result at each sample of the parameters for which the sum converges."""
     outcomes = []
     with mp.workdps(DIGITS):
         for values, expected in zip(cases, estimates, strict=True):
             if expected and mp.isfinite(expected.value):
-                outcomes.append(is_near(value_of(result, values), expected))
+                outcomes.append(matches_estimate(value_of(result, values), expected))
     return all_agree(outcomes)
 
 

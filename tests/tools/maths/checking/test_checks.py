@@ -64,10 +64,10 @@ def test_the_last_coefficient_of_a_series_is_checked():
     ],
 )
 def test_a_definite_integral_is_compared_with_quadrature(integrand, upper, right, wrong):
-    estimate = check_integrals.estimate(integrand, x, sp.S.Zero, upper, {})
+    estimate = check_integrals.estimate_integral(integrand, x, sp.S.Zero, upper, {})
     with mp.workdps(40):
-        assert check_integrals.is_near(value_of(right), estimate) is True
-        assert check_integrals.is_near(value_of(wrong), estimate) is False
+        assert check_integrals.matches_estimate(value_of(right), estimate) is True
+        assert check_integrals.matches_estimate(value_of(wrong), estimate) is False
 
 
 @pytest.mark.parametrize(
@@ -78,10 +78,10 @@ def test_a_definite_integral_is_compared_with_quadrature(integrand, upper, right
     ],
 )
 def test_an_infinite_sum_is_compared_with_its_terms(term, right, wrong):
-    estimate = check_sums.estimate(function_of(term, x), 1, mp.inf)
+    estimate = check_sums.estimate_sum(function_of(term, x), 1, mp.inf)
     with mp.workdps(40):
-        assert check_integrals.is_near(value_of(right), estimate) is True
-        assert check_integrals.is_near(value_of(wrong), estimate) is False
+        assert check_integrals.matches_estimate(value_of(right), estimate) is True
+        assert check_integrals.matches_estimate(value_of(wrong), estimate) is False
 
 
 def test_a_limit_is_compared_with_nearby_values():
