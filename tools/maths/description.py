@@ -11,18 +11,18 @@ SHOWN_DIGITS = 10  # significant digits, where a long number is cut off
 APPROXIMATION_DIGITS = 6  # significant digits, after ≈
 MAX_SIMPLE_FRACTION_PART = 999  # a numerator or denominator that is easy to read
 
-FRACTION = re.compile(r"-?\d+/\d+")  # -3/4
-DECIMAL = re.compile(r"-?\d+\.\d+")  # -0.75
-LONG_INTEGER = re.compile(r"-?\d{5,30}")  # 12345
-LONG_NUMBER = re.compile(r"-?\d{7,30}(\.\d+)?")  # 1234567 or 1234567.89
+FRACTION_PATTERN = re.compile(r"-?\d+/\d+")  # -3/4
+DECIMAL_PATTERN = re.compile(r"-?\d+\.\d+")  # -0.75
+LONG_INTEGER_PATTERN = re.compile(r"-?\d{5,30}")  # 12345
+LONG_NUMBER_PATTERN = re.compile(r"-?\d{7,30}(\.\d+)?")  # 1234567 or 1234567.89
 # In LaTeX: a fraction of whole numbers, or a decimal with at least nine places.
-FRACTION_OR_LONG_DECIMAL = re.compile(
+FRACTION_OR_LONG_DECIMAL_PATTERN = re.compile(
     r"\\frac\{(?P<numerator>\d+)\}\{(?P<denominator>\d+)\}|(?<![\d.])\d+\.\d{9,}"
 )
 # In a problem as it was read: a decimal such as 1.05, or a percentage, which is read as 5/100.
-DECIMAL_OR_PERCENTAGE = re.compile(r"\d\.\d|/100\b")
+DECIMAL_OR_PERCENTAGE_PATTERN = re.compile(r"\d\.\d|/100\b")
 # In a result: pi, a power, or a call such as sqrt(2) to any function but Matrix.
-SYMBOLIC_PART = re.compile(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(")
+SYMBOLIC_PART_PATTERN = re.compile(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(")
 
 
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
@@ -76,10 +76,10 @@ def make_brief(result_text: str, decimal: str | list[str] | None) -> str:
     brief = result_text
     if isinstance(decimal, list) and " = " in result_text:  # slope = 101/50 is better in decimals
         brief = ", ".join(decimal)
-    elif decimal and FRACTION.fullmatch(result_text):
+    elif decimal and FRACTION_PATTERN.fullmatch(result_text):
         brief = str(decimal)
     # A small model gains or loses a digit when it has to put the commas into a long number itself.
-    if LONG_NUMBER.fullmatch(brief):
+    if LONG_NUMBER_PATTERN.fullmatch(brief):
         return f"{Decimal(brief):,}"
     return brief
 
@@ -92,15 +92,15 @@ def make_readable_latex(answer: dict[str, Any]) -> str:
     """
     latex = str(answer["latex"])
     decimal = answer.get("decimal")
-    if LONG_INTEGER.fullmatch(latex) and latex == decimal:
+    if LONG_INTEGER_PATTERN.fullmatch(latex) and latex == decimal:
         return format_with_latex_commas(Decimal(latex))
 
-    if decimal and not SYMBOLIC_PART.search(str(answer["result"])):
-        was_asked_in_decimals = bool(DECIMAL_OR_PERCENTAGE.search(answer["read_as"]))
-        latex = FRACTION_OR_LONG_DECIMAL.sub(
+    if decimal and not SYMBOLIC_PART_PATTERN.search(str(answer["result"])):
+        was_asked_in_decimals = bool(DECIMAL_OR_PERCENTAGE_PATTERN.search(answer["read_as"]))
+        latex = FRACTION_OR_LONG_DECIMAL_PATTERN.sub(
             lambda match: shorten_number(match, was_asked_in_decimals), latex
         )
-    if DECIMAL.fullmatch(str(decimal)) and "." not in latex:
+    if DECIMAL_PATTERN.fullmatch(str(decimal)) and "." not in latex:
         digits = count_digits_to_show(Decimal(str(decimal)), APPROXIMATION_DIGITS)
         rounded = Context(digits).create_decimal(str(decimal))
         sign = "=" if str(rounded) == decimal else r"\approx"
@@ -113,7 +113,7 @@ def make_readable_latex(answer: dict[str, Any]) -> str:
 
 
 def shorten_number(match: re.Match[str], was_asked_in_decimals: bool) -> str:
-    """Rewrite a match of FRACTION_OR_LONG_DECIMAL as a short decimal, with dots if digits are cut off.
+    """Rewrite a LaTeX fraction or a long decimal as a short decimal, with dots if digits are cut off.
 
     Nobody reads 16679880978201/10240000000. A simple fraction stays, unless the problem was in decimals.
     """

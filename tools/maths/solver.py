@@ -25,7 +25,7 @@ from .reading.vocabulary import SUBPROBLEM_FUNCTIONS
 # These operations turn one formula into another, as an indefinite integral does too.
 SYMBOLIC_OPERATIONS = ("differentiate", "series", "simplify", "expand", "factor")
 # A letter after a number that may mean thousand, million or billion, or may be a unit: 50k, 2.5 M, 3m.
-MAGNITUDE_SUFFIX = re.compile(r"\d(?:\.\d+)? ?([kKMB]|m(?![\w^]))\b")
+MAGNITUDE_SUFFIX_PATTERN = re.compile(r"\d(?:\.\d+)? ?([kKMB]|m(?![\w^]))\b")
 
 
 def solve(
@@ -80,7 +80,7 @@ def report_letters_without_values(answer: Answer, expression: str) -> Answer:
     letters = sorted(map(str, answer.value.free_symbols))
     if not letters:
         return answer
-    if suffix := MAGNITUDE_SUFFIX.search(expression):
+    if suffix := MAGNITUDE_SUFFIX_PATTERN.search(expression):
         raise Refusal(f"The {suffix[1]} is ambiguous. Write the number in full, and leave out units.")
     note = f"No value was given for {', '.join(letters)}."
     if may_be_units(expression, set(letters)):

@@ -28,7 +28,7 @@ def judge_general_solution(
         # The ODE's order is at most the number of free constants plus the number of initial conditions.
         orders = range(len(true_constants) + len(equations))
         derivatives = {y + "'" * order: solution.diff(x, order) for order in orders}
-        builder = Builder(derivatives | {"": x})
+        builder = Builder(derivatives | {"": x})  # the empty name tells it which variable y depends on
         return sp.Tuple(*(builder.build(each.args[0]) - builder.build(each.args[1]) for each in equations))
 
     zeros = WrittenValue(sp.Tuple(*[0] * len(equations)))

@@ -7,7 +7,7 @@ import pytest
 from glassloop.tools.maths import math_solver
 from glassloop.tools.maths.claims import judge
 
-# A call's arguments, then its spans, each after its verdict.
+# A call's arguments, then its formulas, each after its verdict.
 CASES = r"""
 differentiate | x^3+2x^2
 same     3x^2 + 4x
@@ -236,25 +236,26 @@ same     25\%
 """
 
 
-def cases():
+def read_cases():
+    """Yield each formula of CASES, with its call and the judgement that it must get."""
     call = None
     for line in CASES.strip().splitlines():
-        verdict, _, span = line.partition(" ")
+        verdict, _, formula = line.partition(" ")
         if verdict in ("same", "differs", "step", "none"):
-            yield call, span.strip(), None if verdict == "none" else verdict
+            yield call, formula.strip(), None if verdict == "none" else verdict
         else:
             call = line
 
 
 @cache
-def solved(call):
+def solve_call(call):
     operation, expression, *rest = call.split(" | ")
     return math_solver(operation, expression, **dict(each.split("=") for each in rest))
 
 
-@pytest.mark.parametrize(("call", "span", "verdict"), list(cases()))
-def test_a_span_is_judged_by_what_it_finally_claims(call, span, verdict):
-    assert judge(solved(call), span) == verdict
+@pytest.mark.parametrize(("call", "formula", "verdict"), list(read_cases()))
+def test_a_formula_is_judged_by_what_it_finally_claims(call, formula, verdict):
+    assert judge(solve_call(call), formula) == verdict
 
 
 def test_an_edited_result_is_the_one_that_counts():
@@ -268,6 +269,6 @@ def test_a_result_that_cannot_be_read_gives_no_verdict(result):
     assert judge(result, "x + 1") is None
 
 
-@pytest.mark.parametrize("span", ["", "9^{9^{9^9}}", "(" * 500, "x+" * 5000, "e^{e^{e^{e^{e^x}}}}"])
-def test_a_span_that_is_empty_or_too_costly_gives_no_verdict(span):
-    assert judge(solved("differentiate | x^3+2x^2"), span) is None
+@pytest.mark.parametrize("formula", ["", "9^{9^{9^9}}", "(" * 500, "x+" * 5000, "e^{e^{e^{e^{e^x}}}}"])
+def test_a_formula_that_is_empty_or_too_costly_gives_no_verdict(formula):
+    assert judge(solve_call("differentiate | x^3+2x^2"), formula) is None
