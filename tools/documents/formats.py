@@ -61,6 +61,11 @@ def read_picture(source: SourceFile) -> Document:
     return pictures.read(source.data, source.limits.max_pages)
 
 
+def read_workbook(source: SourceFile) -> Document:
+    check_unpacked_size(source)
+    return sheets.read(source.data)
+
+
 def read_web_page(source: SourceFile) -> Document:
     """The page's text, or its HTML if the caller names an encoding."""
     return read_text(source) if source.encoding else web_pages.read_saved(source.data)
@@ -78,11 +83,8 @@ def office_reader(read_package: Callable[[OfficePackage, str], Document]) -> Doc
     """A reader that opens an Office file, and gives `read_package` the name of its main part."""
 
     def read(source: SourceFile) -> Document:
+        check_unpacked_size(source)
         package = OfficePackage(io.BytesIO(source.data))
-        max_bytes = source.limits.max_bytes * MAX_UNPACKING_FACTOR
-        # zipfile never unpacks more than an entry declares, so the declared sizes can be trusted.
-        if sum(entry.file_size for entry in package.infolist()) > max_bytes:
-            raise UnreadableFile(f"it unpacks to more than {max_bytes // 10**6:,} MB. Split it.")
         main_parts = list(package.related_parts("", "officeDocument").values())
         main_part = main_parts[0] if main_parts else "word/document.xml"
         if main_part not in package.NameToInfo or not main_part.endswith(".xml"):
@@ -90,6 +92,14 @@ def office_reader(read_package: Callable[[OfficePackage, str], Document]) -> Doc
         return read_package(package, main_part)
 
     return read
+
+
+def check_unpacked_size(source: SourceFile) -> None:
+    max_bytes = source.limits.max_bytes * MAX_UNPACKING_FACTOR
+    # zipfile never unpacks more than an entry declares, so the declared sizes can be trusted.
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > max_bytes:
+            raise UnreadableFile(f"it unpacks to more than {max_bytes // 10**6:,} MB. Split it.")
 
 
 def refusing_reader(cause: str) -> DocumentReader:
@@ -108,7 +118,7 @@ TEXT = FileFormat("text", read_text)
 FORMATS = [
     PDF,
     FileFormat("Word", office_reader(word.read), (".docx",), zip_folder="word/"),
-    FileFormat("Excel", office_reader(sheets.read), (".xlsx", ".xlsm"), zip_folder="xl/"),
+    FileFormat("Excel", read_workbook, (".xlsx", ".xlsm"), zip_folder="xl/"),
     FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
     FileFormat(
         "picture",

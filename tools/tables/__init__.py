@@ -1,7 +1,12 @@
-"""Read-only SQL over the user's spreadsheets.
+"""Read-only SQL over the user's spreadsheets and other data files.
 
-`tools` finds the files that a query `names`. A worker `loading` one takes its rows from `sources`, finds the
-table among them (`layout`), decides what its `columns` hold, and keeps it as Parquet. Another is `querying`.
+A query goes through these steps:
+
+1. `sql.py` finds the names of tables in it, and `catalog.py` finds the file that each name means.
+2. A worker process reads each file once (`loading/`), and `cache.py` keeps the table as Parquet.
+3. Another worker runs the query on those Parquet files, in a locked database (`querying/`).
+
+`tools.py` has the two tools, which join these steps.
 """
 
 from .tools import Tables

@@ -1,87 +1,118 @@
-"""A table's results as people, receipts and a small model get them."""
+"""Describes the results of the table tools for people, for receipts and for small models.
+
+Each description has `blocks` to show on a card, `sources` to check an answer against, and a `brief` text.
+"""
 
 from typing import Any
 
-from .names import listed, literal, quoted
+from .sql import quote_name, quote_text
+from .wording import list_some
 
 Json = dict[str, Any]
-LONGEST_NOTE = 800
-ROWS_IN_BRIEF = 20
+MAX_SUMMARY_CHARS = 800
+MAX_BRIEF_ROWS = 20
+COLUMN_FACTS = ["name", "type", "nulls", "min", "max", "values"]
 
 
-def remarks(notes: list[str]) -> list[Json]:
-    return [{"type": "text", "text": note, "quiet": True} for note in notes]
-
-
-def describe_result(result: Json) -> Json:
-    shown, notes = result.get("_display", {}), result.get("notes", [])
-    cells, count = {"columns": result["columns"], "rows": result["rows"]}, result.get("row_count", 0)
-    more = {"row_count": count} if count > len(result["rows"]) else {}
-    # An edited result has no display, and a download would not give its rows.
-    blocks = [{"type": "text", "title": "SQL", "text": shown["sql"]}] if shown else []
-    blocks += [
-        {"type": "table", **cells, **more, "downloads": ["csv", "xlsx"] if shown else []},
-        *remarks(notes),
-    ]
-    if "image" in shown:
-        blocks.append({"type": "image", **{key: shown[key] for key in ("image", "dark", "alt")}})
-    name = f"the query of {listed(result['tables'])}" if result.get("tables") else "a query of no table"
-    lines = [
-        ", ".join(
-            f"{column}: {'NULL' if cell is None else cell}"
-            for column, cell in zip(result["columns"], row, strict=False)
-        )
-        for row in result["rows"][:ROWS_IN_BRIEF]
-    ]
-    lines += [f"({count:,} rows in all)"] * (count > len(lines))
+def describe_query_result(result: Json) -> Json:
+    notes = result.get("notes", [])
+    row_count = result.get("row_count", 0)
+    table_names = result.get("tables")
+    name = f"the query of {list_some(table_names)}" if table_names else "a query of no table"
     return {
-        "blocks": blocks,
-        "sources": [{"name": name, **cells}, {"name": name, "text": {"row_count": count, "notes": notes}}],
-        "brief": "\n".join([*(lines or ["No rows match."]), *notes]),
+        "blocks": query_blocks(result),
+        "sources": [
+            {"name": name, "columns": result["columns"], "rows": result["rows"]},
+            {"name": name, "text": {"row_count": row_count, "notes": notes}},
+        ],
+        "brief": "\n".join([*brief_rows(result), *notes]),
     }
 
 
-def describe_tables(result: Json) -> Json:
-    blocks, sources, facts = [], [], ["name", "type", "nulls", "min", "max", "values"]
+def query_blocks(result: Json) -> list[Json]:
+    """The query, its rows, the notes and any chart."""
+    # A result that a person has edited has no display, and a download would not give its rows.
+    display = result.get("_display", {})
+    blocks = []
+    if display:
+        blocks.append({"type": "text", "title": "SQL", "text": display["sql"]})
+
+    table = {"type": "table", "columns": result["columns"], "rows": result["rows"]}
+    if result.get("row_count", 0) > len(result["rows"]):
+        table["row_count"] = result["row_count"]
+    table["downloads"] = ["csv", "xlsx"] if display else []
+    blocks.append(table)
+
+    blocks += note_blocks(result.get("notes", []))
+    if "image" in display:
+        blocks.append({"type": "image", **{key: display[key] for key in ("image", "dark", "alt")}})
+    return blocks
+
+
+def brief_rows(result: Json) -> list[str]:
+    """The first rows, each as a line such as "Region: North, Pay: 11.5"."""
+    lines = []
+    for row in result["rows"][:MAX_BRIEF_ROWS]:
+        cells = ["NULL" if cell is None else cell for cell in row]
+        pairs = zip(result["columns"], cells, strict=False)
+        lines.append(", ".join(f"{column}: {cell}" for column, cell in pairs))
+    if result.get("row_count", 0) > len(lines):
+        lines.append(f"({result['row_count']:,} rows in all)")
+    return lines or ["No rows match."]
+
+
+def describe_table_result(result: Json) -> Json:
+    blocks = []
+    sources = []
     for table in result["tables"]:
-        name, columns = table["name"], table["columns"]
-        about = {"columns": facts, "rows": [[column.get(fact, "") for fact in facts] for column in columns]}
-        first = {"columns": [column["name"] for column in columns], "rows": table["rows"]}
+        columns = table["columns"]
+        fact_rows = [[column.get(fact, "") for fact in COLUMN_FACTS] for column in columns]
+        facts = {"columns": COLUMN_FACTS, "rows": fact_rows}
+        first_rows = {"columns": [column["name"] for column in columns], "rows": table["rows"]}
         if columns:
-            blocks.append({"type": "table", "title": f"{name}: {table['row_count']:,} rows", **about})
-            blocks.append({"type": "table", "title": "First rows", **first})
-        blocks += remarks(table["notes"])
-        summary = {"row_count": table["row_count"], "column_count": len(columns), "notes": table["notes"]}
-        sources += [
-            {"name": f"the description of {name}", **part} for part in ({"text": summary}, about, first)
-        ]
-    return {"blocks": blocks, "sources": sources, "brief": in_brief(result["tables"])}
+            blocks.append(
+                {"type": "table", "title": f"{table['name']}: {table['row_count']:,} rows", **facts}
+            )
+            blocks.append({"type": "table", "title": "First rows", **first_rows})
+        blocks += note_blocks(table["notes"])
+
+        counts = {"row_count": table["row_count"], "column_count": len(columns), "notes": table["notes"]}
+        for content in ({"text": counts}, facts, first_rows):
+            sources.append({"name": f"the description of {table['name']}", **content})
+    return {"blocks": blocks, "sources": sources, "brief": summarize_tables(result["tables"])}
 
 
-def in_brief(tables: list[Json]) -> str:
-    """Enough to get a first query right. Examples go first when there is no room, and then the end."""
-    for examples in (6, 1, 0):
-        lines = [
-            f"Table {literal(table['name'])}, {table['row_count']:,} rows: "
-            + ", ".join(column_in_brief(column, examples) for column in table["columns"])
-            for table in tables
-            if table["columns"]
-        ]
-        text = "\n".join(
-            ["Use query_tables.", *lines, *(note for table in tables for note in table["notes"])]
-        )
-        if len(text) <= LONGEST_NOTE:
+def note_blocks(notes: list[str]) -> list[Json]:
+    return [{"type": "text", "text": note, "quiet": True} for note in notes]
+
+
+def summarize_tables(tables: list[Json]) -> str:
+    """A short text from which a model can write its first query.
+
+    If it is too long, it is tried with fewer example values, and at last cut off.
+    """
+    for example_count in (6, 1, 0):
+        lines = ["Use query_tables."]
+        lines += [summarize_table(table, example_count) for table in tables if table["columns"]]
+        lines += [note for table in tables for note in table["notes"]]
+        text = "\n".join(lines)
+        if len(text) <= MAX_SUMMARY_CHARS:
             return text
-    rest = "… describe_table has the rest."
-    return text[: LONGEST_NOTE - len(rest)] + rest
+    ending = "… describe_table has the rest."
+    return text[: MAX_SUMMARY_CHARS - len(ending)] + ending
 
 
-def column_in_brief(column: Json, examples: int) -> str:
-    text = f"{quoted(column['name'])} {column['type'].partition('(')[0]}"
-    if examples and column.get("values"):
-        return f"{text} ({listed([literal(value) for value in column['values']], examples)})"
-    return (
-        f"{text} ({column['min']} to {column['max']})"
-        if examples > 1 and column.get("min") is not None
-        else text
-    )
+def summarize_table(table: Json, example_count: int) -> str:
+    columns = ", ".join(summarize_column(column, example_count) for column in table["columns"])
+    return f"Table {quote_text(table['name'])}, {table['row_count']:,} rows: {columns}"
+
+
+def summarize_column(column: Json, example_count: int) -> str:
+    type_name = column["type"].partition("(")[0]
+    text = f"{quote_name(column['name'])} {type_name}"
+    if example_count > 0 and column.get("values"):
+        values = [quote_text(value) for value in column["values"]]
+        return f"{text} ({list_some(values, example_count)})"
+    if example_count > 1 and column.get("min") is not None:
+        return f"{text} ({column['min']} to {column['max']})"
+    return text

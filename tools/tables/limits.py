@@ -1,23 +1,27 @@
-"""What is read, and what it may cost."""
+"""Which files count as tables, and the limits on reading and querying them."""
 
 from ..workers import WorkerSpec
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-RECORDS = (".jsonl", ".ndjson", ".json")
-SUFFIXES = (".csv", ".tsv", ".parquet", *WORKBOOKS, *RECORDS, ".tab", ".txt")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
 
-LOADING = WorkerSpec(
-    "tables.loading", 300, 3 * 2**30, "Split the file, or save it as a plain CSV or Parquet."
+LOADING_WORKER = WorkerSpec(
+    module="tables.loading.jobs",
+    seconds=300,
+    memory=3 * 2**30,
+    advice="Split the file, or save it as a plain CSV or Parquet.",
 )
-QUERYING = WorkerSpec("tables.querying", 20, 2 * 2**30, "Filter or group the rows, and check each join.")
+QUERYING_WORKER = WorkerSpec(
+    module="tables.querying.jobs",
+    seconds=20,
+    memory=2 * 2**30,
+    advice="Filter or group the rows, and check each join.",
+)
 
-LARGEST_FILE = 2 * 10**9
-LARGEST_HELD = 200 * 10**6  # a workbook, or text that is not UTF-8, is read whole
-LARGEST_CACHE = 10**9
-LARGEST_DOWNLOAD = 100 * 10**6
-LONGEST_SQL = 20_000
-MOST_TABLES = 30
-MOST_COLUMNS = 1_000
-MOST_ROWS = 1_000
-LONGEST_RESULT = 100_000
-LONGEST_CELL = 2_000
+MAX_FILE_BYTES = 2 * 10**9
+MAX_IN_MEMORY_BYTES = 200 * 10**6  # a workbook, or text that is not UTF-8, is read whole
+MAX_COLUMNS = 1_000
+MAX_SQL_CHARS = 20_000
+MAX_TABLES_IN_QUERY = 60
+MAX_TABLES_DESCRIBED = 30

@@ -1,4 +1,5 @@
 import pytest
+from openpyxl import Workbook
 
 from glassloop.tools import Files
 from glassloop.tools.tables import Tables
@@ -16,8 +17,22 @@ def tables(folder, tmp_path):
 
 
 @pytest.fixture
+def ask(tables):
+    """Runs a query, and gives its rows and the text of its notes."""
+
+    def run(sql, **options):
+        result = tables.query_tables(sql, **options)
+        return result["rows"], " ".join(result["notes"])
+
+    return run
+
+
+@pytest.fixture
 def save(folder):
-    """Text, bytes, or for a workbook each sheet's rows; `edit` then changes its first sheet."""
+    """Saves text, bytes or a workbook, which is given as rows or as rows by sheet.
+
+    `edit` is called with a workbook's first sheet before it is saved.
+    """
 
     def write(name, content, edit=None):
         file = folder / name
@@ -25,11 +40,10 @@ def save(folder):
         if isinstance(content, str | bytes):
             file.write_bytes(content.encode() if isinstance(content, str) else content)
             return file
-        from openpyxl import Workbook
-
         book = Workbook()
         book.remove(book.active)
-        for title, rows in (content if isinstance(content, dict) else {"Sheet1": content}).items():
+        sheets = content if isinstance(content, dict) else {"Sheet1": content}
+        for title, rows in sheets.items():
             sheet = book.create_sheet(title)
             for row in rows:
                 sheet.append(row)

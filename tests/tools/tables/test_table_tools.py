@@ -1,3 +1,5 @@
+"""Naming tables, and what a query gives back: rows, errors, charts and downloads."""
+
 import base64
 import csv
 import io
@@ -5,6 +7,7 @@ import json
 import shutil
 
 import pytest
+from openpyxl import load_workbook
 from PIL import Image
 
 from fakes.paths import ROOT
@@ -12,7 +15,7 @@ from fakes.service import call, say
 from glassloop.agent import Agent
 from glassloop.agent.results.description import Description
 from glassloop.agent.tool import Tool
-from glassloop.tools.tables.description import describe_result, describe_tables
+from glassloop.tools.tables.description import describe_query_result, describe_table_result
 
 
 @pytest.fixture(autouse=True)
@@ -66,12 +69,12 @@ def test_a_name_that_two_files_share_is_not_guessed(tables, save):
 def test_a_result_is_described_with_its_query_cells_and_source(tables):
     sql = 'SELECT Region, sum("Net pay") AS Pay FROM sales GROUP BY 1 ORDER BY 1'
     result = tables.query_tables(sql, "bar")
-    said = Description.model_validate(describe_result(result))
-    query, table, _, chart = said.blocks
+    description = Description.model_validate(describe_query_result(result))
+    query, table, _, chart = description.blocks
     assert query.text == sql and table.downloads == ["csv", "xlsx"]
-    assert said.sources[0].name == "the query of sales.csv"
-    assert said.sources[0].rows == table.rows == [["North", 11.5], ["South", 20]]
-    assert said.brief.startswith("Region: North, Pay: 11.5\n")
+    assert description.sources[0].name == "the query of sales.csv"
+    assert description.sources[0].rows == table.rows == [["North", 11.5], ["South", 20]]
+    assert description.brief.startswith("Region: North, Pay: 11.5\n")
     pictures = [Image.open(io.BytesIO(base64.b64decode(p.split(",")[1]))) for p in (chart.image, chart.dark)]
     assert [picture.convert("L").getpixel((0, 0)) > 128 for picture in pictures] == [True, False]
     assert list(result).index("notes") < list(result).index("row_count") < list(result).index("rows")
@@ -94,8 +97,6 @@ def test_a_chart_draws_the_rows_or_says_why_not(tables, chart, select, note):
 
 
 def test_a_download_has_every_row_and_text_stays_text(tables):
-    from openpyxl import load_workbook
-
     arguments = {"sql": """SELECT '=1+1' "@a", '007' b, -1.5 c, 9007199254740993 d, '2025-01-02'::DATE e"""}
     arguments["sql"] += " FROM range(1500)"
     rows = list(csv.reader(io.StringIO(tables.download(arguments, "csv").decode("utf-8-sig"))))
@@ -115,7 +116,7 @@ def test_a_table_is_described_and_an_attached_one_in_brief(tables, save, folder)
         "min": 1,
         "max": 20,
     }
-    assert Description.model_validate(describe_tables(result)).blocks[0].title == "sales.csv: 3 rows"
+    assert Description.model_validate(describe_table_result(result)).blocks[0].title == "sales.csv: 3 rows"
     assert "\"Region\" VARCHAR ('North', 'South')" in tables.receive(folder / "sales.csv")["note"]
     assert "line 3" in tables.receive(folder / "day.csv")["note"]
     assert tables.receive(save("notes.md", "a,b")) is None

@@ -1,3 +1,5 @@
+"""Files in the shapes that banks and other programs export. The cases are in exports.toml."""
+
 import tomllib
 from pathlib import Path
 

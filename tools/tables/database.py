@@ -1,0 +1,30 @@
+"""Opens DuckDB with the settings that both loading and querying need."""
+
+from typing import Any
+
+import duckdb
+
+Database = duckdb.DuckDBPyConnection
+
+SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,  # or a query could read a Python variable by its name
+    "memory_limit": "1GiB",
+    "async_threads": 1,
+}
+
+
+def connect(*, threads: int, temp_directory: str) -> Database:
+    """A new database in memory. With an empty `temp_directory`, it never spills to disk."""
+    database = duckdb.connect(config=SETTINGS | {"threads": threads, "temp_directory": temp_directory})
+    database.sql("SET TimeZone = 'UTC'")
+    return database
+
+
+def fetch_row(database: Database, sql: str) -> tuple[Any, ...]:
+    return database.sql(sql).fetchall()[0]
+
+
+def fetch_value(database: Database, sql: str) -> Any:
+    return fetch_row(database, sql)[0]

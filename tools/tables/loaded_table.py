@@ -1,0 +1,42 @@
+"""What is known about a table once it is loaded. These are dicts because they travel to workers as JSON."""
+
+from typing import TypedDict
+
+
+class LoadedColumn(TypedDict):
+    name: str
+    type: str  # DuckDB's name for it, such as DECIMAL(18,2)
+    notes: list[str]  # how its cells were read
+    doubt: str  # if it can be read in several ways, the refusal that a query which uses it gets
+
+
+class LoadedTable(TypedDict):
+    name: str  # as a query writes it, such as "book.xlsx/Costs"
+    parquet: str  # the path of the file that holds its rows
+    columns: list[LoadedColumn]
+    notes: list[str]  # how the table was found in its file
+
+
+class TableView(TypedDict):
+    """A name under which a query reads a table."""
+
+    schema: str
+    name: str
+    table: LoadedTable
+
+
+class PreparedQuery(TypedDict):
+    sql: str  # with each file's name replaced by that of a view
+    views: list[TableView]
+    available: list[str]  # the names of the user's data files, for error messages
+
+
+def tables_of(query: PreparedQuery) -> list[LoadedTable]:
+    """The tables that a query reads, each once."""
+    tables_by_name = {view["table"]["name"]: view["table"] for view in query["views"]}
+    return list(tables_by_name.values())
+
+
+def parquet_column(index: int) -> str:
+    """A column's name in the Parquet file. The real name may hold characters that Parquet refuses."""
+    return f"v{index}"

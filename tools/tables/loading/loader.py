@@ -1,0 +1,88 @@
+"""Takes one table from its rows to a Parquet file with typed columns."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..database import Database
+from ..loaded_table import LoadedColumn, parquet_column
+from ..read_as import ReadOptions
+from ..sql import quote_name, quote_path, quote_text
+from .body import TableBody
+from .column_types import infer_types, make_columns, note_spelling_variants
+from .columns import StagedColumn, staged_with_shapes, type_for_floats
+from .json_rows import find_keys, read_json_rows
+from .rows import SourceRow
+from .staging import delete_staged_lines, stage_rows
+from .totals import find_total_lines
+
+# Small dictionaries and no Bloom filters make the file much quicker to write.
+PARQUET_OPTIONS = "FORMAT parquet, dictionary_size_limit 2000, write_bloom_filter false"
+
+
+class TableLoader:
+    """Each `load_` method writes the table to `parquet`, adds to `notes`, and returns the columns."""
+
+    def __init__(self, database: Database, folder: Path, name: str, options: ReadOptions) -> None:
+        self.database = database
+        self.folder = folder  # for temporary files
+        self.name = name
+        self.options = options
+        self.parquet = folder / "table.parquet"
+        self.notes: list[str] = []
+
+    def load_rows(self, rows: Iterable[SourceRow], separator: str = "") -> list[LoadedColumn]:
+        """Load the rows of a sheet, or of a text file with this separator."""
+        headers = self.stage_table(rows)
+        return self.save_staged(self.typed_columns(headers, separator))
+
+    def load_json(self, file: Path) -> list[LoadedColumn]:
+        is_nested = find_keys(file)
+        keys = list(is_nested)
+        stage_rows(self.database, read_json_rows(file, keys), len(keys), self.folder)
+        columns = self.typed_columns(keys)
+        for column in columns:
+            if is_nested.get(column.name):
+                column.type = "JSON"
+                column.sql = f"{column.cell}::JSON"
+        return self.save_staged(columns)
+
+    def load_parquet(self, file: Path) -> list[LoadedColumn]:
+        source = f"read_parquet({quote_path(file)}, hive_partitioning=false)"
+        columns = []
+        for name, type_name, *_ in self.database.sql(f"DESCRIBE FROM {source}").fetchall():
+            column = StagedColumn(self.database, name, quote_name(name), type=type_name, sql=quote_name(name))
+            if type_name == "DOUBLE":
+                column.type = type_for_floats(self.database, column.cell, source)
+                column.sql = f"{column.cell}::{column.type}"
+            columns.append(column)
+        return self.save(columns, source)
+
+    def stage_table(self, rows: Iterable[SourceRow]) -> list[str]:
+        """Find the table among the rows, put its data into `staged`, and return its headers."""
+        body = TableBody(rows, self.options.header_line, self.notes)
+        stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
+        if not self.options.keep_totals:
+            last_line = body.last_data_row.line if body.last_data_row else 0
+            total_lines = find_total_lines(self.database, body.total_candidates, last_line, self.notes)
+            delete_staged_lines(self.database, total_lines)
+        return body.names
+
+    def typed_columns(self, headers: list[str], separator: str = "") -> list[StagedColumn]:
+        columns = make_columns(self.database, headers, self.name, self.options, self.notes)
+        infer_types(columns, self.options, separator)
+        return columns
+
+    def save_staged(self, columns: list[StagedColumn]) -> list[LoadedColumn]:
+        return self.save(columns, staged_with_shapes(*columns))
+
+    def save(self, columns: list[StagedColumn], source: str) -> list[LoadedColumn]:
+        """Select each column's values from `source`, and write them to the Parquet file."""
+        values = [f"{column.sql} AS {parquet_column(index)}" for index, column in enumerate(columns)]
+        query = f"SELECT {', '.join(values)} FROM {source}"
+        self.database.sql(f"COPY ({query}) TO {quote_text(self.parquet)} ({PARQUET_OPTIONS})")
+
+        saved = f"read_parquet({quote_path(self.parquet)})"
+        for index, column in enumerate(columns):
+            if column.type == "VARCHAR":
+                note_spelling_variants(column, parquet_column(index), saved)
+        return [LoadedColumn(name=c.name, type=c.type, notes=c.notes, doubt=c.doubt) for c in columns]

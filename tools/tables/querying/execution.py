@@ -1,0 +1,152 @@
+"""Runs one read-only query in a new, locked database that holds only the tables which the query names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+import duckdb
+
+from ...workers import Refusal
+from ..database import Database, connect
+from ..loaded_table import LoadedColumn, LoadedTable, PreparedQuery, TableView, parquet_column, tables_of
+from ..sql import lowercase_tokens, names_in, quote_name, quote_path, quote_text, split_name
+from ..wording import list_available_tables, list_some
+
+ONLY_OWN_TABLES = "A query reaches only the user's own tables. Name a file itself, as in FROM 'sales.csv'."
+# The lock is what protects the machine. These functions get a clearer refusal than the lock would give,
+# or tell only of the engine and its settings.
+INTERNAL_FUNCTION_PATTERN = re.compile(
+    r"(duckdb|pragma|read|parquet|enable|sniff|json_execute)_\w+|current_setting|query(_table)?|glob"
+)
+# Matches tokens joined by spaces, as in "select *", "t . *", "columns ( ..." or a query that starts "from".
+ALL_COLUMNS_PATTERN = re.compile(r"(select|distinct|[,.]) \*|columns \(|^(from|summarize|pivot|unpivot)")
+# What DuckDB adds to a message: a copy of the rewritten query, and suggestions that may not work here.
+ERROR_TAIL_PATTERN = re.compile(r"\n+(?:LINE \d|\s*Candidate|Did you mean)| Use TRY\(")
+ERROR_PREFIX_PATTERN = re.compile(r"^[\w ]+ Error: ")
+MAX_ERROR_CHARS = 600
+
+
+@contextmanager
+def execute(query: PreparedQuery) -> Iterator[Database]:
+    """Start a query, and yield the database from which to fetch its rows. An error becomes a refusal."""
+    sql = query["sql"]
+    if lowercase_tokens(sql)[:2] == ["show", "tables"]:
+        raise Refusal(list_available_tables(query["available"]))
+    with locked_database(query["views"], names_in(sql)) as database:
+        try:
+            check_is_one_select(database, sql)
+            check_functions(sql)
+            yield database.execute(sql)
+        except duckdb.OutOfMemoryException:
+            raise MemoryError from None
+        except duckdb.Error as error:
+            raise Refusal(explain_error(error, query)) from None
+
+
+@contextmanager
+def locked_database(views: list[TableView], used_names: set[str]) -> Iterator[Database]:
+    """A database that has these views, can open no other file, and whose settings cannot be changed."""
+    # With one thread, rows come in the same order every time, and floating sums to the same last digit.
+    with connect(threads=1, temp_directory="") as database:
+        allowed_paths = []
+        for view in views:
+            table = view["table"]
+            name = f"{view['schema']}.{quote_name(view['name'])}"
+            database.sql(f"CREATE SCHEMA IF NOT EXISTS {view['schema']}")
+            database.sql(f"CREATE OR REPLACE VIEW {name} AS {view_sql(table, used_names)}")
+            allowed_paths += [quote_text(table["parquet"]), quote_path(table["parquet"])]
+        database.sql(f"SET allowed_paths = [{', '.join(allowed_paths)}]")
+        database.sql("SET ieee_floating_point_ops = false")  # so that 1 / 0 is an error, and not infinity
+        database.sql("SET enable_external_access = false")
+        database.sql("SET lock_configuration = true")
+        yield database
+
+
+def view_sql(table: LoadedTable, used_names: set[str]) -> str:
+    """An ambiguous column can be seen as it was written, through *, but fails if the query names it."""
+    columns = []
+    for index, column in enumerate(table["columns"]):
+        value = parquet_column(index)
+        if column["doubt"] and column["name"].lower() in used_names:
+            value = f"error({quote_text(column['doubt'])})::VARCHAR"
+        columns.append(f"{value} AS {quote_name(column['name'])}")
+    source = f"read_parquet({quote_path(table['parquet'])}, hive_partitioning=false)"
+    return f"SELECT {', '.join(columns)} FROM {source}"
+
+
+def check_is_one_select(database: Database, sql: str) -> None:
+    kinds = [statement.type.name for statement in database.extract_statements(sql)]
+    is_select = kinds == ["SELECT"]
+    if kinds == ["MULTI"]:  # DuckDB's kind for any statement that holds a PIVOT
+        tokens = lowercase_tokens(sql)
+        writes = any(token in ("insert", "update", "delete", "merge") for token in tokens)
+        is_select = tokens[0] in ("(", "select", "from", "with", "pivot") and not writes
+    if not is_select:
+        raise Refusal("Only one read-only SELECT can run: nothing is written, set, attached or installed.")
+
+
+def check_functions(sql: str) -> None:
+    for token, following in pairwise(lowercase_tokens(sql)):
+        if following == "(" and any(INTERNAL_FUNCTION_PATTERN.fullmatch(part) for part in split_name(token)):
+            raise Refusal(f"{token} is not available. {ONLY_OWN_TABLES}")
+
+
+def explain_error(error: duckdb.Error, query: PreparedQuery) -> str:
+    """DuckDB's message, shortened, with what a model needs in order to mend the query."""
+    message = ERROR_TAIL_PATTERN.split(str(error))[0]
+    message = ERROR_PREFIX_PATTERN.sub("", message).strip()[:MAX_ERROR_CHARS]
+    tables = tables_of(query)
+    used_names = names_in(query["sql"])
+
+    doubts = []
+    for table in tables:
+        doubts += [column["doubt"] for column in used_columns(table, used_names) if column["doubt"]]
+    if doubts and ("VARCHAR" in message or "read_as" in message):
+        return " ".join(doubts)
+    if isinstance(error, duckdb.PermissionException):
+        return ONLY_OWN_TABLES
+    if isinstance(error, duckdb.CatalogException) and "extension" in message:
+        return f"{message.partition(',')[0]}, and extensions cannot be loaded."
+    if message.startswith("Table with name"):
+        return f"{message} {list_available_tables(query['available'])}"
+    if "by zero" in message:
+        return f"{message} Write a / nullif(b, 0) to get NULL there."
+    if "Overflow" in message:
+        return f"{message} Cast to DECIMAL(38, 4), HUGEINT or DOUBLE first."
+    return "\n".join([message, *(list_columns(table, used_names) for table in tables)])
+
+
+def list_columns(table: LoadedTable, used_names: set[str]) -> str:
+    """A table's columns and their types, with the notes on those that the query uses."""
+    columns = [f"{quote_name(column['name'])} {column['type']}" for column in table["columns"]]
+    sentences = [f"The columns of {table['name']} are: {list_some(columns, 100)}."]
+    for column in used_columns(table, used_names):
+        sentences += column["notes"]
+    return " ".join(sentences)
+
+
+def query_notes(query: PreparedQuery) -> list[str]:
+    """The notes on the tables that a query reads, and on those of their columns that it uses."""
+    tables = tables_of(query)
+    used_names = names_in(query["sql"])
+    uses_all_columns = ALL_COLUMNS_PATTERN.search(" ".join(lowercase_tokens(query["sql"])))
+    notes = []
+    for table in tables:
+        columns = table["columns"] if uses_all_columns else used_columns(table, used_names)
+        prefix = f"{table['name']}: " if len(tables) > 1 else ""
+        notes += [prefix + note for note in table["notes"] + column_notes(columns)]
+    return notes
+
+
+def used_columns(table: LoadedTable, used_names: set[str]) -> list[LoadedColumn]:
+    return [column for column in table["columns"] if column["name"].lower() in used_names]
+
+
+def column_notes(columns: list[LoadedColumn]) -> list[str]:
+    notes = []
+    for column in columns:
+        notes += column["notes"]
+        if column["doubt"]:
+            notes.append(column["doubt"])
+    return notes

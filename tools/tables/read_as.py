@@ -1,0 +1,68 @@
+"""Parses the tools' `read_as` argument, with which a caller says how to read an ambiguous file."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+DECIMAL_MARKS = {"decimal_point": ".", "decimal_comma": ","}
+DATE_ORDERS = ("day_first", "month_first")
+COLUMN_CHOICES = (*DATE_ORDERS, *DECIMAL_MARKS, "number", "date", "text")
+
+# One item of the argument: "header=3", "Date=day_first" or just "day_first".
+ITEM_PATTERN = re.compile(
+    rf"""
+    \s*
+    (?: (?P<setting>header|totals|encoding) \s*=\s* (?P<value>[\w-]+)
+      | (?: (?P<column>.+?) \s*=\s* )?? (?P<choice>{"|".join(COLUMN_CHOICES)})
+    )
+    \s* (?:[;,]|$)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+USAGE = (
+    f'read_as takes "COLUMN=CHOICE; ...", with {", ".join(COLUMN_CHOICES)}; '
+    'or "header=LINE" (0 for none), "totals=keep" or "encoding=NAME".'
+)
+
+
+@dataclass
+class ReadOptions:
+    header_line: int | None = None  # 0 means that there is no header
+    keep_totals: bool = False
+    encoding: str | None = None
+    column_choices: dict[str, str] = field(default_factory=dict)  # by "column" or "table.column", lower case
+    general_choices: list[str] = field(default_factory=list)  # those given without a column
+
+    def choice_for(self, table_name: str, column_name: str) -> str:
+        """The choice that was made for a column, or "". One that also names the table comes first."""
+        for prefix in (f"{table_name}.", f"{PurePath(table_name).stem}.", ""):
+            if choice := self.column_choices.get(f"{prefix}{column_name}".lower()):
+                return choice
+        return ""
+
+
+def parse_read_as(text: str) -> ReadOptions:
+    """Parse text such as "Date=day_first; header=3"."""
+    options = ReadOptions()
+    position = 0
+    while text[position:].strip():
+        item = ITEM_PATTERN.match(text, position)
+        if not item:
+            raise ValueError(USAGE)
+        position = item.end()
+        if item["setting"]:
+            apply_setting(options, item["setting"].lower(), item["value"].lower())
+        elif column := (item["column"] or "").strip("'\""):
+            options.column_choices[column.lower()] = item["choice"].lower()
+        else:
+            options.general_choices.append(item["choice"].lower())
+    return options
+
+
+def apply_setting(options: ReadOptions, setting: str, value: str) -> None:
+    if setting == "header":
+        options.header_line = int(value) if value.isdecimal() else None
+    elif setting == "totals":
+        options.keep_totals = value == "keep"
+    else:
+        options.encoding = value
