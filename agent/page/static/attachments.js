@@ -1,191 +1,205 @@
-// The files that go with the next question. Each is uploaded as it is given, and its chip says how that went.
-import { button, el, field, fill, set } from "../render/static/dom.js";
-import { fileSize } from "../render/static/format.js";
-import { call, explain, query, Refusal, sendFile } from "./server.js";
-import { inTab } from "./storage.js";
+// The files that will go with the next question. Each is uploaded at once, and a chip shows its state.
+/** @import { Page } from "./page.js" */
+import { button, el, setAttributes, setChildren } from "../render/static/dom.js";
+import { formatFileSize, joinWithDots } from "../render/static/format.js";
+import { describeError, UserError } from "./errors.js";
+import { filePicker, listenForDrops, listenForPastes } from "./file-input.js";
+import { fetchJson, uploadFile, withQuery } from "./server.js";
+import { tabStore } from "./storage.js";
 
-const CUT_OFF = "The reload cut its upload short. Attach it again.";
+const INTERRUPTED_NOTE = "The reload cut its upload short. Attach it again.";
+const PROGRESS_NOTES = { uploading: "Uploading…", reading: "Reading…" };
 
 /**
  * @typedef {object} Chip
  * @property {string} name
  * @property {"uploading" | "reading" | "ready" | "refused"} state
- * @property {string} [note]
- * @property {string | null} [beside] the older file whose name it wanted
+ * @property {string} [note] What the file is, or why it was refused.
+ * @property {string | null} [beside] If an older file had this one's name, that name. This one got another.
  */
 
 export class Attachments {
-  element = set(el("ul.gl-chips"), { "aria-label": "Attachments", "aria-live": "polite" });
-  picker = filePicker("Files to upload", true, (files) => this.add(files));
-  /** @type {Chip[]} */
-  #chips = inTab("attachments") ?? [];
-  /** @type {Map<Chip, {done: Promise<void>, stop: AbortController}>} */
-  #work = new Map();
+  element = setAttributes(el("ul.gl-chips"), { "aria-label": "Attachments", "aria-live": "polite" });
+  picker = filePicker("Files to upload", (files) => this.add(files), { multiple: true });
+  #page;
+  /** @type {Chip[]} They are stored, so that they last through a reload. */
+  #chips = tabStore.get("attachments") ?? [];
+  /** @type {Map<Chip, {done: Promise<void>, controller: AbortController}>} Those being uploaded or read. */
+  #tasks = new Map();
 
-  /** @param {import("./page.js").Page} page */
+  /** @param {Page} page */
   constructor(page) {
-    this.page = page;
+    this.#page = page;
     for (const chip of this.#chips) {
-      if (chip.state === "uploading") Object.assign(chip, { state: "refused", note: CUT_OFF });
-      if (chip.state === "reading") this.#prepare(chip);
+      if (chip.state === "uploading") markRefused(chip, INTERRUPTED_NOTE);
+      if (chip.state === "reading") this.#startTask(chip);
     }
-    this.#show();
-    this.#takeDropsAndPastes();
+    this.#saveAndDraw();
+    const canAccept = () => !page.conversation.shared && !document.querySelector("dialog[open]");
+    listenForDrops((files) => this.add(files), canAccept);
+    listenForPastes((files) => this.add(files), canAccept);
   }
 
   /** @param {File[]} files */
   add(files) {
     for (const file of files) {
+      // A second try takes the place of one that failed.
+      this.#removeChips((chip) => chip.state === "refused" && chip.name === file.name);
       /** @type {Chip} */
       const chip = { name: file.name, state: "uploading" };
-      this.#chips = [...this.#chips.filter((old) => old.state !== "refused" || old.name !== chip.name), chip];
-      this.#prepare(chip, file);
+      this.#chips.push(chip);
+      this.#startTask(chip, file);
     }
-    this.page.showChat();
+    this.#page.showChat();
   }
 
-  /** A file that was uploaded earlier. */
+  /** Attaches a file that was uploaded earlier. */
   addStored(name) {
     /** @type {Chip} */
     const chip = { name, state: "reading" };
     this.#chips.push(chip);
-    this.#prepare(chip);
-    this.page.showChat();
+    this.#startTask(chip);
+    this.#page.showChat();
   }
 
-  /** Wait for the uploads. A question must not go without a file that was meant for it. */
-  async names() {
-    while (this.#work.size) await Promise.all([...this.#work.values()].map(({ done }) => done));
+  /**
+   * Returns the files' names once all are ready.
+   * It throws if one failed, so that no question goes without it.
+   */
+  async waitForUploads() {
+    // More files may be added during the wait.
+    while (this.#tasks.size > 0) await Promise.all([...this.#tasks.values()].map((task) => task.done));
     const refused = this.#chips.find((chip) => chip.state === "refused");
-    if (refused) throw new Refusal(`${refused.name} is not attached. Remove it to ask without it.`);
+    if (refused) throw new UserError(`${refused.name} is not attached. Remove it to ask without it.`);
     return this.#chips.map((chip) => chip.name);
   }
 
   /** @param {string[]} names */
   remove(names) {
-    this.#chips = this.#chips.filter((chip) => !names.includes(chip.name));
-    for (const chip of this.#chips) if (names.includes(chip.beside ?? "")) chip.beside = null;
-    this.#show();
+    this.#removeChips((chip) => names.includes(chip.name));
+    for (const chip of this.#chips) {
+      if (chip.beside && names.includes(chip.beside)) chip.beside = null;
+    }
+    this.#saveAndDraw();
   }
 
-  /** @param {File} file @param {AbortSignal} [signal] */
+  /**
+   * Stores a file on the server, without making a chip for it.
+   * @param {File} file
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Pick<Chip, "name" | "beside">>}
+   */
   upload(file, signal) {
-    const { largest, tableEndings } = this.page.site;
+    const { largest, tableEndings } = this.#page.config;
     const isTable = tableEndings.some((ending) => file.name.toLowerCase().endsWith(ending));
-    return sendFile(query("files", { name: file.name }), file, largest[isTable ? "table" : "other"], signal);
+    const maxBytes = isTable ? largest.table : largest.other;
+    return uploadFile(withQuery("files", { name: file.name }), file, maxBytes, signal);
   }
 
-  /** @param {Chip} chip @param {File} [file] */
-  #prepare(chip, file) {
-    const stop = new AbortController();
-    const steps = async () => {
-      if (file) {
-        Object.assign(chip, await this.upload(file, stop.signal), { state: "reading" });
-        this.page.sidebar.refresh();
-      }
-      this.#dropTwinsOf(chip);
-      const path = query("files/about", { name: chip.name });
-      const { kind, size, note } = await call("GET", path, undefined, stop.signal);
-      Object.assign(chip, { state: "ready", note: [kind, fileSize(size), note].filter(Boolean).join(" · ") });
-    };
-    const done = steps()
-      .catch((error) => Object.assign(chip, { state: "refused", note: explain(error), beside: null }))
-      .then(() => {
-        this.#work.delete(chip);
-        this.#show();
+  /**
+   * @param {Chip} chip
+   * @param {File} [file] Left out if the server has the file already.
+   */
+  #startTask(chip, file) {
+    const controller = new AbortController();
+    const done = this.#uploadAndRead(chip, file, controller.signal)
+      .catch((error) => markRefused(chip, describeError(error)))
+      .finally(() => {
+        this.#tasks.delete(chip);
+        this.#saveAndDraw();
       });
-    this.#work.set(chip, { done, stop });
-    this.#show();
+    this.#tasks.set(chip, { done, controller });
+    this.#saveAndDraw();
+  }
+
+  /**
+   * @param {Chip} chip
+   * @param {File | undefined} file
+   * @param {AbortSignal} signal
+   */
+  async #uploadAndRead(chip, file, signal) {
+    if (file) {
+      const stored = await this.upload(file, signal);
+      chip.name = stored.name;
+      chip.beside = stored.beside;
+      chip.state = "reading";
+      this.#page.sidebar.refresh();
+    }
+    this.#removeDuplicatesOf(chip);
+    const path = withQuery("files/about", { name: chip.name });
+    const { kind, size, note } = await fetchJson("GET", path, undefined, signal);
+    chip.state = "ready";
+    chip.note = joinWithDots([kind, formatFileSize(size), note]);
   }
 
   /** @param {Chip} chip */
-  #dropTwinsOf(chip) {
-    const isTwin = (other) => other !== chip && other.name === chip.name && other.state !== "uploading";
-    if (this.#chips.includes(chip)) this.#chips = this.#chips.filter((other) => !isTwin(other));
-    this.#show();
+  #removeDuplicatesOf(chip) {
+    if (this.#chips.includes(chip)) {
+      // One that is still uploading may yet get another name.
+      this.#removeChips((other) => other !== chip && other.name === chip.name && other.state !== "uploading");
+    }
+    this.#saveAndDraw();
   }
 
-  #show() {
-    inTab("attachments", this.#chips);
+  /** @param {(chip: Chip) => boolean} shouldRemove */
+  #removeChips(shouldRemove) {
+    this.#chips = this.#chips.filter((chip) => !shouldRemove(chip));
+  }
+
+  #saveAndDraw() {
+    tabStore.set("attachments", this.#chips);
     const hadFocus = this.element.contains(document.activeElement);
-    fill(
-      this.element,
-      this.#chips.map((chip) => this.#view(chip)),
-    );
-    if (hadFocus) this.page.focus();
+    const views = this.#chips.map((chip) => this.#chipView(chip));
+    setChildren(this.element, views);
+    if (hadFocus) this.#page.focusChat();
   }
 
   /** @param {Chip} chip */
-  #view(chip) {
+  #chipView(chip) {
     const remove = () => {
-      this.#work.get(chip)?.stop.abort();
-      this.#chips = this.#chips.filter((other) => other !== chip);
-      this.page.messages.clear("run");
-      this.#show();
+      this.#tasks.get(chip)?.controller.abort();
+      this.#removeChips((other) => other === chip);
+      this.#page.messages.clear("run");
+      this.#saveAndDraw();
     };
-    const note = { uploading: "Uploading…", reading: "Reading…" }[chip.state] ?? chip.note;
+    const note = PROGRESS_NOTES[chip.state] ?? chip.note;
     return el(
       `li.gl-chip.${chip.state}`,
-      this.#work.has(chip) && el("i.gl-busy"),
-      el("span", el("b", chip.name), set(el("span.gl-faint", note), { title: note })),
-      set(button("×", remove, ".quiet"), { "aria-label": `Remove ${chip.name}` }),
-      chip.state === "ready" && chip.beside && this.#offerToReplace(chip, chip.beside),
+      this.#tasks.has(chip) && el("i.gl-busy"),
+      el("span", el("b", chip.name), setAttributes(el("span.gl-faint", note), { title: note })),
+      setAttributes(button("×", remove, ".quiet"), { "aria-label": `Remove ${chip.name}` }),
+      chip.state === "ready" && chip.beside && this.#nameConflictView(chip, chip.beside),
     );
   }
 
-  /** @param {Chip} chip */
-  #offerToReplace(chip, old) {
-    const settle = (name) => this.#dropTwinsOf(Object.assign(chip, { name, beside: null }));
+  /**
+   * Asks whether the new file should replace the older one of the same name.
+   * @param {Chip} chip
+   * @param {string} oldName
+   */
+  #nameConflictView(chip, oldName) {
+    const resolveWithName = (name) => {
+      chip.name = name;
+      chip.beside = null;
+      this.#removeDuplicatesOf(chip);
+    };
     const replace = async () => {
-      await call("POST", query("files/replace", { name: old, by: chip.name }));
-      settle(old);
-      this.page.sidebar.refresh();
+      await fetchJson("POST", withQuery("files/replace", { name: oldName, by: chip.name }));
+      resolveWithName(oldName);
+      this.#page.sidebar.refresh();
     };
     return el(
       ".gl-actions",
-      el("span", `You have another ${old}.`),
-      button("Replace it", () => this.page.messages.attempt(replace)),
-      button("Keep both", () => settle(chip.name)),
+      el("span", `You have another ${oldName}.`),
+      button("Replace it", () => this.#page.messages.reportErrors(replace)),
+      button("Keep both", () => resolveWithName(chip.name)),
     );
   }
-
-  #takeDropsAndPastes() {
-    const isWelcome = () => !this.page.conversation.shared && !document.querySelector("dialog[open]");
-    const glow = (isOn) => document.body.classList.toggle("gl-dropping", isOn);
-    addEventListener("dragover", (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault(); // or the browser would leave the page for the file
-      glow(isWelcome());
-    });
-    addEventListener("dragleave", ({ relatedTarget }) => relatedTarget || glow(false));
-    addEventListener("drop", (event) => {
-      glow(false);
-      if (!event.dataTransfer?.files.length) return;
-      event.preventDefault();
-      if (isWelcome()) this.add([...event.dataTransfer.files]);
-    });
-    addEventListener("paste", (event) => {
-      const { files = [], types = [] } = event.clipboardData ?? {};
-      // Cells or words copied from an office program come with a picture of themselves.
-      const isText = types.includes("text/plain") && types.includes("text/html");
-      if (!files.length || isText || !isWelcome()) return;
-      event.preventDefault();
-      this.add([...files].map(named));
-    });
-  }
 }
 
-/** A browser calls every pasted picture image.png. @param {File} file */
-function named(file) {
-  const time = new Date().toLocaleString("sv").replaceAll(":", ".");
-  return file.name === "image.png" ? new File([file], `Pasted ${time}.png`) : file;
-}
-
-export function filePicker(label, multiple, take) {
-  const input = field("input", label, { type: "file", multiple, hidden: true });
-  input.onchange = () => {
-    if (input.files?.length) take([...input.files]);
-    input.value = ""; // so that picking the same file again is a change too
-  };
-  return input;
+/** @param {Chip} chip */
+function markRefused(chip, reason) {
+  chip.state = "refused";
+  chip.note = reason;
+  chip.beside = null;
 }

@@ -1,359 +1,254 @@
-// The live page: it follows one conversation, and turns what the user does into calls to the server.
-/** @import { Actions } from "../render/static/types.js" */
-import { showComparison } from "../render/static/compare.js";
-import { button, el, fill } from "../render/static/dom.js";
-import { clip, modelName } from "../render/static/format.js";
+// The live page. It holds the page's parts, and shows the conversation that the address names.
+//
+// This is the place to start reading in this folder. Gradio draws the question box, the buttons around it and
+// the fields of Settings, and calls the methods here when they are used. The scripts draw everything else.
+/** @import { ComparisonSide } from "../render/static/compare.js" */
+/** @import { Conversation, ServerConfig } from "./types.js" */
+import { openComparison } from "../render/static/compare.js";
+import { button, el, setChildren } from "../render/static/dom.js";
+import { formatModelName, truncate } from "../render/static/format.js";
 import { Viewer } from "../render/static/viewer.js";
+import { conversationActions, menuButtons } from "./actions.js";
+import { conversationInAddress, pushAddress, replaceAddress } from "./address.js";
 import { Attachments } from "./attachments.js";
-import { closeDialogs, editText, pickModel, shareDialog, verifyDialog } from "./dialogs.js";
-import { Form } from "./form.js";
-import { forkBanner, Messages, sharedBanner, welcome } from "./notices.js";
-import { Question } from "./question.js";
-import { allEvents, call, Disconnected, query, save, send, updates } from "./server.js";
+import { forkBanner, sharedBanner, welcomeView } from "./banners.js";
+import { Follower, fetchEvents } from "./follower.js";
+import { closeUneditedDialogs } from "./fork-dialogs.js";
+import { Messages } from "./messages.js";
+import { ModelChoice } from "./model-choice.js";
+import { QuestionBox } from "./question-box.js";
+import { RunStarter } from "./run-starter.js";
+import { conversationPath, downloadFromServer, fetchJson, withQuery } from "./server.js";
 import { Settings } from "./settings.js";
+import { SettingsForm } from "./settings-form.js";
 import { Sidebar } from "./sidebar.js";
-import { inBrowser, inTab } from "./storage.js";
+import { browserStore } from "./storage.js";
 
-const RECONNECT_MS = 1000;
-const IS_FRAMED = window !== top;
+const IS_IN_FRAME = window !== top;
+const MAX_TITLE_CHARS = 60;
 
-/**
- * @typedef {object} Conversation What the address says, and then what the first update adds.
- * @property {string | null} [id]
- * @property {string | null} [shared]
- * @property {{parent: {id: string, seq: number} | null}} [header]
- * @property {string | null} [model] the one that it last ran with
- * @property {boolean} [parent_exists]
- */
+/** @param {ServerConfig} config */
+export function startPage(config) {
+  document.body.classList.add("gl-live");
+  document.body.classList.toggle("gl-framed", IS_IN_FRAME);
+  addEventListener("click", ignoreSecondClick, { capture: true });
+  return new Page(config);
+}
 
 export class Page {
-  /** @type {Conversation} */
-  conversation = {};
-  #viewer = new Viewer();
-  #following = new AbortController();
-  /** @type {ReturnType<typeof showComparison> | null} */
+  /** @type {Conversation} Each opening makes a new object, so `!==` tells that the user has moved on. */
+  conversation = { id: null, shared: null };
+  viewer = new Viewer();
+  /** @type {ComparisonSide | null} */
   #comparison = null;
-  #isStarting = false;
   #banner = el("div");
   #welcome = el(".gl-welcome");
-  #model = button("", () => this.form.open(), ".gl-model");
-  #parts;
+  #modelButton = button("", () => this.form.open(), ".gl-model");
+  #slotContents;
 
-  constructor(site) {
-    this.site = site;
-    this.settings = new Settings(site);
-    this.question = new Question();
+  /** @param {ServerConfig} config */
+  constructor(config) {
+    this.config = config;
+    this.settings = new Settings(config);
+    this.question = new QuestionBox();
+    this.modelChoice = new ModelChoice(this);
     this.messages = new Messages(this);
-    this.form = new Form(this);
+    this.form = new SettingsForm(this);
     this.attachments = new Attachments(this);
     this.sidebar = new Sidebar(this);
-    const { panes, chatPane, panel } = this.#viewer;
-    const skip = button("Skip to the question", () => this.question.focus(), ".gl-skip");
-    // page.py has an empty place for each of these.
-    this.#parts = {
-      bar: el("header.gl-bar", skip, el("h1", "glassloop"), this.#model, panes, this.sidebar.opener),
-      sidebar: this.sidebar.element,
-      chat: el(".gl-chat-side", this.#banner, this.#welcome, chatPane, this.messages.element),
-      attachments: this.attachments.element,
-      trace: panel,
-      "settings-head": this.form.head,
-      keys: this.form.keyNotes,
-      "sampling-note": this.form.samplingNote,
-    };
-    // A Space shows the page in a frame, whose address does not survive a reload.
-    if (IS_FRAMED && !addressed().id && !addressed().shared) go(inBrowser("conversation"), "replaceState");
-    this.#show();
-    addEventListener("popstate", () => this.#show());
-    // Another tab or the terminal may have added to the conversation meanwhile.
-    addEventListener("focus", () => this.#catchUp());
-    addEventListener("click", dropSecondClick, { capture: true });
+    this.follower = new Follower(this);
+    this.runStarter = new RunStarter(this);
+    this.#slotContents = this.#buildSlotContents();
+
+    // A Space shows the page in a frame, and a reload forgets the frame's address.
+    const { id, shared } = conversationInAddress();
+    if (IS_IN_FRAME && !id && !shared) replaceAddress(browserStore.get("conversation"));
+    this.#showAddressedConversation();
+    addEventListener("popstate", () => this.#showAddressedConversation());
+    // Another tab or the terminal may have added to the conversation in the meantime.
+    addEventListener("focus", () => this.follower.catchUp());
   }
 
-  /** The part lays out as if Gradio's wrappers around it were not there. */
-  mount(name, place, redraw) {
-    place.replaceChildren(this.#parts[name]);
-    for (let wrapper = place; wrapper.closest(".gl-place"); wrapper = wrapper.parentElement) {
+  /**
+   * Fills one of the empty components in Gradio's layout. Gradio calls this when that component has loaded.
+   * @param {HTMLElement} slot
+   * @param {() => void} triggerChange Fires the component's change event in Gradio.
+   */
+  mount(name, slot, triggerChange) {
+    slot.replaceChildren(this.#slotContents[name]);
+    // The content is laid out as if Gradio's wrappers around it were not there.
+    /** @type {HTMLElement | null} */
+    let wrapper = slot;
+    while (wrapper?.closest(".gl-place")) {
       wrapper.style.display = "contents";
+      wrapper = wrapper.parentElement;
     }
-    if (name === "settings-head") this.form.redraw = redraw;
+    if (name === "settings-head") this.form.requestFieldUpdates = triggerChange;
   }
 
-  // Where the user is.
-
+  /** @param {string | null} id Null opens a new chat. */
   open(id) {
-    go(id, "pushState");
-    this.#show();
+    pushAddress(id);
+    this.#showAddressedConversation();
     this.showChat();
-    this.focus();
+    this.focusChat();
   }
 
-  /** The conversation is gone. Its address leaves the history, or Back would return to it for ever. */
-  leave() {
-    go(null, "replaceState");
-    this.#show();
+  /** Leaves a conversation that no longer exists. Back must not return to it, so its address is replaced. */
+  leaveMissingConversation() {
+    replaceAddress(null);
+    this.#showAddressedConversation();
   }
-
-  showChat() {
-    this.#viewer.panes.choose("Chat");
-    this.sidebar.element.isConnected && this.sidebar.element.togglePopover(false);
-  }
-
-  /** On a touch screen, focus in the box would raise the keyboard over what was opened. */
-  focus() {
-    if (matchMedia("(pointer: fine)").matches && !this.conversation.shared) this.question.focus();
-    else this.#viewer.chatPane.focus();
-  }
-
-  focusIfLost() {
-    const { activeElement } = document;
-    if (activeElement === document.body || !activeElement?.checkVisibility()) this.focus();
-  }
-
-  // Which model answers. A conversation keeps its own, until the user picks another while it is open.
-
-  get model() {
-    return this.modelField || this.settings.automatic;
-  }
-
-  /** "" is Automatic. @returns {string} */
-  get modelField() {
-    const { id, model } = this.conversation;
-    const { chosen, automatic } = this.settings;
-    const kept = model === automatic && !chosen.model ? "" : model;
-    return (id && inTab(`model.${id}`)) ?? kept ?? chosen.model;
-  }
-
-  choose(name, value) {
-    const { id } = this.conversation;
-    // A key that changes what Automatic means changes it for the open conversation too.
-    if (id && name in this.site.vendors && !this.modelField && value.trim()) inTab(`model.${id}`, "");
-    if (id && name === "model") inTab(`model.${id}`, value);
-    this.settings.choose(name, value, this.model);
-    this.messages.clear("run");
-    this.showModel();
-    this.focusIfLost();
-  }
-
-  showModel() {
-    fill(this.#model, modelName(this.model));
-    fill(this.#welcome, welcome(this));
-    this.form.show();
-  }
-
-  // Following a conversation.
-
-  #show() {
-    this.conversation = addressed();
-    const { id, shared } = this.conversation;
-    if (IS_FRAMED && !shared) inBrowser("conversation", id);
-    this.#following.abort();
-    this.#comparison = null;
-    closeDialogs();
-    this.#viewer.open(shared ? null : this.#actions(this.conversation));
-    this.messages.clear();
-    this.#showState();
-    if (id || shared) this.#follow();
-  }
-
-  #catchUp() {
-    if (this.conversation.header && !this.#viewer.running) this.#follow();
-  }
-
-  /** Take updates until the run ends. A dropped connection is picked up where it left off. */
-  async #follow() {
-    this.#following.abort();
-    const { signal } = (this.#following = new AbortController());
-    while (!signal.aborted) {
-      const path = query(`${pathOf(this.conversation)}/events`, { start: this.#viewer.events.length });
-      try {
-        for await (const update of updates(path, signal)) {
-          signal.throwIfAborted();
-          this.#take(update);
-          if (!update.running) return;
-        }
-      } catch (error) {
-        if (signal.aborted) return;
-        if (!(error instanceof Disconnected)) {
-          this.leave();
-          return this.messages.report(error);
-        }
-        if (this.messages.cause !== "connection")
-          this.messages.say("The connection to the server is lost. Trying again…", "warn", "connection");
-      }
-      await new Promise((wake) => setTimeout(wake, RECONNECT_MS));
-    }
-  }
-
-  #take(update) {
-    const { header, model, parent_exists, events, running } = update;
-    const [isFirst, wasRunning] = [!this.conversation.header, this.#viewer.running];
-    if (header) Object.assign(this.conversation, { header, model, parent_exists });
-    this.#viewer.take(update);
-    this.#comparison?.update(this.#viewer.events, running);
-    this.messages.clear("connection");
-    if (wasRunning && !running) this.messages.clear("busy");
-    if (isFirst || running !== wasRunning || (!running && events.length)) this.#showState();
-  }
-
-  #showState() {
-    const { id, shared, header } = this.conversation;
-    let state = this.#viewer.running ? "running" : "idle";
-    if (!header) state = id ? "opening" : "empty";
-    document.body.dataset.state = shared ? "shared" : state;
-    const question = this.#viewer.events.find((event) => event.type === "user_message")?.text;
-    document.title = question ? `${clip(question, 60)} · glassloop` : "glassloop";
-    if (!header) fill(this.#viewer.menu, id && this.#menu());
-    const parent = header?.parent;
-    const banner = shared ? sharedBanner(() => this.open(null)) : parent && this.#forkBanner(parent);
-    if (banner?.textContent !== this.#banner.textContent) fill(this.#banner, banner);
-    this.showModel();
-    if (state !== "opening") this.sidebar.refresh();
-    if (state === "idle" && !document.querySelector("dialog[open], :popover-open")) this.focusIfLost();
-  }
-
-  // Acting on it.
 
   ask() {
-    const question = this.question.text;
-    if (!question.trim()) return this.question.focus();
-    return this.#ask(async () => {
-      const attachments = await this.attachments.names();
-      const onTaken = () => {
-        this.question.remove(question);
-        this.attachments.remove(attachments);
-      };
-      return { question, attachments, onTaken };
-    });
+    return this.runStarter.askTypedQuestion();
   }
 
-  askExample(question, sample) {
-    return this.#ask(async () => {
-      if (!sample) return { question };
-      const data = await (await send("GET", query("samples", { name: sample }))).blob();
-      return { question, attachments: [(await this.attachments.upload(new File([data], sample))).name] };
-    });
+  /** @param {string | null} sampleName A sample file to attach. */
+  askExample(question, sampleName) {
+    return this.runStarter.askExample(question, sampleName);
   }
 
   stop() {
-    this.messages.attempt(() => call("POST", `${pathOf(this.conversation)}/stop`));
+    this.messages.reportErrors(() => fetchJson("POST", `${conversationPath(this.conversation)}/stop`));
   }
 
+  /** Downloads one of the visitor's stored files. */
   downloadFile(name) {
-    this.messages.attempt(() => save(query("files", { name }), name.split("/").at(-1)));
+    const fileName = name.split("/").at(-1);
+    this.messages.reportErrors(() => downloadFromServer(withQuery("files", { name }), fileName));
   }
 
-  /** While one question is on its way, a second press of Enter is the same question. */
-  async #ask(prepare) {
-    if (this.#isStarting) return;
-    const { conversation } = this;
-    const start = async () => {
-      const { onTaken, ...asked } = await prepare();
-      if (conversation !== this.conversation) return; // the user left during the uploads, and keeps the draft
-      await this.#run("ask", { ...asked, conversation: conversation.id }, conversation);
-      onTaken?.();
-    };
-    document.body.classList.toggle("gl-starting", (this.#isStarting = true));
-    await this.messages.attempt(start, "run");
-    document.body.classList.toggle("gl-starting", (this.#isStarting = false));
+  changeSetting(name, value) {
+    this.modelChoice.beforeSettingChanges(name, value);
+    this.settings.change(name, value, this.modelChoice.current);
+    this.messages.clear("run");
+    this.drawModelChoice();
+    this.restoreLostFocus();
   }
 
-  #menu() {
-    const path = pathOf(this.conversation);
-    const exporter = (kind, ending) => () =>
-      this.messages.attempt(() => save(`${path}/${kind}`, `glassloop-${this.conversation.id}.${ending}`));
-    return [
-      button("Verify", () => verifyDialog(`${path}/verify`, (call_id) => this.#viewer.reveal({ call_id }))),
-      button("Export log", exporter("log", "jsonl")),
-      button("Export page", exporter("page", "html")),
-      this.site.public && button("Share", () => shareDialog(`${path}/link`)),
-    ];
+  /** Redraws everything that depends on which model is chosen. */
+  drawModelChoice() {
+    setChildren(this.#modelButton, formatModelName(this.modelChoice.current));
+    setChildren(this.#welcome, welcomeView(this));
+    this.form.draw();
   }
 
-  #forkBanner({ id, seq }) {
-    const { conversation } = this;
-    const compare = async () => {
-      const original = await allEvents(id);
-      if (conversation !== this.conversation) return;
-      this.#comparison = showComparison(original, this.#viewer.events, seq, this.#viewer.running);
-    };
-    const original = { compare: () => this.messages.attempt(compare), open: () => this.open(id) };
-    return forkBanner(conversation.parent_exists ? original : null);
+  /** Shows one update from the conversation's stream of events. */
+  showUpdate(update) {
+    const { header, model, parent_exists, events, running } = update;
+    const isFirstUpdate = !this.conversation.header;
+    const wasRunning = this.viewer.isRunning;
+    if (header) Object.assign(this.conversation, { header, model, parentExists: parent_exists });
+    this.viewer.update(update);
+    this.#comparison?.update(this.viewer.events, running);
+    this.messages.clear("connection");
+    if (wasRunning && !running) this.messages.clear("busy");
+    const hasCaughtUp = !running && events.length > 0;
+    if (isFirstUpdate || running !== wasRunning || hasCaughtUp) this.#drawState();
   }
 
-  /** They stay bound to their conversation, wherever the user has gone since. @returns {Actions} */
-  #actions(conversation) {
-    const path = pathOf(conversation);
-    const run = (route, body) => this.#run(`${path}/${route}`, body, conversation);
-    const attempt = (route, body) => this.messages.attempt(() => run(route, body), "run");
-    const fork = (body) => run("fork", body);
+  /** On a narrow screen, brings the chat in front of the trace and the sidebar. */
+  showChat() {
+    this.viewer.paneToggle.select("Chat");
+    this.sidebar.closeDrawer();
+  }
+
+  focusChat() {
+    // On a touch screen, focus in the question box would raise the keyboard over what was just opened.
+    const hasMouse = matchMedia("(pointer: fine)").matches;
+    if (hasMouse && !this.conversation.shared) this.question.focus();
+    else this.viewer.chatPane.element.focus();
+  }
+
+  /** Focus is lost when the control that had it is removed or hidden. */
+  restoreLostFocus() {
+    const { activeElement } = document;
+    if (activeElement === document.body || !activeElement?.checkVisibility()) this.focusChat();
+  }
+
+  /** Returns what goes into each of the empty components in Gradio's layout, by that component's name. */
+  #buildSlotContents() {
+    const { paneToggle, chatPane, panel } = this.viewer;
+    const skipButton = button("Skip to the question", () => this.question.focus(), ".gl-skip");
+    const barControls = [this.#modelButton, paneToggle.element, this.sidebar.openButton];
     return {
-      resume: () => attempt("resume", {}),
-      decide: (call_id, granted, note) => attempt("decide", { call_id, granted, note }),
-      editCall: (change, { id, name }, old) =>
-        editText(`Edit the ${change} of ${name}`, old, (text) => fork({ change, call_id: id, text })),
-      editQuestion: ({ seq, text: old }) =>
-        editText("Edit the question", old, (text) => fork({ change: "question", seq, text })),
-      retryStep: ({ seq }) =>
-        pickModel(this.form.models, this.model, (model) => fork({ change: "model", seq, model })),
-      stop: () => this.stop(),
-      openSettings: () => this.form.open(),
-      download: (callId, format, name) =>
-        this.messages.attempt(() =>
-          save(query(`${path}/calls/${encodeURIComponent(callId)}/file`, { format }), name),
-        ),
-      downloadFile: (name) => this.downloadFile(name.replace(/^@\d+\//, "")),
+      bar: el("header.gl-bar", skipButton, el("h1", "glassloop"), barControls),
+      sidebar: this.sidebar.element,
+      chat: el(".gl-chat-side", this.#banner, this.#welcome, chatPane.element, this.messages.element),
+      attachments: this.attachments.element,
+      trace: panel,
+      "settings-head": this.form.header,
+      keys: this.form.keyNotes,
+      "sampling-note": this.form.samplingNote,
     };
   }
 
-  /** Start a run, and follow the conversation that it is in. @param {Conversation} conversation */
-  async #run(path, body, conversation) {
-    const [here, picked] = [this.conversation, inTab(`model.${conversation.id}`)];
-    // With no model named, the server keeps a conversation's own.
-    const unpicked = conversation.model ? "" : this.settings.chosen.model;
-    const model = body.model ?? (picked === null ? unpicked : picked || this.settings.automatic);
-    const settings = this.settings.forRun(model || conversation.model || this.settings.automatic);
-    const { id } = await call("POST", path, { ...settings, ...body, model }).catch((error) => {
-      this.#catchUp(); // often the page was behind: another tab has asked, or decided
-      throw error;
+  #showAddressedConversation() {
+    this.conversation = conversationInAddress();
+    const { id, shared } = this.conversation;
+    if (IS_IN_FRAME && !shared) browserStore.set("conversation", id);
+    this.follower.stop();
+    this.#comparison = null;
+    closeUneditedDialogs();
+    this.viewer.open(shared ? null : conversationActions(this, this.conversation));
+    this.messages.clear();
+    this.#drawState();
+    if (id || shared) this.follower.follow();
+  }
+
+  /**
+   * Redraws what surrounds the viewer.
+   * It is called when a conversation opens, and when a run starts or ends.
+   */
+  #drawState() {
+    const { id, shared, header } = this.conversation;
+    const state = this.#state();
+    document.body.dataset.state = shared ? "shared" : state; // The stylesheets show and hide parts by this.
+
+    const firstQuestion = this.viewer.events.find((event) => event.type === "user_message")?.text;
+    document.title = firstQuestion ? `${truncate(firstQuestion, MAX_TITLE_CHARS)} · glassloop` : "glassloop";
+
+    // The menu is drawn only on opening, and the banner only if it changed, so their buttons keep the focus.
+    if (!header) setChildren(this.viewer.menu, id && menuButtons(this, this.conversation));
+    const banner = this.#bannerView();
+    if (banner?.textContent !== this.#banner.textContent) setChildren(this.#banner, banner);
+
+    this.drawModelChoice();
+    if (state !== "opening") this.sidebar.refresh();
+    const isOverlayOpen = document.querySelector("dialog[open], :popover-open") !== null;
+    if (state === "idle" && !isOverlayOpen) this.restoreLostFocus();
+  }
+
+  #state() {
+    const { id, header } = this.conversation;
+    if (!header) return id ? "opening" : "empty";
+    return this.viewer.isRunning ? "running" : "idle";
+  }
+
+  #bannerView() {
+    const { shared, header, parentExists } = this.conversation;
+    if (shared) return sharedBanner(() => this.open(null));
+    const parent = header?.parent;
+    if (!parent) return null;
+    if (!parentExists) return forkBanner(null);
+    return forkBanner({
+      compare: () => this.messages.reportErrors(() => this.#compareWith(parent)),
+      open: () => this.open(parent.id),
     });
-    if (id === conversation.id) inTab(`model.${id}`, null);
-    this.#viewer.chatPane.following = true;
-    if (id === this.conversation.id) this.#follow();
-    else if (here === this.conversation) this.open(id);
-    else this.sidebar.refresh();
+  }
+
+  async #compareWith(parent) {
+    const fork = this.conversation;
+    const parentEvents = await fetchEvents(parent.id);
+    if (fork !== this.conversation) return;
+    this.#comparison = openComparison(parentEvents, this.viewer.events, parent.seq, this.viewer.isRunning);
   }
 }
 
-/** @returns {Conversation} */
-function addressed() {
-  const parameters = new URLSearchParams(location.search);
-  const shared = parameters.get("shared");
-  return { shared, id: shared ? null : parameters.get("c") || null };
-}
-
-/** @param {"pushState" | "replaceState"} how */
-function go(id, how) {
-  const address = new URL(location.href);
-  address.searchParams.delete("shared");
-  if (id) address.searchParams.set("c", id);
-  else address.searchParams.delete("c");
-  if (address.href !== location.href) history[how](null, "", address);
-}
-
-/** @param {Conversation} conversation */
-function pathOf({ id, shared }) {
-  return `${shared ? "links" : "conversations"}/${encodeURIComponent(shared ?? id ?? "")}`;
-}
-
-/** The second half of a double click does a thing twice, or lands on whatever the first half put there. */
-function dropSecondClick(event) {
+/** The second click of a double click would repeat an action, or hit whatever the first click put there. */
+function ignoreSecondClick(event) {
   if (event.detail < 2 || !event.target.closest("button")) return;
   event.stopPropagation();
   event.preventDefault();
-}
-
-export function startPage(site) {
-  document.body.classList.add("gl-live");
-  document.body.classList.toggle("gl-framed", IS_FRAMED);
-  return new Page(site);
 }

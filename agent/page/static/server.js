@@ -1,97 +1,125 @@
-// Talking to the routes in routes/.
-import { count, readJson } from "../render/static/format.js";
-import { download } from "../render/static/widgets.js";
-import { inBrowser } from "./storage.js";
+// Sends requests to the server's routes, which are in agent/page/routes/.
+import { downloadBlob } from "../render/static/download.js";
+import { formatNumber } from "../render/static/format.js";
+import { parseJson } from "../render/static/json.js";
+import { ConnectionError, UserError } from "./errors.js";
+import { browserStore } from "./storage.js";
 
-const randomHex = () => [...crypto.getRandomValues(new Uint32Array(6))].map((n) => n.toString(16)).join("");
-const visitor = inBrowser("visitor") ?? inBrowser("visitor", randomHex());
+const visitorToken = loadVisitorToken();
 
-/** Why something will not be done, in words for the user. */
-export class Refusal extends Error {
-  /** @param {{kind?: string, settings?: boolean, model?: string, resets_in_s?: number}} about */
-  constructor(message, about = {}) {
-    super(message);
-    this.about = about;
+/**
+ * Sends a request, and returns the JSON of the reply.
+ * @param {unknown} [body] A file, or anything else to send as JSON.
+ * @param {AbortSignal} [signal]
+ */
+export async function fetchJson(method, path, body, signal) {
+  const response = await request(method, path, body, signal);
+  return response.json();
+}
+
+export async function fetchBlob(path) {
+  const response = await request("GET", path);
+  return response.blob();
+}
+
+export async function downloadFromServer(path, fileName) {
+  downloadBlob(await fetchBlob(path), fileName);
+}
+
+/**
+ * Uploads a file, and returns the JSON of the reply. A folder, an empty file or one that is too large is
+ * refused before anything is sent.
+ * @param {File} file
+ * @param {AbortSignal} [signal]
+ */
+export async function uploadFile(path, file, maxBytes, signal) {
+  if (file.size > maxBytes)
+    throw new UserError(`It is over the limit of ${formatNumber(maxBytes / 1e6)} MB.`);
+  const reader = file.stream().getReader();
+  const firstChunk = await reader.read().catch(() => {
+    throw new UserError("It cannot be read. If it is a folder, pick the files in it.");
+  });
+  reader.cancel();
+  if (firstChunk.done) throw new UserError("It is empty.");
+  return fetchJson("POST", path, file, signal);
+}
+
+/**
+ * Yields each line of a streamed reply, parsed as JSON, as it arrives.
+ * @param {AbortSignal} [signal]
+ */
+export async function* streamJsonLines(path, signal) {
+  const response = await request("GET", path, undefined, signal);
+  if (!response.body) throw new ConnectionError();
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinishedLine = "";
+  try {
+    while (true) {
+      const chunk = await reader.read().catch(throwConnectionError);
+      if (chunk.done) return;
+      const lines = chunk.value.split("\n");
+      lines[0] = unfinishedLine + lines[0];
+      unfinishedLine = lines.pop() ?? "";
+      for (const line of lines) yield parseJson(line);
+    }
+  } finally {
+    // The caller may stop early. The connection must close then, since a browser allows only six to a host.
+    reader.cancel().catch(() => {});
   }
 }
 
-export class Disconnected extends Refusal {}
-
-/** @returns {never} */
-function disconnected() {
-  throw new Disconnected("The server cannot be reached. Check that glassloop is running, then try again.");
+export function withQuery(path, parameters) {
+  return `${path}?${new URLSearchParams(parameters)}`;
 }
 
-/** @param {unknown} [body] @param {AbortSignal} [signal] */
-export async function send(method, path, body, signal) {
+/**
+ * Returns the path of a conversation's routes. One that someone shared is reached through its link.
+ * @param {{id?: string | null, shared?: string | null}} conversation
+ */
+export function conversationPath({ id, shared }) {
+  if (shared) return `links/${encodeURIComponent(shared)}`;
+  return `conversations/${encodeURIComponent(id ?? "")}`;
+}
+
+/**
+ * Sends a request, and returns the response if it succeeded.
+ * @param {unknown} [body]
+ * @param {AbortSignal} [signal]
+ */
+async function request(method, path, body, signal) {
   const isFile = body instanceof Blob;
   const response = await fetch(`glassloop/${path}`, {
     method,
     signal,
     headers: {
-      "X-Visitor": visitor,
+      "X-Visitor": visitorToken,
       "Content-Type": isFile ? "application/octet-stream" : "application/json",
     },
     body: isFile ? body : JSON.stringify(body),
-  }).catch(disconnected);
+  }).catch(throwConnectionError);
+
   if (response.status === 400) {
-    const { error, ...about } = await response.json();
-    throw new Refusal(error, about);
+    const { error, ...details } = await response.json();
+    throw new UserError(error, details);
   }
-  if (response.status === 413) throw new Refusal("That is too large to send.");
-  if (response.status > 500) disconnected(); // a proxy's word for it
+  if (response.status === 413) throw new UserError("That is too large to send.");
+  // A proxy answers 502, 503 or 504 when the server behind it is down.
+  if (response.status > 500) throw new ConnectionError();
   if (!response.ok) throw new Error(`Status ${response.status}`);
   return response;
 }
 
-/** @param {unknown} [body] @param {AbortSignal} [signal] */
-export async function call(method, path, body, signal) {
-  return (await send(method, path, body, signal)).json();
+/** @returns {never} */
+function throwConnectionError() {
+  throw new ConnectionError();
 }
 
-export function query(route, parameters) {
-  return `${route}?${new URLSearchParams(parameters)}`;
-}
-
-/** A file that is too large, or is a folder, is refused unsent. @param {File} file @param {AbortSignal} [signal] */
-export async function sendFile(path, file, mostBytes, signal) {
-  if (file.size > mostBytes) throw new Refusal(`It is over the limit of ${count(mostBytes / 1e6)} MB.`);
-  const reader = file.stream().getReader();
-  const { done } = await reader.read().catch(() => {
-    throw new Refusal("It cannot be read. If it is a folder, pick the files in it.");
-  });
-  reader.cancel();
-  if (done) throw new Refusal("It is empty.");
-  return call("POST", path, file, signal);
-}
-
-/** Each line of a streamed reply, as it arrives. */
-export async function* updates(path, signal) {
-  const { body } = await send("GET", path, undefined, signal);
-  const reader = (body ?? disconnected()).pipeThrough(new TextDecoderStream()).getReader();
-  let partial = "";
-  try {
-    for (let piece; !(piece = await reader.read().catch(disconnected)).done; ) {
-      const lines = piece.value.split("\n");
-      lines[0] = partial + lines[0];
-      partial = lines.pop() ?? "";
-      for (const line of lines) yield readJson(line);
-    }
-  } finally {
-    reader.cancel().catch(() => {}); // a browser has only six connections to a host
-  }
-}
-
-export async function allEvents(id) {
-  for await (const update of updates(`conversations/${encodeURIComponent(id)}/events`)) return update.events;
-}
-
-export async function save(path, name) {
-  download(await (await send("GET", path)).blob(), name);
-}
-
-export function explain(error) {
-  if (error instanceof Refusal) return error.message;
-  console.error(error);
-  return "glassloop hit a bug of its own. The browser's console and the server's output have the details.";
+/** Returns the random token by which the server tells this browser's data from other visitors'. */
+function loadVisitorToken() {
+  const storedToken = browserStore.get("visitor");
+  if (storedToken) return storedToken;
+  const randomNumbers = [...crypto.getRandomValues(new Uint32Array(6))];
+  const token = randomNumbers.map((number) => number.toString(16)).join("");
+  browserStore.set("visitor", token);
+  return token;
 }

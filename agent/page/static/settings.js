@@ -1,86 +1,130 @@
-// What the user chose. Keys last as long as the tab; the rest is kept in the browser.
-import { Refusal } from "./server.js";
-import { inBrowser, inTab } from "./storage.js";
+// The user's settings. API keys are kept only until the tab closes, and the rest is kept in the browser.
+/** @import { ServerConfig } from "./types.js" */
+import { UserError } from "./errors.js";
+import { browserStore, tabStore } from "./storage.js";
+
+const MAX_TEMPERATURE = 2;
+// Such as 4000, or with its thousands separated: "4,000", "4.000" or "4 000".
+const WHOLE_NUMBER_PATTERN = /^(\d{1,9}|\d{1,3}([,. ]\d{3}){1,2})$/;
 
 export class Settings {
-  /** @type {Record<string, string>} by vendor */
-  keys = inTab("keys") ?? {};
+  #config;
+  /** @type {Record<string, string>} By vendor. */
+  #keys = tabStore.get("keys") ?? {};
 
-  constructor(site) {
-    this.site = site;
+  /** @param {ServerConfig} config */
+  constructor(config) {
+    this.#config = config;
   }
 
-  /** Read afresh each time, so that one tab does not undo another's choices. */
-  get chosen() {
-    const sampling = { temperature: "", max_output_tokens: "", thinking: "" };
-    // Tools are stored as those switched off, so that one added to the server later starts switched on.
-    const tools = { gated: [], off: { small: this.site.notForSmall, large: [] } };
-    return { model: "", system: null, review: null, ...sampling, ...tools, ...inBrowser("settings") };
-  }
-
-  get automatic() {
-    return this.keys.gemini ? this.site.modelWithKey : this.site.model;
-  }
-
-  /** The form's fields, beside a `model`: a small one has its own set of tools. */
-  values(model) {
-    const { system, review, gated, off, ...rest } = this.chosen;
-    const { tools, vendors } = this.site;
-    return {
-      ...rest,
-      ...Object.fromEntries(Object.keys(vendors).map((vendor) => [vendor, this.keys[vendor] ?? ""])),
-      system: system ?? this.site.system,
-      review: review ?? this.site.review,
-      tools: tools.filter((tool) => !off[sizeOf(model)].includes(tool)),
-      gated: gated.filter((tool) => tools.includes(tool)),
+  /**
+   * The settings as they are stored.
+   * They are read each time, so that one tab does not undo another's changes.
+   */
+  get stored() {
+    const defaults = {
+      model: "",
+      // Null stands for the server's default, so that a later change to that default takes effect.
+      system: null,
+      review: null,
+      temperature: "",
+      max_output_tokens: "",
+      thinking: "",
+      // The tools that must ask before they run.
+      gated: [],
+      // The tools that are switched off, by model size. So a tool that is added later starts switched on.
+      off: { small: this.#config.notForSmall, large: [] },
     };
+    return { ...defaults, ...browserStore.get("settings") };
   }
 
-  choose(name, value, model) {
-    if (name in this.site.vendors) {
-      this.keys = inTab("keys", { ...this.keys, [name]: value.trim() });
+  /** The model that "Automatic" stands for. */
+  get automaticModel() {
+    return this.keyFor("gemini") ? this.#config.modelWithKey : this.#config.model;
+  }
+
+  /** Returns the key that the user typed for a vendor, or "". */
+  keyFor(vendor) {
+    return this.#keys[vendor] ?? "";
+  }
+
+  /** Returns what each field of the form should show. The tools depend on the size of the model in use. */
+  fieldValues(model) {
+    const { system, review, gated, off, ...values } = this.stored;
+    const { tools, vendors } = this.#config;
+    values.system = system ?? this.#config.system;
+    values.review = review ?? this.#config.review;
+    values.tools = tools.filter((tool) => !off[modelSize(model)].includes(tool));
+    values.gated = gated.filter((tool) => tools.includes(tool));
+    for (const vendor of Object.keys(vendors)) values[vendor] = this.keyFor(vendor);
+    return values;
+  }
+
+  /** Stores the new value of a field. A key's field has its vendor's name. */
+  change(name, value, model) {
+    const config = this.#config;
+    if (name in config.vendors) {
+      this.#keys[name] = value.trim();
+      tabStore.set("keys", this.#keys);
       return;
     }
-    const { chosen, site } = this;
-    if (name === "tools") chosen.off[sizeOf(model)] = site.tools.filter((tool) => !value.includes(tool));
-    else chosen[name] = value === site[name] && name !== "model" ? null : value;
-    inBrowser("settings", chosen);
+    const { stored } = this;
+    if (name === "tools") {
+      stored.off[modelSize(model)] = config.tools.filter((tool) => !value.includes(tool));
+    } else if (name === "system" || name === "review") {
+      stored[name] = value === config[name] ? null : value;
+    } else {
+      stored[name] = value;
+    }
+    browserStore.set("settings", stored);
   }
 
-  /** What is wrong with the typed numbers, if anything. */
-  get problem() {
-    const { temperature: heat, max_output_tokens: tokens } = this.#numbers;
-    if (heat !== null && !(heat >= 0 && heat <= 2)) return "Temperature must be a number from 0 to 2.";
-    return tokens === null || tokens >= 1 ? "" : "Output length must be a whole number of tokens.";
+  /** Says what is wrong with the typed temperature or output length. Returns "" if nothing is. */
+  samplingError() {
+    const temperature = parseTemperature(this.stored.temperature);
+    if (Number.isNaN(temperature)) return `Temperature must be a number from 0 to ${MAX_TEMPERATURE}.`;
+    const outputLength = parseOutputLength(this.stored.max_output_tokens);
+    if (Number.isNaN(outputLength)) return "Output length must be a whole number of tokens.";
+    return "";
   }
 
-  get #numbers() {
-    const [heat, tokens] = [this.chosen.temperature.trim(), this.chosen.max_output_tokens.trim()];
-    const isWhole = /^(\d{1,9}|\d{1,3}([,. ]\d{3}){1,2})$/.test(tokens);
-    return {
-      temperature: heat ? Number(heat.replace(",", ".")) : null,
-      max_output_tokens: tokens ? Number(isWhole && tokens.replace(/\D/g, "")) : null,
-    };
-  }
-
-  /** What goes with every request that starts a run on `model`. */
+  /** Returns the settings that go with a request that starts a run on `model`. */
   forRun(model) {
-    if (this.problem) throw new Refusal(this.problem, { settings: true });
-    const { system, tools, gated, review, thinking } = this.values(model);
-    const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const error = this.samplingError();
+    if (error) throw new UserError(error, { settings: true });
+    const values = this.fieldValues(model);
     return {
-      system,
-      tools,
-      gated,
-      review,
-      thinking: thinking || null,
-      ...this.#numbers,
-      zone,
-      keys: this.keys,
+      system: values.system,
+      tools: values.tools,
+      gated: values.gated,
+      review: values.review,
+      thinking: values.thinking || null,
+      temperature: parseTemperature(values.temperature),
+      max_output_tokens: parseOutputLength(values.max_output_tokens),
+      zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      keys: this.#keys,
     };
   }
 }
 
-export function sizeOf(model) {
-  return /^(react:)?local:/.test(model) ? "small" : "large";
+/** A model that runs on this machine is "small", and has a choice of tools of its own. */
+export function modelSize(model) {
+  return model.startsWith("local:") || model.startsWith("react:local:") ? "small" : "large";
+}
+
+/** Returns null for an empty field, and NaN for text that is not valid. A decimal comma is accepted. */
+function parseTemperature(fieldText) {
+  const text = fieldText.trim();
+  if (!text) return null;
+  const temperature = Number(text.replace(",", "."));
+  return temperature >= 0 && temperature <= MAX_TEMPERATURE ? temperature : NaN;
+}
+
+/** Returns null for an empty field, and NaN for text that is not valid. */
+function parseOutputLength(fieldText) {
+  const text = fieldText.trim();
+  if (!text) return null;
+  if (!WHOLE_NUMBER_PATTERN.test(text)) return NaN;
+  const tokens = Number(text.replace(/\D/g, ""));
+  return tokens >= 1 ? tokens : NaN;
 }

@@ -1,148 +1,161 @@
-// What the visitor has stored: conversations, files and memory.
-import { button, el, field, fill, set } from "../render/static/dom.js";
-import { fileSize } from "../render/static/format.js";
-import { filePicker } from "./attachments.js";
-import { confirmDeletion } from "./dialogs.js";
-import { call, explain, query, sendFile } from "./server.js";
+// The sidebar, which lists what the visitor has stored: conversations, files and remembered facts.
+/** @import { Page } from "./page.js" */
+import { button, el, field, setAttributes } from "../render/static/dom.js";
+import { formatFileSize, joinWithDots, truncate } from "../render/static/format.js";
+import { openDialog } from "../render/static/overlays.js";
+import { filePicker } from "./file-input.js";
+import { fetchJson, uploadFile, withQuery } from "./server.js";
+import { SidebarList } from "./sidebar-list.js";
 
-const NO_FACTS = "With the memory tools on, say “remember that…” to keep a fact.";
+const NO_FILES_NOTE = "Upload one to ask about it.";
+const NO_FACTS_NOTE = "With the memory tools on, say “remember that…” to keep a fact.";
+const MAX_NAME_CHARS = 200;
 
 export class Sidebar {
-  #search = field("input", "Search conversations", { type: "search", placeholder: "Search" });
-  #conversations = el("ul.gl-conversations");
-  #files = el("ul");
-  #facts = el("ul");
-  #listing = new AbortController(); // a slow answer to an earlier search must not replace a later one
-  #surveying = new AbortController();
-  /** On a narrow screen the sidebar is a drawer, which this opens. */
-  opener = button("History", null, ".gl-history");
+  /** On a narrow screen the sidebar is a drawer, which this button opens. */
+  openButton = button("History", null, ".gl-history");
+  #page;
+  #searchInput = field("input", "Search conversations", { type: "search", placeholder: "Search" });
+  #conversations = new SidebarList(".gl-conversations");
+  #files = new SidebarList();
+  #facts = new SidebarList();
 
-  /** @param {import("./page.js").Page} page */
+  /** @param {Page} page */
   constructor(page) {
-    this.page = page;
-    this.#search.oninput = () => this.#listConversations();
-    const importer = filePicker("Log to import", false, ([file]) => this.#import(file));
-    const head = (title, action = "", picker = importer) =>
-      el("header", el("h2", title), action && button(action, () => picker.click(), ".quiet"));
-    const { keepDays } = page.site;
+    this.#page = page;
+    this.#searchInput.oninput = () => this.#refreshConversations();
+    const logPicker = filePicker("Log to import", ([file]) => this.#importLog(file));
+    const uploadPicker = page.attachments.picker;
+    const importButton = button("Import", () => logPicker.click(), ".quiet");
+    const uploadButton = button("Upload", () => uploadPicker.click(), ".quiet");
+    const { keepDays } = page.config;
     this.element = el(
       "nav.gl-sidebar",
-      [head("Conversations", "Import"), this.#search, this.#conversations],
-      [head("Files", "Upload", page.attachments.picker), this.#files],
-      [head("Memory"), this.#facts],
+      el("header", el("h2", "Conversations"), importButton),
+      this.#searchInput,
+      this.#conversations.element,
+      el("header", el("h2", "Files"), uploadButton),
+      this.#files.element,
+      el("header", el("h2", "Memory")),
+      this.#facts.element,
       keepDays && el("p.gl-faint", `This server deletes what has not changed for ${keepDays} days.`),
-      [page.attachments.picker, importer],
+      uploadPicker,
+      logPicker,
     );
-    set(this.element, { popover: "auto", "aria-label": "Conversations, files and memory" });
-    this.opener.popoverTargetElement = this.element;
+    setAttributes(this.element, { popover: "auto", "aria-label": "Conversations, files and memory" });
+    this.openButton.popoverTargetElement = this.element;
   }
 
-  refresh() {
-    return Promise.all([this.#listConversations(), this.#listBelongings()]);
+  async refresh() {
+    await Promise.all([this.#refreshConversations(), this.#refreshFilesAndFacts()]);
   }
 
-  async #listConversations() {
-    this.#listing.abort();
-    const [{ signal }, words] = [(this.#listing = new AbortController()), this.#search.value];
-    const found = await load(query("conversations", { query: words }), signal, this.#conversations);
-    if (!found) return;
-    const note = found.length === this.page.site.mostListed && "Search to find older ones.";
-    const items = found.map((each) => this.#conversation(each));
-    show(this.#conversations, items, found.length ? note : words ? "Nothing matches." : "None yet.");
+  closeDrawer() {
+    if (this.element.isConnected) this.element.togglePopover(false);
   }
 
-  async #listBelongings() {
-    this.#surveying.abort();
-    const { signal } = (this.#surveying = new AbortController());
-    const found = await load("belongings", signal, this.#files);
-    if (!found) return;
-    const files = found.files.map((file) => this.#file(file));
-    const facts = found.facts.map(({ id, fact }) =>
-      el("li", el("span.gl-fact", fact), this.#deleter(fact, `facts/${id}`)),
-    );
-    show(this.#files, files, !files.length && "Upload one to ask about it.");
-    show(this.#facts, facts, found.facts_problem ?? (!facts.length && NO_FACTS));
+  async #refreshConversations() {
+    const query = this.#searchInput.value;
+    const conversations = await this.#conversations.load(withQuery("conversations", { query }));
+    if (!conversations) return;
+    let note = "";
+    if (conversations.length === 0) note = query ? "Nothing matches." : "None yet.";
+    else if (conversations.length === this.#page.config.mostListed) note = "Search to find older ones.";
+    const rows = conversations.map((conversation) => this.#conversationRow(conversation));
+    this.#conversations.draw(rows, note);
   }
 
-  #import(file) {
-    const { page } = this;
-    page.messages.attempt(async () => page.open((await sendFile("import", file, page.site.largest.log)).id));
+  async #refreshFilesAndFacts() {
+    const stored = await this.#files.load("belongings");
+    if (!stored) return;
+    const fileRows = stored.files.map((file) => this.#fileRow(file));
+    this.#files.draw(fileRows, fileRows.length === 0 ? NO_FILES_NOTE : "");
+    const factRows = stored.facts.map((fact) => this.#factRow(fact));
+    const factsNote = factRows.length === 0 ? NO_FACTS_NOTE : "";
+    this.#facts.draw(factRows, stored.facts_problem ?? factsNote);
   }
 
-  #conversation({ id, title, changed, fork, change }) {
-    const about = el(
-      "span.gl-faint",
-      [when(changed), change || (fork && "Fork")].filter(Boolean).join(" · "),
-    );
-    const open = button(el("span.title", title), () => this.page.open(id), ".item");
-    const isOpen = () => id === this.page.conversation.id;
-    set(open, { title, "aria-current": isOpen() });
-    const leave = () => isOpen() && this.page.leave();
-    return set(el("li", open, this.#deleter(title, `conversations/${id}`, leave), about), { "data-id": id });
+  /** @param {File} file */
+  #importLog(file) {
+    const page = this.#page;
+    page.messages.reportErrors(async () => {
+      const { id } = await uploadFile("import", file, page.config.largest.log);
+      page.open(id);
+    });
   }
 
-  #file({ name, bytes }) {
-    const { page } = this;
-    const download = button(name, () => page.downloadFile(name), ".item");
-    const attach = button("Attach", () => page.attachments.addStored(name), ".quiet");
-    return el(
-      "li",
-      set(download, { title: `Download ${name} (${fileSize(bytes)})` }),
-      set(attach, { "aria-label": `Attach ${name}` }),
-      this.#deleter(name, query("files", { name }), () => page.attachments.remove([name])),
-    );
+  /** `changed` is when the conversation last changed. `change` says how a fork differs from its original. */
+  #conversationRow({ id, title, changed, fork, change }) {
+    const page = this.#page;
+    const openButton = button(el("span.title", title), () => page.open(id), ".item");
+    setAttributes(openButton, { title, "aria-current": id === page.conversation.id });
+    const deleteButton = this.#deleteButton(this.#conversations, title, async () => {
+      await fetchJson("DELETE", `conversations/${id}`);
+      if (id === page.conversation.id) page.leaveMissingConversation();
+    });
+    const forkLabel = fork ? "Fork" : "";
+    const details = el("span.gl-faint", joinWithDots([formatDateTime(changed), change || forkLabel]));
+    return setAttributes(el("li", openButton, deleteButton, details), { "data-id": id });
   }
 
-  /** @param {() => unknown} after */
-  #deleter(what, path, after = () => {}) {
-    const remove = async () => {
-      await call("DELETE", path);
-      after();
+  #fileRow({ name, bytes }) {
+    const page = this.#page;
+    const downloadButton = button(name, () => page.downloadFile(name), ".item");
+    downloadButton.title = `Download ${name} (${formatFileSize(bytes)})`;
+    const attachButton = button("Attach", () => page.attachments.addStored(name), ".quiet");
+    attachButton.ariaLabel = `Attach ${name}`;
+    const deleteButton = this.#deleteButton(this.#files, name, async () => {
+      await fetchJson("DELETE", withQuery("files", { name }));
+      page.attachments.remove([name]);
+    });
+    return el("li", downloadButton, attachButton, deleteButton);
+  }
+
+  #factRow({ id, fact }) {
+    const deleteButton = this.#deleteButton(this.#facts, fact, () => fetchJson("DELETE", `facts/${id}`));
+    return el("li", el("span.gl-fact", fact), deleteButton);
+  }
+
+  /**
+   * Returns a button that asks for confirmation, and then calls `deleteItem`.
+   * @param {SidebarList} list The list that the button is in.
+   * @param {() => Promise<unknown>} deleteItem
+   */
+  #deleteButton(list, name, deleteItem) {
+    const confirmAndDelete = async () => {
+      const wasDrawerOpen = this.element.matches(":popover-open");
+      const position = list.positionOf(deleteButton);
+      const isConfirmed = await confirmDeletion(name);
+      if (wasDrawerOpen) this.element.showPopover(); // Opening a dialog closes every popover.
+      if (isConfirmed) {
+        await this.#page.messages.reportErrors(deleteItem);
+        await this.refresh();
+      }
+      const focusTarget = list.buttonAt(position) ?? this.#searchInput;
+      focusTarget.focus();
     };
-    const ask = async () => {
-      const wasDrawer = this.element.matches(":popover-open");
-      const [list, place] = [deleter.closest("ul"), placeOf(deleter)];
-      const isSure = await confirmDeletion(what);
-      if (wasDrawer) this.element.showPopover(); // a dialog closes every popover
-      if (isSure) await this.page.messages.attempt(remove).then(() => this.refresh());
-      (buttonAt(list, place) ?? this.#search).focus();
-    };
-    const deleter = set(button("×", ask, ".quiet"), { "aria-label": `Delete ${what}` });
-    return deleter;
+    const deleteButton = button("×", confirmAndDelete, ".quiet");
+    deleteButton.ariaLabel = `Delete ${name}`;
+    return deleteButton;
   }
 }
 
-/** A list says its own failure, in its own place, until its next load. */
-async function load(path, signal, list) {
-  try {
-    return await call("GET", path, undefined, signal);
-  } catch (error) {
-    if (!signal.aborted) show(list, [], explain(error));
-  }
+/** @returns {Promise<boolean>} */
+function confirmDeletion(name) {
+  const cancelButton = button("Cancel", () => dialog.close());
+  const deleteButton = button("Delete", () => dialog.close("yes"), ".danger");
+  const warning = el("p", `“${truncate(name, MAX_NAME_CHARS)}” cannot be brought back.`);
+  const dialog = openDialog("Delete?", [warning, el(".gl-actions", cancelButton, deleteButton)]);
+  cancelButton.focus();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
+  });
 }
 
-/** The keyboard keeps its place. */
-function show(list, items, note) {
-  const place = list.contains(document.activeElement) && placeOf(document.activeElement);
-  fill(list, items, note && el("li.gl-faint", note));
-  if (place) buttonAt(list, place)?.focus();
-}
-
-function placeOf(control) {
-  const row = control.parentElement;
-  const column = [...row.children].indexOf(control);
-  return { id: row.dataset.id, row: [...row.parentElement.children].indexOf(row), column };
-}
-
-function buttonAt(list, { id, row, column }) {
-  const rows = [...list.children];
-  const found = (id && rows.find((each) => each.dataset.id === id)) || rows[row] || rows.at(-1);
-  return found?.children[column];
-}
-
-function when(seconds) {
-  const [date, today] = [new Date(seconds * 1000), new Date()];
-  const year = date.getFullYear() === today.getFullYear() ? undefined : "numeric";
+/** Gives a date and time in the browser's language. The year is left out if it is this year. */
+function formatDateTime(seconds) {
+  const date = new Date(seconds * 1000);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   const day = date.toLocaleDateString([], { day: "numeric", month: "short", year });
   return `${day}, ${date.toLocaleTimeString([], { timeStyle: "short" })}`;
 }

@@ -1,74 +1,101 @@
-// An answer: its words with their marks, what it drew on, and one line that sums the marks up.
-/** @import { Answer, EventOf, Scene } from "./types.js" */
+// An answer: its text with the review's marks, the sources that it used, and a line that sums up the marks.
+/** @import { Answer, EventOf, ViewContext } from "./types.js" */
+import { copyButton } from "./controls.js";
 import { button, el, link, pill } from "./dom.js";
-import { clip } from "./format.js";
+import { joinWithDots, truncate } from "./format.js";
 import { formula } from "./formula.js";
-import { prose } from "./prose.js";
+import { markupView } from "./markup.js";
+import { openDialog } from "./overlays.js";
 import { receiptView } from "./receipts.js";
-import { copyButton, dialog } from "./widgets.js";
 
-/** `notes` go in its last line. @param {EventOf<"reply">} reply @param {Scene} scene */
-export function answerView(reply, scene, ...notes) {
-  const { nodes, marks, pages, maths, summary } = /** @type {Answer} */ (reply.answer);
-  const receipt = (indices, content) =>
-    receiptView(
-      indices.map((index) => marks[index]),
-      content,
-      scene,
-    );
-  const sources = [...pages.map(pageLine), ...maths.map((sum) => mathsLine(sum, scene))];
-  const unfounded = [...new Set([...marks, ...maths].flatMap((each) => each.rests_on))];
-  const caveat =
-    unfounded.length > 0 &&
-    `Rests on ${unfounded.length > 1 ? "figures" : "a figure"} with no source: ${unfounded.join("; ")}`;
+const MAX_EXPRESSION_CHARS = 80;
+const MAX_RESULT_CHARS = 120;
+
+/**
+ * @param {EventOf<"reply">} reply
+ * @param {ViewContext} context
+ * @param {unknown[]} footerItems More children for the answer's last line.
+ */
+export function answerView(reply, context, footerItems = []) {
+  const answer = /** @type {Answer} */ (reply.answer);
+  const buildReceipt = (markIndices, content) => {
+    const marks = markIndices.map((index) => answer.marks[index]);
+    return receiptView(marks, content, context);
+  };
+  const sources = [
+    ...answer.pages.map(pageSourceView),
+    ...answer.maths.map((calculation) => mathsSourceView(calculation, context)),
+  ];
+  const summary = joinWithDots([answer.summary, describeUnsourcedInputs(answer)]);
+  const copy = copyButton(() => reply.text);
   return el(
     ".gl-answer",
     reply.purpose === "wrap_up" && pill("Incomplete: the best answer so far", "warn"),
-    prose(nodes, receipt),
+    markupView(answer.nodes, buildReceipt),
     reply.finish === "length" && pill("Cut off", "warn"),
     sources.length > 0 && el("ul.gl-sources", sources),
-    el(
-      ".gl-answer-foot",
-      el("span.gl-faint", [summary, caveat].filter(Boolean).join(" · ")),
-      notes,
-      copyButton(() => reply.text),
-    ),
+    el(".gl-answer-foot", el("span.gl-faint", summary), footerItems, copy),
   );
 }
 
-/** Opens the versions that were sent back, beside the last. @param {EventOf<"reply">[]} versions @param {Scene} scene */
-export function correctedButton(versions, scene) {
-  const open = () => {
-    const reveal = (place) => {
-      box.close();
-      scene.reveal(place);
-    };
-    const side = (reply) =>
-      el(
-        "section",
-        el("h3", reply === versions.at(-1) ? "Answered again" : "Sent back"),
-        answerView(reply, { ...scene, reveal }),
-      );
-    const box = dialog("Before and after the review", ".wide", el(".gl-sides", versions.map(side)));
-  };
-  const isChanged = versions[0].text !== versions.at(-1)?.text;
-  return button(isChanged ? "corrected" : "sent back, unchanged", open, ".corrected");
+/**
+ * Names the figures that went into a calculation and have no source. Returns "" if there are none.
+ * @param {Answer} answer
+ */
+function describeUnsourcedInputs({ marks, maths }) {
+  const allFigures = [...marks, ...maths].flatMap((item) => item.rests_on);
+  const figures = [...new Set(allFigures)];
+  if (figures.length === 0) return "";
+  const noun = figures.length > 1 ? "figures" : "a figure";
+  return `Rests on ${noun} with no source: ${figures.join("; ")}`;
 }
 
 /** @param {Answer["pages"][0]} page */
-function pageLine(page) {
+function pageSourceView(page) {
   return el("li", el("span.gl-faint", "Page"), link(page.link, page.title || page.link));
 }
 
-/** @param {Answer["maths"][0]} sum @param {Scene} scene */
-function mathsLine({ call_id, read_as, result, latex, check, edited }, { story, reveal }) {
-  const tone = story.calls.get(call_id)?.result?.badge?.tone;
-  const asked = button(clip(read_as, 80), () => reveal({ call_id }), ".sum");
+/**
+ * @param {Answer["maths"][0]} calculation
+ * @param {ViewContext} context
+ */
+function mathsSourceView(calculation, { state, reveal }) {
+  const { call_id, read_as, result, latex, check, edited } = calculation;
+  const expression = button(truncate(read_as, MAX_EXPRESSION_CHARS), () => reveal({ call_id }), ".sum");
+  const value = latex ? formula(latex) : truncate(result, MAX_RESULT_CHARS);
+  const checkTone = state.calls.get(call_id)?.result?.badge?.tone;
   return el(
     "li",
     el("span.gl-faint", "Maths"),
-    el(".worked", asked, " → ", latex ? formula(latex) : clip(result, 120)),
-    check && pill(check, tone),
+    el(".worked", expression, " → ", value),
+    check && pill(check, checkTone),
     edited && pill("edited", "warn"),
   );
+}
+
+/**
+ * Returns the button that shows an answer beside its earlier versions, which the review sent back.
+ * @param {EventOf<"reply">[]} versions Oldest first.
+ * @param {ViewContext} context
+ */
+export function versionsButton(versions, context) {
+  const hasChanged = versions[0].text !== versions.at(-1)?.text;
+  const label = hasChanged ? "corrected" : "sent back, unchanged";
+  return button(label, () => openVersionsDialog(versions, context), ".corrected");
+}
+
+/**
+ * @param {EventOf<"reply">[]} versions
+ * @param {ViewContext} context
+ */
+function openVersionsDialog(versions, context) {
+  const closeAndReveal = (location) => {
+    dialog.close();
+    context.reveal(location);
+  };
+  const sections = versions.map((reply) => {
+    const title = reply === versions.at(-1) ? "Answered again" : "Sent back";
+    return el("section", el("h3", title), answerView(reply, { ...context, reveal: closeAndReveal }));
+  });
+  const dialog = openDialog("Before and after the review", el(".gl-sides", sections), ".wide");
 }

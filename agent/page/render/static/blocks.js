@@ -1,91 +1,131 @@
-// A result as its tool describes it: see description.py.
-/** @import { Actions, Block, BlockOf, CallRecord, Mark } from "./types.js" */
-import { asText, button, el, link, picture } from "./dom.js";
+// Draws a tool's result from the blocks that describe it: text, fields, a table, links, a formula and so on.
+/** @import { Actions, Block, BlockOf, CallRecord, TableCell } from "./types.js" */
+import { button, el, image, link } from "./dom.js";
+import { downloadBlob } from "./download.js";
+import { joinWithDots } from "./format.js";
 import { formula } from "./formula.js";
+import { asText, isContainer } from "./json.js";
 import { tableView } from "./table.js";
-import { jsonTree, longText } from "./values.js";
-import { download } from "./widgets.js";
+import { jsonView, longTextView } from "./values.js";
 
-/** @param {CallRecord} record @param {Actions} actions @param {Mark["cell"]} [cell] */
+const MAX_INLINE_FIELD_CHARS = 999;
+
+/**
+ * Returns the view of a call's result, for its card in the trace. A result with no blocks shows as JSON.
+ * @param {CallRecord} record
+ * @param {Actions} actions
+ * @param {TableCell | null} [cell] A cell to highlight.
+ */
 export function resultView(record, actions, cell) {
   const blocks = record.result?.blocks ?? [];
-  if (!blocks.length) return jsonTree(record.result?.output);
+  if (blocks.length === 0) return jsonView(record.result?.output);
+
+  const tableWithCell = cell && findTable(blocks, cell);
+  const views = blocks.map((block) => {
+    const content = blockView(block, record, actions, block === tableWithCell ? cell : null);
+    return withTitle(block, content);
+  });
+  return el(".gl-blocks", views);
+}
+
+/**
+ * Returns the views of a result's files and charts, which show in the chat as well as in the trace.
+ * @param {CallRecord | undefined} record
+ * @param {Actions} actions
+ */
+export function chatBlockViews(record, actions) {
+  if (!record?.result) return [];
+  const blocks = record.result.blocks.filter(belongsInChat);
+  return blocks.map((block) => el("div", blockView(block, record, actions)));
+}
+
+/** @param {Block} block */
+function belongsInChat(block) {
+  return block.type === "file" || (block.type === "image" && !block.for_model);
+}
+
+/**
+ * Returns the table that has the cell's heading over the cell's column, or else the first table.
+ * @param {Block[]} blocks
+ * @param {TableCell} cell
+ */
+function findTable(blocks, cell) {
   const tables = blocks.filter((block) => block.type === "table");
-  const holder = cell && (tables.find(({ columns }) => columns[cell.column] === cell.heading) ?? tables[0]);
-  const view = (/** @type {Block} */ block) => {
-    const content = blockView(block, record, actions, block === holder ? cell : null);
-    if (block.type === "formula") return fieldsView([[block.title, content]]);
-    return el("div", block.title && block.type !== "file" && el("p.gl-faint", block.title), content);
-  };
-  return el(".gl-blocks", blocks.map(view));
+  return tables.find((table) => table.columns[cell.column] === cell.heading) ?? tables[0];
 }
 
-/** What belongs beside the answer too. @param {CallRecord | undefined} record @param {Actions} actions */
-export function exhibits(record, actions) {
-  const isExhibit = (/** @type {Block} */ block) =>
-    block.type === "file" || (block.type === "image" && !block.for_model);
-  return (
-    record?.result?.blocks.filter(isExhibit).map((block) => el("div", blockView(block, record, actions))) ??
-    []
-  );
+/** @param {Block} block */
+function withTitle(block, content) {
+  if (block.type === "formula") return el("dl.gl-fields", el("dt", block.title), el("dd", content));
+  if (block.type === "file") return el("div", content); // `fileView` shows the title itself.
+  return el("div", block.title && el("p.gl-faint", block.title), content);
 }
 
-/** @param {Block} block @param {CallRecord} record @param {Actions} actions @param {Mark["cell"]} [cell] */
+/**
+ * @param {Block} block
+ * @param {CallRecord} record
+ * @param {Actions} actions
+ * @param {TableCell | null} [cell]
+ */
 function blockView(block, record, actions, cell) {
   switch (block.type) {
     case "text":
-      return block.quiet ? el("p.gl-faint", block.text) : longText(block.text);
+      return block.quiet ? el("p.gl-faint", block.text) : longTextView(block.text);
     case "fields":
-      return fieldsView(Object.entries(block.fields).map(([name, value]) => [name, fieldValue(value)]));
+      return fieldsView(block.fields);
     case "table":
       return tableView(block, record, actions, cell);
     case "links":
-      return el("ul.gl-hits", block.links.map(hitView));
+      return el("ul.gl-hits", block.links.map(linkView));
     case "formula":
       return formula(block.latex, true);
     case "image":
-      return [
-        picture(block.image, block.alt, block.dark ? ".gl-plot.by-day" : ".gl-plot"),
-        block.dark && picture(block.dark, block.alt, ".gl-plot.by-night"),
-      ];
+      return imageView(block);
     case "file":
       return fileView(block, record, actions);
   }
 }
 
-function fieldsView(rows) {
-  return el(
-    "dl.gl-fields",
-    rows.map(([name, content]) => [el("dt", name), el("dd", content)]),
-  );
+function fieldsView(fields) {
+  const rows = Object.entries(fields).map(([name, value]) => [el("dt", name), el("dd", fieldView(value))]);
+  return el("dl.gl-fields", rows);
 }
 
-function fieldValue(value) {
-  const isPlain = typeof value !== "object" || value instanceof Number;
-  return isPlain && asText(value).length < 1000 ? el("span.gl-text", asText(value)) : jsonTree(value);
+function fieldView(value) {
+  const text = asText(value);
+  if (value === null || isContainer(value) || text.length > MAX_INLINE_FIELD_CHARS) return jsonView(value);
+  return el("span.gl-text", text);
 }
 
-/** @param {BlockOf<"links">["links"][0]} hit */
-function hitView({ link: address, title, snippet, source, date }) {
-  const about = [URL.canParse(address) && new URL(address).host, source, date].filter(Boolean).join(" · ");
-  return el(
-    "li",
-    link(address, title || address),
-    " ",
-    el("span.gl-faint", about),
-    snippet && el("p", snippet),
-  );
+/** @param {BlockOf<"links">["links"][0]} item */
+function linkView({ link: url, title, snippet, source, date }) {
+  const host = URL.canParse(url) ? new URL(url).host : "";
+  const details = el("span.gl-faint", joinWithDots([host, source, date]));
+  return el("li", link(url, title || url), " ", details, snippet && el("p", snippet));
 }
 
-/** @param {BlockOf<"file">} file @param {CallRecord} record @param {Actions} actions */
-function fileView({ title, name, text }, { call }, actions) {
-  const saveAs = name.split("/").at(-1) ?? name;
-  const save = () =>
-    text === null ? actions.download?.(call.id, "", saveAs) : download(new Blob([text]), saveAs);
+/**
+ * A chart may come in a light and a dark version. The stylesheet shows the one that suits the theme.
+ * @param {BlockOf<"image">} block
+ */
+function imageView({ image: light, dark, alt }) {
+  if (!dark) return image(light, alt, ".gl-plot");
+  return [image(light, alt, ".gl-plot.by-day"), image(dark, alt, ".gl-plot.by-night")];
+}
+
+/**
+ * A file whose text is in the block is saved from there. Any other must be fetched from the server.
+ * @param {BlockOf<"file">} file
+ * @param {CallRecord} record
+ * @param {Actions} actions
+ */
+function fileView({ title, name, text }, record, actions) {
+  const fileName = name.split("/").at(-1) ?? name;
+  const save = () => {
+    if (text === null) actions.download?.(record.call.id, "", fileName);
+    else downloadBlob(new Blob([text]), fileName);
+  };
   const canSave = text !== null || actions.download;
-  return el(
-    ".gl-actions",
-    el("span", title && `${title} `, el("code", name)),
-    canSave && button("Download", save),
-  );
+  const label = el("span", title && `${title} `, el("code", name));
+  return el(".gl-actions", label, canSave && button("Download", save));
 }

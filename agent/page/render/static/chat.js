@@ -1,107 +1,146 @@
-// The chat: questions, what the model says, and what its tools have to show.
-/** @import { Attachment, EventOf, LogEvent, Scene } from "./types.js" */
-import { answerView, correctedButton } from "./answer.js";
-import { exhibits } from "./blocks.js";
-import { button, el, picture, pill } from "./dom.js";
-import { fileSize, modelName } from "./format.js";
-import { prose } from "./prose.js";
-import { Standing } from "./standing.js";
+// The chat: the user's questions, the model's answers, and the files and charts that tools made.
+/** @import { Actions, Attachment, EventOf, LogEvent, ViewContext } from "./types.js" */
+/** @import { Draft } from "./draft.js" */
+import { answerView, versionsButton } from "./answer.js";
+import { chatBlockViews } from "./blocks.js";
+import { button, el, image, pill } from "./dom.js";
+import { formatFileSize, formatModelName } from "./format.js";
+import { markupView } from "./markup.js";
+import { RunStatus } from "./run-status.js";
 
 export class Chat {
-  #said = el(".gl-said");
-  #draft = el("div");
-  /** @type {EventOf<"reply">[]} this turn's answers that the review sent back */
+  #context;
+  #status;
+  #turns = el(".gl-said");
+  #draftSlot = el("div");
+  /** @type {EventOf<"reply">[]} This turn's answers that the review sent back. */
   #sentBack = [];
-  /** @type {{view: HTMLElement, draw: () => HTMLElement} | null} */
-  #answer = null;
+  /** @type {{reply: EventOf<"reply">, footerItems: unknown[], view: HTMLElement} | null} */
+  #shownAnswer = null;
+  /** Whether this run has moved on to a fallback model. */
   #hasFallenBack = false;
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    this.standing = new Standing(scene);
-    this.element = el(".gl-chat", this.#said, this.#draft, this.standing.element);
+  /** @param {ViewContext} context */
+  constructor(context) {
+    this.#context = context;
+    this.#status = new RunStatus(context);
+    this.element = el(".gl-chat", this.#turns, this.#draftSlot, this.#status.element);
   }
 
   /** @param {LogEvent} event */
   add(event) {
-    const { story, actions } = this.scene;
-    if (event.type === "tool_result") this.#say(...exhibits(story.calls.get(event.call_id), actions));
+    const { state, actions } = this.#context;
+    if (event.type === "tool_result") {
+      this.#appendToTurn(...chatBlockViews(state.calls.get(event.call_id), actions));
+    }
     if (event.type === "retry" && event.next_model) this.#hasFallenBack = true;
-    if (event.scope !== null) return;
+    if (event.scope !== null) return; // The rest of a specialist's work shows only in the trace.
+
     switch (event.type) {
       case "user_message":
-        return this.#beginTurn(event);
+        this.#startTurn(event);
+        break;
       case "started":
         this.#hasFallenBack = false;
-        return;
+        break;
       case "reply":
-        if (event.nodes?.length) this.#say(prose(event.nodes));
-        return event.answer && event.text && this.#addAnswer(event);
+        if (event.nodes?.length) this.#appendToTurn(markupView(event.nodes));
+        if (event.answer && event.text) this.#addAnswer(event);
+        break;
       case "review":
         if (event.answer) this.#redrawAnswer();
-        if (event.feedback && story.lastAnswer) this.#sentBack.push(story.lastAnswer);
-        return;
+        if (event.feedback && state.lastAnswer) this.#sentBack.push(state.lastAnswer);
+        break;
       case "stopped":
         if (event.answer) this.#redrawAnswer();
-        if (event.nodes?.length) this.#say(el(".gl-answer", prose(event.nodes), pill("Unfinished", "warn")));
+        if (event.nodes?.length) {
+          this.#appendToTurn(el(".gl-answer", markupView(event.nodes), pill("Unfinished", "warn")));
+        }
+        break;
     }
   }
 
-  /** @param {import("./prose.js").Draft | undefined} draft */
-  show(draft) {
-    if (this.#draft.firstChild !== draft?.element) this.#draft.replaceChildren(draft?.element ?? "");
-    this.standing.show(draft);
+  /**
+   * Shows the reply that is streaming, if there is one, and the run's status.
+   * @param {Draft | undefined} draft
+   */
+  showProgress(draft) {
+    if (!draft) this.#draftSlot.replaceChildren();
+    else if (this.#draftSlot.firstChild !== draft.element) this.#draftSlot.replaceChildren(draft.element);
+    this.#status.draw(draft);
   }
 
-  #say(...elements) {
-    (this.#said.lastElementChild ?? this.#said).append(...elements);
+  #appendToTurn(...elements) {
+    const turn = this.#turns.lastElementChild ?? this.#turns;
+    turn.append(...elements);
   }
 
   /** @param {EventOf<"user_message">} message */
-  #beginTurn(message) {
-    const { story, actions } = this.scene;
-    const ending = story.runs.at(-1)?.ending;
-    if (ending?.detail) this.#say(el("p.gl-faint", ending.detail));
+  #startTurn(message) {
+    const { state, actions } = this.#context;
+    // The status is about to move on, so the reason why the last turn stopped is kept in that turn.
+    const stopReason = state.runs.at(-1)?.stopped?.detail;
+    if (stopReason) this.#appendToTurn(el("p.gl-faint", stopReason));
     this.#sentBack = [];
-    this.#answer = null;
-    const edit = actions.editQuestion && button("Edit", () => actions.editQuestion?.(message), ".quiet");
-    const chips = message.attachments.map((attachment) => chip(attachment, actions.downloadFile));
-    this.#said.append(
-      el(
-        "section.gl-turn",
-        chips.length > 0 && el(".gl-attached", chips),
-        el(".gl-question", edit, message.edited && pill("edited", "warn"), el("p", message.text)),
-      ),
-    );
+    this.#shownAnswer = null;
+    this.#turns.append(el("section.gl-turn", questionView(message, actions)));
   }
 
-  /** An answer that was sent back stays, with its marks, until another takes its place. @param {EventOf<"reply">} reply */
+  /**
+   * An answer that was sent back stays on screen, with its marks, until the next one replaces it.
+   * @param {EventOf<"reply">} reply
+   */
   #addAnswer(reply) {
-    const asked = this.scene.story.runs.at(-1)?.model ?? "";
-    const stoodIn = this.#hasFallenBack && reply.model !== asked;
-    const fallback =
-      stoodIn && `Answered by ${modelName(reply.model)}, as ${modelName(asked)} was not available`;
-    const versions = [...this.#sentBack, reply];
-    const corrected = versions.length > 1 && correctedButton(versions, this.scene);
-    const draw = () =>
-      answerView(reply, this.scene, fallback && el("span.gl-faint.fallback", fallback), corrected);
-    if (corrected) this.#answer?.view.remove();
-    this.#answer = { view: draw(), draw };
-    this.#say(this.#answer.view);
+    const footerItems = [this.#fallbackNote(reply)];
+    if (this.#sentBack.length > 0) {
+      footerItems.push(versionsButton([...this.#sentBack, reply], this.#context));
+      this.#shownAnswer?.view.remove();
+    }
+    const view = answerView(reply, this.#context, footerItems);
+    this.#shownAnswer = { reply, footerItems, view };
+    this.#appendToTurn(view);
   }
 
+  /** Draws the last answer again, once the review has given it marks. */
   #redrawAnswer() {
-    if (!this.#answer) return;
-    const view = this.#answer.draw();
-    this.#answer.view.replaceWith(view);
-    this.#answer.view = view;
+    const shown = this.#shownAnswer;
+    if (!shown) return;
+    const view = answerView(shown.reply, this.#context, shown.footerItems);
+    shown.view.replaceWith(view);
+    shown.view = view;
+  }
+
+  /** @param {EventOf<"reply">} reply */
+  #fallbackNote(reply) {
+    const requestedModel = this.#context.state.runs.at(-1)?.model ?? "";
+    if (!this.#hasFallenBack || reply.model === requestedModel) return null;
+    const used = formatModelName(reply.model);
+    const requested = formatModelName(requestedModel);
+    return el("span.gl-faint.fallback", `Answered by ${used}, as ${requested} was not available`);
   }
 }
 
-/** @param {Attachment} attachment */
-function chip({ name, kind, size, image }, save) {
-  const about = el("span", el("b", name), el("span.gl-faint", `${kind} · ${fileSize(size)}`));
-  const content = [image && picture(image, "", ".gl-thumbnail"), about];
-  return save && !image ? button(content, () => save(name), ".gl-chip") : el("span.gl-chip", content);
+/**
+ * @param {EventOf<"user_message">} message
+ * @param {Actions} actions
+ */
+function questionView(message, { editQuestion, downloadFile }) {
+  const chips = message.attachments.map((attachment) => attachmentChip(attachment, downloadFile));
+  const editButton = editQuestion && button("Edit", () => editQuestion(message), ".quiet");
+  return [
+    chips.length > 0 && el(".gl-attached", chips),
+    el(".gl-question", editButton, message.edited && pill("edited", "warn"), el("p", message.text)),
+  ];
+}
+
+/**
+ * @param {Attachment} attachment
+ * @param {Actions["downloadFile"]} downloadFile
+ */
+function attachmentChip(attachment, downloadFile) {
+  const { name, kind, size } = attachment;
+  const label = el("span", el("b", name), el("span.gl-faint", `${kind} · ${formatFileSize(size)}`));
+  if (attachment.image) return el("span.gl-chip", image(attachment.image, "", ".gl-thumbnail"), label);
+  if (downloadFile) return button(label, () => downloadFile(name), ".gl-chip");
+  return el("span.gl-chip", label);
 }

@@ -1,51 +1,94 @@
-// A fork beside its parent, from the point where they part to the end of that turn.
-/** @import { LogEvent } from "./types.js" */
+// The dialog that shows a fork beside its original, from where they diverge to the end of that turn.
+/** @import { LogEvent, ViewContext } from "./types.js" */
 import { answerView } from "./answer.js";
-import { el, fill } from "./dom.js";
-import { noTotals, Story } from "./story.js";
+import { ConversationState, emptyTotals } from "./conversation-state.js";
+import { el, setChildren } from "./dom.js";
+import { openDialog } from "./overlays.js";
 import { totalsView } from "./totals.js";
 import { Trace } from "./trace.js";
-import { dialog } from "./widgets.js";
 
-/** Returns the fork's side, to `update` while it runs. @param {LogEvent[]} parentEvents */
-export function showComparison(parentEvents, forkEvents, partAt, running = false) {
-  // A changed call makes sense only under the request that led to it.
-  const opensStep = ({ seq, scope, type }) =>
-    seq <= partAt && scope === null && ["request", "user_message"].includes(type);
-  const from = parentEvents.findLast(opensStep)?.seq ?? 0;
-  const [original, fork] = [side("Original", from, partAt), side("Fork", from, partAt)];
-  original.update(parentEvents, false);
-  fork.update(forkEvents, running);
-  const note = el(
-    "p.gl-faint",
-    "The figures count from the point where the two part, to the end of that turn.",
-  );
-  dialog("Fork and original", ".wide", note, el(".gl-sides", original.element, fork.element));
+const TOTALS_NOTE = "The figures count from the point where the two part, to the end of that turn.";
+
+/**
+ * Opens the dialog, and returns the fork's side so that the caller can update it while the fork runs.
+ * @param {LogEvent[]} originalEvents
+ * @param {LogEvent[]} forkEvents
+ * @param {number} forkSeq The number of the first event that differs.
+ */
+export function openComparison(originalEvents, forkEvents, forkSeq, isRunning = false) {
+  const firstShownSeq = startOfStep(originalEvents, forkSeq);
+  const original = new ComparisonSide("Original", firstShownSeq, forkSeq);
+  const fork = new ComparisonSide("Fork", firstShownSeq, forkSeq);
+  original.update(originalEvents, false);
+  fork.update(forkEvents, isRunning);
+  const sides = el(".gl-sides", original.element, fork.element);
+  openDialog("Fork and original", [el("p.gl-faint", TOTALS_NOTE), sides], ".wide");
   return fork;
 }
 
-function side(title, from, partAt) {
-  const story = new Story();
-  const scene = { story, actions: {}, reveal: (place) => trace.reveal(place) };
-  const [trace, outcome] = [new Trace(scene), el(".gl-outcome")];
-  let drawnFor = "";
-  /** @param {LogEvent[]} events */
-  const update = (events, running) => {
-    for (const event of events.slice(story.events.length)) {
-      if (event.seq > partAt && event.type === "user_message" && event.scope === null) break;
-      if (event.seq === partAt) story.totals = noTotals();
-      story.add(event);
-      if (event.seq >= from) trace.add(event, true);
-    }
-    const isGoing = running && story.events.length === events.length;
-    if (drawnFor === `${story.events.length} ${isGoing}`) return;
-    drawnFor = `${story.events.length} ${isGoing}`;
-    story.now = isGoing ? (events.at(-1)?.at ?? 0) : 0;
-    trace.tick();
-    const reply = story.lastAnswer;
-    const answer = reply?.text && reply.seq >= partAt && answerView(reply, scene);
-    const totals = totalsView(story.events.length > partAt ? story.totals : noTotals());
-    fill(outcome, totals, answer || el("p.gl-faint", isGoing ? "Still running…" : "No answer."));
+/**
+ * Returns the number of the request or question that led to an event. An edited call is shown under it.
+ * @param {LogEvent[]} events
+ */
+function startOfStep(events, seq) {
+  const earlier = events.filter((event) => event.seq <= seq && event.scope === null);
+  const start = earlier.findLast((event) => event.type === "request" || event.type === "user_message");
+  return start?.seq ?? 0;
+}
+
+/** One column of the dialog: the totals, the answer and the trace of one conversation. */
+export class ComparisonSide {
+  /** @type {ViewContext} */
+  #context = {
+    state: new ConversationState(),
+    actions: {},
+    reveal: (location) => this.#trace.reveal(location),
   };
-  return { element: el("section", el("h3", title), outcome, trace.element), update };
+  #trace = new Trace(this.#context);
+  #outcome = el(".gl-outcome");
+  #firstShownSeq;
+  #forkSeq;
+  /** Describes what is on screen, so that an update with nothing new redraws nothing. */
+  #drawnKey = "";
+
+  constructor(title, firstShownSeq, forkSeq) {
+    this.#firstShownSeq = firstShownSeq;
+    this.#forkSeq = forkSeq;
+    this.element = el("section", el("h3", title), this.#outcome, this.#trace.element);
+  }
+
+  /** @param {LogEvent[]} events All of the conversation's events so far. */
+  update(events, isRunning) {
+    const { state } = this.#context;
+    this.#addEvents(events.slice(state.events.length));
+    const isThisTurnRunning = isRunning && state.events.length === events.length;
+    const key = `${state.events.length} ${isThisTurnRunning}`;
+    if (key === this.#drawnKey) return;
+    this.#drawnKey = key;
+
+    const lastEventTime = events.at(-1)?.at ?? 0;
+    state.now = isThisTurnRunning ? lastEventTime : 0;
+    this.#trace.tick();
+    const totals = state.events.length > this.#forkSeq ? state.totals : emptyTotals();
+    setChildren(this.#outcome, totalsView(totals), this.#answerView(isThisTurnRunning));
+  }
+
+  /** @param {LogEvent[]} events */
+  #addEvents(events) {
+    const { state } = this.#context;
+    for (const event of events) {
+      const startsLaterTurn =
+        event.seq > this.#forkSeq && event.type === "user_message" && event.scope === null;
+      if (startsLaterTurn) break;
+      if (event.seq === this.#forkSeq) state.totals = emptyTotals();
+      state.add(event);
+      if (event.seq >= this.#firstShownSeq) this.#trace.add(event, { openCalls: true });
+    }
+  }
+
+  #answerView(isRunning) {
+    const reply = this.#context.state.lastAnswer;
+    if (reply?.text && reply.seq >= this.#forkSeq) return answerView(reply, this.#context);
+    return el("p.gl-faint", isRunning ? "Still running…" : "No answer.");
+  }
 }

@@ -1,70 +1,91 @@
-// Building elements. Nothing here parses HTML, so text from a model, a tool or an import stays text.
+// Helpers that build elements. None parses HTML, so text from a model, a tool or an import stays text.
+import { asText } from "./json.js";
 
 /**
- * el("span.pill.good", ...children). Children that are null, undefined or false are left out.
+ * Creates an element from a tag and classes, as in el("span.gl-pill.good", "ok"). The default tag is div.
+ * See `setChildren` for what the children may be.
  * @param {string} selector
  * @returns {HTMLElement}
  */
 export function el(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
-  if (classes.length) element.className = classes.join(" ");
-  return fill(element, ...children);
+  if (classes.length > 0) element.className = classes.join(" ");
+  return setChildren(element, ...children);
 }
 
-/** @type {<E extends Element>(element: E, ...children: unknown[]) => E} */
-export function fill(element, ...children) {
-  const content = document.createDocumentFragment();
+/**
+ * Replaces an element's children with nodes, text, or nested arrays of these. Null, undefined, false
+ * and "" are left out, so an optional child can be written as `condition && child`.
+ * @type {<E extends Element>(element: E, ...children: unknown[]) => E}
+ */
+export function setChildren(element, ...children) {
+  const fragment = document.createDocumentFragment();
   for (const child of children.flat(Infinity)) {
-    if (child || child === 0) content.append(child instanceof Node ? child : asText(child));
+    if (child instanceof Node) fragment.append(child);
+    else if (child || child === 0) fragment.append(asText(child));
   }
-  element.replaceChildren(content);
+  element.replaceChildren(fragment);
   return element;
 }
 
-/** Like `fill`, but it leaves alone what would come out the same, so that a spinner keeps turning. */
-export function refill(element, ...children) {
-  const fresh = fill(element.cloneNode(), ...children);
-  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
-}
-
-/** @returns {string} */
-export function asText(value) {
-  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+/** Like `setChildren`, but does nothing if the content is the same, so that a spinner does not restart. */
+export function updateChildren(element, ...children) {
+  const updated = setChildren(element.cloneNode(), ...children);
+  if (!updated.isEqualNode(element)) element.replaceChildren(...updated.childNodes);
 }
 
 /** @type {<E extends Element>(element: E, attributes: Record<string, any>) => E} */
-export function set(element, attributes) {
+export function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
 }
 
-/** @param {((event: MouseEvent) => unknown) | null} onclick */
-export function button(label, onclick, style = "") {
-  const element = /** @type {HTMLButtonElement} */ (el(`button.gl-button${style}`, label));
-  return Object.assign(element, { type: "button", onclick });
+/**
+ * @param {((event: MouseEvent) => unknown) | null} onClick
+ * @param {string} classes More classes, such as ".primary".
+ */
+export function button(label, onClick, classes = "") {
+  const element = /** @type {HTMLButtonElement} */ (el(`button.gl-button${classes}`, label));
+  element.type = "button";
+  element.onclick = onClick;
+  return element;
 }
 
-/** @type {<Tag extends "input" | "select" | "textarea">(tag: Tag, label: string, properties?: object) => HTMLElementTagNameMap[Tag]} */
+/**
+ * Creates a form field. Only screen readers show its label.
+ * @template {"input" | "select" | "textarea"} Tag
+ * @param {Tag} tag
+ * @param {string} label
+ */
 export function field(tag, label, properties = {}) {
-  return Object.assign(document.createElement(tag), { className: "gl-field", ariaLabel: label }, properties);
+  const element = document.createElement(tag);
+  element.className = "gl-field";
+  element.ariaLabel = label;
+  return Object.assign(element, properties);
 }
 
+/** Creates a small rounded label. Its tone is "plain", "good", "warn" or "bad". */
 export function pill(text, tone = "plain") {
   return el(`span.gl-pill.${tone}`, text);
 }
 
-/** A block of text that can be scrolled by keyboard. */
+/** Creates a block of preformatted text that can be scrolled by keyboard. */
 export function pre(...children) {
-  return set(el("pre.gl-pre", children), { tabindex: 0 });
+  return setAttributes(el("pre.gl-pre", children), { tabindex: 0 });
 }
 
-/** A link to a web page. Any other kind of address stays text. */
-export function link(address, ...label) {
-  if (!/^https?:\/\//i.test(asText(address))) return el("span", label);
-  return set(el("a", label), { href: address, title: address, target: "_blank", rel: "noopener noreferrer" });
+/** Creates a link to a web page. Any other kind of URL, such as javascript:, gives plain text. */
+export function link(url, ...label) {
+  if (!/^https?:\/\//i.test(asText(url))) return el("span", label);
+  const attributes = { href: url, title: url, target: "_blank", rel: "noopener noreferrer" };
+  return setAttributes(el("a", label), attributes);
 }
 
-export function picture(source, alt, style = "") {
-  return set(el(`img${style}`), { src: source, alt });
+export function image(src, alt, classes = "") {
+  return setAttributes(el(`img${classes}`), { src, alt });
+}
+
+export function spinner() {
+  return el("span.gl-busy");
 }

@@ -1,54 +1,51 @@
-// Numbers, times and JSON as people read them.
+// Formats numbers, times and names for display.
 
-export function count(number) {
+/** 1234 gives "1,234". */
+export function formatNumber(number) {
   return number.toLocaleString("en-US");
 }
 
-export function plural(number, noun) {
-  return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** 2 and "row" give "2 rows". */
+export function formatCount(number, noun) {
+  return number === 1 ? `1 ${noun}` : `${formatNumber(number)} ${noun}s`;
 }
 
-export function duration(seconds) {
-  if (seconds < 0.9995) return `${Math.max(0, Math.round(seconds * 1000))} ms`;
+export function formatDuration(seconds) {
+  const milliseconds = Math.max(0, Math.round(seconds * 1000));
+  if (milliseconds < 1000) return `${milliseconds} ms`;
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
-export function dollars(amount) {
+/** NaN stands for a price that is not known. */
+export function formatDollars(amount) {
   if (Number.isNaN(amount)) return "unknown";
-  return `$${amount < 1 ? amount.toLocaleString("en-US", { maximumSignificantDigits: 2 }) : amount.toFixed(2)}`;
+  if (amount < 1) return `$${amount.toLocaleString("en-US", { maximumSignificantDigits: 2 })}`;
+  return `$${amount.toFixed(2)}`;
 }
 
-export function clip(text, longest) {
-  return text.length > longest ? `${text.slice(0, longest)}…` : text;
+export function formatFileSize(bytes) {
+  if (bytes < 1000) return formatCount(bytes, "byte");
+  const kilobytes = Math.round(bytes / 1e3);
+  if (kilobytes < 1000) return `${kilobytes} kB`;
+  return `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-export function modelName(spec) {
-  if (spec.startsWith("local:"))
-    return `${spec.slice(6).split(/[\\/]/).findLast(Boolean)} (small local model)`;
-  return spec.replace(/^gemini:(?=gemini)/, "");
-}
-
-export function pretty(value) {
-  return typeof value === "string" ? value : JSON.stringify(value, null, 2);
-}
-
-export function fileSize(bytes) {
-  if (bytes < 1000) return plural(bytes, "byte");
-  return bytes < 999_500 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
-}
-
-/** A number that JavaScript would write otherwise, such as 1.0, or an integer of twenty digits. */
-class AsWritten extends Number {
-  constructor(source) {
-    super(source);
-    this.toJSON = () => /** @type {any} */ (JSON).rawJSON(source);
+/** "gemini:gemini-x" gives "gemini-x", and "local:folder/name" gives "name (small local model)". */
+export function formatModelName(spec) {
+  if (spec.startsWith("local:")) {
+    const pathParts = spec.slice("local:".length).split(/[\\/]/);
+    return `${pathParts.findLast(Boolean)} (small local model)`;
   }
+  if (spec.startsWith("gemini:gemini")) return spec.slice("gemini:".length);
+  return spec;
 }
 
-/** JSON.parse, except that every number is written out again just as it came. */
-export function readJson(text) {
-  const keep = (_, value, { source = "" } = {}) =>
-    typeof value === "number" && source && source !== String(value) ? new AsWritten(source) : value;
-  return JSON.parse(text, keep);
+export function truncate(text, maxLength) {
+  return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+}
+
+/** Joins the parts that are not empty, as in "PDF · 12 kB". */
+export function joinWithDots(parts) {
+  return parts.filter(Boolean).join(" · ");
 }

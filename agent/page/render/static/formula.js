@@ -1,5 +1,5 @@
 // Typesets LaTeX with KaTeX. KaTeX is large, so it is loaded when the first formula appears.
-import { el, fill, set } from "./dom.js";
+import { el, setAttributes, setChildren } from "./dom.js";
 
 const MAX_LATEX_CHARS = 5000;
 // Typesetting pauses after this long, so that the browser can draw and take input.
@@ -21,7 +21,7 @@ export function formula(latex, isDisplay = false) {
   const element = el("span.gl-formula", el("code", latex));
   if (isDisplay) {
     element.classList.add("display");
-    set(element, { tabindex: 0 }); // A wide formula scrolls, and must do so by keyboard too.
+    setAttributes(element, { tabindex: 0 }); // A wide formula scrolls, and must do so by keyboard too.
   }
   if (latex.length <= MAX_LATEX_CHARS) {
     queue.push({ element, latex, isDisplay });
@@ -67,7 +67,7 @@ function typeset(katex, { element, latex, isDisplay }) {
       element.classList.toggle("display", displayMode);
       return;
     } catch {
-      fill(element, el("code", latex));
+      setChildren(element, el("code", latex));
     }
   }
 }

@@ -1,7 +1,12 @@
-// The marks in an answer, and what a click on one shows. A mark says where a figure came from, not that it is true.
-/** @import { Mark, PageImage, Scene } from "./types.js" */
-import { button, el, picture, pill, set } from "./dom.js";
-import { bubble, dialog } from "./widgets.js";
+// Draws the review's marks in an answer, and opens the evidence when one is clicked.
+// A mark says where a figure came from. It does not say that the figure is true.
+/** @import { Mark, ViewContext } from "./types.js" */
+import { openCitedPage } from "./cited-page.js";
+import { button, el, pill, setAttributes } from "./dom.js";
+import { openPopover } from "./overlays.js";
+
+// What stands around the digits of a figure, such as the "$" and " million" of "$4.2 million".
+const AROUND_DIGITS_PATTERN = /^\D+|\D+$/g;
 
 /** @param {Pick<Mark, "verdict">} mark */
 export function isWrong({ verdict }) {
@@ -9,89 +14,112 @@ export function isWrong({ verdict }) {
 }
 
 /**
- * Words are underlined. A formula or a link is followed by a dot. A warning follows either, in words.
- * @param {Mark[]} marks @param {Node | string | undefined} content @param {Scene} scene
+ * Returns a part of an answer with its marks. Text is underlined, and a formula or a link is followed by
+ * a dot. Anything wrong is followed by a warning in words.
+ * @param {Mark[]} marks
+ * @param {Node | string | undefined} content
+ * @param {ViewContext} context
  */
-export function receiptView(marks, content, scene) {
-  const wrong = marks.filter(isWrong);
-  const warnings = wrong.map((mark) => [" ", opening(el("span.gl-mismatch", mark.label), [mark], scene)]);
-  const edited = marks.some((mark) => mark.edited) && [" ", pill("edited", "warn")];
-  if (wrong.length)
-    return el("span.gl-marked", el(`span.gl-receipt.${wrong[0].verdict}`, content), warnings, edited);
-  const weakest =
-    marks.find((mark) => mark.verdict === "unsourced") ??
-    marks.find((mark) => mark.verdict === "derived") ??
-    marks[0];
-  const style = `span.gl-receipt.${weakest.verdict}${marks.some((mark) => mark.rests_on.length) ? ".rests" : ""}`;
-  const title = [...new Set(marks.map((mark) => mark.label))].join("\n");
-  if (typeof content !== "string") {
-    const dot = set(el(`${style}.dot`), { title, "aria-label": title });
-    return el("span.gl-marked", content, opening(dot, marks, scene), edited);
+export function receiptView(marks, content, context) {
+  const editedPill = marks.some((mark) => mark.edited) && [" ", pill("edited", "warn")];
+
+  const wrongMarks = marks.filter(isWrong);
+  if (wrongMarks.length > 0) {
+    const underlined = el(`span.gl-receipt.${wrongMarks[0].verdict}`, content);
+    const warnings = wrongMarks.map((mark) => [" ", warningView(mark, context)]);
+    return el("span.gl-marked", underlined, warnings, editedPill);
   }
-  if (weakest.verdict === "matched" && !weakest.call_id) return set(el("span", content), { title }); // the reader's own
-  return el("span", opening(set(el(style, content), { title }), marks, scene), edited);
+
+  const weakest = weakestMark(marks);
+  let selector = `span.gl-receipt.${weakest.verdict}`;
+  if (marks.some((mark) => mark.rests_on.length > 0)) selector += ".rests";
+  const labels = new Set(marks.map((mark) => mark.label));
+  const title = [...labels].join("\n");
+
+  if (typeof content !== "string") {
+    const dot = setAttributes(el(`${selector}.dot`), { title, "aria-label": title });
+    return el("span.gl-marked", content, makeClickable(dot, marks, context), editedPill);
+  }
+  const cameFromUser = weakest.verdict === "matched" && !weakest.call_id;
+  if (cameFromUser) return setAttributes(el("span", content), { title });
+
+  const underlined = setAttributes(el(selector, content), { title });
+  return el("span", makeClickable(underlined, marks, context), editedPill);
 }
 
-/** Not a <button>, which cannot run on from one line to the next. @param {Mark[]} marks @param {Scene} scene */
-function opening(element, marks, scene) {
-  const [first] = marks;
-  const needsNoWords = marks.length === 1 && first.call_id && !first.working && !first.rests_on.length;
-  element.onclick = () =>
-    needsNoWords ? openSource(first, scene) : bubble(element, findingsView(marks, scene));
+/** @param {Mark[]} marks */
+function weakestMark(marks) {
+  const unsourced = marks.find((mark) => mark.verdict === "unsourced");
+  const derived = marks.find((mark) => mark.verdict === "derived");
+  return unsourced ?? derived ?? marks[0];
+}
+
+/**
+ * @param {Mark} mark
+ * @param {ViewContext} context
+ */
+function warningView(mark, context) {
+  return makeClickable(el("span.gl-mismatch", mark.label), [mark], context);
+}
+
+/**
+ * Makes an element open its marks' evidence. A real <button> could not wrap from one line to the next.
+ * @param {HTMLElement} element
+ * @param {Mark[]} marks
+ * @param {ViewContext} context
+ */
+function makeClickable(element, marks, context) {
+  const [mark] = marks;
+  const needsExplanation = marks.length > 1 || !mark.call_id || mark.working || mark.rests_on.length > 0;
+  element.onclick = () => {
+    if (needsExplanation) openPopover(element, findingsView(marks, context));
+    else openSource(mark, context);
+  };
   element.onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     element.click();
   };
-  return set(element, { role: "button", tabindex: 0 });
+  return setAttributes(element, { role: "button", tabindex: 0 });
 }
 
-/** Each finding in words, with the operands of a sum under it. @param {Mark[]} marks @param {Scene} scene */
-export function findingsView(marks, scene) {
-  const line = (mark, ...more) => {
-    const open = (event) => {
-      event.target.closest(".gl-bubble")?.remove();
-      openSource({ found: mark.text.replace(/^\D+|\D+$/g, ""), ...mark }, scene);
-    };
-    const label = mark.call_id ? button(mark.label, open, ".source") : el("span", mark.label);
-    return el("li", el(isWrong(mark) ? "b.gl-problem" : "b", mark.text), " ", label, more);
-  };
-  const operands = (/** @type {Mark} */ { operands }) =>
-    operands.length > 0 &&
-    el(
-      "ul",
-      operands.map((each) => line(each)),
-    );
-  return el(
-    "ul.gl-findings",
-    marks.map((mark) => line(mark, operands(mark))),
-  );
-}
-
-/** @param {Mark} mark @param {Scene} scene */
-function openSource(mark, scene) {
-  const page = scene.story.pages.get(mark.image);
-  if (page) showPage(page, mark, scene);
-  else scene.reveal(mark);
-}
-
-/** @param {PageImage} page @param {Mark} mark @param {Scene} scene */
-function showPage({ name, image }, mark, scene) {
-  const percent = (share) => `${100 * share}%`;
-  const highlights = mark.boxes.map(([left, top, right, bottom]) =>
-    set(el("mark"), { style: `inset: ${[top, 1 - right, 1 - bottom, left].map(percent).join(" ")}` }),
-  );
-  const toTrace = button("Show in the trace", () => {
-    box.close();
-    scene.reveal(mark);
+/**
+ * Lists marks in words. A calculated figure has its operands listed under it.
+ * @param {Mark[]} marks
+ * @param {ViewContext} context
+ */
+export function findingsView(marks, context) {
+  const items = marks.map((mark) => {
+    const operands = mark.operands.map((operand) => el("li", findingView(operand, context)));
+    return el("li", findingView(mark, context), operands.length > 0 && el("ul", operands));
   });
-  const sheet = picture(image, name);
-  sheet.onload = () => highlights[0]?.scrollIntoView({ block: "center", inline: "center" });
-  const about = el(
-    ".gl-actions",
-    el(isWrong(mark) ? "span.gl-problem" : "span.gl-faint", mark.label),
-    toTrace,
-  );
-  const pane = set(el(".gl-sheet", el("div", sheet, highlights)), { tabindex: 0 });
-  const box = dialog(name, ".page", about, pane);
+  return el("ul.gl-findings", items);
+}
+
+/** @param {ViewContext} context */
+function findingView(markOrOperand, context) {
+  const { text, label, call_id } = markOrOperand;
+  const open = (event) => {
+    event.target.closest(".gl-bubble")?.remove();
+    // An operand does not say what was found in its source, so its digits are looked for.
+    const found = markOrOperand.found ?? text.replace(AROUND_DIGITS_PATTERN, "");
+    openSource({ ...markOrOperand, found }, context);
+  };
+  const figure = el(isWrong(markOrOperand) ? "b.gl-problem" : "b", text);
+  return [figure, " ", call_id ? button(label, open, ".source") : el("span", label)];
+}
+
+/**
+ * Opens the cited page of a document if there is an image of it, and otherwise the call in the trace.
+ * @param {Mark} mark
+ * @param {ViewContext} context
+ */
+function openSource(mark, context) {
+  const page = context.state.citedPages.get(mark.image);
+  if (!page) {
+    context.reveal(mark);
+    return;
+  }
+  const caption = el(isWrong(mark) ? "span.gl-problem" : "span.gl-faint", mark.label);
+  openCitedPage(page, mark.boxes, caption, () => context.reveal(mark));
 }

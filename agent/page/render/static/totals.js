@@ -1,46 +1,64 @@
-// What the conversation has cost, and what fills the model's context.
-import { el, set } from "./dom.js";
-import { count, dollars, duration } from "./format.js";
+// The figures above the trace: what the conversation has cost, and what fills the model's context.
+/** @import { ConversationState } from "./conversation-state.js" */
+import { el, setAttributes } from "./dom.js";
+import { formatDollars, formatDuration, formatNumber } from "./format.js";
 
-const PARTS = ["prompt", "tools", "turns", "results"];
+const CONTEXT_PARTS = ["prompt", "tools", "turns", "results"];
 
-export function totalsView(totals) {
-  const figure = (label, value, detail) =>
-    el("div", el("dt", label), el("dd", value, detail && el("small", detail)));
+/** @param {ConversationState["totals"]} totals */
+export function totalsView({ steps, seconds, input, cached, output, thinking, cost }) {
   return el(
     "dl.gl-totals",
-    figure("Steps", count(totals.steps)),
-    figure("Time", duration(totals.seconds)),
-    figure("Tokens in", count(totals.input), totals.cached > 0 && `${count(totals.cached)} cached`),
-    figure("Tokens out", count(totals.output), totals.thinking > 0 && `${count(totals.thinking)} thinking`),
-    figure("List price", dollars(totals.cost)),
+    totalView("Steps", formatNumber(steps)),
+    totalView("Time", formatDuration(seconds)),
+    totalView("Tokens in", formatNumber(input), cached > 0 && `${formatNumber(cached)} cached`),
+    totalView("Tokens out", formatNumber(output), thinking > 0 && `${formatNumber(thinking)} thinking`),
+    totalView("List price", formatDollars(cost)),
   );
 }
 
+function totalView(label, value, detail) {
+  return el("div", el("dt", label), el("dd", value, detail && el("small", detail)));
+}
+
 /**
- * The vendor counts the whole request. Its parts are estimated from their share of the characters.
- * @param {import("./story.js").Story} story
+ * Returns a bar of how full the context was at the main agent's last step, or null if that is not known.
+ * @param {ConversationState} state
  */
-export function meterView(story) {
-  const request = story.requests.findLast(
+export function contextMeterView(state) {
+  const request = state.requests.findLast(
     ({ event, reply }) => reply && !event.scope && event.purpose === "step",
   );
-  if (!request?.reply?.usage.input || !story.room) return null;
-  const [tokens, room] = [request.reply.usage.input, story.room];
-  // An old log has the sizes of its last request only, which may have had no reply.
-  const sizes = { ...story.lastRequest(null)?.event.sizes, ...request.event.sizes };
-  const whole = PARTS.reduce((sum, part) => sum + (sizes[part] ?? 0), 0) || 1;
-  const share = (part) => Math.round((tokens * (sizes[part] ?? 0)) / whole);
-  const used = PARTS.filter(share);
-  const bar = (part) =>
-    set(el(`span.${part}`), { style: `width: ${(100 * share(part)) / Math.max(room, tokens)}%` });
-  return el(
-    ".gl-meter",
-    el(".gl-meter-bar", used.map(bar)),
-    el(
-      ".gl-legend",
-      el("span", `Context ${count(tokens)} / ${count(room)}`),
-      used.map((part) => el("span", el(`i.${part}`), `${part} ≈${count(share(part))}`)),
-    ),
-  );
+  const usedTokens = request?.reply?.usage.input;
+  const limit = state.contextLimitTokens;
+  if (!request || !usedTokens || !limit) return null;
+
+  // A log from an old version has the sizes of its last request only, and that one may have had no reply.
+  const sizes = { ...state.lastRequest(null)?.event.sizes, ...request.event.sizes };
+  const segments = [];
+  const legend = [el("span", `Context ${formatNumber(usedTokens)} / ${formatNumber(limit)}`)];
+  for (const [part, tokens] of estimateTokensByPart(sizes, usedTokens)) {
+    const percent = (100 * tokens) / Math.max(limit, usedTokens);
+    segments.push(setAttributes(el(`span.${part}`), { style: `width: ${percent}%` }));
+    legend.push(el("span", el(`i.${part}`), `${part} ≈${formatNumber(tokens)}`));
+  }
+  return el(".gl-meter", el(".gl-meter-bar", segments), el(".gl-legend", legend));
+}
+
+/**
+ * The vendor counts only the whole request, so each part's tokens are estimated from its share of the
+ * characters. Empty parts are left out.
+ * @param {Record<string, number>} sizes Characters, by part.
+ */
+function estimateTokensByPart(sizes, totalTokens) {
+  let totalChars = 0;
+  for (const part of CONTEXT_PARTS) totalChars += sizes[part] ?? 0;
+
+  const tokensByPart = new Map();
+  for (const part of CONTEXT_PARTS) {
+    if (!sizes[part]) continue;
+    const tokens = Math.round((totalTokens * sizes[part]) / totalChars);
+    if (tokens > 0) tokensByPart.set(part, tokens);
+  }
+  return tokensByPart;
 }

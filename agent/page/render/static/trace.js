@@ -1,155 +1,213 @@
-// The trace: steps that group a request with its thought, calls and results. Cards are added, never redrawn.
-/** @import { EventOf, LogEvent, Place, Scene } from "./types.js" */
-/** @import { Card } from "./cards.js" */
-import { callCard, endingCard, requestCard, retryCard, reviewCard, textCard } from "./cards.js";
-import { el, fill, pill } from "./dom.js";
+// The trace: cards, grouped into steps. A step is one request, with its thinking, calls and results.
+// Cards are only ever added and updated, so that what the reader has opened stays open.
+/** @import { EventOf, LogEvent, TraceLocation, ViewContext } from "./types.js" */
+/** @import { Card } from "./card.js" */
+/** @import { Draft } from "./draft.js" */
+import { CallCard } from "./call-card.js";
+import { el, pill, setChildren } from "./dom.js";
+import { RetryCard, ReviewCard, StoppedCard, TextCard } from "./event-cards.js";
+import { RequestCard } from "./request-card.js";
 
-const GROUP_SIZE = 20;
+const MAX_STEPS_PER_GROUP = 20;
+const MAX_DRAFT_CHARS = 600;
 
 export class Trace {
   element = el(".gl-trace");
   /** @type {Card[]} */
   cards = [];
-  /** @type {Map<string | null, Card>} */
+  #context;
+  /** @type {Map<string | null, CallCard>} By call id. */
   #callCards = new Map();
-  /** @type {Set<Card>} those that are under way */
-  #changing = new Set();
-  #steps = new Map(); // scope -> its latest step
-  #nests = new Map(); // scope -> where that specialist's cards go
-  #drafts = new Map(); // scope -> the reply that is streaming
+  /** @type {Set<Card>} The cards that the next tick must update. */
+  #cardsToUpdate = new Set();
+  /** @type {Map<string | null, HTMLElement>} The step that new cards go into, by scope. */
+  #currentSteps = new Map();
+  /** @type {Map<string | null, HTMLElement>} The element that holds a specialist's steps, by scope. */
+  #specialistContainers = new Map();
+  /** @type {Map<string | null, HTMLElement>} The reply that is streaming, by scope. */
+  #draftViews = new Map();
   /** @type {((card: Card) => boolean) | null} */
-  #fits = null;
+  #filter = null;
 
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
+  /** @param {ViewContext} context */
+  constructor(context) {
+    this.#context = context;
   }
 
-  /** @param {LogEvent} event @param {boolean} open whether its calls start open */
-  add(event, open) {
-    const { scene } = this;
+  /**
+   * @param {LogEvent} event
+   * @param {{openCalls: boolean}} options Whether the cards of this event's calls start open.
+   */
+  add(event, { openCalls }) {
     const { scope } = event;
     switch (event.type) {
-      case "user_message": {
-        const words = [event.text, ...event.attachments.map(({ name }) => `Attached: ${name}`)].join("\n");
-        const edited = event.edited && pill("edited", "warn");
-        return this.#putAlone(textCard("question", scope ? "Task" : "Question", words, edited), scope);
-      }
+      case "user_message":
+        this.#addCardOutsideStep(questionCard(event), scope);
+        break;
       case "request":
-        return this.#beginStep(scope);
+        this.#startStep(scope);
+        break;
       case "retry":
-        return this.#putInStep(retryCard(event, scene), scope);
+        this.#addCard(new RetryCard(event, this.#context), scope);
+        break;
       case "reply":
-        return this.#addReply(event, open);
+        this.#addReply(event, openCalls);
+        break;
       case "approval":
       case "tool_started":
       case "tool_result":
-        return this.#update(this.#callCards.get(event.call_id));
+        this.#updateCard(this.#callCards.get(event.call_id));
+        break;
       case "summary":
-        return this.#putInStep(textCard("summary", "Summary of older turns", event.text), scope);
+        this.#addCard(new TextCard("summary", "Summary of older turns", event.text), scope);
+        break;
       case "review":
-        return this.#putInStep(reviewCard(event, scene), scope);
+        this.#addCard(new ReviewCard(event, this.#context), scope);
+        break;
       case "stopped":
-        for (const { call_id } of event.pending) this.#update(this.#callCards.get(call_id));
-        return this.#putAlone(endingCard(event), scope);
+        for (const { call_id } of event.pending) this.#updateCard(this.#callCards.get(call_id));
+        this.#addCardOutsideStep(new StoppedCard(event), scope);
+        break;
     }
   }
 
-  /** Bring what is under way up to date. */
+  /** Updates the cards that are new or in progress. */
   tick() {
-    for (const card of this.#changing) this.#update(card);
+    for (const card of this.#cardsToUpdate) this.#updateCard(card);
   }
 
-  /** @param {Map<string | null, import("./prose.js").Draft>} drafts */
+  /**
+   * Shows the end of each reply that is streaming, under its step.
+   * @param {Map<string | null, Draft>} drafts By scope.
+   */
   showDrafts(drafts) {
-    for (const [scope, element] of this.#drafts) {
+    for (const [scope, view] of this.#draftViews) {
       if (drafts.has(scope)) continue;
-      element.remove();
-      this.#drafts.delete(scope);
+      view.remove();
+      this.#draftViews.delete(scope);
     }
-    for (const [scope, { status, thinking, text }] of drafts) {
-      const element = this.#drafts.get(scope) ?? el(".gl-draft");
-      this.#drafts.set(
-        scope,
-        fill(element, status, thinking && el("i", thinking.slice(-600)), text.slice(-600)),
-      );
-      (this.#steps.get(scope) ?? this.#home(scope)).append(element);
+    for (const [scope, draft] of drafts) {
+      const view = this.#draftViews.get(scope) ?? el(".gl-draft");
+      const thinking = draft.thinking && el("i", draft.thinking.slice(-MAX_DRAFT_CHARS));
+      setChildren(view, draft.status, thinking, draft.text.slice(-MAX_DRAFT_CHARS));
+      this.#draftViews.set(scope, view);
+      this.#cardContainer(scope).append(view);
     }
   }
 
-  /** Hide the cards that `fits` refuses, later ones too. @param {((card: Card) => boolean) | null} fits */
-  showOnly(fits) {
-    this.#fits = fits;
-    this.element.classList.toggle("filtered", Boolean(fits));
-    for (const card of this.cards) this.#sift(card);
+  get isFiltered() {
+    return this.#filter !== null;
   }
 
-  /** Open a call's card at a place in its result, and scroll there. @param {Place} place */
-  reveal(place) {
-    const card = this.#callCards.get(place.call_id);
-    card?.reveal(place).scrollIntoView({ block: "center", inline: "nearest" });
-    card?.querySelector("summary")?.focus({ preventScroll: true });
+  /**
+   * Shows only the cards that pass the filter, now and as more are added. Null shows them all.
+   * @param {((card: Card) => boolean) | null} filter
+   */
+  setFilter(filter) {
+    this.#filter = filter;
+    this.element.classList.toggle("filtered", this.isFiltered);
+    for (const card of this.cards) this.#applyFilter(card);
   }
 
-  #beginStep(scope) {
-    const request = this.scene.story.lastRequest(scope);
+  /**
+   * Opens a call's card, and scrolls to a place in its result.
+   * @param {TraceLocation} location
+   */
+  reveal(location) {
+    const card = this.#callCards.get(location.call_id);
+    if (!card) return;
+    card.reveal(location).scrollIntoView({ block: "center", inline: "nearest" });
+    card.element.querySelector("summary")?.focus({ preventScroll: true });
+  }
+
+  #startStep(scope) {
+    const request = this.#context.state.lastRequest(scope);
     if (!request) return;
-    const name = el("p.gl-step-name", `Step ${request.step} · Request ${request.number}`);
-    this.#steps.set(scope, this.#home(scope).appendChild(el(".gl-step", name)));
-    this.#putInStep(requestCard(request, this.scene), scope);
+    const step = el(".gl-step", el("p.gl-step-name", `Step ${request.step} · Request ${request.number}`));
+    this.#stepContainer(scope).append(step);
+    this.#currentSteps.set(scope, step);
+    this.#addCard(new RequestCard(request, this.#context), scope);
   }
 
   /** @param {EventOf<"reply">} reply */
-  #addReply({ scope, thinking, text, purpose, finish, calls }, open) {
-    if (thinking) this.#putInStep(textCard("thinking", "Thinking", thinking), scope);
-    if (text && purpose !== "summary") {
-      const cut = finish === "length" && pill("cut off", "warn");
-      this.#putInStep(textCard("reply", calls.length ? "Says" : "Reply", text, cut), scope);
+  #addReply(reply, openCalls) {
+    const { scope, thinking, text, calls } = reply;
+    if (thinking) this.#addCard(new TextCard("thinking", "Thinking", thinking), scope);
+    // The text of a summary gets its card from the "summary" event that follows.
+    if (text && reply.purpose !== "summary") {
+      const title = calls.length > 0 ? "Says" : "Reply";
+      const cutOffPill = reply.finish === "length" && pill("cut off", "warn");
+      this.#addCard(new TextCard("reply", title, text, cutOffPill), scope);
     }
     for (const call of calls) {
-      const card = callCard(this.scene.story.calls.get(call.id) ?? { call, spans: [] }, this.scene);
+      const record = this.#context.state.calls.get(call.id) ?? { call, spans: [] };
+      const card = new CallCard(record, this.#context);
       this.#callCards.set(call.id, card);
-      this.#putInStep(card, scope);
-      if (open) card.show();
+      this.#addCard(card, scope);
+      if (openCalls) card.open();
     }
   }
 
   /** @param {Card} card */
-  #sift(card) {
-    card.hidden = this.#fits ? !this.#fits(card) : false;
+  #addCard(card, scope) {
+    this.#cardContainer(scope).append(card.element);
+    this.cards.push(card);
+    this.#cardsToUpdate.add(card);
+  }
+
+  /** @param {Card} card */
+  #addCardOutsideStep(card, scope) {
+    this.#currentSteps.delete(scope);
+    this.#addCard(card, scope);
   }
 
   /** @param {Card | undefined} card */
-  #update(card) {
+  #updateCard(card) {
     if (!card) return;
-    if (card.update()) this.#changing.add(card);
-    else this.#changing.delete(card);
-    this.#sift(card);
+    card.update();
+    if (card.isInProgress) this.#cardsToUpdate.add(card);
+    else this.#cardsToUpdate.delete(card);
+    this.#applyFilter(card);
   }
 
-  #home(scope) {
-    const owner = this.#callCards.get(scope);
-    if (!owner) return this.#lastGroup();
-    if (!this.#nests.has(scope)) {
-      this.#nests.set(scope, owner.insertAdjacentElement("afterend", el(".gl-nest")));
-      owner.open = false; // the specialist's own cards say it all
+  /** @param {Card} card */
+  #applyFilter(card) {
+    card.element.hidden = this.#filter !== null && !this.#filter(card);
+  }
+
+  #cardContainer(scope) {
+    return this.#currentSteps.get(scope) ?? this.#stepContainer(scope);
+  }
+
+  /** Returns where a scope's next step goes. A specialist's steps go under the call that started it. */
+  #stepContainer(scope) {
+    const callCard = this.#callCards.get(scope);
+    if (!callCard) return this.#lastGroup();
+    let container = this.#specialistContainers.get(scope);
+    if (!container) {
+      container = el(".gl-nest");
+      this.#specialistContainers.set(scope, container);
+      callCard.element.after(container);
+      callCard.close(); // The specialist's own cards show its task and its answer.
     }
-    return this.#nests.get(scope);
+    return container;
   }
 
-  /** The browser lays out only the groups in sight, so a new card costs the same in a trace of any length. */
+  /**
+   * Steps are kept in groups, and the browser lays out only the groups in view.
+   * So a long trace stays fast.
+   */
   #lastGroup() {
-    const last = this.element.lastElementChild;
-    return last && last.childElementCount < GROUP_SIZE ? last : this.element.appendChild(el(".gl-group"));
+    const lastGroup = this.element.lastElementChild;
+    if (lastGroup && lastGroup.childElementCount < MAX_STEPS_PER_GROUP) return lastGroup;
+    return this.element.appendChild(el(".gl-group"));
   }
+}
 
-  #putAlone(card, scope) {
-    this.#steps.delete(scope);
-    this.#putInStep(card, scope);
-  }
-
-  #putInStep(card, scope) {
-    this.cards.push((this.#steps.get(scope) ?? this.#home(scope)).appendChild(card));
-    this.#changing.add(card); // the next tick fills it in, from all the events that came with it
-  }
+/** @param {EventOf<"user_message">} message */
+function questionCard(message) {
+  const attachmentLines = message.attachments.map(({ name }) => `Attached: ${name}`);
+  const text = [message.text, ...attachmentLines].join("\n");
+  const title = message.scope ? "Task" : "Question";
+  return new TextCard("question", title, text, message.edited && pill("edited", "warn"));
 }

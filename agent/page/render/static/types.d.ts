@@ -1,48 +1,134 @@
-// What present.py and drafts.py send, and what a page gives the viewer. Only the type checker reads this.
+// The shapes of the data that the viewer works on. Only the type checker reads this file.
 
-/** Text, or [tag, attributes, ...children]: see markup.py. */
-export type Markup = string | [string, Record<string, any>, ...any[]];
+// ---- What the server sends. These mirror the events in agent/events.py, with additions for display.
 
-/** See description.py. A picture that went to the model has the `mark` that stands for it in a body. */
-export type Block = { title: string } & (
-  | { type: "text"; text: string; quiet: boolean }
-  | { type: "fields"; fields: Record<string, unknown> }
-  | { type: "table"; columns: string[]; rows: unknown[][]; row_count: number | null; downloads: string[] }
-  | { type: "links"; links: Record<"link" | "title" | "snippet" | "source" | "date", string>[] }
-  | { type: "formula"; latex: string }
-  | { type: "image"; image: string; dark: string | null; alt: string; for_model: boolean; mark?: string }
-  | { type: "file"; name: string; text: string | null }
-);
-export type BlockOf<Type> = Extract<Block, { type: Type }>;
+export type LogEvent =
+  | UserMessageEvent
+  | StartedEvent
+  | RequestEvent
+  | RetryEvent
+  | ReplyEvent
+  | ApprovalEvent
+  | ToolStartedEvent
+  | ToolResultEvent
+  | SummaryEvent
+  | ReviewEvent
+  | StoppedEvent;
 
-/** See verdicts.py. */
-export interface Mark {
+/** The event with this `type`, as in EventOf<"reply">. */
+export type EventOf<Type> = Extract<LogEvent, { type: Type }>;
+
+interface BaseEvent {
+  /** Its position in the log, from 0. */
+  seq: number;
+  /** Seconds since 1970, on the server's clock. */
+  at: number;
+  /** Null for the main agent. For a specialist, the id of the call that started it. */
+  scope: string | null;
+}
+
+interface UserMessageEvent extends BaseEvent {
+  type: "user_message";
   text: string;
-  kind: "figure" | "link" | "formula" | "quotation" | "page";
-  verdict: "matched" | "derived" | "unsourced" | "near_miss" | "slip";
-  call_id: string | null;
-  found: string;
   edited: boolean;
-  label: string;
-  working: string;
-  operands: Pick<Mark, "text" | "verdict" | "label" | "call_id">[];
-  rests_on: string[];
-  cell: { row: number; column: number; heading: string } | null;
-  image: string;
-  boxes: [number, number, number, number][];
+  attachments: Attachment[];
 }
 
-/** Somewhere in the trace: a call's card, and perhaps a text or a cell in its result. */
-export type Place = Pick<Mark, "call_id"> & Partial<Pick<Mark, "found" | "cell">>;
+interface StartedEvent extends BaseEvent {
+  type: "started";
+  model: string;
+  limits: { context_tokens: number };
+}
 
-export interface Answer {
-  nodes: Markup[];
-  summary: string;
+interface RequestEvent extends BaseEvent {
+  type: "request";
+  model: string;
+  purpose: string;
+  is_step: boolean;
+  splice: Splice;
+  /** The characters in each part of the body. */
+  sizes: Record<string, number>;
+}
+
+interface RetryEvent extends BaseEvent {
+  type: "retry";
+  status: number | null;
+  message: string;
+  wait_s: number;
+  raw: string;
+  next_model: string | null;
+}
+
+interface ReplyEvent extends BaseEvent {
+  type: "reply";
+  model: string;
+  purpose: string;
+  text: string;
+  thinking: string;
+  finish: string;
+  calls: Call[];
+  usage: { input: number; output: number; thinking: number; cached: number };
+  cost: number | null;
+  first_token_s: number | null;
+  /** The parsed text of a reply that also has calls. */
+  nodes?: Markup[];
+  answer?: Answer;
+}
+
+interface ApprovalEvent extends BaseEvent {
+  type: "approval";
+  call_id: string;
+  granted: boolean;
+  note: string;
+}
+
+interface ToolStartedEvent extends BaseEvent {
+  type: "tool_started";
+  call_id: string;
+}
+
+interface ToolResultEvent extends BaseEvent {
+  type: "tool_result";
+  call_id: string;
+  status: string;
+  output: unknown;
+  /** What the model was told if the output was too long to send whole. */
+  cut: string;
+  edited: boolean;
+  blocks: Block[];
+  badge: { text: string; tone: string } | null;
+}
+
+interface SummaryEvent extends BaseEvent {
+  type: "summary";
+  text: string;
+}
+
+interface ReviewEvent extends BaseEvent {
+  type: "review";
   marks: Mark[];
-  pages: { title: string; link: string }[];
-  maths: (Record<"call_id" | "read_as" | "result" | "check" | "latex", string> &
-    Pick<Mark, "edited" | "rests_on">)[];
+  images: PageImage[];
+  feedback: string;
+  summary: string;
+  /** Replaces the answer of the reply before it. */
+  answer?: Answer;
 }
+
+interface StoppedEvent extends BaseEvent {
+  type: "stopped";
+  reason: string;
+  detail: string;
+  raw: string;
+  pending: PendingApproval[];
+  /** The text of a reply that was cut short. `nodes` is the same text, parsed. */
+  partial: string;
+  nodes?: Markup[];
+  /** Replaces the answer of the reply before it. */
+  answer?: Answer;
+}
+
+/** How each field of a request's body changed. It was removed, cut back and extended, or replaced. */
+export type Splice = Record<string, null | { keep: number; add: unknown } | { value: unknown }>;
 
 export interface Call {
   id: string;
@@ -51,109 +137,99 @@ export interface Call {
   edited: boolean;
 }
 
+export interface PendingApproval {
+  call_id: string;
+  why: string;
+  preview: string;
+}
+
 export interface Attachment {
   name: string;
   kind: string;
   size: number;
   image: string | null;
+  /** For a picture that went to the model, the placeholder that stands for it in a request's body. */
   mark?: string;
 }
 
-export type Pending = Record<"call_id" | "why" | "preview", string>;
-export type Usage = Record<"input" | "output" | "thinking" | "cached", number>;
-
-/** See events.py. `answer` on a review or a stop replaces that of the reply before it. */
-export type LogEvent = { seq: number; at: number; scope: string | null } & (
-  | { type: "user_message"; text: string; edited: boolean; attachments: Attachment[] }
-  | { type: "started"; model: string; limits: { context_tokens: number } }
-  | {
-      type: "request";
-      model: string;
-      purpose: string;
-      is_step: boolean;
-      splice: object;
-      sizes: Record<string, number>;
-    }
-  | {
-      type: "retry";
-      status: number | null;
-      message: string;
-      wait_s: number;
-      raw: string;
-      next_model: string | null;
-    }
-  | ({
-      type: "reply";
-      calls: Call[];
-      usage: Usage;
-      cost: number | null;
-      first_token_s: number | null;
-    } & ReplyWords)
-  | { type: "approval"; call_id: string; granted: boolean; note: string }
-  | { type: "tool_started"; call_id: string }
-  | ({
-      type: "tool_result";
-      call_id: string;
-      status: string;
-      output: unknown;
-      cut: string;
-      edited: boolean;
-    } & Shown)
-  | { type: "summary"; text: string }
-  | { type: "review"; marks: Mark[]; images: PageImage[]; feedback: string; summary: string; answer?: Answer }
-  | ({ type: "stopped"; pending: Pending[]; nodes?: Markup[]; answer?: Answer } & StopWords)
+/** A part of a tool's result, as agent/results/ describes it. An image's `mark` is as in `Attachment`. */
+export type Block = { title: string } & (
+  | { type: "text"; text: string; quiet: boolean }
+  | { type: "fields"; fields: Record<string, unknown> }
+  | { type: "table"; columns: string[]; rows: unknown[][]; row_count: number | null; downloads: string[] }
+  | { type: "links"; links: { link: string; title: string; snippet: string; source: string; date: string }[] }
+  | { type: "formula"; latex: string }
+  | { type: "image"; image: string; dark: string | null; alt: string; for_model: boolean; mark?: string }
+  | { type: "file"; name: string; text: string | null }
 );
-type ReplyWords = Record<"text" | "thinking" | "finish" | "model" | "purpose", string> & {
-  nodes?: Markup[];
-  answer?: Answer;
-};
-type StopWords = Record<"reason" | "detail" | "raw" | "partial", string>;
-type Shown = { blocks: Block[]; badge: { text: string; tone: string } | null };
-export type PageImage = Record<"key" | "name" | "image", string>;
-export type EventOf<Type> = Extract<LogEvent, { type: Type }>;
 
-export interface Run {
-  question: string;
-  model: string;
-  start: number;
-  end: number; // so far
-  spans: Span[];
-  isOver: boolean;
-  ending?: EventOf<"stopped">;
+/** The block with this `type`, as in BlockOf<"table">. */
+export type BlockOf<Type> = Extract<Block, { type: Type }>;
+
+/** Parsed Markdown: either text, or [tag, attributes, ...children]. */
+export type Markup = string | [string, Record<string, any>, ...any[]];
+
+export interface Answer {
+  nodes: Markup[];
+  summary: string;
+  marks: Mark[];
+  pages: { title: string; link: string }[];
+  maths: Calculation[];
 }
 
-/** A stretch of work on a request or a call. One that never ended has no `to`. */
-export interface Span {
-  run: Run;
+interface Calculation {
+  call_id: string;
+  read_as: string;
+  result: string;
+  check: string;
+  latex: string;
+  edited: boolean;
+  rests_on: string[];
+}
+
+/** What the review found about one claim in an answer. */
+export interface Mark {
+  text: string;
+  kind: "figure" | "link" | "formula" | "quotation" | "page";
+  verdict: "matched" | "derived" | "unsourced" | "near_miss" | "slip";
+  label: string;
+  /** The call whose result is the evidence, and the text or cell that was found in it. */
+  call_id: string | null;
+  found: string;
+  cell: TableCell | null;
+  edited: boolean;
+  /** How a derived figure was calculated, and from what. */
+  working: string;
+  operands: Pick<Mark, "text" | "verdict" | "label" | "call_id">[];
+  /** The figures with no source that this one was calculated from. */
+  rests_on: string[];
+  /** The key of the cited page's image, and the areas to highlight on it. */
+  image: string;
+  boxes: Box[];
+}
+
+export interface TableCell {
+  row: number;
+  column: number;
+  heading: string;
+}
+
+/** An area of a page, in fractions of the page's width and height. */
+export type Box = [left: number, top: number, right: number, bottom: number];
+
+export interface PageImage {
+  key: string;
+  name: string;
+  image: string;
+}
+
+/**
+ * What a streaming reply has gained since the last update.
+ * draft.js explains `settled`, `open` and `tail`.
+ */
+export interface DraftUpdate {
   scope: string | null;
-  record: RequestRecord | CallRecord;
-  from: number;
-  to?: number;
-}
-
-export interface RequestRecord {
-  event: EventOf<"request">;
-  number: number;
-  step: number;
-  spans: Span[];
-  retries: EventOf<"retry">[];
-  previous?: RequestRecord;
-  reply?: EventOf<"reply">;
-  body?: Record<string, any>;
-}
-
-export interface CallRecord {
-  call: Call;
-  spans: Span[];
-  preview?: string;
-  pending?: Pending;
-  approval?: EventOf<"approval">;
-  result?: EventOf<"tool_result">;
-}
-
-/** What a reply that is streaming has gained since the last update. */
-export interface DraftNews {
-  scope: string | null;
+  /** Whether the reply starts here, in place of any earlier draft. */
   fresh: boolean;
   status: string;
   text: string;
@@ -163,22 +239,81 @@ export interface DraftNews {
   tail?: string;
 }
 
-/** What the reader may do. A button is offered only if its action is given. */
+// ---- What conversation-state.js works out from the events.
+
+/** The time from a "started" event of the main agent to its "stopped" event. */
+export interface Run {
+  question: string;
+  model: string;
+  start: number;
+  /** The time of its latest event. */
+  end: number;
+  spans: Span[];
+  isOver: boolean;
+  /** Missing while the run is in progress, and after a crash. */
+  stopped?: StoppedEvent;
+}
+
+/** A stretch of time spent on a request or a call. */
+export interface Span {
+  run: Run;
+  scope: string | null;
+  record: RequestRecord | CallRecord;
+  start: number;
+  /** Missing while the work is in progress, and if it was cut off. */
+  end?: number;
+}
+
+/** A request to the model, with the events that belong to it. */
+export interface RequestRecord {
+  event: RequestEvent;
+  number: number;
+  step: number;
+  spans: Span[];
+  retries: RetryEvent[];
+  /** The request before it in the same scope. */
+  previous?: RequestRecord;
+  reply?: ReplyEvent;
+}
+
+/** A tool call, with the events that belong to it. */
+export interface CallRecord {
+  call: Call;
+  spans: Span[];
+  preview?: string;
+  pending?: PendingApproval;
+  approval?: ApprovalEvent;
+  result?: ToolResultEvent;
+}
+
+// ---- What the viewer gives to its views.
+
+export interface ViewContext {
+  state: import("./conversation-state.js").ConversationState;
+  actions: Actions;
+  /** Shows a place in the trace. */
+  reveal(location: TraceLocation): void;
+}
+
+/** A call's card in the trace, and perhaps a text or a cell in its result. */
+export interface TraceLocation {
+  call_id: string | null;
+  found?: string;
+  cell?: TableCell | null;
+}
+
+/** What the reader may do. A button is shown only if its action is given. */
 export interface Actions {
   stop?(): unknown;
   resume?(): Promise<unknown>;
+  /** Resolves to whether the server accepted the decision. */
   decide?(callId: string, granted: boolean, note: string): Promise<unknown>;
-  editCall?(change: "arguments" | "result", call: Call, old: string): unknown;
-  editQuestion?(message: EventOf<"user_message">): unknown;
-  retryStep?(request: EventOf<"request">): unknown;
+  editCall?(change: "arguments" | "result", call: Call, oldText: string): unknown;
+  editQuestion?(message: UserMessageEvent): unknown;
+  retryStep?(request: RequestEvent): unknown;
   openSettings?(): unknown;
-  download?(callId: string, format: string, name: string): unknown;
+  /** Downloads the file that a call's result offers. */
+  download?(callId: string, format: string, fileName: string): unknown;
+  /** Downloads one of the visitor's stored files. */
   downloadFile?(name: string): unknown;
-}
-
-/** What every view of one conversation is given. */
-export interface Scene {
-  story: import("./story.js").Story;
-  actions: Actions;
-  reveal(place: Place): void;
 }

@@ -1,160 +1,197 @@
-// One conversation on screen: its chat, and the panel with its trace. The live page and exports both use it.
-/** @import { Actions, DraftNews, LogEvent, Place, Scene } from "./types.js" */
+// Shows one conversation: the chat, and the panel with its trace. The live page and exports both use it.
+//
+// This is the place to start reading in this folder. `Viewer.update` takes new events and adds them to a
+// `ConversationState`, and then `Chat` and `Trace` each draw them. types.d.ts describes the events.
+/** @import { Actions, DraftUpdate, LogEvent, TraceLocation, ViewContext } from "./types.js" */
 import { Chat } from "./chat.js";
-import { button, el, fill } from "./dom.js";
-import { Filter } from "./filter.js";
-import { Draft } from "./prose.js";
+import { ToggleGroup } from "./controls.js";
+import { ConversationState } from "./conversation-state.js";
+import { button, el, setChildren } from "./dom.js";
+import { Draft } from "./draft.js";
 import { Replay } from "./replay.js";
-import { Story } from "./story.js";
-import { meterView, totalsView } from "./totals.js";
+import { ScrollPane } from "./scroll-pane.js";
+import { contextMeterView, totalsView } from "./totals.js";
 import { Trace } from "./trace.js";
-import { waterfallView } from "./waterfall.js";
-import { scroller, switcher } from "./widgets.js";
+import { TraceFilter } from "./trace-filter.js";
+import { Waterfall } from "./waterfall.js";
 
-const OPEN_CARDS_WITHIN = 60; // events from the end; older calls start closed, so a long log opens quickly
-const NO_TRACE_YET = "Every request, call and result appears here as it happens. Ask a question to begin.";
+const TICK_MS = 250;
+// Only the calls among this many of the latest events start open, so that a long log opens quickly.
+const RECENT_EVENT_COUNT = 60;
+const EMPTY_TRACE_TEXT =
+  "Every request, call and result appears here as it happens. Ask a question to begin.";
 
 export class Viewer {
-  /** @type {LogEvent[]} */
+  /** @type {LogEvent[]} All the events received. A replay shows only the first of them. */
   events = [];
-  running = false;
+  isRunning = false;
+  chatPane = new ScrollPane("Chat");
+  /** The live page puts its own buttons here. */
+  menu = el("span.gl-menu");
+  /** On a narrow screen, this chooses which of the two panes shows. */
+  paneToggle = new ToggleGroup(["Chat", "Trace"], (pane) => {
+    document.body.dataset.pane = pane;
+  });
+
   /** @type {Actions} */
   #actions = {};
-  /** @type {Map<string | null, Draft>} */
+  /** @type {Map<string | null, Draft>} The replies that are streaming, by scope. */
   #drafts = new Map();
-  /** @type {ReturnType<typeof waterfallView> | null} */
+  /** @type {Waterfall | null} */
   #waterfall = null;
-  #clockLag = 0;
-  #replay = new Replay(() => this.#refresh());
-  #filter = new Filter((card) => {
-    this.#tracePane.following = false;
-    card.scrollIntoView({ block: "center" });
-  });
-  #forms = switcher(["Steps", "Waterfall"], () => this.#showForm());
-  #stop = button("Stop", () => this.#actions.stop?.(), ".gl-stop"); // on a phone, the chat's is out of sight
-  #figures = el(".gl-figures");
-  #chatContent = el("div");
-  #traceContent = el("div");
-  #tracePane = scroller("Trace", this.#traceContent);
-  #views = this.#newViews();
-
-  chatPane = scroller("Chat", this.#chatContent);
-  menu = el("span.gl-menu");
-  panel = el(
-    ".gl-panel",
-    el(".gl-panel-head", el("h2", "Trace"), this.#forms, this.#replay.toggle, this.#stop, this.menu),
-    this.#figures,
-    this.#replay.bar,
-    this.#filter.element,
-    this.#tracePane,
-  );
-  /** On a narrow screen, one of the two panes shows at a time. */
-  panes = switcher(["Chat", "Trace"], (pane) => (document.body.dataset.pane = pane));
+  /** How far the browser's clock is ahead of the server's, which dates the events. */
+  #clockOffsetSeconds = 0;
+  #tracePane = new ScrollPane("Trace");
+  #replay = new Replay(() => this.#draw());
+  #filter = new TraceFilter(this.#tracePane);
+  #traceModeToggle = new ToggleGroup(["Steps", "Waterfall"], () => this.#drawTracePane());
+  /** For a narrow screen, where the chat's Stop button is hidden while the trace shows. */
+  #stopButton = button("Stop", () => this.#actions.stop?.(), ".gl-stop");
+  #totals = el(".gl-figures");
+  #views = this.#createViews();
 
   constructor() {
-    this.panes.classList.add("gl-panes");
-    setInterval(() => this.running && this.#tick(), 250);
+    const controls = [this.#traceModeToggle.element, this.#replay.button, this.#stopButton, this.menu];
+    this.panel = el(
+      ".gl-panel",
+      el(".gl-panel-head", el("h2", "Trace"), controls),
+      this.#totals,
+      this.#replay.bar,
+      this.#filter.element,
+      this.#tracePane.element,
+    );
+    this.paneToggle.element.classList.add("gl-panes");
+    setInterval(() => {
+      if (this.isRunning) this.#tick();
+    }, TICK_MS);
   }
 
-  get story() {
-    return this.#views.scene.story;
-  }
-
-  /** Start on another conversation. Without `actions`, it is read-only. @param {Actions | null} actions */
+  /**
+   * Empties the viewer for another conversation.
+   * @param {Actions | null} actions What the reader may do. With null, the conversation is read-only.
+   */
   open(actions) {
     this.#actions = actions ?? {};
     this.#replay.position = null;
     this.events = [];
     this.#filter.clear();
-    this.panes.choose("Chat");
-    this.#startOver();
-    this.take({ events: [] });
+    this.paneToggle.select("Chat");
+    this.#resetViews();
+    this.update({ events: [] });
   }
 
-  /** @param {{events: LogEvent[], drafts?: DraftNews[], running?: boolean, now?: number}} update */
-  take({ events, drafts = [], running = false, now = 0 }) {
-    if (events.length) this.events = this.events.concat(events);
-    this.running = running;
-    this.#stop.hidden = !(running && this.#actions.stop);
-    const before = this.#drafts;
-    this.#drafts = new Map();
-    for (const news of drafts) {
-      const draft = (!news.fresh && before.get(news.scope)) || new Draft();
-      draft.take(news);
-      this.#drafts.set(news.scope, draft);
-    }
-    this.#clockLag = Date.now() / 1000 - now;
+  /**
+   * Shows an update from the server: the new events, and what has streamed since the last update.
+   * @param {{events: LogEvent[], drafts?: DraftUpdate[], running?: boolean, now?: number}} update
+   */
+  update({ events, drafts = [], running = false, now = 0 }) {
+    this.events = this.events.concat(events);
+    this.isRunning = running;
+    this.#stopButton.hidden = !(running && this.#actions.stop);
+    this.#updateDrafts(drafts);
+    this.#clockOffsetSeconds = Date.now() / 1000 - now;
     if (running) this.#replay.position = null;
-    this.#refresh();
+    this.#draw();
   }
 
-  /** Nothing can be run from a replay. */
-  #newViews() {
-    const isReplay = this.#replay.position !== null;
+  /**
+   * Brings the trace into view, and opens it at a call's result.
+   * @param {TraceLocation} location
+   */
+  reveal(location) {
+    this.#filter.clear();
+    this.paneToggle.select("Trace");
+    this.#traceModeToggle.select("Steps");
+    this.#tracePane.isFollowing = false;
+    this.#views.trace.reveal(location);
+  }
+
+  get #state() {
+    return this.#views.context.state;
+  }
+
+  /**
+   * A draft that the server no longer mentions has ended, and is dropped.
+   * @param {DraftUpdate[]} updates
+   */
+  #updateDrafts(updates) {
+    const drafts = new Map();
+    for (const update of updates) {
+      let draft = this.#drafts.get(update.scope);
+      if (!draft || update.fresh) draft = new Draft();
+      draft.update(update);
+      drafts.set(update.scope, draft);
+    }
+    this.#drafts = drafts;
+  }
+
+  #createViews() {
+    const isReplay = this.#replay.isActive;
+    // Nothing can be run from a replay.
     const actions = isReplay ? { download: this.#actions.download } : this.#actions;
-    /** @type {Scene} */
-    const scene = { story: new Story(), actions, reveal: (place) => this.reveal(place) };
-    return { isReplay, scene, chat: new Chat(scene), trace: new Trace(scene) };
+    /** @type {ViewContext} */
+    const context = { state: new ConversationState(), actions, reveal: (location) => this.reveal(location) };
+    return { isReplay, context, chat: new Chat(context), trace: new Trace(context) };
   }
 
-  #startOver() {
-    this.#views = this.#newViews();
-    fill(this.#chatContent, this.#views.chat.element);
-    this.chatPane.following = this.#tracePane.following = true;
-    this.#filter.apply(this.#views.trace);
+  #resetViews() {
+    this.#views = this.#createViews();
+    setChildren(this.chatPane.content, this.#views.chat.element);
+    this.chatPane.isFollowing = true;
+    this.#tracePane.isFollowing = true;
+    this.#filter.attach(this.#views.trace);
   }
 
-  /** Views only ever add events, so a step back in a replay starts them over. */
-  #refresh() {
-    const { position } = this.#replay;
-    const end = position ?? this.events.length;
-    if (end < this.story.events.length || this.#views.isReplay !== (position !== null)) this.#startOver();
+  /** Draws the events that are not on screen yet. */
+  #draw() {
+    const eventCount = this.#replay.position ?? this.events.length;
+    // Views can only add events, so a step back in a replay draws them again from the start.
+    const hasSteppedBack = eventCount < this.#state.events.length;
+    if (hasSteppedBack || this.#views.isReplay !== this.#replay.isActive) this.#resetViews();
+
     const { chat, trace } = this.#views;
-    const fresh = this.events.slice(this.story.events.length, end);
-    this.#setClock(end);
-    for (const event of fresh) {
-      this.story.add(event);
-      trace.add(event, event.seq > end - OPEN_CARDS_WITHIN);
+    const newEvents = this.events.slice(this.#state.events.length, eventCount);
+    this.#setClock(eventCount);
+    for (const event of newEvents) {
+      this.#state.add(event);
+      trace.add(event, { openCalls: event.seq > eventCount - RECENT_EVENT_COUNT });
       chat.add(event);
     }
     trace.showDrafts(this.#drafts);
-    this.#replay.show(this.events.length, this.running);
-    if (fresh.length || !end) {
-      fill(this.#figures, totalsView(this.story.totals), meterView(this.story));
-      this.#showForm();
+    this.#replay.draw(this.events.length, this.isRunning);
+    if (newEvents.length > 0 || eventCount === 0) {
+      setChildren(this.#totals, totalsView(this.#state.totals), contextMeterView(this.#state));
+      this.#drawTracePane();
     }
     this.#tick();
   }
 
-  /** Show what changes with time alone. */
+  /** Updates what changes with time alone, such as a countdown or a growing bar. */
   #tick() {
-    this.#setClock(this.story.events.length);
-    this.#views.chat.show(this.#drafts.get(null));
+    this.#setClock(this.#state.events.length);
+    this.#views.chat.showProgress(this.#drafts.get(null));
     this.#views.trace.tick();
     this.#waterfall?.tick();
-    this.#filter.recount();
+    this.#filter.showCount();
   }
 
-  #setClock(shown) {
-    const replayedTo = shown < this.events.length ? this.events[shown - 1].at : 0;
-    this.story.now = this.running ? Date.now() / 1000 - this.#clockLag : replayedTo;
+  #setClock(shownEventCount) {
+    const isMidReplay = shownEventCount < this.events.length;
+    if (this.isRunning) this.#state.now = Date.now() / 1000 - this.#clockOffsetSeconds;
+    else if (isMidReplay) this.#state.now = this.events[shownEventCount - 1].at;
+    else this.#state.now = 0;
   }
 
-  #showForm() {
-    const form = this.story.events.length ? this.#forms.chosen : "Empty";
-    this.panel.dataset.form = form;
-    this.#waterfall = form === "Waterfall" ? waterfallView(this.#views.scene) : null;
-    const content =
-      form === "Empty" ? el("p.gl-empty", NO_TRACE_YET) : (this.#waterfall ?? this.#views.trace.element);
-    if (content !== this.#traceContent.firstChild) fill(this.#traceContent, content);
-  }
+  /** Puts the steps, the waterfall or a hint for an empty conversation in the trace's pane. */
+  #drawTracePane() {
+    const mode = this.#state.events.length > 0 ? this.#traceModeToggle.selected : "Empty";
+    this.panel.dataset.mode = mode;
+    this.#waterfall = mode === "Waterfall" ? new Waterfall(this.#views.context) : null;
 
-  /** @param {Place} place */
-  reveal(place) {
-    this.#filter.clear();
-    this.panes.choose("Trace");
-    this.#forms.choose("Steps");
-    this.#tracePane.following = false;
-    this.#views.trace.reveal(place);
+    let view = this.#views.trace.element;
+    if (mode === "Empty") view = el("p.gl-empty", EMPTY_TRACE_TEXT);
+    else if (this.#waterfall) view = this.#waterfall.element;
+    // Putting the same element back would lose its focus and the scroll positions inside it.
+    if (view !== this.#tracePane.content.firstChild) setChildren(this.#tracePane.content, view);
   }
 }

@@ -1,10 +1,14 @@
-// Where the time went: a bar for each request and call, on one scale for each run.
-/** @import { Run, Scene, Span } from "./types.js" */
-import { asText, button, el, refill, set } from "./dom.js";
-import { clip, duration } from "./format.js";
-import { inputsOf } from "./story.js";
+// The waterfall chart, which shows where the time went. Each run has its own time scale, and each of its
+// requests and calls has a lane with bars in it.
+/** @import { Run, Span, ViewContext } from "./types.js" */
+import { toolInputs } from "./conversation-state.js";
+import { button, el, setAttributes, updateChildren } from "./dom.js";
+import { formatDuration, truncate } from "./format.js";
+import { asText } from "./json.js";
 
-const KINDS = {
+const MAX_QUESTION_CHARS = 80;
+// A bar's kind is also its CSS class.
+const BAR_LABELS = {
   first: "to first token",
   model: "model",
   tool: "tool",
@@ -12,80 +16,149 @@ const KINDS = {
   wait: "waiting",
 };
 
-/** `tick` moves the bars of the run that is going on. @param {Scene} scene */
-export function waterfallView(scene) {
-  const { runs } = scene.story;
-  const legend = Object.entries(KINDS).map(([kind, label]) => el("span", el(`i.${kind}`), label));
-  const views = runs.map((run, index) => runView(run, runs[index - 1], scene));
-  const element = el(".gl-waterfall", el(".gl-legend", legend), views);
-  return Object.assign(element, { tick: () => views.at(-1)?.tick() });
+/** @typedef {{kind: keyof typeof BAR_LABELS, start: number, end: number}} Bar */
+
+export class Waterfall {
+  #runCharts;
+
+  /** @param {ViewContext} context */
+  constructor(context) {
+    const { runs } = context.state;
+    this.#runCharts = runs.map((run, index) => new RunChart(run, runs[index - 1], context));
+    const legend = Object.entries(BAR_LABELS).map(([kind, label]) => el("span", el(`i.${kind}`), label));
+    const sections = this.#runCharts.map((chart) => chart.element);
+    this.element = el(".gl-waterfall", el(".gl-legend", legend), sections);
+  }
+
+  /** Moves the bars of the last run, which may be in progress. */
+  tick() {
+    this.#runCharts.at(-1)?.draw();
+  }
 }
 
-/** @param {Run} run @param {Run | undefined} before @param {Scene} scene */
-function runView(run, before, scene) {
-  const { story } = scene;
-  const waited =
-    before?.ending?.reason === "approval" &&
-    `after ${duration(run.start - before.end)} waiting for a person · `;
-  const length = el("span.gl-faint");
-  const lanes = inOrder(run).map((span) => ({ span, track: el(".gl-track"), time: el("span.gl-faint") }));
-  const tick = () => {
-    const end = Math.max(run.end, run.isOver ? 0 : story.now);
-    const place = (time) => (100 * (Math.min(time, end) - run.start)) / (end - run.start || 1);
-    const bar = ([kind, from, to]) =>
-      set(el(`span.${kind}`), {
-        style: `left: ${place(from)}%; width: ${place(to) - place(from)}%`,
-        title: `${KINDS[kind]}: ${duration(to - from)}`,
-      });
-    refill(length, waited, duration(end - run.start));
-    for (const { span, track, time } of lanes) {
-      refill(track, bars(span, story.endOf(span)).map(bar));
-      refill(
-        time,
-        span.to || run.ending || story.isGoing(span) ? duration(story.endOf(span) - span.from) : "cut off",
-      );
+class RunChart {
+  #run;
+  #state;
+  #lanes;
+  #approvalWait = "";
+  #totalTime = el("span.gl-faint");
+
+  /**
+   * @param {Run} run
+   * @param {Run | undefined} previousRun
+   * @param {ViewContext} context
+   */
+  constructor(run, previousRun, context) {
+    this.#run = run;
+    this.#state = context.state;
+    if (previousRun?.stopped?.reason === "approval") {
+      this.#approvalWait = `after ${formatDuration(run.start - previousRun.end)} waiting for a person · `;
     }
-  };
-  tick();
-  const rows = lanes.map(({ span, track, time }) =>
-    el(span.scope ? ".gl-lane.nested" : ".gl-lane", label(span, scene), track, time),
-  );
-  return Object.assign(el("section", el("p.gl-run", el("b", clip(run.question, 80)), length), rows), {
-    tick,
-  });
+    this.#lanes = spansInOrder(run).map((span) => ({
+      span,
+      track: el(".gl-track"),
+      time: el("span.gl-faint"),
+    }));
+    const rows = this.#lanes.map(({ span, track, time }) =>
+      el(span.scope ? ".gl-lane.nested" : ".gl-lane", laneLabel(span, context), track, time),
+    );
+    const heading = el("p.gl-run", el("b", truncate(run.question, MAX_QUESTION_CHARS)), this.#totalTime);
+    this.element = el("section", heading, rows);
+    this.draw();
+  }
+
+  draw() {
+    updateChildren(this.#totalTime, this.#approvalWait, formatDuration(this.#scaleEnd - this.#run.start));
+    for (const { span, track, time } of this.#lanes) {
+      const end = this.#state.endOf(span);
+      const barViews = barsOf(span, end).map((bar) => this.#barView(bar));
+      updateChildren(track, barViews);
+      const wasCutOff = !span.end && !this.#run.stopped && !this.#state.isInProgress(span);
+      updateChildren(time, wasCutOff ? "cut off" : formatDuration(end - span.start));
+    }
+  }
+
+  get #scaleEnd() {
+    return this.#run.isOver ? this.#run.end : Math.max(this.#run.end, this.#state.now);
+  }
+
+  /** Returns how far along the run's time scale a moment is, from 0 to 100. */
+  #percentAt(time) {
+    const length = this.#scaleEnd - this.#run.start;
+    if (length === 0) return 0;
+    return (100 * (Math.min(time, this.#scaleEnd) - this.#run.start)) / length;
+  }
+
+  /** @param {Bar} bar */
+  #barView({ kind, start, end }) {
+    const left = this.#percentAt(start);
+    return setAttributes(el(`span.${kind}`), {
+      style: `left: ${left}%; width: ${this.#percentAt(end) - left}%`,
+      title: `${BAR_LABELS[kind]}: ${formatDuration(end - start)}`,
+    });
+  }
 }
 
-/** Each specialist's work comes under its call. A call whose result was edited did not take that time. */
-function inOrder(/** @type {Run} */ { spans }) {
-  const own = spans.filter(
-    ({ scope, record }) => scope === null && !("call" in record && record.result?.edited),
-  );
-  return own.flatMap((span) => [span, ...under(span)]);
+/**
+ * Returns the main agent's spans, with each specialist's spans after the call that started it.
+ * @param {Run} run
+ */
+function spansInOrder(run) {
+  const spans = [];
+  for (const span of run.spans) {
+    // A result that the user wrote did not take the time that the tool took.
+    const hasEditedResult = "call" in span.record && span.record.result?.edited;
+    if (span.scope === null && !hasEditedResult) spans.push(span, ...specialistSpans(span));
+  }
+  return spans;
 }
 
-/** @param {Span} span */
-function under({ run, record }) {
-  return "call" in record ? run.spans.filter((span) => span.scope === record.call.id) : [];
+/**
+ * Returns the spans of the specialist that this span's call started, if it started one.
+ * @param {Span} span
+ */
+function specialistSpans({ run, record }) {
+  if (!("call" in record)) return [];
+  return run.spans.filter((span) => span.scope === record.call.id);
 }
 
-/** @param {Span} span @param {Scene} scene */
-function label(span, { reveal }) {
+/**
+ * @param {Span} span
+ * @param {ViewContext} context
+ */
+function laneLabel(span, { reveal }) {
   if (!("call" in span.record)) return el("span", `Request ${span.record.number}`);
   const { call } = span.record;
-  // Specialists share one tool, and its shortest argument tells them apart.
-  const [shortest] = Object.values(inputsOf(call))
-    .map(asText)
-    .sort((a, b) => a.length - b.length);
-  return button((under(span).length && shortest) || call.name, () => reveal({ call_id: call.id }), ".quiet");
+  let label = call.name;
+  if (specialistSpans(span).length > 0) {
+    // All specialists are called through one tool. Its shortest argument is the specialist's name.
+    const inputs = Object.values(toolInputs(call)).map(asText);
+    const [shortestInput] = inputs.sort((a, b) => a.length - b.length);
+    label = shortestInput || call.name;
+  }
+  return button(label, () => reveal({ call_id: call.id }), ".quiet");
 }
 
-/** @param {Span} span @returns {[string, number, number][]} */
-function bars(span, end) {
-  const { record, from } = span;
-  if ("call" in record) return [[under(span).length ? "specialist" : "tool", from, end]];
-  /** @type {[string, number, number][]} */
-  const waits = record.retries.map(({ at, wait_s }) => ["wait", at, Math.min(at + wait_s, end)]);
-  const [lastAttempt, first] = [waits.at(-1)?.[2] ?? from, record.reply?.first_token_s];
-  if (first) waits.push(["first", lastAttempt, lastAttempt + first]);
-  return [["model", from, end], ...waits];
+/**
+ * Returns a lane's bars. A request's waits and its time to the first token are drawn over its main bar.
+ * @param {Span} span
+ * @returns {Bar[]}
+ */
+function barsOf(span, end) {
+  const { record, start } = span;
+  if ("call" in record)
+    return [{ kind: specialistSpans(span).length > 0 ? "specialist" : "tool", start, end }];
+
+  /** @type {Bar[]} */
+  const bars = [{ kind: "model", start, end }];
+  let lastAttemptStart = start;
+  for (const retry of record.retries) {
+    lastAttemptStart = Math.min(retry.at + retry.wait_s, end);
+    bars.push({ kind: "wait", start: retry.at, end: lastAttemptStart });
+  }
+  const secondsToFirstToken = record.reply?.first_token_s;
+  if (secondsToFirstToken) {
+    bars.push({ kind: "first", start: lastAttemptStart, end: lastAttemptStart + secondsToFirstToken });
+  }
+  return bars;
 }

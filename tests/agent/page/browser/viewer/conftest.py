@@ -11,15 +11,15 @@ from glassloop.agent.page.render.present import present
 from glassloop.agent.rerun.scripted import ScriptedModel
 
 GO_LIVE = """async (names) => {
-  const [{ Viewer }, { readJson }] = await Promise.all([import("viewer.js"), import("format.js")]);
+  const [{ Viewer }, { parseJson }] = await Promise.all([import("viewer.js"), import("json.js")]);
   const viewer = new Viewer();
-  document.querySelector(".gl-left").replaceChildren(viewer.chatPane);
+  document.querySelector(".gl-left").replaceChildren(viewer.chatPane.element);
   document.querySelector(".gl-right").replaceChildren(viewer.panel);
-  document.querySelector(".gl-panes").replaceWith(viewer.panes);
+  document.querySelector(".gl-panes").replaceWith(viewer.paneToggle.element);
   const acted = [];
   const action = (name) => async (...given) => acted.push([name, ...given]);
   viewer.open(Object.fromEntries(names.map((name) => [name, action(name)])));
-  Object.assign(window, { viewer, readJson, acted });
+  Object.assign(window, { viewer, parseJson, acted });
 }"""
 ACTIONS = ["stop", "resume", "decide", "editCall", "editQuestion", "retryStep", "download", "downloadFile"]
 
@@ -34,7 +34,7 @@ class Screen(Tab):
         """Follow a log as far as `events`, `later` seconds after the last of them."""
         news = {"events": present(events, self.sent, running), "drafts": drafts, "running": running}
         news["now"], self.sent = events[-1].at.timestamp() + later, len(events)
-        self.page.evaluate("line => viewer.take(readJson(line))", json.dumps(news))
+        self.page.evaluate("line => viewer.update(parseJson(line))", json.dumps(news))
 
     @property
     def acted(self):

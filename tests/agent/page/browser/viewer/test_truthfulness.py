@@ -22,8 +22,8 @@ from glassloop.tools import Files
 pytestmark = pytest.mark.browser
 call = ScriptedModel.call
 COMPARE = """async ([parent, fork, seq, running]) => {
-  const { showComparison } = await import("compare.js");
-  window.side = showComparison(parent, fork, seq, running);
+  const { openComparison } = await import("compare.js");
+  window.side = openComparison(parent, fork, seq, running);
 }"""
 
 

@@ -1,0 +1,70 @@
+// What the buttons in the chat, the trace and the trace's menu do on the live page.
+/** @import { Actions } from "../render/static/types.js" */
+/** @import { Page } from "./page.js" */
+/** @import { Conversation } from "./types.js" */
+import { button } from "../render/static/dom.js";
+import { openEditDialog, openModelDialog } from "./fork-dialogs.js";
+import { conversationPath, downloadFromServer, withQuery } from "./server.js";
+import { openShareDialog } from "./share-dialog.js";
+import { openVerifyDialog } from "./verify-dialog.js";
+
+// An attachment's name may begin with the number of the folder that it is in, as in "@1/report.pdf".
+const FOLDER_NUMBER_PATTERN = /^@\d+\//;
+
+/**
+ * Returns the viewer's actions. They keep acting on this conversation, even from a dialog that is still
+ * open after the user has gone to another one.
+ * @param {Page} page
+ * @param {Conversation} conversation
+ * @returns {Actions}
+ */
+export function conversationActions(page, conversation) {
+  const { messages, runStarter, form, modelChoice } = page;
+  const path = conversationPath(conversation);
+  const fork = (body) => runStarter.start(`${path}/fork`, body, conversation);
+  const startRun = (route, body) =>
+    messages.reportErrors(() => runStarter.start(`${path}/${route}`, body, conversation), "run");
+
+  return {
+    stop: () => page.stop(),
+    resume: () => startRun("resume", {}),
+    decide: (callId, granted, note) => startRun("decide", { call_id: callId, granted, note }),
+    editCall(change, call, oldText) {
+      const title = `Edit the ${change} of ${call.name}`;
+      openEditDialog(title, oldText, (text) => fork({ change, call_id: call.id, text }));
+    },
+    editQuestion({ seq, text: oldText }) {
+      openEditDialog("Edit the question", oldText, (text) => fork({ change: "question", seq, text }));
+    },
+    retryStep({ seq }) {
+      openModelDialog(form.keyChecks.allModels(), modelChoice.current, (model) =>
+        fork({ change: "model", seq, model }),
+      );
+    },
+    openSettings: () => form.open(),
+    download(callId, format, fileName) {
+      const filePath = withQuery(`${path}/calls/${encodeURIComponent(callId)}/file`, { format });
+      messages.reportErrors(() => downloadFromServer(filePath, fileName));
+    },
+    downloadFile: (name) => page.downloadFile(name.replace(FOLDER_NUMBER_PATTERN, "")),
+  };
+}
+
+/**
+ * @param {Page} page
+ * @param {Conversation} conversation
+ */
+export function menuButtons(page, conversation) {
+  const path = conversationPath(conversation);
+  const revealCall = (callId) => page.viewer.reveal({ call_id: callId });
+  const download = (route, extension) => {
+    const fileName = `glassloop-${conversation.id}.${extension}`;
+    page.messages.reportErrors(() => downloadFromServer(`${path}/${route}`, fileName));
+  };
+  return [
+    button("Verify", () => openVerifyDialog(`${path}/verify`, revealCall)),
+    button("Export log", () => download("log", "jsonl")),
+    button("Export page", () => download("page", "html")),
+    page.config.public && button("Share", () => openShareDialog(`${path}/link`)),
+  ];
+}
