@@ -21,6 +21,11 @@ def of_type(log, kind):
     return [event for event in log.events if event.type == kind]
 
 
+def events_through(log, kind, nth=0):
+    """The log's events up to and including the nth of this type."""
+    return log.events[: of_type(log, kind)[nth].seq + 1]
+
+
 def statuses(log):
     return [event.status for event in log.events if isinstance(event, ToolResult)]
 

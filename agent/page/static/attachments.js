@@ -165,7 +165,7 @@ export class Attachments {
     const note = PROGRESS_NOTES[chip.state] ?? chip.note;
     return el(
       `li.gl-chip.${chip.state}`,
-      this.#tasks.has(chip) && el("i.gl-busy"),
+      this.#tasks.has(chip) && el("i.gl-spinner"),
       el("span", el("b", chip.name), setAttributes(el("span.gl-faint", note), { title: note })),
       setAttributes(button("×", remove, ".quiet"), { "aria-label": `Remove ${chip.name}` }),
       chip.state === "ready" && chip.beside && this.#nameConflictView(chip, chip.beside),

@@ -76,7 +76,7 @@ function blockView(block, record, actions, cell) {
     case "table":
       return tableView(block, record, actions, cell);
     case "links":
-      return el("ul.gl-hits", block.links.map(linkView));
+      return el("ul.gl-links", block.links.map(linkView));
     case "formula":
       return formula(block.latex, true);
     case "image":
@@ -110,7 +110,7 @@ function linkView({ link: url, title, snippet, source, date }) {
  */
 function imageView({ image: light, dark, alt }) {
   if (!dark) return image(light, alt, ".gl-plot");
-  return [image(light, alt, ".gl-plot.by-day"), image(dark, alt, ".gl-plot.by-night")];
+  return [image(light, alt, ".gl-plot.light-only"), image(dark, alt, ".gl-plot.dark-only")];
 }
 
 /**

@@ -94,7 +94,7 @@ export class CallCard extends Card {
       preview && new ValuePanel("Change", preview, { buildView: () => previewView(preview) }).element,
       approval && el("p", approval.granted ? "Approved. " : "Denied. ", approval.note),
       resultPanel?.element,
-      truncationNote && el("p.gl-cut", truncationNote),
+      truncationNote && el("p.gl-truncation-note", truncationNote),
     );
     return resultPanel;
   }

@@ -16,8 +16,8 @@ export class Card extends Collapsible {
    * @param {string} preview Text that follows the title, as far as there is room.
    */
   constructor(kind, title, preview) {
-    const status = el("span.gl-end");
-    const lineParts = [el("b", title), el("span.gl-gist", preview), status];
+    const status = el("span.gl-card-status");
+    const lineParts = [el("b", title), el("span.gl-card-preview", preview), status];
     super(lineParts, () => el(".gl-card-body", this.body()), `.gl-card.${kind}`);
     this.status = status;
     this.#lineParts = lineParts;

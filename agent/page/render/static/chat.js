@@ -11,7 +11,7 @@ import { RunStatus } from "./run-status.js";
 export class Chat {
   #context;
   #status;
-  #turns = el(".gl-said");
+  #turns = el(".gl-turns");
   #draftSlot = el("div");
   /** @type {EventOf<"reply">[]} This turn's answers that the review sent back. */
   #sentBack = [];

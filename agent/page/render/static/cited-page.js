@@ -13,7 +13,7 @@ export function openCitedPage(page, boxes, caption, revealInTrace) {
   const highlights = boxes.map(highlightView);
   const pageImage = image(page.image, page.name);
   pageImage.onload = () => highlights[0]?.scrollIntoView({ block: "center", inline: "center" });
-  const pane = setAttributes(el(".gl-sheet", el("div", pageImage, highlights)), { tabindex: 0 });
+  const pane = setAttributes(el(".gl-cited-page", el("div", pageImage, highlights)), { tabindex: 0 });
   const traceButton = button("Show in the trace", () => {
     dialog.close();
     revealInTrace();

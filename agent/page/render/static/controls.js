@@ -47,7 +47,7 @@ export class ToggleGroup {
   constructor(labels, onSelect) {
     this.#onSelect = onSelect;
     this.#buttons = labels.map((label) => button(label, () => this.select(label)));
-    this.element = el(".gl-switch", this.#buttons);
+    this.element = el(".gl-toggle-group", this.#buttons);
     this.#press(labels[0]);
   }
 

@@ -87,5 +87,5 @@ export function image(src, alt, classes = "") {
 }
 
 export function spinner() {
-  return el("span.gl-busy");
+  return el("span.gl-spinner");
 }

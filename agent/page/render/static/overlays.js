@@ -21,7 +21,7 @@ export function openDialog(title, children, classes = "") {
 
 /** Opens a note beside `anchor`, a part of an answer. It closes on a scroll, or a click elsewhere. */
 export function openPopover(anchor, content) {
-  const popover = setAttributes(el(".gl-bubble", content), { popover: "auto", role: "note", tabindex: -1 });
+  const popover = setAttributes(el(".gl-popover", content), { popover: "auto", role: "note", tabindex: -1 });
   popover.ontoggle = ({ newState }) => {
     if (newState === "closed") popover.remove();
   };

@@ -4,7 +4,7 @@ import { el, pre } from "./dom.js";
 // A unified diff begins with the lines "--- old" and "+++ new", or with a hunk's line, "@@ -1 +1 @@".
 const DIFF_START_PATTERN = /^(--- .*\n\+\+\+ |@@ )/m;
 const FILE_NAMES_PATTERN = /^--- .*\n\+\+\+ .*\n/;
-const CLASS_BY_FIRST_CHAR = { "+": ".added", "-": ".removed", "@": ".place", "\\": ".place" };
+const CLASS_BY_FIRST_CHAR = { "+": ".added", "-": ".removed", "@": ".hunk", "\\": ".hunk" };
 
 /** @param {string} preview A description, a unified diff, or a description followed by a diff. */
 export function previewView(preview) {

@@ -100,7 +100,7 @@ export function findingsView(marks, context) {
 function findingView(markOrOperand, context) {
   const { text, label, call_id } = markOrOperand;
   const open = (event) => {
-    event.target.closest(".gl-bubble")?.remove();
+    event.target.closest(".gl-popover")?.remove();
     // An operand does not say what was found in its source, so its digits are looked for.
     const found = markOrOperand.found ?? text.replace(AROUND_DIGITS_PATTERN, "");
     openSource({ ...markOrOperand, found }, context);

@@ -185,7 +185,7 @@ export class Trace {
     if (!callCard) return this.#lastGroup();
     let container = this.#specialistContainers.get(scope);
     if (!container) {
-      container = el(".gl-nest");
+      container = el(".gl-specialist");
       this.#specialistContainers.set(scope, container);
       callCard.element.after(container);
       callCard.close(); // The specialist's own cards show its task and its answer.

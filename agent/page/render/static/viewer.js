@@ -47,7 +47,7 @@ export class Viewer {
   #traceModeToggle = new ToggleGroup(["Steps", "Waterfall"], () => this.#drawTracePane());
   /** For a narrow screen, where the chat's Stop button is hidden while the trace shows. */
   #stopButton = button("Stop", () => this.#actions.stop?.(), ".gl-stop");
-  #totals = el(".gl-figures");
+  #totals = el(".gl-usage");
   #views = this.#createViews();
 
   constructor() {

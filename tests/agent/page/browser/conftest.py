@@ -1,3 +1,5 @@
+"""Fixtures that start the real server, and open its page in Chromium."""
+
 import os
 import shutil
 
@@ -7,7 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from fakes.process import free_port
 from fakes.search import FakeSearch, hit
-from fakes.tab import Tab
+from fakes.service import Say, call, say
+from fakes.tab import Tab, skip_or_fail_in_ci
+from fakes.tools import add
 from glassloop.agent import Tool
 from glassloop.agent.page import launching as server
 from glassloop.agent.wiring.config import OwnerConfig
@@ -60,11 +64,9 @@ def client():
 # Playwright holds this thread's event loop while it runs, so it must not outlast its own tests.
 @pytest.fixture(scope="module")
 def chromium():
-    path = os.environ.get("GLASSLOOP_TEST_CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    path = os.environ.get("GLASSLOOP_TEST_CHROMIUM") or find_chromium()
     if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH.")
+        skip_or_fail_in_ci("Chromium is not on the PATH.")
     only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     # Each window would load the browser's own toolbar, at more cost than the page.
     no_toolbar = (
@@ -72,6 +74,14 @@ def chromium():
     )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=[only_loopback, no_toolbar])
+
+
+def find_chromium():
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        path = shutil.which(name)
+        if path:
+            return path
+    return None
 
 
 @pytest.fixture
@@ -92,3 +102,13 @@ def visit(chromium, serve):
 @pytest.fixture
 def tab(serve, visit):
     return visit(serve())
+
+
+@pytest.fixture
+def answered_tab(serve, visit, gemini):
+    """A tab that shows a finished run, with a thought, a retry, a failed call and a good one."""
+    tab = visit(serve(tools=[add]))
+    thought = Say(calls=[("add", {"a": "one"})], thinking="Let me add.")
+    gemini.script(thought, gemini.rate_limit(0.05), call("add", a=1000, b=234), say("It is 1,234."))
+    tab.ask("Add them")
+    return tab

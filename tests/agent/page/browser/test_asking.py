@@ -1,4 +1,4 @@
-"""The main job: ask in the browser, and watch the work beside the answer."""
+"""Asking a question in the browser, and reading its answer."""
 
 import json
 import re
@@ -8,9 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from fakes.search import hit
-from fakes.service import Say, call, say, together
-from fakes.tools import add
-from glassloop.agent import Limits
+from fakes.service import Say, call, say
 
 pytestmark = pytest.mark.browser
 
@@ -60,19 +58,6 @@ def test_the_four_examples_run_and_one_passes_through_a_429(tab, gemini, search)
     expect(tab.cards("call").locator("summary b")).to_have_text(["web_search", "math_solver"])
 
 
-def test_a_request_card_holds_the_exact_body_and_what_is_new_in_it(serve, visit, gemini):
-    tab = visit(serve(tools=[add]))
-    gemini.script(call("add", a=12345678901234567890123, b=1), say("Done."))
-    tab.ask("Add them")
-    card = tab.cards("request").last
-    card.locator("summary").first.click()
-    tab.click("Copy", card)
-    assert json.loads(tab.copied()) == {"contents": gemini.requests[1]["contents"][1:]}
-    tab.click("Whole body", card)
-    tab.click("Copy", card)
-    assert json.loads(tab.copied()) == gemini.requests[1]
-
-
 def test_an_answer_streams_before_it_is_whole(tab, gemini):
     hold = threading.Event()
     gemini.script(say("First half, second half", hold=hold))
@@ -94,22 +79,6 @@ def test_plain_maths_and_prices_stay_as_written_and_no_image_loads(tab, gemini):
     expect(tab.page.locator(".gl-columns img")).to_have_count(0)
 
 
-def test_open_cards_and_scrolling_hold_while_events_stream(serve, visit, gemini):
-    tab, hold = visit(serve(tools=[add])), threading.Event()
-    steps = [call("add", a=n, b=n) for n in range(12)]
-    steps[6].hold = hold
-    gemini.script(*steps, say("Done."))
-    tab.send("Add")
-    expect(tab.cards("request")).to_have_count(7)
-    tab.cards("request").first.locator("summary").first.click()
-    pane = tab.trace.locator(".gl-scroll")
-    pane.evaluate("pane => pane.scrollTop = 40")
-    hold.set()
-    expect(tab.answer).to_have_text("Done.")
-    expect(tab.cards("request").first).to_have_attribute("open", "")
-    assert pane.evaluate("pane => pane.scrollTop") == 40
-
-
 def test_a_follow_up_has_the_history_and_a_new_chat_has_none(tab, gemini):
     gemini.script(say("One."), say("Two."), say("Three."))
     tab.ask("First")
@@ -118,44 +87,6 @@ def test_a_follow_up_has_the_history_and_a_new_chat_has_none(tab, gemini):
     tab.wait_until("empty")
     tab.ask("Third")
     assert [len(request["contents"]) for request in gemini.requests] == [1, 3, 1]
-
-
-def test_stop_ends_a_blocked_tool_and_the_run_can_continue(serve, visit, gemini):
-    def wait() -> None:
-        """Block."""
-        threading.Event().wait(120)
-
-    tab = visit(serve(tools=[wait]))
-    gemini.script(call("wait"), say("I gave up waiting."))
-    tab.send("Wait")
-    expect(tab.chat).to_contain_text("Running wait…")
-    tab.click("Stop")
-    expect(tab.chat).to_contain_text("You stopped the run.")
-    expect(tab.cards("call")).to_contain_text("cancelled")
-    tab.click("Continue")
-    expect(tab.answer).to_have_text("I gave up waiting.")
-
-
-def test_a_run_goes_on_through_a_reload(serve, visit, gemini):
-    tab, hold = visit(serve(tools=[add])), threading.Event()
-    gemini.script(call("add", a=1, b=2), say("It is three.", hold=hold))
-    tab.send("Add")
-    expect(tab.cards("request")).to_have_count(2)
-    tab.page.reload()
-    tab.wait_until("running")
-    hold.set()
-    expect(tab.answer).to_have_text("It is three.")
-    expect(tab.cards("call")).to_have_count(1)
-
-
-def test_a_lost_connection_is_picked_up_where_it_left_off(tab, gemini):
-    gemini.script(say("Still here."))
-    tab.page.route("**/events?*", lambda route: route.abort())
-    tab.send("Hi")
-    expect(tab.chat.get_by_role("alert")).to_contain_text("Trying again")
-    tab.page.unroute("**/events?*")
-    expect(tab.answer).to_have_text("Still here.")
-    expect(tab.chat.get_by_role("alert")).to_be_empty()
 
 
 def test_a_question_sent_during_a_run_is_refused_and_kept(tab, gemini):
@@ -169,21 +100,30 @@ def test_a_question_sent_during_a_run_is_refused_and_kept(tab, gemini):
     tab.wait_until("idle")
 
 
-def test_a_failure_names_its_cause_and_can_be_tried_again(tab, gemini):
-    gemini.script(gemini.bad_key(), say("Hello."))
-    tab.ask("Hi")
-    expect(tab.chat.locator(".gl-notice.bad")).to_contain_text("key")
-    tab.click("Try again")
-    expect(tab.answer).to_have_text("Hello.")
+def test_a_second_click_or_enter_does_no_harm_and_a_notice_goes_with_its_cause(tab, gemini):
+    hold = threading.Event()
+    gemini.script(say("One."), say("Slowly does it.", hold=hold))
+    tab.question.fill("First")
+    tab.page.evaluate("glassloop.then((page) => { page.ask(); page.ask(); })")
+    expect(tab.answer).to_have_text("One.")
+    tab.wait_until("idle")
+    tab.question.fill("Second")
+    place = tab.page.locator("#gl-send").bounding_box()
+    for _ in range(2):
+        tab.page.mouse.click(place["x"] + 20, place["y"] + 20)
+        tab.wait_until("running")
+    tab.send("Third")
+    expect(tab.alert).to_contain_text("already running")
+    hold.set()
+    expect(tab.answer).to_have_text("Slowly does it.")
+    expect(tab.alert).to_be_empty()
+    expect(tab.question).to_have_value("Third")
 
-
-def test_a_limit_gives_the_best_answer_so_far_and_continue(serve, visit, gemini):
-    tab = visit(serve(tools=[add], limits=Limits(steps=1)))
-    gemini.script(call("add", a=1, b=2), say("So far, three."), say("Three."))
-    tab.ask("Add")
-    expect(tab.chat.locator(".gl-answer")).to_contain_text(re.compile("Incomplete.*So far, three."))
-    tab.click("Continue")
-    expect(tab.answer).to_have_text("Three.")
+    gemini.script(call("write_file", path="a.md", content="One\n"), say("Written."))
+    tab.ask("Write")
+    tab.chat.get_by_role("button", name="Approve").dblclick()
+    expect(tab.answer).to_have_text("Written.")
+    expect(tab.alert).to_be_empty()
 
 
 def test_a_cut_off_answer_says_so(tab, gemini):
@@ -192,27 +132,15 @@ def test_a_cut_off_answer_says_so(tab, gemini):
     expect(tab.chat.locator(".gl-answer")).to_contain_text("Cut off")
 
 
-def test_a_figure_opens_its_card_and_a_miscopy_is_marked_beside_the_tools_value(tab, gemini):
-    product = call("math_solver", operation="evaluate", expression="45678 * 12345")
-    gemini.script(product, *[say("It is 563,894,910. Again: 563,793,510. Also 77.5.")] * 2)
-    tab.ask("What is 45678 * 12345?")
-    expect(tab.answer.locator(".near_miss")).to_have_text("563,793,510")
-    expect(tab.answer.locator(".gl-mismatch")).to_contain_text(re.compile("563,?894,?910"))
-    expect(tab.answer.locator(".unsourced")).to_have_text("77.5")
-    tab.cards("call").locator("summary").first.click()
-    tab.click("563,894,910", tab.answer)
-    expect(tab.cards("call").locator("mark")).to_have_text("563894910")
-    expect(tab.cards("call").locator("mark")).to_be_in_viewport()
-
-
-def test_a_long_trace_opens_at_its_end_and_a_figure_still_finds_an_early_card(serve, visit, gemini):
-    tab = visit(serve(tools=[add], limits=Limits(steps=100)))
-    gemini.script(*(call("add", a=7000, b=111 * step) for step in range(90)), say("Once, 10,330."))
-    tab.ask("Add")
-    tab.page.reload()
-    expect(tab.cards("ending")).to_be_in_viewport()
-    tab.click("10,330", tab.answer)
-    expect(tab.cards("call").nth(30).locator("mark")).to_be_in_viewport()
+def test_a_formula_is_typeset_with_the_servers_own_copy_of_katex(tab, gemini):
+    statuses = {}
+    tab.page.on("response", lambda response: statuses.update({response.url: response.status}))
+    gemini.script(say(r"The area is $\pi r^2$."))
+    tab.ask("What is a circle's area?")
+    expect(tab.answer.locator(".katex-html")).to_have_text("πr2")
+    tab.page.evaluate("document.fonts.load('italic 1em KaTeX_Math')")
+    for file in ("katex.min.js", "fonts/KaTeX_Math-Italic.woff2"):
+        assert [status for url, status in statuses.items() if url.endswith(f"/static/katex/{file}")] == [200]
 
 
 def test_a_plot_shows_in_chat_and_trace_and_survives_a_reload(tab, gemini):
@@ -222,24 +150,3 @@ def test_a_plot_shows_in_chat_and_trace_and_survives_a_reload(tab, gemini):
     for pane in (tab.chat, tab.trace):
         expect(pane.get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
     assert "base64" not in json.dumps(gemini.requests)
-
-
-def test_specialists_nest_in_the_trace_and_the_waterfall(tab, gemini):
-    def reply(body):
-        first, alone = body["contents"][0]["parts"][0]["text"], len(body["contents"]) == 1
-        if first == "Find" and alone:
-            return call("web_search", query="India")
-        if first == "Both" and alone:
-            return together(
-                *(call("delegate", specialist=s, task=t) for s, t in [("research", "Find"), ("maths", "Sum")])
-            )
-        return say("1,463,865,525 people.")
-
-    gemini.always = reply
-    tab.ask("Both")
-    expect(tab.trace.locator(".gl-nest")).to_have_count(2)
-    tab.click("1,463,865,525", tab.answer)
-    expect(tab.trace.locator(".gl-nest mark")).to_have_text("1,463,865,525")
-    tab.click("Waterfall")
-    expect(tab.trace.locator(".gl-track .specialist")).to_have_count(2)
-    expect(tab.trace.locator(".gl-lane.nested")).to_have_count(4)

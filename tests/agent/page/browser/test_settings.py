@@ -50,6 +50,17 @@ def test_a_paid_key_in_the_environment_is_offered_and_not_spent_unasked(serve, v
     expect(tab.answer).to_have_text("Hello.")
 
 
+def test_the_model_can_change_in_mid_conversation(tab, gemini, anthropic):
+    gemini.script(call("web_search", query="India"), say("Many."))
+    anthropic.script(say("Still many."))
+    tab.ask("How many?")
+    tab.settings(Model=anthropic.spec, System_prompt="Be brief.")
+    tab.ask("And now?")
+    expect(tab.answer).to_have_text("Still many.")
+    assert "Be brief." in json.dumps(anthropic.requests[0]["system"])
+    assert "1,463,865,525" in json.dumps(anthropic.requests[0]["messages"])
+
+
 def test_a_conversation_keeps_its_model_until_another_is_picked_in_it(tab, gemini, anthropic):
     gemini.script(say("Gemini."), say("Gemini still."), say("Gemini again."))
     anthropic.script(say("Claude."), say("Claude still."))

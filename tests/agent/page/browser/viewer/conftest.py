@@ -1,4 +1,4 @@
-"""The viewer alone, with no server: an export of a real run, or one fed as a live page feeds it."""
+"""Fixtures that test the viewer with no server, by opening the HTML export of a real run."""
 
 import json
 
@@ -24,17 +24,23 @@ GO_LIVE = """async (names) => {
 ACTIONS = ["stop", "resume", "decide", "editCall", "editQuestion", "retryStep", "download", "downloadFile"]
 
 
-class Screen(Tab):
+class ViewerTab(Tab):
     def go_live(self):
+        """Swap in an empty viewer that has the live page's buttons. `acted` lists what they were asked."""
         self.page.evaluate(GO_LIVE, ACTIONS)
         self.sent = 0
         return self
 
-    def take(self, events, running=False, drafts=(), later=0):
-        """Follow a log as far as `events`, `later` seconds after the last of them."""
-        news = {"events": present(events, self.sent, running), "drafts": drafts, "running": running}
-        news["now"], self.sent = events[-1].at.timestamp() + later, len(events)
-        self.page.evaluate("line => viewer.update(parseJson(line))", json.dumps(news))
+    def update(self, events, running=False, drafts=(), later=0):
+        """Send the viewer the events that it lacks, as a server would `later` seconds after the last."""
+        update = {
+            "events": present(events, self.sent, running),
+            "drafts": drafts,
+            "running": running,
+            "now": events[-1].at.timestamp() + later,
+        }
+        self.sent = len(events)
+        self.page.evaluate("line => viewer.update(parseJson(line))", json.dumps(update))
 
     @property
     def acted(self):
@@ -43,18 +49,19 @@ class Screen(Tab):
 
 @pytest.fixture
 def show(chromium, tmp_path):
-    screens = []
+    """Export a log and open the file. No script may fail, and nothing may load from the network."""
+    tabs = []
 
     def open_export(log, **options):
-        file = tmp_path / f"{len(screens)}.html"
+        file = tmp_path / f"{len(tabs)}.html"
         file.write_text(export_page(log), "utf-8")
-        screens.append(Screen(chromium, file.as_uri(), **options))
-        return screens[-1]
+        tabs.append(ViewerTab(chromium, file.as_uri(), **options))
+        return tabs[-1]
 
     yield open_export
-    for screen in screens:
-        screen.page.context.close()
-    assert [problem for screen in screens for problem in screen.problems] == []
+    for tab in tabs:
+        tab.page.context.close()
+    assert [problem for tab in tabs for problem in tab.problems] == []
 
 
 @pytest.fixture

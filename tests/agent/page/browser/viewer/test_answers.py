@@ -45,7 +45,7 @@ def test_a_corrected_answer_stands_alone_and_opens_both_versions(run, show):
     log = run(call("accounts"), "Net profit was 2,381.", "Net profit was 2,318.", tools=[accounts])
     tab = show(log).go_live()
     for end in range(1, len(log.events) + 1):
-        tab.take(log.events[:end], running=end < len(log.events))
+        tab.update(log.events[:end], running=end < len(log.events))
     expect(tab.chat.locator(".gl-prose")).to_have_text(["Net profit was 2,318."])
     expect(tab.answer.locator(".matched")).to_have_text("2,318")
     tab.click("corrected")
@@ -98,7 +98,7 @@ def test_a_streamed_answer_looks_as_it_will_when_whole(run, show):
     whole = tab.answer.locator(parts).all_inner_texts()
     tab.go_live()
     for end in range(3, len(text) + 3, 3):
-        tab.take(log.events[:3], running=True, drafts=feed.news({None: Draft(text=text[:end])}))
+        tab.update(log.events[:3], running=True, drafts=feed.news({None: Draft(text=text[:end])}))
     assert tab.chat.locator(".gl-prose").locator(parts).all_inner_texts()[: len(whole) - 1] == whole[:-1]
     expect(tab.chat.locator(".gl-prose")).to_contain_text("The end.")
     expect(tab.chat.locator("table")).to_have_count(1)

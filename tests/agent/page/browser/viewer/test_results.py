@@ -9,6 +9,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from fakes.paths import ROOT
+from glassloop.agent import Log
 from glassloop.agent.cli.options import load_tools
 from glassloop.agent.rerun.scripted import ScriptedModel
 from glassloop.app import SAMPLES
@@ -77,7 +78,7 @@ def test_a_query_shows_its_sql_a_chart_for_the_theme_and_the_tools_own_downloads
     tab.page.emulate_media(color_scheme="dark")
     assert tab.chat.get_by_role("img").get_attribute("src") != by_day
     expect(tab.trace.get_by_role("button", name="Download")).to_have_text(["Download CSV"])
-    tab.go_live().take(log.events)
+    tab.go_live().update(log.events)
     tab.click("Download XLSX")
     assert tab.acted == [["download", log.events[3].calls[0].id, "xlsx", "query_tables.xlsx"]]
 
@@ -102,10 +103,10 @@ def test_attachments_are_chips_and_a_picture_is_a_thumbnail_on_its_request(run, 
     tab.cards("request").locator("summary").click()
     expect(tab.cards("request").locator("img")).to_have_js_property("naturalWidth", 300)
     tab.click("Copy", tab.cards("request"))
-    assert log.events[0].pictures[0] in tab.copied()
+    assert log.events[0].pictures[0] in tab.clipboard_text()
 
 
-def test_only_a_format_1_result_is_drawn_by_its_keys(run, show):
+def test_only_a_format_1_result_is_drawn_by_its_keys(run, show, tmp_path):
     def math_solver() -> dict:
         """Another tool of that name."""
         found = {"result": "4", "read_as": "2 + 2", "latex": "4", "check": "verified"}
@@ -114,6 +115,8 @@ def test_only_a_format_1_result_is_drawn_by_its_keys(run, show):
     log = run(call("math_solver"), "It is 4.", tools=[math_solver], review=False)
     at = next(event.seq for event in log.events if event.type == "tool_result")
     log.events[at] = log.events[at].model_copy(update={"description": None})
-    expect(show(log).trace.locator(".gl-card.call .katex").first).to_be_attached()
+    stored = Log.create(tmp_path, events=log.events)
+    migrated = Log.load(stored.path)
+    expect(show(migrated).trace.locator(".gl-card.call .katex").first).to_be_attached()
     new = show(run(call("math_solver"), "It is 4.", tools=[math_solver]))
     expect(new.page.locator(".gl-pill:has-text('verified'), .gl-formula")).to_have_count(0)

@@ -32,7 +32,7 @@ def test_picked_dropped_and_pasted_files_go_with_the_question_and_outlive_a_relo
     gemini.script(say("Which file?"), call("read_file", path="Städte.csv"), say("Köln."), say("Yes."))
     tab.ask("Read it")
     assert "read_file" not in gemini.offered()
-    tab.give("Files to upload", "Städte.csv", "Stadt\r\nKöln\r\n".encode("utf-16"))
+    tab.upload("Files to upload", "Städte.csv", "Stadt\r\nKöln\r\n".encode("utf-16"))
     tab.page.evaluate(HAND_OVER, ["drop", "notes.txt", list(b"Plums")])
     tab.page.evaluate(HAND_OVER, ["paste", "image.png", list(png())])
     expect(tab.chips.and_(tab.page.locator(".ready"))).to_contain_text(["table", "text", "picture"])

@@ -1,4 +1,4 @@
-"""The page works by keyboard, fits a phone, and passes axe-core."""
+"""The page passes axe-core, works by keyboard, and fits a phone or a frame."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from fakes.service import call, say
+from fakes.tab import skip_or_fail_in_ci
 
 pytestmark = pytest.mark.browser
 AUDIT = """async () => (await axe.run([".gl-place", "dialog"])).violations
@@ -16,12 +17,14 @@ AUDIT = """async () => (await axe.run([".gl-place", "dialog"])).violations
 
 @pytest.fixture
 def axe():
-    if not (path := os.environ.get("GLASSLOOP_TEST_AXE")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("GLASSLOOP_TEST_AXE does not name axe.min.js.")
+    """The source of axe-core, the accessibility checker."""
+    path = os.environ.get("GLASSLOOP_TEST_AXE")
+    if not path:
+        skip_or_fail_in_ci("GLASSLOOP_TEST_AXE does not name axe.min.js.")
     return Path(path).read_text("utf-8")
 
 
-def busy_run(tab, gemini):
+def run_with_every_kind_of_card(tab, gemini):
     gemini.script(
         gemini.rate_limit(0.01),
         call("web_search", query="India " * 40),
@@ -39,8 +42,8 @@ def test_axe_finds_nothing_serious_in_any_state(serve, visit, gemini, axe, dark)
     tab = visit(serve(), dark=dark)
     tab.page.evaluate(axe)
     found = tab.page.evaluate(AUDIT)
-    busy_run(tab, gemini)
-    tab.trace.locator(".gl-card").evaluate_all("all => all.forEach(each => each.show())")
+    run_with_every_kind_of_card(tab, gemini)
+    tab.expand(tab.trace.locator(".gl-card:not([open])"))
     found += tab.page.evaluate(AUDIT)
     tab.click("Deny")
     expect(tab.chat).to_contain_text("Try again")
@@ -56,20 +59,6 @@ def test_axe_finds_nothing_serious_in_any_state(serve, visit, gemini, axe, dark)
     assert found == []
 
 
-def test_nothing_spills_sideways_on_a_phone(serve, visit, gemini):
-    tab = visit(serve(), width=390, height=760)
-    busy_run(tab, gemini)
-    tab.click("Deny")
-    expect(tab.chat).to_contain_text("Try again")
-    spills = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"
-    for pane in ("Chat", "Trace"):
-        tab.click(pane)
-        assert tab.page.locator("html, #gl-page, .gl-scroll, .gl-step").evaluate_all(spills) == []
-    expect(tab.chat).to_be_hidden()
-    tab.click("History")
-    expect(tab.sidebar).to_contain_text("Research")
-
-
 def test_a_run_can_be_started_and_read_by_keyboard_alone(tab, gemini):
     gemini.script(say("Paris."))
     keys = tab.page.keyboard
@@ -83,3 +72,40 @@ def test_a_run_can_be_started_and_read_by_keyboard_alone(tab, gemini):
             break
     keys.press("Enter")
     expect(tab.cards("request")).to_contain_text("systemInstruction")
+
+
+def test_nothing_spills_sideways_on_a_phone(serve, visit, gemini):
+    tab = visit(serve(), width=390, height=760)
+    run_with_every_kind_of_card(tab, gemini)
+    tab.click("Deny")
+    expect(tab.chat).to_contain_text("Try again")
+    spills = "all => all.filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"
+    for pane in ("Chat", "Trace"):
+        tab.click(pane)
+        assert tab.page.locator("html, #gl-page, .gl-scroll, .gl-step").evaluate_all(spills) == []
+    expect(tab.chat).to_be_hidden()
+    tab.click("History")
+    expect(tab.sidebar).to_contain_text("Research")
+
+
+def test_a_phones_drawer_is_filled_by_the_list_and_stays_through_a_delete(serve, visit, gemini):
+    tab = visit(serve(), width=390, height=760)
+    gemini.script(say("Paris."))
+    tab.ask("France?")
+    tab.click("History")
+    assert tab.sidebar.locator(".gl-conversations").bounding_box()["height"] > 450
+    tab.click("Delete France?")
+    tab.click("Delete", tab.dialog)
+    tab.wait_until("empty")
+    expect(tab.sidebar.get_by_text("None yet.")).to_be_visible()
+
+
+def test_a_frame_that_sizes_itself_gets_a_usable_height(tab):
+    tab.page.add_init_script(
+        "if (window !== top) window.parentIFrame = new Proxy({}, {get: (_, name) => (value) => {"
+        "  if (name === 'size') frameElement.style.height = `${value}px` }})"
+    )
+    tab.page.set_content(f'<iframe src="{tab.page.url}" style="width: 1000px; height: 150px"></iframe>')
+    expect(tab.page.frame_locator("iframe").get_by_placeholder("Ask a question")).to_be_visible()
+    tab.page.wait_for_function("document.querySelector('iframe').clientHeight > 700")
+    assert tab.page.locator("iframe").bounding_box()["height"] < 900
