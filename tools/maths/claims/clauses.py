@@ -74,8 +74,8 @@ def remove_boxes(formula: str) -> str:
         before, rest = formula[: box.start()], formula[box.end() :]
         end = end_of_group(rest)
         content, after = rest[:end], rest[end + 1 :]
-        follows_operand = re.search(r"[\w)}^/*-] *$", before) and not re.search("[=,]", content)
-        precedes_operand = re.match(r" *[\w(^/*]", after)
+        follows_operand = re.search(r"[\w)}^/÷*-] *$", before) and not re.search("[=,]", content)
+        precedes_operand = re.match(r" *[\w(^/÷*]", after)
         if follows_operand or precedes_operand:
             content = f"({content})"
         formula = before + content + after

@@ -18,7 +18,8 @@ from .tree import Node, is_assignment, make_equation, make_name
 PLACEHOLDERS = ("", "none", "null", "n/a")
 
 PRIMED_LETTER_PATTERN = re.compile(r"(?<![\w'])[A-Za-z]'+(?![\w'])")  # y', y''
-LETTER_X_AS_TIMES_PATTERN = re.compile(r"(?<=[\d)%]) [xX] (?=[\d(.])|(?<=\d)[xX](?=\d)")  # 3 x 4, 3x4
+# 3 x 4 or 3x4. The braces are those of a fraction or a mixed number, as in 2 1/2 x 4.
+LETTER_X_AS_TIMES_PATTERN = re.compile(r"(?<=[\d)%}]) [xX] (?=[\d(.]|\{+\d)|(?<=\d)[xX](?=\d)")
 # The start of "f(x) = x^2" or "y = x^2". If y occurs again, the text is an implicit equation.
 DEFINITION_PREFIX_PATTERN = re.compile(r"^(?:[A-Za-z] ?\([A-Za-z, ]+\)|y(?!.*y)) ?=(?!=)(?=.*[A-Za-z])")
 # "x^2 dx". In a + dx or a/dx, the dx is an operand.

@@ -4,6 +4,7 @@ import re
 
 from ...workers import Refusal
 from .brackets import end_of_group
+from .commas import remove_thousands_commas
 
 # Commands that take no argument. Any other, such as \sin or \alpha, just loses its backslash.
 SYMBOL_COMMANDS = {
@@ -18,7 +19,7 @@ SYMBOL_COMMANDS = {
     **dict.fromkeys(("rfloor", "rceil"), ")"),
     "lfloor": " floor(",
     "lceil": " ceil(",
-    "div": "/",
+    "div": "÷",
     "lt": "<",
     "gt": ">",
     "infty": " oo ",
@@ -50,8 +51,6 @@ ENVIRONMENT_PATTERN = re.compile(r"\\begin\{(?P<name>\w+\*?)\}(?P<body>.*?)\\end
 LAYOUT_PATTERN = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)(?![A-Za-z])\.?|\\[()\[\]!]")
 # The separator in 1\,000 or 1{,}000
 THOUSANDS_SEPARATOR_PATTERN = re.compile(r"(?<=\d)(?:\\,|\{,\})(?=\d{3}(?!\d))")
-# 3\frac{3}{8}
-MIXED_NUMBER_PATTERN = re.compile(r"(?<![\d.^_/])(\d+) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 # A degree sign or primes as a superscript: ^°, ^{''}
 RAISED_MARK_PATTERN = re.compile(r"\^\s*(?:\{\s*([°']+)\s*\}|([°']))")
 # A row of a piecewise function, such as "x & x < 0" or "1 & otherwise"
@@ -69,11 +68,6 @@ def rewrite_latex(text: str) -> str:
     text = text.replace("\\\\", ";")  # a line break
     text = re.sub(r"\\[,;: ]|~", " ", text)  # spaces
     text = re.sub(r"\\([%${}|])", r"\1", text)  # escaped signs
-    if match := MIXED_NUMBER_PATTERN.search(text):
-        whole, top, bottom = match.groups()
-        raise Refusal(
-            f"That could be a mixed number. Write {whole} + {top}/{bottom} or {whole}*{top}/{bottom}."
-        )
     text = rewrite_commands(text)
     return RAISED_MARK_PATTERN.sub(r"\1\2", text)
 
@@ -83,6 +77,7 @@ def rewrite_environment(match: re.Match[str]) -> str:
     name = match["name"]
     rows = [row for row in match["body"].split("\\\\") if row.strip()]
     if name.endswith("matrix"):
+        rows = [remove_thousands_commas(row) for row in rows]  # here only & separates cells
         matrix = "[" + ", ".join(f"[{row.replace('&', ', ')}]" for row in rows) + "]"
         return f" det({matrix})" if name == "vmatrix" else matrix
     if name == "cases" and all(CONDITIONAL_ROW_PATTERN.search(row) for row in rows):

@@ -52,6 +52,8 @@ UNCLEAR_NOTATIONS = {
     r"\d,0\d\d(?!\d)": "A comma may part thousands or arguments here. Write 350000, with no comma.",
     # a / b*c
     r" / [\w.]+\*": "The spaces suggest brackets after /. Write a/(b*c), or a/b*c unspaced.",
+    # a / 2/3
+    r"(?: / ?|/ )\d+/\d": "It is unclear what is divided by. Write a/(2/3), or a/2/3 unspaced.",
     # dy/dx
     r"(?<![A-Za-z])d[A-Za-z] ?/ ?d[a-z]\b": "A derivative such as dy/dx goes in ode, or use differentiate.",
     # x dx + y dy, or a final dx

@@ -3,7 +3,8 @@
 import re
 
 from ...workers import Refusal
-from .vocabulary import takes_several_arguments
+from .commas import remove_thousands_commas
+from .vocabulary import CURRENCY_SIGN
 
 # The power of ten that each word stands for.
 SCALE_WORDS = {
@@ -18,18 +19,8 @@ SCALE_WORDS = {
     "quadrillion": 15,
 }
 SCALE_LETTERS = {"k": "thousand", "m": "million", "b": "billion", "t": "trillion"}
-CURRENCY_SIGN = "[$€£¥₹₩₽]"
 DECIMAL = r"(?:\d+\.?\d*|\.\d+)"
 
-COMMA_GROUPED_PATTERN = re.compile(
-    r"""
-    (?<![\w.]) (?<![\w.],)
-    [1-9] (?: \d{0,2} (?:,\d{3})+           # 1,234,567
-            | \d? (?:,\d\d)+ ,\d{3} )       # 12,34,567, as in India
-    (?!,?\d)
-    """,
-    re.VERBOSE,
-)
 # 1 234 567 or 1 050. "1 234" is left alone, because it may be two numbers.
 SPACE_GROUPED_PATTERN = re.compile(r"(?<![\w.^])\d{1,3}(?:(?: \d{3}){2,}| 0\d\d)(?!\d)")
 UNDERSCORE_GROUPED_PATTERN = re.compile(r"(?<![\w.])\d+(?:_\d{3})+")  # 1_000
@@ -41,12 +32,11 @@ SCALE_WORDS_PATTERN = re.compile(rf"({DECIMAL})((?:\s*(?:{'|'.join(SCALE_WORDS)}
 CURRENCY_PATTERN = re.compile(
     rf"(?:\bUS)?{CURRENCY_SIGN}|\bRs\.?(?= ?\d)|\b(?:USD|EUR|GBP|INR|dollars|euros|rupees)\b"
 )
-BRACKET_PATTERN = re.compile(r"(?P<function>\w*)\(|[\[{]|(?P<closing>[)\]}])")
 
 
 def normalize_numbers(text: str) -> str:
     text = re.sub(r"^\$+([^$]*)\$+$", r"\1", text)  # dollar signs at both ends mark LaTeX, not money
-    text = COMMA_GROUPED_PATTERN.sub(remove_thousands_commas, text)
+    text = remove_thousands_commas(text)
     text = SPACE_GROUPED_PATTERN.sub(lambda number: number[0].replace(" ", ""), text)
     text = UNDERSCORE_GROUPED_PATTERN.sub(lambda number: number[0].replace("_", ""), text)
     text = HEX_OR_BINARY_PATTERN.sub(lambda number: str(int(number[0], base=0)), text)
@@ -62,25 +52,3 @@ def apply_scale_words(match: re.Match[str]) -> str:
     number, words = match.groups()
     exponent = sum(SCALE_WORDS[word.removesuffix("s")] for word in words.lower().split())
     return f"{number}e{exponent}"
-
-
-def remove_thousands_commas(number: re.Match[str]) -> str:
-    """Return the number without its commas, unless they separate items, as in gcd(120,450) and [1,200]."""
-    text = number.string
-    bracket = find_enclosing_bracket(text[: number.start()])
-    if bracket and (bracket[0] == "[" or takes_several_arguments(bracket["function"] or "")):
-        items = re.split(r"[)\]]", text[bracket.end() :])[0]
-        if ", " not in items and not re.search(r",0\d\d", number[0]):
-            return number[0]
-    return number[0].replace(",", "")
-
-
-def find_enclosing_bracket(before: str) -> re.Match[str] | None:
-    """Return the innermost bracket that is still open at the end of the text."""
-    open_brackets = []
-    for bracket in BRACKET_PATTERN.finditer(before):
-        if not bracket["closing"]:
-            open_brackets.append(bracket)
-        elif open_brackets:
-            open_brackets.pop()
-    return open_brackets[-1] if open_brackets else None

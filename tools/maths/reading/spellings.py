@@ -56,6 +56,15 @@ class Spelling:
     parameters: tuple[Parameter, ...]
     formula: str  # what the call stands for; empty if the function is implemented in functions/
 
+    @property
+    def required_count(self) -> int:
+        required = [each for each in self.parameters if not (each.is_optional or each.has_default)]
+        return len(required)
+
+    @property
+    def is_variadic(self) -> bool:
+        return any(parameter.is_variadic for parameter in self.parameters)
+
     def usage(self, name: str = "") -> str:
         """Return the signature to show in a refusal, such as "normal_cdf(x, mu=0, sigma=1)"."""
         return f"{name or self.function}({', '.join(map(str, self.parameters))})"

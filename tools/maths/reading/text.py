@@ -6,6 +6,7 @@ from ...workers import Refusal
 from .latex import rewrite_latex
 from .library_calls import rewrite_library_calls
 from .matrices import rewrite_matlab_matrices
+from .mixed_numbers import rewrite_fractions
 from .numerals import normalize_numbers
 from .phrases import rewrite_phrases
 from .unicode import normalize_unicode
@@ -33,7 +34,9 @@ def normalize_text(text: str) -> str:
     text = collapse_spaces(text)
     text = END_PUNCTUATION_PATTERN.sub("", text)
     text = rewrite_matlab_matrices(text)
-    return rewrite_phrases(text)
+    text = rewrite_phrases(text)
+    # This comes last, because [1 1/2; 3 4] and ∫_0^1 1/2 dx hold no mixed numbers.
+    return rewrite_fractions(text)
 
 
 def collapse_spaces(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Rewrites Unicode maths, such as x², ½, × and θ, in ASCII. The signs °, √, ∑ and ∫ are kept."""
+"""Rewrites Unicode maths, such as x², ½, × and θ, in ASCII. The signs °, ÷, √, ∑ and ∫ are kept."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ SIGN_TRANSLATIONS = str.maketrans(
     {
         **dict.fromkeys("−–—‐‑", "-"),
         **dict.fromkeys("×·⋅∙•∗✕✖", "*"),
-        **dict.fromkeys("÷∕⁄", "/"),
+        **dict.fromkeys("∕⁄", "/"),
         **dict.fromkeys("′’", "'"),
         **dict.fromkeys("º˚", "°"),
         **dict.fromkeys("⌋⌉", ")"),
@@ -45,12 +45,16 @@ ROOT_PATTERN = re.compile(r"(?<![\w)])(?P<index>[²³⁴-⁹])√(?P<value>[\w.]
 THOUSANDS_SPACE_PATTERN = re.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))")
 FRACTION_PATTERN = re.compile("[¼-¾⅐-⅞]")
 MIXED_NUMBER_PATTERN = re.compile(rf"(\d+) ?({FRACTION_PATTERN.pattern})")
+# 1.5½ or 1,200½, where the digits before the fraction are only the end of a number
+SPLIT_MIXED_NUMBER_PATTERN = re.compile(rf"\d+(?:\.\d+|,\d{{3}}) ?{FRACTION_PATTERN.pattern}")
 GREEK_LETTER_PATTERN = re.compile(r"(?P<letter>[Α-ω])(?=(?P<subscript>[_\d])?)")
 
 
 def normalize_unicode(text: str) -> str:
     if CROSS_PRODUCT_PATTERN.search(text):
         raise Refusal("For a cross product, write cross([1, 2, 3], [4, 5, 6]).")
+    if match := SPLIT_MIXED_NUMBER_PATTERN.search(text):
+        raise Refusal(f"{match[0]} is ambiguous. Write a mixed number with no comma or point, as in 1200½.")
     text = text.translate(SIGN_TRANSLATIONS).replace("χ²", "chi2")
 
     # These come before `to_ascii`, which alone would turn 2³ into 23, and 2½ into 21/2.

@@ -24,6 +24,7 @@ CONSTANTS = {
     "Catalan": "Catalan",
 }
 INFINITY_WORDS = ("oo", "inf", "infty", "infinity")
+CURRENCY_SIGN = "[$€£¥₹₩₽]"  # a regular expression
 
 CIRCULAR_FUNCTIONS = ("sin", "cos", "tan", "cot", "sec", "csc")
 TRIGONOMETRIC_FUNCTIONS = (*CIRCULAR_FUNCTIONS, *(name + "h" for name in CIRCULAR_FUNCTIONS))
@@ -132,6 +133,8 @@ FUNCTION_HINTS = {
     "range": "Write a sum as sum(k^2, (k, 1, 10)), which includes both ends.",
     "lg": "Write log10(x) or log2(x).",
 }
+# These are functions only with two arguments, as in C(5, 2).
+COUNTING_FUNCTIONS = {"C": "binomial", "P": "perm"}
 # With other capitals these are variables or products of letters, such as n and ne.
 CASE_SENSITIVE_FUNCTIONS = split_words("N Si Ci Ei li Eq Ne Lt Le Gt Ge Chi And Or")
 # These need no brackets, and may touch their neighbours, as in 2xsinx.
@@ -158,14 +161,14 @@ def find_function(word: str) -> str | None:
     return name
 
 
-def takes_several_arguments(word: str) -> bool:
-    """Whether the word names a function that can take more than one argument."""
-    if word in ("C", "P"):  # combinations and permutations, as in C(5, 2)
-        return True
-    name = find_function(word)
+def get_argument_counts(word: str) -> tuple[int, int] | None:
+    """Return the fewest and the most arguments of the function that a word names, if it names one."""
+    name = COUNTING_FUNCTIONS.get(word) or find_function(word)
     if name is None:
-        return False
-    if name in SPELLINGS:
-        return any(len(each.parameters) > 1 or each.parameters[0].is_variadic for each in SPELLINGS[name])
-    _, max_arguments = ARGUMENT_COUNTS[name]
-    return max_arguments > 1
+        return None
+    if name not in SPELLINGS:
+        return ARGUMENT_COUNTS[name]
+    fewest = min(spelling.required_count for spelling in SPELLINGS[name])
+    if any(spelling.is_variadic for spelling in SPELLINGS[name]):
+        return fewest, MAX_ARGUMENTS
+    return fewest, max(len(spelling.parameters) for spelling in SPELLINGS[name])

@@ -19,6 +19,7 @@ from .vocabulary import (
     BARE_FUNCTIONS,
     COMMON_SHORT_WORDS,
     CONSTANTS,
+    COUNTING_FUNCTIONS,
     GREEK_LETTERS,
     INFINITY_WORDS,
     find_function,
@@ -26,7 +27,6 @@ from .vocabulary import (
 
 OPERATOR_WORDS = {"mod": "MOD", "modulo": "_MODULO", "of": "_TIMES", "and": "_AND", "or": "_OR"}
 GREEK_FUNCTIONS = {"Phi": "normal_cdf", "delta": "DiracDelta"}
-COUNTING_FUNCTIONS = {"C": "binomial", "P": "perm"}
 GREEK_NAMES = GREEK_LETTERS | {name.title() for name in GREEK_LETTERS} | {"lamda"}
 
 # The words that may be a part of a longer one. mu, nu and xi are left out, as each could be two variables.

@@ -4,6 +4,7 @@ import re
 
 from ...workers import Refusal
 from ..reading.latex import rewrite_latex
+from ..reading.mixed_numbers import rewrite_fractions
 from ..reading.numerals import normalize_numbers
 from ..reading.text import collapse_spaces
 from ..reading.unicode import normalize_unicode
@@ -35,8 +36,8 @@ REWRITES = {
     r"(?<![\d:])(\d+):([0-5]\d) ?(?=min|h(?:ours?|rs?)?\b)": r"{\1+\2/60} ",
     # 6'2" and 5 ft 11, then 2" and 6'
     r"(\d) ?(?:'|ft\b|foot\b|feet\b) ?([\d.]+) ?(?:\"|''|(?= to | in [a-z]+$))": r"\1 ft \2 inch ",
-    r"(?<=\d) ?(?:\"|'')": " inch ",
-    r"(?<=\d) ?'": " ft ",
+    r"(?<=[\d}]) ?(?:\"|'')": " inch ",
+    r"(?<=[\d}]) ?'": " ft ",
     # Temperatures. Any degree sign that is left is an angle.
     rf"(?:\b|(?<=\d)|(?=°)){DEGREES}(?:[Cc]|(?i:celsius|centigrade))\b": " degC",
     rf"(?:\b|(?<=\d)|(?=°)){DEGREES}(?:[Ff]|(?i:fahrenheit))\b": " degF",
@@ -71,12 +72,11 @@ REWRITES = {
     r"(?<=[A-Za-z])-(?=[A-Za-z])|(?<=[A-Za-z]\^\d)-(?=[A-Za-z])|(?<=[A-Za-z]\^\d)- (?=deg)": " ",
     # miles per hour, miles an hour
     r" (?:per|an?) (?=\w)": "/",
-    # 3 1/2 cups
-    r"(?<![\w.^/])(\d+) (\d+/\d+)": r"{\1+\2}",
     # 5 feet and 11 inches, or 1 h, 30 min
     r"(?<=[A-Za-z]),? and (?=\d)|(?<=[A-Za-z]), (?=\d)": " ",
 }
 AMOUNT_OF_MONEY = r"\d(?:[\d.]|,\d)*(?: \w+illion)?"  # 1,200.50 or 3 million
+LATEX_FRACTION_PATTERN = re.compile(r"\{\{(\d+)\}/\{(\d+)\}\}")  # \frac{3}{8}, after latex.py
 IN_BEFORE_UNIT_PATTERN = re.compile(r"(?<= )in(?= (?:[A-Za-z(]|1/))")
 ENDS_IN_NUMBER_PATTERN = re.compile(r"(?<![\w^.-])-?[\d.]+$|\}$")
 STARTS_WITH_NUMBER_PATTERN = re.compile(r"(?!1 ?/)[-\d.{]")  # the 1 of the unit 1/s does not count
@@ -121,4 +121,5 @@ def normalize_quantities(expression: str) -> str:
         text = re.sub(r"(?<=\d) ?'", " arcmin ", text)
     for pattern, replacement in REWRITES.items():
         text = re.sub(pattern, replacement, collapse_spaces(text))
-    return collapse_spaces(text)
+    text = rewrite_fractions(collapse_spaces(text), has_units=True)
+    return LATEX_FRACTION_PATTERN.sub(r"{\1/\2}", text)  # the form that readings.py takes as a number

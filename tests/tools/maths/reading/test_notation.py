@@ -85,7 +85,7 @@ def test_a_letter_that_is_also_a_constant_can_be_a_variable():
         ("80 - 20%", r"\(1 \+ 15%\)"),
         ("e^2x", "exponent in brackets"),
         ("sin pi/2", "with brackets"),
-        ("2 1/2", "operator is missing"),
+        ("2 3", "operator is missing"),
         ("3,5 * 2", "decimals with a point"),
         ("4*50k", "in full"),
         ("$5 + €5", "different currencies"),
