@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
 
-from pydantic import TypeAdapter
-
 from .saving import save, sole_writer
 from .traits import traits
 
@@ -129,6 +127,8 @@ class Memory:
             raise ValueError(f"The memory cannot be used: {error.strerror}.") from None
 
     def _load(self) -> MemoryFile:
+        from pydantic import TypeAdapter  # slow to import, and a script may want only the maths
+
         if not self.path.exists():
             return MemoryFile(format=1, next_id=1, facts=[])
         try:
