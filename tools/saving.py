@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
-
 MAX_ENTRIES = 1_000
 MAX_FOLDER_BYTES = 100_000_000
 LOCK_S = 10
@@ -36,6 +34,8 @@ def save(path: Path, data: bytes) -> None:
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
     """Keep other threads and processes out of a file or a folder. The lock lies beside it."""
+    from filelock import FileLock, Timeout  # slow to import, and a script may want only the maths
+
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(path.parent / f".{path.name}.lock", timeout=LOCK_S):
