@@ -1,28 +1,38 @@
-"""Gemini's wire format and history rules. The error bodies are synthetic, from the documented shapes."""
+"""A fake Gemini API and Vertex AI, which enforces their rules for a request and its history.
+
+The error bodies are synthetic, and follow the documented shapes.
+"""
 
 import base64
 import json
 import re
 import secrets
 
-from .service import Raw, Service, dicts_in, halves, require, require_picture
+from .service import Raw, Service, dicts_in, require, require_picture, split_in_two
 
-RPC = "type.googleapis.com/google.rpc."
-STATUS = {
+DETAIL_TYPE_PREFIX = "type.googleapis.com/google.rpc."
+STATUS_NAMES = {
     400: "INVALID_ARGUMENT",
     402: "RESOURCE_EXHAUSTED",
     404: "NOT_FOUND",
     429: "RESOURCE_EXHAUSTED",
     503: "UNAVAILABLE",
 }
-FINISH = {"stop": "STOP", "length": "MAX_TOKENS", "blocked": "SAFETY"}
-SKIP = b"skip_thought_signature_validator"
+FINISH_REASONS = {"stop": "STOP", "length": "MAX_TOKENS", "blocked": "SAFETY"}
+PLACEHOLDER_SIGNATURE = b"skip_thought_signature_validator"
 PER_MINUTE = "GenerateRequestsPerMinutePerProjectPerModel-FreeTier"
 PER_DAY = "GenerateRequestsPerDayPerProjectPerModel-FreeTier"
+# /v1beta/models/NAME:... for the Gemini API. Vertex AI has /v1beta1, perhaps a project, and a publisher.
+PATH_PATTERN = re.compile(
+    r"/(?:v1beta|v1beta1(?:/projects/[\w-]+/locations/[\w-]+)?/publishers/google)"
+    r"/models/(?P<model>[^:]+):streamGenerateContent\?alt=sse"
+)
+FUNCTION_NAME_PATTERN = re.compile(r"[A-Za-z_][\w.:-]{0,127}", re.ASCII)
 
 
 def sse(*chunks):
-    return Raw(200, "".join(map(event, chunks)), "text/event-stream")
+    """Return a response that streams exactly these chunks."""
+    return Raw(200, "".join(event(chunk) for chunk in chunks), "text/event-stream")
 
 
 def event(chunk):
@@ -30,21 +40,41 @@ def event(chunk):
 
 
 def candidate(*parts, finish=None):
-    content = {"content": {"role": "model", "parts": list(parts)}} if parts else {}
-    return {"candidates": [content | ({"finishReason": finish} if finish else {})]}
-
-
-def decode(signature):
-    return base64.urlsafe_b64decode(signature.replace("+", "-").replace("/", "_"))
+    """Return a chunk that holds these parts."""
+    fields = {}
+    if parts:
+        fields["content"] = {"role": "model", "parts": list(parts)}
+    if finish:
+        fields["finishReason"] = finish
+    return {"candidates": [fields]}
 
 
 def model_in(path):
-    place = r"v1beta|v1beta1(?:/projects/[\w-]+/locations/[\w-]+)?/publishers/google"
-    return re.fullmatch(rf"/(?:{place})/models/([^:]+):streamGenerateContent\?alt=sse", path)[1]
+    return PATH_PATTERN.fullmatch(path)["model"]
 
 
 def is_vertex(path):
     return "/publishers/" in path
+
+
+def decode_signature(signature):
+    """Gemini accepts both standard and URL-safe base64."""
+    return base64.urlsafe_b64decode(signature.replace("+", "-").replace("/", "_"))
+
+
+def real_signature(part):
+    """Return the part's signature, or None if it has none or only the placeholder."""
+    signature = decode_signature(part.get("thoughtSignature", ""))
+    return None if signature in (b"", PLACEHOLDER_SIGNATURE) else signature
+
+
+def values_of(kind, content):
+    """Return the value of each part of one kind, such as "functionCall", in a content."""
+    return [part[kind] for part in content["parts"] if kind in part]
+
+
+def declarations_in(body):
+    return [declaration for tool in body.get("tools", []) for declaration in tool["functionDeclarations"]]
 
 
 class FakeGemini(Service):
@@ -59,15 +89,17 @@ class FakeGemini(Service):
         return {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": "test-gemini-key-0123456789"}
 
     def error(self, code, message="Something went wrong.", *details, status=None):
-        body = {"code": code, "message": message, "status": status or STATUS.get(code, "INTERNAL")}
-        return Raw(code, {"error": body | ({"details": list(details)} if details else {})})
+        body = {"code": code, "message": message, "status": status or STATUS_NAMES.get(code, "INTERNAL")}
+        if details:
+            body["details"] = list(details)
+        return Raw(code, {"error": body})
 
     def rate_limit(self, wait_s, quota=PER_MINUTE, limit=15):
         return self.error(
             429,
             f"You exceeded your current quota. limit: {limit}, model: m. Please retry in {wait_s}s.",
-            {"@type": RPC + "RetryInfo", "retryDelay": f"{wait_s}s"},
-            {"@type": RPC + "QuotaFailure", "violations": [{"quotaId": quota}]},
+            {"@type": DETAIL_TYPE_PREFIX + "RetryInfo", "retryDelay": f"{wait_s}s"},
+            {"@type": DETAIL_TYPE_PREFIX + "QuotaFailure", "violations": [{"quotaId": quota}]},
         )
 
     def daily_quota(self):
@@ -75,7 +107,9 @@ class FakeGemini(Service):
 
     def bad_key(self):
         return self.error(
-            400, "API key not valid.", {"@type": RPC + "ErrorInfo", "reason": "API_KEY_INVALID"}
+            400,
+            "API key not valid.",
+            {"@type": DETAIL_TYPE_PREFIX + "ErrorInfo", "reason": "API_KEY_INVALID"},
         )
 
     def no_credit(self):
@@ -91,9 +125,11 @@ class FakeGemini(Service):
             "gemini-3.8-flash-tts": "generateContent",
             "gemini-embedding-2": "embedContent",
         }
-        return {
-            "models": [{"name": f"models/{n}", "supportedGenerationMethods": [a]} for n, a in actions.items()]
-        }
+        models = [
+            {"name": f"models/{name}", "supportedGenerationMethods": [action]}
+            for name, action in actions.items()
+        ]
+        return {"models": models}
 
     def pictures(self, body):
         blobs = [each["inlineData"] for each in dicts_in(body["contents"]) if "inlineData" in each]
@@ -106,18 +142,19 @@ class FakeGemini(Service):
         return json.dumps(self.error(503).body, indent=2) + "\n"
 
     def results(self, index=-1):
-        """What the model was told of each call in a request, oldest first."""
-        parts = [part for content in self.requests[index]["contents"] for part in content["parts"]]
-        responses = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
-        return [response.get("output", response.get("error")) for response in responses]
+        results = []
+        for content in self.requests[index]["contents"]:
+            for function_response in values_of("functionResponse", content):
+                response = function_response["response"]
+                results.append(response.get("output", response.get("error")))
+        return results
 
     def offered(self, index=-1):
-        return [
-            d["name"] for tool in self.requests[index].get("tools", []) for d in tool["functionDeclarations"]
-        ]
+        """Return the names of the tools in one of the recorded requests."""
+        return [declaration["name"] for declaration in declarations_in(self.requests[index])]
 
     def sign(self, part, path):
-        # It starts "+/", which URL-safe base64 spells otherwise.
+        # In base64 these two bytes start with "+/", which differs between the standard and URL-safe forms.
         signature = b"\xfb\xff" + secrets.token_bytes(16)
         if self.remember:
             self.signed[signature] = (model_in(path), part)
@@ -125,98 +162,115 @@ class FakeGemini(Service):
 
     def events(self, turn, input_tokens, path):
         parts = [{"text": turn.thinking, "thought": True}] if turn.thinking else []
-        parts += [{"text": piece} for piece in halves(turn.text)]
+        parts += [{"text": piece} for piece in split_in_two(turn.text)]
         for index, (name, arguments) in enumerate(turn.calls):
-            id_ = {} if is_vertex(path) else {"id": secrets.token_hex(4)}
-            part = {"functionCall": {"name": name, "args": arguments, **id_}}
-            parts.append(part if index else self.sign(part, path))
-        last = self.sign({"text": ""}, path) if turn.text and not turn.calls else {"text": ""}
-        usage = {"promptTokenCount": input_tokens, "candidatesTokenCount": 10, "thoughtsTokenCount": 5}
-        closing = candidate(last, finish=FINISH.get(turn.finish, turn.finish)) | {"usageMetadata": usage}
-        return [*(event(candidate(part)) for part in parts), event(closing)]
+            part = {"functionCall": {"name": name, "args": arguments}}
+            if not is_vertex(path):
+                part["functionCall"]["id"] = secrets.token_hex(4)
+            parts.append(self.sign(part, path) if index == 0 else part)
+
+        # The last chunk has an empty text. In a turn without calls, that part carries the signature.
+        last_part = {"text": ""}
+        if turn.text and not turn.calls:
+            last_part = self.sign(last_part, path)
+        last_chunk = candidate(last_part, finish=FINISH_REASONS.get(turn.finish, turn.finish))
+        last_chunk["usageMetadata"] = {
+            "promptTokenCount": input_tokens,
+            "candidatesTokenCount": 10,
+            "thoughtsTokenCount": 5,
+        }
+        return [*(event(candidate(part)) for part in parts), event(last_chunk)]
 
     def check(self, path, headers, body):
-        token = is_vertex(path) and headers["authorization"]
-        require(headers["x-goog-api-key"] or token, "Method doesn't allow unregistered callers.")
-        settings = body.get("generationConfig", {})
-        require(not {"topP", "topK"} & set(settings), "No sampling settings.")
-        require(not (body.get("tools") and "responseJsonSchema" in settings), "No schema beside functions.")
-        if "responseJsonSchema" in settings:
-            require(settings.get("responseMimeType") == "application/json", "A schema needs its MIME type.")
-        if re.match(r"gemini-(4|3\.8)", model_in(path)):
-            require(settings["thinkingConfig"].get("thinkingLevel") != "MINIMAL", "No MINIMAL level here.")
+        has_token = is_vertex(path) and headers["authorization"]
+        require(headers["x-goog-api-key"] or has_token, "Method doesn't allow unregistered callers.")
+        check_settings(body, model_in(path))
         self.pictures(body)
-        declarations = [each for tool in body.get("tools", []) for each in tool["functionDeclarations"]]
-        require(
-            len({each["name"] for each in declarations}) == len(declarations),
-            "Duplicate function declaration.",
-        )
-        for declaration in declarations:
-            require(
-                re.fullmatch(r"[A-Za-z_][\w.:-]{0,127}", declaration["name"], re.ASCII),
-                "Invalid function name.",
-            )
-            require("parameters" not in declaration, "Invalid JSON payload received. Unknown name.")
-            # The service takes a field's name in either case, and the SDK's own types send this one so.
-            schema = declaration.get("parametersJsonSchema") or declaration["parameters_json_schema"]
-            require(schema.get("type") == "object", "The root must be an object.")
+        check_declarations(declarations_in(body))
         self.check_history(body["contents"], model_in(path))
-        self.check_ids(body["contents"], path)
-
-    def check_ids(self, contents, path):
-        for parts in (content["parts"] for content in contents):
-            is_its_own = any(decode(part.get("thoughtSignature", "")) not in (b"", SKIP) for part in parts)
-            for call in (part["functionCall"] for part in parts if "functionCall" in part):
-                if is_vertex(path):
-                    require("id" not in call, 'Invalid JSON payload received. Unknown name "id".')
-                elif not is_its_own and not model_in(path).startswith("gemini-2."):
-                    require(call.get("id"), "A function response must carry its call's id.")
+        for content in body["contents"]:
+            check_call_ids(content, path)
 
     def check_history(self, contents, model):
-        def having(kind, content):
-            return [part[kind] for part in content["parts"] if kind in part]
-
-        require(
-            contents and contents[-1]["role"] == "user",
-            "Requests ending with a model turn are not supported.",
+        ends_with_user = contents and contents[-1]["role"] == "user"
+        require(ends_with_user, "Requests ending with a model turn are not supported.")
+        last_question = max(
+            position
+            for position, content in enumerate(contents)
+            if content["role"] == "user" and values_of("text", content)
         )
-        turn_start = max(
-            i for i, each in enumerate(contents) if each["role"] == "user" and having("text", each)
-        )
-        asked = []
+        previous = {"parts": []}
         for position, content in enumerate(contents):
             require(content["role"] in ("user", "model"), f"Role '{content['role']}' is not supported.")
             require(content["parts"], "contents.parts must not be empty.")
-            responses = having("functionResponse", content)
-            if position and having("functionResponse", contents[position - 1]):
-                require(content["role"] == "model", "A model turn must follow a function response turn.")
-            require(
-                [(r["name"], r.get("id")) for r in responses] == [(c["name"], c.get("id")) for c in asked],
-                "Please ensure that the number of function response parts is equal to "
-                "the number of function call parts.",
-            )
-            require(
-                not responses or len(responses) == len(content["parts"]),
-                "No text may follow function responses.",
-            )
-            for response in responses:
-                require(
-                    isinstance(response["response"], dict), "function_response.response must be an object."
-                )
-                require(
-                    '"$ref":' not in json.dumps(response),
-                    "The referenced name does not match a display_name.",
-                )
-            calls = [part for part in content["parts"] if "functionCall" in part]
-            if calls and position > turn_start and not model.startswith("gemini-2."):
-                carriers = [calls[0], *(part for part in content["parts"] if part.get("text") == "")]
-                signed = any("thoughtSignature" in part for part in carriers)
-                require(signed, "Function call is missing a thought_signature.")
+            check_responses(content, previous)
+            if position > last_question and not model.startswith("gemini-2."):
+                check_calls_are_signed(content)
             for part in content["parts"]:
-                self.check_signature(dict(part), model)
-            asked = having("functionCall", content)
+                self.check_signature(part, model)
+            previous = content
 
     def check_signature(self, part, model):
-        signature = decode(part.pop("thoughtSignature", ""))
-        if signature not in (b"", SKIP) and self.remember and not self.accept_any_signature:
-            require(self.signed.get(signature) == (model, part), "Corrupted thought signature.")
+        """A signature is valid only for the model and the exact part that it was issued for."""
+        signature = real_signature(part)
+        if signature and self.remember and not self.accept_any_signature:
+            unsigned = {name: value for name, value in part.items() if name != "thoughtSignature"}
+            require(self.signed.get(signature) == (model, unsigned), "Corrupted thought signature.")
+
+
+def check_settings(body, model):
+    settings = body.get("generationConfig", {})
+    require("topP" not in settings and "topK" not in settings, "No sampling settings.")
+    if "responseJsonSchema" in settings:
+        require(not body.get("tools"), "No schema beside functions.")
+        require(settings.get("responseMimeType") == "application/json", "A schema needs its MIME type.")
+    if model.startswith(("gemini-4", "gemini-3.8")):
+        require(settings["thinkingConfig"].get("thinkingLevel") != "MINIMAL", "No MINIMAL level here.")
+
+
+def check_declarations(declarations):
+    names = [declaration["name"] for declaration in declarations]
+    require(len(set(names)) == len(names), "Duplicate function declaration.")
+    for declaration in declarations:
+        require(FUNCTION_NAME_PATTERN.fullmatch(declaration["name"]), "Invalid function name.")
+        require("parameters" not in declaration, "Invalid JSON payload received. Unknown name.")
+        # The service takes a field's name in camel or snake case, and the SDK's own types use snake case.
+        schema = declaration.get("parametersJsonSchema") or declaration["parameters_json_schema"]
+        require(schema.get("type") == "object", "The root must be an object.")
+
+
+def check_responses(content, previous):
+    """The responses in a content must answer exactly the calls of the content before it."""
+    if values_of("functionResponse", previous):
+        require(content["role"] == "model", "A model turn must follow a function response turn.")
+    responses = values_of("functionResponse", content)
+    answered = [(response["name"], response.get("id")) for response in responses]
+    asked = [(call["name"], call.get("id")) for call in values_of("functionCall", previous)]
+    require(
+        answered == asked,
+        "Please ensure that the number of function response parts is equal to "
+        "the number of function call parts.",
+    )
+    if responses:
+        require(len(responses) == len(content["parts"]), "No text may follow function responses.")
+    for response in responses:
+        require(isinstance(response["response"], dict), "function_response.response must be an object.")
+        require('"$ref":' not in json.dumps(response), "The referenced name does not match a display_name.")
+
+
+def check_calls_are_signed(content):
+    """The signature is on the first call, or on an empty text."""
+    calls = [part for part in content["parts"] if "functionCall" in part]
+    if calls:
+        empty_texts = [part for part in content["parts"] if part.get("text") == ""]
+        is_signed = any("thoughtSignature" in part for part in [calls[0], *empty_texts])
+        require(is_signed, "Function call is missing a thought_signature.")
+
+
+def check_call_ids(content, path):
+    is_own_turn = any(real_signature(part) for part in content["parts"])
+    for call in values_of("functionCall", content):
+        if is_vertex(path):
+            require("id" not in call, 'Invalid JSON payload received. Unknown name "id".')
+        elif not is_own_turn and not model_in(path).startswith("gemini-2."):
+            require(call.get("id"), "A function response must carry its call's id.")

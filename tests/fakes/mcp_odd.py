@@ -1,6 +1,7 @@
-"""A server of the older protocol with odd names and schemas, two to a page. Each tool echoes its call.
+"""An MCP server of the older protocol, whose tools have unusual names and schemas. Each echoes its call.
 
-It is written by hand, since the official SDK refuses to send a schema that breaks the rules.
+It lists two tools on each page. It is written without a library, since the official SDK refuses to send a
+schema that breaks the rules.
 """
 
 import json
@@ -55,7 +56,7 @@ def answer(method, params):
         }
     if method == "tools/list":
         start = int(params.get("cursor") or 0)
-        # Past the end it starts again, for ever.
+        # After the last page it goes back to the first, so the cursors never end.
         return {"result": {"tools": TOOLS[start : start + 2], "nextCursor": str((start + 2) % len(TOOLS))}}
     if method == "tools/call":
         echo = {"name": params["name"], "arguments": params["arguments"], "$ref": "#"}

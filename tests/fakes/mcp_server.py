@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import sys
 
 from mcp.server.mcpserver import Image, MCPServer
@@ -47,7 +48,7 @@ def die() -> str:
     os._exit(1)
 
 
-def needing_token(app):
+def require_token(app):
     async def guarded(scope, receive, send):
         if scope["type"] == "http" and (b"authorization", f"Bearer {TOKEN}".encode()) not in scope["headers"]:
             await send({"type": "http.response.start", "status": 401, "headers": []})
@@ -57,17 +58,20 @@ def needing_token(app):
     return guarded
 
 
+def serve_over_http(kind, port):
+    import uvicorn
+
+    app = server.sse_app() if kind == "sse" else server.streamable_http_app()
+    listener = socket.create_server(("127.0.0.1", port))
+    print(listener.getsockname()[1], flush=True)  # tells the test which port was chosen
+    uvicorn.Server(uvicorn.Config(require_token(app), log_level="critical")).run([listener])
+
+
 if __name__ == "__main__":
-    if sys.argv[1] in ("http", "sse"):
-        import socket
-
-        import uvicorn
-
-        app = server.sse_app() if sys.argv[1] == "sse" else server.streamable_http_app()
-        listener = socket.create_server(("127.0.0.1", int(sys.argv[2])))
-        print(listener.getsockname()[1], flush=True)
-        uvicorn.Server(uvicorn.Config(needing_token(app), log_level="critical")).run([listener])
+    mode = sys.argv[1]
+    if mode in ("http", "sse"):
+        serve_over_http(mode, int(sys.argv[2]))
     else:
-        if sys.argv[1] == "noisy":
+        if mode == "noisy":  # a line on stdout that is not part of the protocol
             print("Welcome to the server!", flush=True)
         server.run()

@@ -1,17 +1,18 @@
-"""The chat completions wire format and its history rules."""
+"""A fake chat completions API. It can also behave as Ollama, DeepSeek or Mistral does."""
 
 import json
 import re
 import secrets
 
-from .service import Raw, Service, dicts_in, halves, require, require_picture
+from .service import Raw, Service, dicts_in, require, require_picture, split_in_two
+
+NAME_PATTERN = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
-def event(delta=None, finish=None, **more):
+def event(delta=None, finish=None, **other_fields):
     choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
-    return (
-        f"data: {json.dumps({'id': 'c', 'object': 'chat.completion.chunk', 'choices': choices, **more})}\n\n"
-    )
+    chunk = {"id": "c", "object": "chat.completion.chunk", "choices": choices, **other_fields}
+    return f"data: {json.dumps(chunk)}\n\n"
 
 
 class FakeOpenAI(Service):
@@ -19,10 +20,11 @@ class FakeOpenAI(Service):
 
     def __init__(self):
         super().__init__()
-        self.model = ""  # of the latest request; some names bring their own server's ways
+        self.model = ""  # of the latest request; "deepseek..." and "magistral..." change the behaviour
         self.window = None  # set by `be_ollama`
 
     def be_ollama(self, model, window):
+        """Behave as Ollama does, with one loaded model whose context holds `window` tokens."""
         self.window = window
         self.pages["/api/version"] = {"version": "0.31.1"}
         self.pages["/api/ps"] = {"models": [{"name": model, "context_length": window}]}
@@ -62,67 +64,91 @@ class FakeOpenAI(Service):
         ]
 
     def events(self, turn, input_tokens, path):
-        deltas = [{"reasoning_content": turn.thinking}] if turn.thinking else []
-        deltas += [{"content": piece} for piece in halves(turn.text)]
-        if self.model.startswith("magistral"):
-            thought = {"type": "thinking", "thinking": [{"type": "text", "text": turn.thinking}]}
-            chunks = [thought, *({"type": "text", "text": piece} for piece in halves(turn.text))]
-            deltas = [{"content": [chunk]} for chunk in chunks]
-        for index, (name, arguments) in enumerate(turn.calls):
-            opening = {"index": index, "id": f"call_{secrets.token_hex(6)}", "function": {"name": name}}
-            pieces = [
-                {"index": index, "function": {"arguments": piece}} for piece in halves(json.dumps(arguments))
-            ]
-            deltas += [{"tool_calls": [piece]} for piece in (opening, *pieces)]
-        finish = {"stop": "tool_calls" if turn.calls else "stop", "blocked": "content_filter"}
+        deltas = mistral_text_deltas(turn) if self.model.startswith("magistral") else text_deltas(turn)
+        deltas += call_deltas(turn)
+        finish_reasons = {"stop": "tool_calls" if turn.calls else "stop", "blocked": "content_filter"}
+        fingerprint = None
+        if self.window:
+            fingerprint = "fp_ollama"
+            # Ollama drops whole messages, so its count usually stops short of the window.
+            input_tokens = min(input_tokens, self.window - 300)
         usage = {
-            # Ollama drops whole messages, so its count seldom meets the window.
-            "prompt_tokens": min(input_tokens, self.window - 300) if self.window else input_tokens,
+            "prompt_tokens": input_tokens,
             "completion_tokens": 15,
             "completion_tokens_details": {"reasoning_tokens": 5},
         }
-        last = event(usage=usage, system_fingerprint="fp_ollama" if self.window else None)
-        closing = [event({}, finish.get(turn.finish, turn.finish)), last, "data: [DONE]\n\n"]
-        return [*map(event, deltas), *closing]
+        return [
+            *(event(delta) for delta in deltas),
+            event({}, finish_reasons.get(turn.finish, turn.finish)),
+            event(usage=usage, system_fingerprint=fingerprint),
+            "data: [DONE]\n\n",
+        ]
 
     def check(self, path, headers, body):
-        require(
-            path == "/v1/chat/completions" and headers["authorization"].startswith("Bearer "), "Not found."
-        )
-        require(body.get("tools") != [], "Unsupported value.")
+        require(path == "/v1/chat/completions", "Not found.")
+        require(headers["authorization"].startswith("Bearer "), "A key is required.")
         self.model = body["model"]
         self.pictures(body)
-        if self.model.startswith(("gpt-5", "gpt-6")):
-            require("max_tokens" not in body, "Use 'max_completion_tokens' instead.")
-            require("temperature" not in body or body.get("reasoning_effort") == "none", "No temperature.")
-        if body.get("tools") and body["model"].startswith("gpt-5.6"):
-            require(body.get("reasoning_effort") == "none", "Function tools need reasoning_effort 'none'.")
-        for tool in body.get("tools", []):
-            require(
-                re.fullmatch(r"[\w-]{1,64}", tool["function"]["name"], re.ASCII), "Invalid function name."
-            )
-        unanswered = []
-        for message in body["messages"]:
-            if message["role"] == "tool":
-                require(message["tool_call_id"] in unanswered, "A tool message must answer a tool call.")
-                require(isinstance(message["content"], str), "Only a user's message can hold a picture.")
-                unanswered.remove(message["tool_call_id"])
-                continue
+        check_settings(body)
+        check_history(body["messages"], self.model)
+
+
+def text_deltas(turn):
+    deltas = [{"reasoning_content": turn.thinking}] if turn.thinking else []
+    return deltas + [{"content": piece} for piece in split_in_two(turn.text)]
+
+
+def mistral_text_deltas(turn):
+    """Mistral's reasoning models send `content` as a list of typed pieces."""
+    pieces = [{"type": "thinking", "thinking": [{"type": "text", "text": turn.thinking}]}]
+    pieces += [{"type": "text", "text": piece} for piece in split_in_two(turn.text)]
+    return [{"content": [piece]} for piece in pieces]
+
+
+def call_deltas(turn):
+    fragments = []
+    for index, (name, arguments) in enumerate(turn.calls):
+        fragments.append({"index": index, "id": f"call_{secrets.token_hex(6)}", "function": {"name": name}})
+        for piece in split_in_two(json.dumps(arguments)):
+            fragments.append({"index": index, "function": {"arguments": piece}})
+    return [{"tool_calls": [fragment]} for fragment in fragments]
+
+
+def check_settings(body):
+    require(body.get("tools") != [], "Unsupported value.")
+    is_reasoning_off = body.get("reasoning_effort") == "none"
+    if body["model"].startswith(("gpt-5", "gpt-6")):
+        require("max_tokens" not in body, "Use 'max_completion_tokens' instead.")
+        require("temperature" not in body or is_reasoning_off, "No temperature.")
+    if body.get("tools") and body["model"].startswith("gpt-5.6"):
+        require(is_reasoning_off, "Function tools need reasoning_effort 'none'.")
+    for tool in body.get("tools", []):
+        require(NAME_PATTERN.fullmatch(tool["function"]["name"]), "Invalid function name.")
+
+
+def check_history(messages, model):
+    unanswered = []
+    for message in messages:
+        if message["role"] == "tool":
+            require(message["tool_call_id"] in unanswered, "A tool message must answer a tool call.")
+            require(isinstance(message["content"], str), "Only a user's message can hold a picture.")
+            unanswered.remove(message["tool_call_id"])
+        else:
             require(not unanswered, "Each tool call must be followed by a tool message.")
-            require(message["content"] or message.get("tool_calls"), "A message needs content.")
-            if self.model.startswith("deepseek") and message.get("tool_calls"):
-                require("reasoning_content" in message, "The `reasoning_content` must be passed back.")
-            if self.model.startswith("magistral"):
-                require("reasoning_content" not in message, "Extra inputs are not permitted.")
+            check_message(message, model)
             unanswered = [call["id"] for call in message.get("tool_calls", [])]
-            require(
-                all(unanswered) and len(set(unanswered)) == len(unanswered), "Tool call ids must be distinct."
-            )
-            for call in message.get("tool_calls", []):
-                require(
-                    re.fullmatch(r"[\w-]{1,64}", call["function"]["name"], re.ASCII), "Invalid call name."
-                )
-                require(
-                    isinstance(json.loads(call["function"]["arguments"]), dict), "Arguments must be JSON."
-                )
-        require(not unanswered, "Each tool call must be followed by a tool message.")
+    require(not unanswered, "Each tool call must be followed by a tool message.")
+
+
+def check_message(message, model):
+    calls = message.get("tool_calls", [])
+    require(message["content"] or calls, "A message needs content.")
+    if model.startswith("deepseek") and calls:
+        require("reasoning_content" in message, "The `reasoning_content` must be passed back.")
+    if model.startswith("magistral"):
+        require("reasoning_content" not in message, "Extra inputs are not permitted.")
+    ids = [call["id"] for call in calls]
+    require(all(ids) and len(set(ids)) == len(ids), "Tool call ids must be distinct.")
+    for call in calls:
+        require(NAME_PATTERN.fullmatch(call["function"]["name"]), "Invalid call name.")
+        require(isinstance(json.loads(call["function"]["arguments"]), dict), "Arguments must be JSON.")

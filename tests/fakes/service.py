@@ -1,5 +1,6 @@
-"""A scripted model service on loopback. The real SDKs talk to it, and it refuses what the vendor refuses.
+"""The base of the fake model services: an HTTP server on loopback that answers from a script.
 
+The real SDKs talk to it. Each vendor's subclass refuses the requests that the real service refuses.
 A script is a list of turns. Each is a `Say`, a `Raw`, or a function from the request's body to one of those.
 """
 
@@ -7,28 +8,35 @@ import base64
 import json
 import threading
 import time
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+BYTES_PER_TOKEN = 4
+MAX_PAUSE_SECONDS = 30
+FIRST_BYTES_BY_MEDIA_TYPE = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8", "image/webp": b"RIFF"}
+
 
 @dataclass
 class Say:
-    """A reply in no vendor's format. `finish` is "stop", "length", "blocked" or a vendor's own word."""
+    """A reply, which each fake streams in its own vendor's format."""
 
     text: str = ""
-    calls: list = field(default_factory=list)
+    calls: list = field(default_factory=list)  # pairs of a tool's name and its arguments
     thinking: str = ""
-    finish: str = "stop"
-    # How the stream breaks after its first event: "cut", "early", "stall" or "error".
+    finish: str = "stop"  # "stop", "length", "blocked", or a vendor's own word
+    # How the stream breaks after its first event: the connection is "cut", the stream ends "early", it
+    # goes silent ("stall"), or it sends an "error".
     flaw: str | None = None
-    delay: float = 0
-    # The stream pauses after its first event until this is set.
-    hold: threading.Event | None = None
+    delay: float = 0  # seconds before the headers are sent
+    hold: threading.Event | None = None  # the stream pauses after its first event until this is set
 
 
 @dataclass
 class Raw:
+    """An HTTP response that is sent as it is."""
+
     status: int
     body: str | dict
     content_type: str = "application/json"
@@ -48,41 +56,25 @@ def call(tool, /, **arguments):
 
 
 def together(*turns):
+    """Join the calls of several turns into one turn of parallel calls."""
     return Say(calls=[each for turn in turns for each in turn.calls])
 
 
-def require(condition, message):
-    if not condition:
-        raise Refused(message)
-
-
-def require_picture(media_type, data):
-    opening = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8", "image/webp": b"RIFF"}[media_type]
-    require(base64.b64decode(data, validate=True).startswith(opening), "Could not process the picture.")
-    return f"data:{media_type};base64,{data}"
-
-
-def dicts_in(value):
-    if isinstance(value, dict):
-        yield value
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from dicts_in(item)
-
-
-def halves(text):
-    return [piece for piece in (text[: len(text) // 2], text[len(text) // 2 :]) if piece]
-
-
-class Service:
-    """Subclasses give `check`, `events`, `error`, `error_event`, `listing` and `pictures` for one vendor."""
-
+class Service(ABC):
     def __init__(self):
-        self.turns, self.requests, self.paths, self.headers, self.times = [], [], [], [], []
-        self.problems = []
-        self.always = None
-        self.pages = {}  # what a GET of each path gives, beside the list of models
+        self.turns = []  # the rest of the script
+        self.always = None  # the turn to give once the script is used up
+        self.pages = {}  # the JSON that a GET of each path gives, besides the list of models
+        self.problems = []  # why each refused request was refused
+
+        # One item for each request, unless `remember` is turned off to save memory.
         self.remember = True
+        self.requests = []
+        self.paths = []
+        self.headers = []
+        self.times = []
         self.bytes_received = 0
+
         self.closing = threading.Event()
         self.lock = threading.Lock()
         self.server = Server(("127.0.0.1", 0), Handler)
@@ -90,7 +82,7 @@ class Service:
         self.url = f"http://127.0.0.1:{self.server.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
+        self.server.start_in_thread()
         return self
 
     def __exit__(self, *_):
@@ -101,15 +93,17 @@ class Service:
     def script(self, *turns):
         self.turns += turns
 
-    def page(self, path, headers):
-        """The list of models is given only to the key in `environment`."""
-        if not path.endswith("/models"):
-            return Raw(200, self.pages[path]) if path in self.pages else self.error(404)
-        (key,) = [value for name, value in self.environment().items() if name.endswith("_KEY")]
-        return Raw(200, self.listing()) if key in str(headers) else self.bad_key()
+    def answer_get(self, path, headers):
+        if path.endswith("/models"):
+            (key,) = [value for name, value in self.environment().items() if name.endswith("_KEY")]
+            return Raw(200, self.listing()) if key in str(headers) else self.bad_key()
+        if path in self.pages:
+            return Raw(200, self.pages[path])
+        return self.error(404)
 
-    def next_turn(self, path, headers, data):
-        body = json.loads(data, parse_constant=lambda word: require(False, f"{word} is not JSON"))
+    def answer_post(self, path, headers, data):
+        """Record and check a request, and return the script's next turn."""
+        body = json.loads(data, parse_constant=refuse_constant)
         with self.lock:
             self.bytes_received += len(data)
             if self.remember:
@@ -122,12 +116,51 @@ class Service:
             turn = self.turns.pop(0) if self.turns else self.always
         return turn(body) if callable(turn) else turn
 
+    @abstractmethod
+    def environment(self):
+        """Return the environment variables that point the vendor's SDK at this fake."""
+
+    @abstractmethod
+    def check(self, path, headers, body):
+        """Raise `Refused` if the real service would refuse this request."""
+
+    @abstractmethod
+    def events(self, turn, input_tokens, path):
+        """Return the server-sent events that stream a `Say`."""
+
+    @abstractmethod
+    def error(self, status, message="Something went wrong."):
+        """Return an error response in the vendor's format."""
+
+    @abstractmethod
+    def bad_key(self):
+        """Return the response to a wrong API key."""
+
+    @abstractmethod
+    def error_event(self):
+        """Return an error as it arrives in the middle of a stream."""
+
+    @abstractmethod
+    def listing(self):
+        """Return the body of the list of models."""
+
+    @abstractmethod
+    def pictures(self, body):
+        """Return a request's pictures as data URIs. Raise `Refused` if one is not a picture."""
+
+    @abstractmethod
+    def results(self, index=-1):
+        """Return the tool results in one of the recorded requests, oldest first."""
+
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 512
 
+    def start_in_thread(self):
+        threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+
     def handle_error(self, request, client_address):
-        """A client that hangs up, as one does on Stop, is no error."""
+        """Print nothing when a client hangs up, as one does on Stop."""
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -138,46 +171,92 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.send_raw(self.server.service.page(self.path.partition("?")[0], self.headers))
+        path = self.path.partition("?")[0]
+        self.send_raw(self.server.service.answer_get(path, self.headers))
 
     def do_POST(self):
         service = self.server.service
         data = self.rfile.read(int(self.headers["Content-Length"]))
         try:
-            turn = service.next_turn(self.path, self.headers, data)
+            turn = service.answer_post(self.path, self.headers, data)
         except json.JSONDecodeError:  # the client hung up while sending
             return
         except Exception as error:
             service.problems.append(repr(error))
             turn = service.error(400, str(error))
         with suppress(ConnectionError):
-            self.send_raw(turn) if isinstance(turn, Raw) else self.stream(service, turn, len(data) // 4)
+            if isinstance(turn, Raw):
+                self.send_raw(turn)
+            else:
+                self.send_stream(service, turn, input_tokens=len(data) // BYTES_PER_TOKEN)
 
     def send_raw(self, raw):
-        data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
-        self.start(raw.status, {"Content-Type": raw.content_type, "Content-Length": len(data), **raw.headers})
+        text = raw.body if isinstance(raw.body, str) else json.dumps(raw.body)
+        data = text.encode()
+        headers = {"Content-Type": raw.content_type, "Content-Length": len(data), **raw.headers}
+        self.start_response(raw.status, headers)
         self.wfile.write(data)
 
-    def stream(self, service, turn, input_tokens):
+    def send_stream(self, service, turn, input_tokens):
         service.closing.wait(turn.delay)
         first, *rest = service.events(turn, input_tokens, self.path)
-        self.start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        self.chunk(first)
+        self.start_response(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        self.send_chunk(first)
         if turn.hold:
-            turn.hold.wait(30)
+            turn.hold.wait(MAX_PAUSE_SECONDS)
+        if turn.flaw == "stall":
+            service.closing.wait(MAX_PAUSE_SECONDS)
         if turn.flaw in ("cut", "stall"):
-            service.closing.wait(30 if turn.flaw == "stall" else 0)
             self.close_connection = True
             return
-        for event in {None: rest, "early": [], "error": [service.error_event()]}[turn.flaw]:
-            self.chunk(event)
-        self.chunk("")
+        events_by_flaw = {None: rest, "early": [], "error": [service.error_event()]}
+        for event in events_by_flaw[turn.flaw]:
+            self.send_chunk(event)
+        self.send_chunk("")  # an empty chunk ends the response
 
-    def start(self, status, headers):
+    def start_response(self, status, headers):
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
 
-    def chunk(self, text):
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(text.encode()), text.encode()))
+    def send_chunk(self, text):
+        data = text.encode()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+
+# Helpers for the vendors' fakes
+
+
+def require(condition, message):
+    if not condition:
+        raise Refused(message)
+
+
+def refuse_constant(word):
+    """Python's JSON parser accepts NaN and Infinity, but the real services do not."""
+    raise Refused(f"{word} is not JSON")
+
+
+def require_picture(media_type, data):
+    """Check that base64 data is a picture of this type, and return it as a data URI."""
+    content = base64.b64decode(data, validate=True)
+    require(content.startswith(FIRST_BYTES_BY_MEDIA_TYPE[media_type]), "Could not process the picture.")
+    return f"data:{media_type};base64,{data}"
+
+
+def dicts_in(value):
+    """Yield every dict in a JSON value, at any depth."""
+    if isinstance(value, dict):
+        yield value
+        for item in value.values():
+            yield from dicts_in(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from dicts_in(item)
+
+
+def split_in_two(text):
+    """Split a text, so that it streams in more than one piece."""
+    middle = len(text) // 2
+    return [piece for piece in (text[:middle], text[middle:]) if piece]

@@ -133,8 +133,11 @@ async def test_every_recorded_reply_of_a_small_model_leads_on_to_an_answer(opena
     for line in (shared_data / "small-model-outputs.jsonl").read_text("utf-8").splitlines():
         recorded = json.loads(line)
         raw = recorded["raw"]
-        acts, invents = "<tool_call>" in raw or "Action:" in raw, raw.startswith("<tool_response>")
-        openai.script(say(raw), *[say(ANSWER)] * (acts or invents))
+        acts = "<tool_call>" in raw or "Action:" in raw
+        invents = raw.startswith("<tool_response>")
+        openai.script(say(raw))
+        if acts or invents:
+            openai.script(say(ANSWER))
         run = await agent.ask(recorded["question"])
         assert run.text == ("It is 5." if acts or invents else raw), raw
         assert len(calls(run.log)) == (max(raw.count('"name"'), 1) if acts else 0), raw
