@@ -7,6 +7,7 @@ from ..agent import MAX_QUESTION_CHARS
 from ..wiring.config import OwnerConfig, UserSettings
 from .hosting.fairness import VisitorQueues
 from .hosting.quotas import Quotas
+from .hosting.review_workers import ReviewWorkers
 from .hosting.running_tasks import RunningTasks
 from .storage.open_logs import OpenLogs
 from .storage.share_links import ShareLinks
@@ -23,6 +24,7 @@ class ServerState:
     open_logs: OpenLogs = field(default_factory=OpenLogs)
     running_tasks: RunningTasks = field(default_factory=RunningTasks)
     queues: VisitorQueues = field(default_factory=VisitorQueues)
+    review_workers: ReviewWorkers = field(default_factory=ReviewWorkers)
 
     @property
     def is_public(self) -> bool:

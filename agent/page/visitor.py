@@ -121,8 +121,9 @@ class Visitor:
                 settings = replace(settings, model=last_model)
         # The first use of a vendor imports its SDK, which would block the event loop for every visitor.
         agent = await asyncio.to_thread(self._build_agent, settings)
-        if agent.reviewer:
-            agent.reviewer = partial(self.run_in_thread, agent.reviewer)
+        if agent.reviewer and self.server.is_public:
+            # One review at a time for this visitor, and that of a long answer in a worker process.
+            agent.reviewer = partial(self.run_in_thread, self.server.review_workers.review, agent.reviewer)
         return agent
 
     def _build_agent(self, settings: UserSettings) -> Agent:

@@ -7,5 +7,6 @@ On any page:
 On a public page only:
     model_access.py     which models a visitor may use, and whose key pays
     quotas.py           how many runs and uploads a visitor gets, and how much disk
+    review_workers.py   reviews long answers in other processes
     expiry.py           deletes old data
 """

@@ -67,7 +67,7 @@ class RunningTasks:
         task.add_done_callback(lambda _: self._by_log.pop(log))
         await asyncio.wait([first_change, task], return_when=asyncio.FIRST_COMPLETED)
         first_change.cancel()
-        if task.done():
+        if task.done() and not task.cancelled():
             task.result()
         return task
 
