@@ -8,6 +8,9 @@ from lxml import html
 
 from .list_numbers import format_list_number
 from .marks import TextStyle, mark_style
+from .mathml import mathml_text
+from .merged_cells import MAX_CELL_SPAN
+from .symbol_fonts import decode_symbols
 from .table import merged_cell_text
 
 Html = Any  # an element of lxml, which ships no types
@@ -31,19 +34,11 @@ CSS_STYLES: dict[str, TextStyle] = {
     "align:super": "raised",
     "align:sub": "lowered",
 }
-MATHML_TEMPLATES = {
-    "mfrac": "({})/({})",
-    "msup": "{}^({})",
-    "msub": "{}_({})",
-    "mroot": "({})^(1/{})",
-    "msubsup": "{}_({})^({})",
-    "munderover": "{}_({})^({})",
-    "munder": "{}_({})",
-}
+CLASS_RULE_PATTERN = re.compile(r"(?:^|(?<=\}))\s*(?:span|p)?\.([\w-]+)\s*\{([^{}]*)\}")  # .c1 { color: red }
+FONT_FAMILY_PATTERN = re.compile(r"(?:^|;)font(?:-family)?:([^;]*)")
 NEVER_SHOWN_XPATH = "//script | //style | //template | //annotation | //input[@type='hidden']"
 CONTROL_CHARACTER_PATTERN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml refuses these
 SMALL_INTEGER_PATTERN = re.compile(r"[0-9]{1,6}")
-MAX_CELL_SPAN = 200
 
 
 def parse_html(text: str) -> Html:
@@ -52,8 +47,10 @@ def parse_html(text: str) -> Html:
         text = "<p>"  # lxml refuses an empty document
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     tree = html.document_fromstring(text.encode(), parser)
+    apply_class_rules(tree)
     for element in tree.xpath(NEVER_SHOWN_XPATH):
         element.drop_tree()
+    decode_symbol_fonts(tree, font="")
     for element in reversed(tree.findall("body//*")):  # in reverse, so that the innermost comes first
         replacement = replacement_text(element)
         if replacement is not None:
@@ -61,8 +58,28 @@ def parse_html(text: str) -> Html:
     for ordered_list in tree.iter("ol"):
         number_items(ordered_list)
     for table in tree.iter("table"):
-        fill_merged_cells(table)
+        add_continuation_cells(table)
     return tree
+
+
+def apply_class_rules(tree: Html) -> None:
+    """Copy the rules for single classes into `style`. Word processors export raised text and fonts so."""
+    rules = {}
+    for sheet in tree.iter("style"):
+        rules.update(CLASS_RULE_PATTERN.findall(sheet.text or ""))
+    for element in tree.xpath("//span[@class] | //p[@class]"):
+        declarations = [rules[name] for name in element.get("class").split() if name in rules]
+        element.set("style", ";".join([*declarations, element.get("style", "")]))
+
+
+def decode_symbol_fonts(element: Html, font: str) -> None:
+    """Write the signs that fonts such as Symbol show. `font` is the one that the element inherits."""
+    families = FONT_FAMILY_PATTERN.findall(inline_css(element))
+    font = families[-1] if families else element.get("face", font)
+    element.text = element.text and decode_symbols(element.text, font)
+    for child in element:
+        decode_symbol_fonts(child, font)
+        child.tail = child.tail and decode_symbols(child.tail, font)
 
 
 def replacement_text(element: Html) -> str | None:
@@ -77,11 +94,8 @@ def replacement_text(element: Html) -> str | None:
         case "select":
             chosen = element.xpath(".//option[@selected]/text()") or element.xpath("option[1]/text()")
             return " " + ", ".join(chosen)
-        case "msqrt":
-            return f"√({element.text_content()})"
-        case tag if tag in MATHML_TEMPLATES and len(element) == MATHML_TEMPLATES[tag].count("{}"):
-            operands = [child.text_content().strip() for child in element]
-            return MATHML_TEMPLATES[tag].format(*operands)
+        case "math":
+            return mathml_text(element)
     return None
 
 
@@ -97,13 +111,13 @@ def text_style(element: Html) -> TextStyle:
 
 def inline_css(element: Html) -> str:
     """The element's `style` attribute without spaces, such as "display:none"."""
-    return str(element.get("style", "")).replace(" ", "")
+    return "".join(element.get("style", "").lower().split())
 
 
 def replace_with_text(element: Html, text: str) -> None:
-    element.clear(keep_tail=True)
+    del element[:]
     element.text = text
-    if element.tag not in BLOCK_TAGS and element.tag != "td":
+    if element.tag not in BLOCK_TAGS and element.tag not in ("td", "th"):
         element.tag = "span"
 
 
@@ -117,32 +131,38 @@ def number_items(ordered_list: Html) -> None:
         number += 1
 
 
-def fill_merged_cells(table: Html) -> None:
-    """Give every row a cell for each column, so that a figure stays under its heading."""
-    covered: dict[tuple[int, int], str] = {}  # the text for each row and column that a merged cell covers
+def add_continuation_cells(table: Html) -> None:
+    """Put a cell, marked `data-continues`, in each later row that a cell spans."""
+    continuations: dict[tuple[int, int], Html] = {}  # by row and column
     for row_index, row in enumerate(table.xpath("tr | */tr")):
         own_cells = deque(row.xpath("td | th"))
         cells: list[Html] = []
-        while own_cells or (row_index, len(cells)) in covered:
-            position = (row_index, len(cells))
-            if position in covered:
-                cell = row.makeelement("td")
-                cell.text = covered[position]
-            else:
+        column = 0
+        while own_cells or (row_index, column) in continuations:
+            cell = continuations.get((row_index, column))
+            if cell is None:
                 cell = own_cells.popleft()
-                covered |= unmerge_cell(cell, *position)
+            height = min(parse_integer(cell.attrib.pop("rowspan", None), default=1), MAX_CELL_SPAN)
+            for down in range(1, height):
+                attributes = {"colspan": str(cell_width(cell)), "data-continues": cell.text_content()}
+                continuations[row_index + down, column] = row.makeelement(cell.tag, attributes)
             cells.append(cell)
+            column += cell_width(cell)
         row[:] = cells
 
 
-def unmerge_cell(cell: Html, top: int, left: int) -> dict[tuple[int, int], str]:
-    """Remove a cell's spans, and return the text for each row and column that it covered."""
-    height = min(parse_integer(cell.attrib.pop("rowspan", None), default=1), MAX_CELL_SPAN)
-    width = min(parse_integer(cell.attrib.pop("colspan", None), default=1), MAX_CELL_SPAN)
-    covered = {(top + down, left + across): "" for down in range(height) for across in range(width)}
-    for down in range(1, height):
-        covered[top + down, left] = merged_cell_text(cell.text_content())
-    return covered
+def fill_merged_cells(table: Html) -> None:
+    """Give every row a cell for each column, for a reader that knows nothing of merged cells."""
+    for cell in table.xpath("tr/* | */tr/*"):
+        if "data-continues" in cell.attrib:
+            cell.text = merged_cell_text(cell.get("data-continues"))
+        for _ in range(cell_width(cell) - 1):
+            cell.addnext(cell.makeelement("td"))
+        cell.attrib.pop("colspan", None)
+
+
+def cell_width(cell: Html) -> int:
+    return min(parse_integer(cell.get("colspan"), default=1) or 1, MAX_CELL_SPAN)
 
 
 def parse_integer(text: str | None, default: int) -> int:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+from .captions import attach_captions
 from .document import Block, Document, Heading, Paragraph, Section
 from .equations import equation_text
 from .list_numbers import format_list_number
 from .marks import StyledRun, format_remark, join_runs
+from .merged_cells import SourceCell, SourceRow, assemble_table
 from .office import OfficePackage, Xml, attribute_at
-from .table import DocumentTable, build_table, merged_cell_text
+from .symbol_fonts import PRIVATE_CODES, decode_symbols, format_bullet
+from .table import DocumentTable
 
 # A numbering scheme has a name such as "alphaLcParenBoth": the kind of number, and then its punctuation.
 FIRST_ITEMS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
@@ -25,7 +28,7 @@ def read(package: OfficePackage, name: str) -> Document:
 
 def read_slide(package: OfficePackage, name: str, number: int) -> Section:
     slide = package.read_xml(name)
-    blocks = list(read_shapes(package, name, slide.find("cSld/spTree")))
+    blocks = attach_captions(read_shapes(package, name, slide.find("cSld/spTree")))
     blocks += [Paragraph(remark) for remark in read_remarks(package, name) if remark]
     marker = f"[Slide {number}]"
     if slide.get("show") in FALSE_VALUES:
@@ -61,17 +64,21 @@ def placeholder_type(shape: Xml) -> str:
 
 
 def read_table(table: Xml) -> DocumentTable:
-    grid: list[list[str]] = []
-    for row in table.findall("tr"):
-        texts = []
-        for column, cell in enumerate(row.findall("tc")):
-            if cell.get("vMerge") in TRUE_VALUES:
-                texts.append(merged_cell_text(grid[-1][column]))
-            else:
-                texts.append(" ".join(read_paragraphs(cell)))
-        grid.append(texts)
     # Every new table is marked as having a heading row, so that mark is not used.
-    return build_table(row for row in grid if any(row))
+    rows = [read_row(row) for row in table.findall("tr")]
+    return assemble_table([row for row in rows if any(cell.text or cell.continues_above for cell in row)])
+
+
+def read_row(row: Xml) -> SourceRow:
+    cells: SourceRow = []
+    for cell in row.findall("tc"):
+        if cells and cell.get("hMerge") in TRUE_VALUES:
+            cells[-1].width += 1
+        elif cell.get("vMerge") in TRUE_VALUES:
+            cells.append(SourceCell(continues_above=True))
+        else:
+            cells.append(SourceCell(" ".join(read_paragraphs(cell))))
+    return cells
 
 
 def read_paragraphs(shape: Xml) -> Iterator[str]:
@@ -90,7 +97,9 @@ def read_paragraphs(shape: Xml) -> Iterator[str]:
             first_number = int(attribute_at(paragraph, "pPr/buAutoNum", "startAt", "1"))
             counts[level] = first_number if last_number is None else last_number + 1
             text = f"{format_label(counts[level], scheme)} {text}"
-        yield text
+        bullet_font = attribute_at(paragraph, "pPr/buFont", "typeface")
+        bullet = format_bullet(attribute_at(paragraph, "pPr/buChar", "char"), bullet_font)
+        yield text if bullet == "•" else f"{bullet} {text}"
 
 
 def format_label(number: int, scheme: str) -> str:
@@ -106,10 +115,29 @@ def read_run(element: Xml) -> StyledRun:
         return "\n", ""
     if element.tag == "m":
         return "".join(map(equation_text, element)), ""
-    text = element.findtext("t", "")
+    text = shown_text(element)
     if attribute_at(element, "rPr", "strike", "noStrike") != "noStrike":
         return text, "struck out"
     baseline = float(attribute_at(element, "rPr", "baseline", "0").rstrip("%"))
     if baseline > 0:
         return text, "raised"
     return text, "lowered" if baseline < 0 else ""
+
+
+def shown_text(run: Xml) -> str:
+    """A run's characters as its fonts show them. Signs with private codes have a font of their own."""
+    latin_font = font_name(run, "latin")
+    symbol_font = font_name(run, "sym") or latin_font
+    text = ""
+    for character in run.findtext("t", ""):
+        text += decode_symbols(character, symbol_font if ord(character) in PRIVATE_CODES else latin_font)
+    return text
+
+
+def font_name(run: Xml, tag: str) -> str:
+    """The run's own font, or else that of its paragraph, or of its level in the shape's list style."""
+    level = int(attribute_at(run.getparent(), "pPr", "lvl", "0")) + 1
+    for properties in ("rPr", "../pPr/defRPr", f"../../lstStyle/lvl{level}pPr/defRPr"):
+        if names := run.xpath(f"{properties}/{tag}/@typeface"):
+            return str(names[0])
+    return ""

@@ -6,14 +6,16 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 
+from .captions import attach_captions
 from .decoding import DecodedText, codec_for_label, decode
 from .document import Block, Document, Heading, Paragraph, Section, render_blocks, split_at_headings
-from .html_tree import BLOCK_TAGS, HEADING_TAGS, Html, inline_css, parse_html
+from .html_tree import BLOCK_TAGS, HEADING_TAGS, Html, cell_width, fill_merged_cells, inline_css, parse_html
 from .marks import PICTURE_MARK, mark_style
-from .table import DocumentTable, build_table
+from .merged_cells import SourceCell, SourceRow, assemble_table
+from .table import DocumentTable
 
 MAX_TITLE_CHARS = 300
 PICTURE_TAGS = ("img", "svg", "canvas")
@@ -23,8 +25,7 @@ ITEM_NUMBER_PATTERN = re.compile(r"^(\w+\.)\s+")  # "7." and the space or line b
 
 @dataclass
 class HtmlRow:
-    cells: list[str]
-    is_heading: bool
+    cells: SourceRow
 
 
 # What an element gives: running text, rows that are not yet in a table, and finished blocks.
@@ -37,9 +38,13 @@ def read_saved(data: bytes) -> Document:
         body: Any = email.message_from_bytes(data, policy=email.policy.default).get_body(("html",))
         data, charset = body.get_payload(decode=True), body.get_content_charset()
     source = decode_html(data, charset)
-    blocks = to_blocks(read_element(parse_html(source.text)))
+    blocks = read_html(source.text)
     note = f'This is the page\'s text. For its HTML, give encoding "{source.guess or "utf-8"}".'
     return Document("web page", split_at_headings(blocks), note=note)
+
+
+def read_html(text: str) -> list[Block]:
+    return attach_captions(to_blocks(read_element(parse_html(text))))
 
 
 def read_fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
@@ -50,6 +55,8 @@ def read_fetched(data: bytes, charset: str | None) -> tuple[str, Document]:
 
     tree = parse_html(decode_html(data, charset).text)
     title = " ".join(tree.findtext(".//title", "").split())[:MAX_TITLE_CHARS]
+    for table in tree.iter("table"):
+        fill_merged_cells(table)
     text = trafilatura.extract(tree, include_comments=False, favor_recall=True) or ""
     return title, Document("web page", [Section([Paragraph(text)])])
 
@@ -75,7 +82,7 @@ def read_element(element: Html, keep_spaces: bool = False) -> list[Piece]:
         first_line, _, other_lines = to_text(pieces).strip().partition("\n")
         if first_line:
             pieces = [Heading(first_line.strip(), int(element.tag[1])), other_lines]
-    elif element.tag == "table":
+    elif element.tag in ("table", "figure"):
         pieces = list(table_blocks(element, pieces))
     return ["\n", *pieces, "\n"] if element.tag in BLOCK_TAGS else pieces
 
@@ -94,19 +101,25 @@ def read_contents(element: Html, keep_spaces: bool) -> list[Piece]:
 
 
 def read_row(row: Html) -> HtmlRow:
-    cells = [to_text(read_element(cell)) for cell in row]
-    has_only_headings = row.find("th") is not None and not row.xpath("td[normalize-space()]")
-    return HtmlRow(cells, is_heading=has_only_headings or row.getparent().tag == "thead")
+    cells = []
+    for cell in row:
+        is_heading = cell.tag == "th" or row.getparent().tag == "thead"
+        text = to_text(read_element(cell))
+        cells.append(SourceCell(text, cell_width(cell), "data-continues" in cell.attrib, is_heading))
+    return HtmlRow(cells)
 
 
 def table_blocks(element: Html, pieces: list[Piece]) -> list[Block]:
-    """The blocks of a `<table>`, with the text of its `<caption>` moved into the table."""
+    """The blocks of a `<table>` or `<figure>`. If they are a table and its caption, these are joined."""
     blocks = to_blocks(pieces)
-    match blocks:
-        case [Paragraph(caption), DocumentTable() as table] if element.find("caption") is not None:
-            table.caption = caption
-            return [table]
-    return blocks
+    tables = [block for block in blocks if isinstance(block, DocumentTable)]
+    captions = element.xpath("caption | figcaption")
+    if len(tables) != 1 or not captions:
+        return blocks
+    caption_blocks = to_blocks(read_element(captions[0]))
+    caption = " ".join(render_blocks(caption_blocks))
+    tables[0].caption = f"{caption} {tables[0].caption}".strip()
+    return [block for block in blocks if block not in caption_blocks]
 
 
 def to_blocks(pieces: list[Piece]) -> list[Block]:
@@ -130,11 +143,8 @@ def to_blocks(pieces: list[Piece]) -> list[Block]:
 
 def rows_as_table(rows: list[HtmlRow]) -> list[Block]:
     """One table of the rows that have text, or no block if none has."""
-    rows = [row for row in rows if "".join(row.cells).strip()]
-    if not rows:
-        return []
-    heading_rows = list(takewhile(lambda row: row.is_heading, rows))
-    return [build_table([row.cells for row in rows], heading_rows=len(heading_rows) or None)]
+    filled_rows = [row.cells for row in rows if any(cell.text.strip() for cell in row.cells)]
+    return [assemble_table(filled_rows)] if filled_rows else []
 
 
 def to_text(pieces: list[Piece]) -> str:

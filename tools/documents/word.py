@@ -1,27 +1,21 @@
 """Reading a Word file as it appears on the page, with tracked changes accepted."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import takewhile
 
-from .document import Block, Document, Heading, Paragraph, Section, render_blocks, split_at_headings
+from .captions import Caption, attach_captions
+from .document import Block, Document, Heading, Paragraph, render_blocks
 from .equations import equation_text
-from .list_numbers import format_list_number
-from .marks import StyledRun, TextStyle, format_remark, join_runs, mark_style
+from .extra_texts import ExtraTexts
+from .marks import StyledRun, TextStyle, format_remark, join_runs
+from .merged_cells import SourceCell, SourceRow, assemble_table
 from .office import EMPTY_ELEMENT, OfficePackage, Xml, attribute_at, is_on
-from .table import DocumentTable, build_table, merged_cell_text
+from .symbol_fonts import decode_symbol_field, decode_symbols
 from .word_numbering import NO_LIST, WordNumbering
-from .word_styles import WordStyles, first_value, is_switched_on
+from .word_styles import WordStyles, first_value
 
 # The parts that are read after the body: what each line is labelled, and the kind of part.
 EXTRA_PARTS = {"Footnote": "footnotes", "Endnote": "endnotes", "Header": "header", "Footer": "footer"}
 CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# These fonts keep their signs where letters would be, and a file may add this offset to a sign's code.
-SYMBOL_FONTS = {
-    "Symbol": dict(zip("-£³±´¸°¹»mabDWp·", "−≤≥±×÷°≠≈µαβΔΩπ•", strict=True)),
-    "Wingdings": dict(zip("üûþý¨o", "✓✗☑☒☐☐", strict=True)),
-}
-SYMBOL_OFFSET = 0xF000
 # Text that was deleted or moved away, properties, and the reading aids of Japanese.
 SKIPPED_TAGS = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt")
 BODY_TEXT_LEVEL = "9"  # the outline level of a paragraph that is not a heading
@@ -39,94 +33,75 @@ class DocxReader:
         self.styles = WordStyles(package.read_related(main_part, "styles"))
         self.numbering = WordNumbering(package.read_related(main_part, "numbering"))
         self.comments = {each.get("id"): each for each in package.read_related(main_part, "comments")}
-        self.note_numbers: defaultdict[str, dict[str, str]] = defaultdict(dict)  # by kind, and then by id
+        self.extras = ExtraTexts()
+        self.note_marks: dict[tuple[str, str], str] = {}  # by the note's kind and id
 
     def read(self) -> Document:
-        sections = split_at_headings(self.read_blocks(self.package.read_xml(self.main_part)))
-        contents = [str(section.page) for section in sections if section.page]
+        body = list(self.read_blocks(self.package.read_xml(self.main_part)))
         for label, kind in EXTRA_PARTS.items():
-            if texts := self.read_extra_parts(kind):
-                sections.append(Section([Paragraph(f"[{label}] {text}") for text in texts], f"{label}s"))
-        return Document("Word", sections, contents=contents)
-
-    def read_extra_parts(self, kind: str) -> list[str]:
-        """The texts of the notes, headers or footers. One that several sections repeat is given once."""
-        texts = []
-        for name in self.package.related_parts(self.main_part, kind).values():
-            self.current_part = name
-            texts += self.read_texts(self.package.read_xml(name))
-        return [text for text in dict.fromkeys(texts) if text.strip()]
+            for name in self.package.related_parts(self.main_part, kind).values():
+                self.current_part = name
+                self.extras.add(label, self.read_texts(self.package.read_xml(name)))
+        return self.extras.build_document("Word", body)
 
     def read_texts(self, parent: Xml) -> list[str]:
-        return render_blocks(self.read_blocks(parent))
+        return render_blocks(attach_captions(self.read_blocks(parent)))
 
-    def read_blocks(self, parent: Xml) -> Iterator[Block]:
-        caption = ""
+    def read_blocks(self, parent: Xml) -> Iterator[Block | Caption]:
         for child in parent:
             if child.tag == "tbl":
-                yield self.read_table(child, caption)
-                caption = ""
+                rows = child.xpath("(tr | */tr | sdt/*/tr)[not(trPr/del)]")
+                yield assemble_table([self.read_row(row) for row in rows])
             elif child.tag == "p":
-                paragraph = self.read_paragraph(child)
-                if isinstance(paragraph, Paragraph) and self.is_table_caption(child):
-                    caption = paragraph.text
-                elif paragraph:
+                if paragraph := self.read_paragraph(child):
                     yield paragraph
             elif child.tag == "altChunk":
                 yield Paragraph("[Embedded document, not read]")
             elif child.tag not in SKIPPED_TAGS:
                 yield from self.read_blocks(child)
 
-    def read_paragraph(self, paragraph: Xml) -> Heading | Paragraph | None:
+    def read_paragraph(self, paragraph: Xml) -> Heading | Paragraph | Caption | None:
         """A paragraph with its number, or None if a tracked change deletes all of it."""
         text = join_runs(self.read_runs(paragraph))
-        if not text and paragraph.find("pPr/rPr/del") is not None:
+        if not text and paragraph.xpath("pPr/rPr/del | pPr/rPr/moveFrom"):
             return None
         properties = self.styles.paragraph_properties(paragraph)
         list_id = first_value(properties, "numPr/numId", NO_LIST)
         depth = int(first_value(properties, "numPr/ilvl", "0"))
         text = self.numbering.next_label(list_id, depth) + text
         level = first_value(properties, "outlineLvl", BODY_TEXT_LEVEL)
-        return Paragraph(text) if level == BODY_TEXT_LEVEL else Heading(text, int(level) + 1)
+        if level != BODY_TEXT_LEVEL:
+            return Heading(text, int(level) + 1)
+        return Caption(text) if self.styles.is_caption(paragraph) else Paragraph(text)
 
-    def is_table_caption(self, paragraph: Xml) -> bool:
-        """Word sets "keep with next" on a caption above its table, and not on one below a figure."""
-        following = paragraph.getnext()
-        if following is None or following.tag != "tbl":
-            return False
-        is_kept_with_next = is_switched_on(self.styles.paragraph_properties(paragraph), "keepNext")
-        return is_kept_with_next and self.styles.paragraph_style_name(paragraph) == "caption"
-
-    def read_table(self, table: Xml, caption: str) -> DocumentTable:
-        rows = table.xpath("(tr | */tr | sdt/*/tr)[not(trPr/del)]")
-        grid: list[list[str]] = []
-        for row in rows:
-            grid.append(self.read_row(row, row_above=grid[-1] if grid else []))
-        heading_rows = list(takewhile(lambda row: is_on(row, "trPr/tblHeader"), rows))
-        return build_table(grid, caption=caption, heading_rows=len(heading_rows) or None)
-
-    def read_row(self, row: Xml, row_above: list[str]) -> list[str]:
-        texts = [""] * int(attribute_at(row, "trPr/gridBefore", default="0"))
+    def read_row(self, row: Xml) -> SourceRow:
+        cells = []
+        if skipped_columns := int(attribute_at(row, "trPr/gridBefore", default="0")):
+            cells.append(SourceCell(width=skipped_columns))
         for cell in row.xpath("tc | */tc | sdt/*/tc"):
-            merge = cell.find("tcPr/vMerge")
-            column = len(texts)
-            if merge is None or merge.get("val") == "restart":
-                texts.append(" ".join(self.read_texts(cell)))
-            else:
-                texts.append(merged_cell_text(row_above[column]) if column < len(row_above) else "")
             width = int(attribute_at(cell, "tcPr/gridSpan", default="1"))
-            texts += [""] * (width - 1)
-        return texts
+            if cells and continues_merge(cell, "hMerge"):
+                cells[-1].width += width
+            elif continues_merge(cell, "vMerge"):
+                cells.append(SourceCell(width=width, continues_above=True))
+            else:
+                text = " ".join(self.read_texts(cell))
+                cells.append(SourceCell(text, width, is_heading=is_on(row, "trPr/tblHeader")))
+        return cells
 
     def read_runs(self, parent: Xml, style: TextStyle = "") -> Iterator[StyledRun]:
         for child in parent:
             match child.tag:
                 case "t":
-                    yield child.text or "", style
+                    yield self.styles.shown_text(child), style
                 case tag if tag in CHARACTERS:
                     yield CHARACTERS[tag], style
                 case "sym":
-                    yield symbol_text(child), style
+                    yield decode_symbols(chr(int(child.get("char"), 16)), child.get("font", "")), style
+                case "fldChar" if child.get("fldCharType") == "end":
+                    yield decode_symbol_field(field_without_result(child)), style
+                case "fldSimple" if child.find(".//t") is None and child.find(".//sym") is None:
+                    yield decode_symbol_field(child.get("instr", "")), style
                 case "oMath" | "oMathPara":
                     yield equation_text(child), ""
                 case "footnoteReference" | "footnoteRef":
@@ -155,10 +130,9 @@ class DocxReader:
         if reference.get("customMarkFollows"):
             return ""
         note_id = next(reference.iterancestors(kind), reference).get("id")
-        numbers = self.note_numbers[kind]
-        if note_id not in numbers:
-            numbers[note_id] = format_list_number(len(numbers) + 1, "1" if kind == "footnote" else "i")
-        return mark_style(numbers[note_id], "raised")
+        if (kind, note_id) not in self.note_marks:
+            self.note_marks[kind, note_id] = self.extras.next_note_mark(kind.capitalize())
+        return self.note_marks[kind, note_id]
 
     def drawing_text(self, drawing: Xml) -> str:
         """What a drawing shows, and then its text boxes on lines of their own."""
@@ -172,6 +146,18 @@ class DocxReader:
         return "\n".join(lines) + "\n"
 
 
-def symbol_text(symbol: Xml) -> str:
-    letter = chr(int(symbol.get("char"), 16) % SYMBOL_OFFSET)
-    return SYMBOL_FONTS.get(symbol.get("font"), {}).get(letter, "[symbol]")
+def continues_merge(cell: Xml, tag: str) -> bool:
+    merge = cell.find(f"tcPr/{tag}")
+    return merge is not None and merge.get("val") != "restart"
+
+
+def field_without_result(field_end: Xml) -> str:
+    """The instruction of the field that ends here, or nothing if the file stores the field's result."""
+    instruction = ""
+    for run in field_end.getparent().itersiblings("r", preceding=True):
+        if run.xpath("t | sym"):
+            return ""
+        instruction = "".join(run.xpath("instrText/text()")) + instruction
+        if run.xpath("fldChar[@fldCharType='begin']"):
+            break
+    return instruction

@@ -9,6 +9,7 @@ from collections import defaultdict
 
 from .list_numbers import format_list_number
 from .office import EMPTY_ELEMENT, Xml, attribute_at, is_on
+from .symbol_fonts import format_bullet
 
 FIRST_ITEMS = {
     "lowerLetter": "a",
@@ -40,7 +41,8 @@ class WordNumbering:
         overridden = lists[0].iter("lvl")
         levels = {int(level.get("ilvl")): level for level in [*defined, *overridden]}
         if level_setting(levels, depth, "numFmt") == "bullet":
-            return "• "
+            font = attribute_at(levels[depth], "rPr/rFonts", "ascii")
+            return format_bullet(level_setting(levels, depth, "lvlText"), font) + " "
 
         counts = self.counts[definition_id]
         count_item(counts, levels, depth)

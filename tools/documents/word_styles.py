@@ -1,7 +1,10 @@
 """The formatting of a Word paragraph or run, which comes from the element itself and from its styles."""
 
+from itertools import groupby
+
 from .marks import TextStyle
 from .office import EMPTY_ELEMENT, Xml, attribute_at, is_on
+from .symbol_fonts import decode_symbols
 
 ALIGNMENTS: dict[str, TextStyle] = {"superscript": "raised", "subscript": "lowered"}
 # Some people raise or lower text by hand. Its position is in half points.
@@ -13,19 +16,33 @@ MAX_MOVED_SCRIPT_CHARS = 4  # a longer run was moved only to line it up
 class WordStyles:
     def __init__(self, styles: Xml) -> None:
         self.styles = {style.get("styleId"): style for style in styles.iter("style")}
+        self.default_run_properties = styles.findall("docDefaults/rPrDefault/rPr")
 
     def paragraph_properties(self, paragraph: Xml) -> list[Xml]:
         return self.properties(paragraph, "pPr", "pPr/pStyle")
 
-    def paragraph_style_name(self, paragraph: Xml) -> str:
+    def run_properties(self, run: Xml) -> list[Xml]:
+        paragraph = next(run.iterancestors("p"), EMPTY_ELEMENT)
+        own = self.properties(run, "rPr", "rPr/rStyle")
+        return own + self.properties(paragraph, "rPr", "pPr/pStyle") + self.default_run_properties
+
+    def is_caption(self, paragraph: Xml) -> bool:
         """A built-in style's name is in English, whatever the language of its id."""
-        style = self.styles.get(attribute_at(paragraph, "pPr/pStyle"), EMPTY_ELEMENT)
-        return attribute_at(style, "name").lower()
+        styles = self.style_chain(attribute_at(paragraph, "pPr/pStyle"))
+        return any("caption" in attribute_at(style, "name").lower() for style in styles)
+
+    def shown_text(self, text: Xml) -> str:
+        """The characters of a `t` element as its run's fonts show them. ASCII has a font of its own."""
+        properties = self.run_properties(text.getparent())
+        ascii_font = font_name(properties, "ascii")
+        other_font = font_name(properties, "hAnsi") or ascii_font
+        pieces = []
+        for is_ascii, characters in groupby(text.text or "", key=str.isascii):
+            pieces.append(decode_symbols("".join(characters), ascii_font if is_ascii else other_font))
+        return "".join(pieces)
 
     def run_style(self, run: Xml) -> TextStyle:
-        paragraph = next(run.iterancestors("p"), EMPTY_ELEMENT)
-        properties = self.properties(run, "rPr", "rPr/rStyle")
-        properties += self.properties(paragraph, "rPr", "pPr/pStyle")
+        properties = self.run_properties(run)
         if is_switched_on(properties, "vanish"):
             return "hidden"
         if is_switched_on(properties, "strike") or is_switched_on(properties, "dstrike"):
@@ -42,12 +59,26 @@ class WordStyles:
 
     def properties(self, element: Xml, tag: str, style_path: str) -> list[Xml]:
         """An element's own properties, then those of its style and of that style's ancestors."""
-        owners = [element]
-        style = self.styles.get(attribute_at(element, style_path))
-        while style is not None and style not in owners:
-            owners.append(style)
-            style = self.styles.get(attribute_at(style, "basedOn"))
+        owners = [element, *self.style_chain(attribute_at(element, style_path))]
         return [found for owner in owners for found in owner.findall(tag)]
+
+    def style_chain(self, style_id: str) -> list[Xml]:
+        """A style, and then those that it is based on."""
+        chain = []
+        style = self.styles.get(style_id)
+        while style is not None and style not in chain:
+            chain.append(style)
+            style = self.styles.get(attribute_at(style, "basedOn"))
+        return chain
+
+
+def font_name(properties: list[Xml], characters: str) -> str:
+    """The font for "ascii" or "hAnsi" characters. A theme's font has a name such as "minorHAnsi"."""
+    for each in properties:
+        theme_font = attribute_at(each, "rFonts", f"{characters}Theme")
+        if name := theme_font or attribute_at(each, "rFonts", characters):
+            return name
+    return ""
 
 
 def first_value(properties: list[Xml], path: str, default: str = "") -> str:
