@@ -1,5 +1,6 @@
 """What a sheet of a workbook shows besides its values. Rows and columns are counted from 0."""
 
+import datetime
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -31,8 +32,8 @@ class SheetDetails:
     row_count: int = 0
     column_count: int = 0
     styles: dict[int, list[CellStyle]] = field(default_factory=dict)  # by row, and then by column
-    # What calamine loses: it gives an error such as #DIV/0! as empty, and a negative date as a time of day.
-    corrected_values: dict[CellPosition, str | float] = field(default_factory=dict)
+    # What calamine loses: it gives an error such as #DIV/0! as empty, and -2:00 as 22:00.
+    corrected_values: dict[CellPosition, str | float | datetime.timedelta] = field(default_factory=dict)
     uncalculated_formulas: dict[CellPosition, str] = field(default_factory=dict)  # they have no saved result
     marked_texts: dict[CellPosition, str] = field(default_factory=dict)  # partly raised or struck out
     comments: dict[CellPosition, str] = field(default_factory=dict)

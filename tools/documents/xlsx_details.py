@@ -1,5 +1,6 @@
 """Reads from the XML of an .xlsx file what calamine leaves out: see `SheetDetails`."""
 
+import datetime
 import io
 import re
 import zipfile
@@ -8,8 +9,9 @@ from functools import cached_property
 
 from lxml import etree
 
+from .format_codes import BUILT_IN_FORMATS, parse_format_code
 from .marks import TextStyle, format_remark, join_runs
-from .number_formats import BUILT_IN_FORMATS, is_date_format
+from .number_formats import is_duration
 from .office import EMPTY_ELEMENT, PARSER_OPTIONS, OfficePackage, Xml, attribute_at, is_on
 from .sheet_details import (
     NO_STYLE,
@@ -147,8 +149,19 @@ class XlsxSheetScanner:
             self.details.marked_texts[position] = self.book.marked_strings[stored]
         elif kind == "e":
             self.details.corrected_values[position] = stored
-        elif kind == "n" and stored.startswith("-") and is_date_format(style.number_format):
-            self.details.corrected_values[position] = float(stored)
+        elif kind == "n" and stored and parse_format_code(style.number_format).has_date_letters:
+            self.correct_false_date(position, float(stored), style.number_format)
+
+    def correct_false_date(self, position: CellPosition, number: float, code: str) -> None:
+        """calamine makes a date or a time of day of any number whose format has a letter such as d or h."""
+        section = parse_format_code(code).section_for(number)
+        if is_duration(number, section):
+            if not section.elapsed_unit:
+                self.details.corrected_values[position] = datetime.timedelta(
+                    seconds=round(number * 86_400, 3)
+                )
+        elif number < 0 or not section.is_date_or_time:
+            self.details.corrected_values[position] = number
 
     def scan_formula(self, formula: Xml, position: CellPosition, stored: str, kind: str) -> None:
         if formula.text and formula.get("si"):
