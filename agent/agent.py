@@ -1,4 +1,4 @@
-"""`Agent`: the class that programs use. Each of its methods appends something to a log and runs the loop."""
+"""`Agent`: the class that programs use. It adds a question or a decision to a log, and runs the loop."""
 
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import suppress
@@ -115,7 +115,11 @@ class Agent:
     async def resume(
         self, log: Log, *, output: type[BaseModel] | None = None, at_limit: Stopped | None = None
     ) -> Run:
-        """Go on after a limit, a stop, a crash or a fork. `loop.run` explains `at_limit`."""
+        """Go on after a limit, a stop, a crash or a fork.
+
+        A log cannot hold a Python class, so give `output` again if the question had one. The same goes for
+        `decide`. `loop.run` explains `at_limit`.
+        """
 
         def check_for_question() -> None:
             if not history.of_type(UserMessage, log.events):

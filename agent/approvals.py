@@ -22,14 +22,17 @@ LEAK_RISK = (
     "It could carry that data out."
 )
 CHANGED = "What this call would do has changed since you were shown it. Look again."
-# The position just before a host with no scheme, such as "example.com", at the start of a word.
-BEFORE_BARE_HOST = re.compile(r"(?<![^\s(<\"“'‘`*])(?=[\w-]+(\.[\w-]+)+)")
+BEFORE_BARE_HOST = re.compile(
+    r"""(?: ^ | (?<=[\s(<"“'‘`*]) )  # at the start, or after a space, a bracket or a quote
+    (?= [\w-]+ (\.[\w-]+)+ )        # and before a host with no scheme, such as example.com""",
+    re.VERBOSE,
+)
 
 
 async def check_approval(job: Job, tool: Tool, call: Call) -> Pending | ToolResult | None:
     """What to ask a person about a call, or None if it may run. A call that could only fail gets an error."""
-    asked, approval = history.approval_state(history.since(job.events, history.is_step), call.id)
-    # A call that has waited once goes on waiting, even if the run is resumed with other settings.
+    asked, approval = history.approval_state(history.this_step(job.events), call.id)
+    # A call that has waited once still needs an approval, even if its tool is no longer gated.
     why = asked.why if asked else reason_to_ask(job.log.events, tool, call)
     if not why:
         return None
@@ -40,6 +43,7 @@ async def check_approval(job: Job, tool: Tool, call: Call) -> Pending | ToolResu
         return error_result(call.id, explain_error(error))
     if approval:
         # The approval was for what the person saw. A file may have changed since, and the preview with it.
+        # The stored preview has its keys hidden. An approval given in advance had no preview to compare.
         if not asked or redact(asked.preview, job.log.keys) == redact(preview, job.log.keys):
             return None
         why = CHANGED

@@ -26,7 +26,9 @@ def is_too_large(job: Job) -> bool:
 
 def estimate_tokens(job: Job) -> float:
     """The next prompt's size: the vendor's count at the last step, plus an estimate for what came since."""
-    recent = history.since(job.events, lambda event: history.is_step(event) or isinstance(event, Summary))
+    recent = history.since(
+        job.events, lambda event: history.is_step_reply(event) or isinstance(event, Summary)
+    )
     last = recent[0]
     if isinstance(last, Reply) and last.usage.input:
         texts = [result.text[: job.limits.result_chars] for result in history.of_type(ToolResult, recent)]
@@ -38,7 +40,9 @@ def estimate_tokens(job: Job) -> float:
 
 def can_summarise(job: Job) -> bool:
     """Whether there are older messages to replace, and no summary has been made yet for this step."""
-    recent = history.since(job.events, lambda event: history.is_step(event) or isinstance(event, UserMessage))
+    recent = history.since(
+        job.events, lambda event: history.is_step_reply(event) or isinstance(event, UserMessage)
+    )
     messages = prompt.messages(job.events, job.limits.result_chars)
     return len(messages) > 2 and not history.of_type(Summary, recent)
 

@@ -4,8 +4,15 @@ A question that needs one tool leaves these events in the log:
 
     UserMessage, Started, Request, Reply (with a call), ToolStarted, ToolResult, Request, Reply, Stopped
 
-A *step* is one request and its reply. A *run* is all that happens from `Started` to `Stopped`. A *turn* is a
-question and all that follows until the next. It has several runs if it stopped, say for an approval.
+The code uses these terms:
+
+- A *step* is one request to the model, its reply, and the results of that reply's calls.
+- A *run* is all that happens from `Started` to `Stopped`.
+- A *turn* is a question and all that follows until the next. It has several runs if it paused on the way.
+- A *specialist* is a second agent that the main agent hands a task to. Both write to the same log, and an
+  event's *scope* says whose it is.
+- A *fork* is a copy of a conversation in which a person has `edited` one event, to see what would follow.
+- The *page* is the web interface, and the *trace* is its list of these events, beside the answer.
 """
 
 import json
@@ -73,7 +80,7 @@ class Call(Record):
 
     @cached_property
     def inputs(self) -> Json:
-        """The arguments without the model's `reasoning`."""
+        """The arguments without `reasoning`, an extra one in which the model says why it makes the call."""
         return {name: value for name, value in self.arguments.items() if name != "reasoning"}
 
 
@@ -104,7 +111,7 @@ class BaseEvent(Record):
     type: str
     seq: int = 0  # the event's position in the log
     at: AwareDatetime = Field(default_factory=now)
-    # None for the main agent. For a specialist, it is the id of the `delegate` call that it is working on.
+    # None for the main agent. For a specialist, it is the id of the call that handed it its task.
     scope: str | None = None
 
 
@@ -150,7 +157,7 @@ class Request(BaseEvent):
     sizes: dict[str, int] = {}  # in characters: what the prompt, the tools, the turns and the results take
 
     @property
-    def is_step(self) -> bool:
+    def begins_step(self) -> bool:
         return self.purpose == "step" and not self.resent
 
 
@@ -177,8 +184,8 @@ class Reply(BaseEvent):
     finish: Literal["stop", "length"] = "stop"
     usage: Usage = Usage()
     model: str = ""
-    # The reply in the vendor's own format. It can hold signed thinking, which must be sent back unchanged,
-    # and only to the model that wrote it.
+    # The reply in the vendor's own format. Vendors put a signature on a model's thinking and calls, and
+    # require them to be sent back unchanged, and only to the model that wrote them.
     native: Any = None
     purpose: Purpose = "step"
     first_token_s: float | None = None
@@ -208,7 +215,7 @@ class ToolStarted(BaseEvent):
     type: Literal["tool_started"] = "tool_started"
     call_id: str
     private: bool = False  # the tool reads the user's own data
-    repeatable: bool = False
+    repeatable: bool = False  # the tool may be run again after a crash
 
 
 class ToolResult(BaseEvent):
@@ -239,7 +246,7 @@ class Summary(BaseEvent):
 
 
 class Review(BaseEvent, Evidence):
-    """The verdicts on the answer before it."""
+    """The check of the answer before it. `Evidence` adds the fields that hold a verdict for each figure."""
 
     type: Literal["review"] = "review"
     feedback: str = ""  # what the model was told, if the answer was sent back

@@ -49,7 +49,12 @@ def this_run(events: Sequence[Event]) -> Sequence[Event]:
     return since(events, lambda event: isinstance(event, Started) and event.scope is None)
 
 
-def is_step(event: Event) -> bool:
+def this_step(events: Sequence[Event]) -> Sequence[Event]:
+    """The model's latest reply in one scope, and what has happened to its calls since."""
+    return since(events, is_step_reply)
+
+
+def is_step_reply(event: Event) -> bool:
     """Whether an event is an ordinary reply, and not a summary or the last answer at a limit."""
     return isinstance(event, Reply) and event.purpose == "step"
 
@@ -62,7 +67,7 @@ def last_step(events: Sequence[Event]) -> Reply | None:
     for event in reversed(events):
         if isinstance(event, UserMessage) or (isinstance(event, Review) and event.feedback):
             return None
-        if isinstance(event, Reply) and is_step(event):
+        if isinstance(event, Reply) and is_step_reply(event):
             return event
     return None
 
@@ -72,7 +77,7 @@ def open_calls(events: Sequence[Event]) -> list[Call]:
     reply = last_step(events)
     if not reply:
         return []
-    answered = {result.call_id for result in of_type(ToolResult, since(events, is_step))}
+    answered = {result.call_id for result in of_type(ToolResult, this_step(events))}
     return [call for call in reply.calls if call.id not in answered]
 
 
@@ -88,7 +93,7 @@ def best_answer(events: Sequence[Event]) -> Reply | None:
     for reply in of_type(Reply, since(events, lambda event: isinstance(event, UserMessage))):
         if reply.purpose != "summary" and reply.text and not reply.calls:
             best = reply
-        elif is_step(reply) and best and best.purpose == "wrap_up":
+        elif is_step_reply(reply) and best and best.purpose == "wrap_up":
             best = None  # the run was continued, so the answer that was given at its limit is out of date
     return best
 
@@ -166,8 +171,8 @@ def stop_if_over_budget(run: Sequence[Event], limits: Limits) -> Stopped | None:
 
 
 def steps_taken(events: Sequence[Event]) -> int:
-    """Requests are counted, not replies, so that specialists working in parallel cannot pass the limit."""
-    return sum(request.is_step for request in of_type(Request, events))
+    """A step counts as soon as it is requested, so the steps that specialists are waiting for count too."""
+    return sum(request.begins_step for request in of_type(Request, events))
 
 
 def tokens_spent(events: Sequence[Event]) -> int:
@@ -183,8 +188,8 @@ def stop_if_stuck(events: Sequence[Event]) -> Stopped | None:
     for call in reply.calls:
         if count_repeats(call, recent) >= STUCK_AFTER_REPEATS:
             detail = (
-                f"The model is stuck: it made the same {call.name} call three times, with the same result. "
-                "Reword the question, or pick another model."
+                f"The model is stuck: it made the same {call.name} call {STUCK_AFTER_REPEATS} times, "
+                "with the same result. Reword the question, or pick another model."
             )
             return Stopped(reason="stuck", detail=detail)
     return None

@@ -1,7 +1,7 @@
 """The agent loop. It keeps no state: each pass asks the log what comes next, and appends what happened.
 
-That is why a follow-up, an approval, a resume after a crash and a fork all work the same way:
-append something to the log, then run the loop.
+That is why a follow-up, an approval and a fork all work the same way: append something to the log, then run
+the loop. To resume after a crash, just run the loop.
 """
 
 import asyncio
@@ -46,7 +46,7 @@ def reason_to_stop(job: Job) -> Stopped | None:
 
 async def take_step(job: Job) -> None:
     try:
-        await request_reply(job, job.prompt)
+        await request_reply(job, make_prompt=job.prompt)
     except Fault as fault:
         # The model's context window can be smaller than the configured limit.
         if fault.remedy == "summarise" and context.can_summarise(job):
@@ -58,7 +58,8 @@ async def take_step(job: Job) -> None:
 async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
     """Run the loop once, between a `Started` event and a `Stopped` event, whatever goes wrong.
 
-    With `at_limit`, act as if that limit had just been reached: only ask for the best answer so far.
+    `at_limit` is for a fork that retries the last request of a run that reached a limit. The loop is then
+    skipped, and the model is only asked for its best answer so far.
     """
     try:
         follows_approval = bool(job.log.events) and isinstance(job.log.events[-1], Approval)
@@ -71,7 +72,7 @@ async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
             await wrap_up(job)
     except Fault as fault:
         ending = ending_for_fault(fault)
-    except Unsaved as error:
+    except Unsaved as error:  # the disk refused a write
         ending = Stopped(reason="error", detail=str(error), outage=True)
     except asyncio.CancelledError:
         record_ending(job, Stopped(reason="cancelled", detail="You stopped the run."))

@@ -138,7 +138,7 @@ class Provider(ABC):
         """Yield deltas and then one reply, or raise a `Fault`."""
 
     async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
-        """Do slow set-up, such as a download. It does not count against the run's time limit."""
+        """Do slow set-up, such as a download. For the chosen model, the run's time starts after it."""
 
     async def models(self) -> list[str]:
         """The specs of the models that this key may use. Raises a `Fault` if the key is refused."""

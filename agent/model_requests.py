@@ -1,4 +1,9 @@
-"""Sending one request to the model: recording it, streaming the reply, and retrying or changing model."""
+"""Sending one request to the model: recording it, streaming the reply, and retrying or changing model.
+
+A failure is handled at one of three levels. `send_with_retries` sends the same body again. If that cannot
+help, `request_reply` encodes a new body, for a fallback model or without the parts that were refused. If the
+history is too long, `loop.take_step` has it summarised.
+"""
 
 import asyncio
 import random
@@ -16,7 +21,7 @@ from .log.pictures import with_pictures, with_placeholders
 from .model import Fault, Prompt, Provider
 from .threads import is_stopping
 
-MAX_ATTEMPTS = {"wait": 5, "repeat": 3}  # by the fault's remedy; no other kind of fault is retried
+MAX_ATTEMPTS = {"wait": 5, "repeat": 3}  # with the same body, by the fault's remedy
 FIRST_WAIT_S = 1.0
 MAX_WAIT_S = 90.0
 
@@ -46,6 +51,7 @@ async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Pu
 
 def record_request(job: Job, provider: Provider, prompt: Prompt, purpose: Purpose, resent: bool) -> Json:
     """Encode the prompt, append it to the log, and return the body to send."""
+    # To keep the log small, it stores a placeholder for each picture, and only what changed since last time.
     body = with_placeholders(provider.encode(prompt), job.log.pictures)
     changes = splice.difference(job.log.last_body(job.scope), body)
     job.append(
@@ -56,7 +62,7 @@ def record_request(job: Job, provider: Provider, prompt: Prompt, purpose: Purpos
 
 
 def has_dropped_native_this_step(job: Job) -> bool:
-    retries = history.of_type(Retry, history.since(job.events, history.is_step))
+    retries = history.of_type(Retry, history.this_step(job.events))
     return any(retry.drop_native for retry in retries)
 
 
@@ -95,7 +101,7 @@ async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpos
         message = f"{provider.spec} sent nothing for {stall_seconds:g} seconds."
         raise Fault(message, "wait", "Try again later, or pick another model.") from None
     finally:
-        if not is_stopping():  # after Stop, the `Stopped` event keeps the draft's text
+        if not is_stopping():  # if the user cancels the run, the `Stopped` event keeps the draft's text
             del job.log.drafts[job.scope]
     raise AssertionError(f"{provider.spec} ended its stream with neither a reply nor a fault")
 

@@ -36,6 +36,7 @@ def messages(events: Sequence[Event], result_chars: int) -> list[Message]:
 def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[int, Message]]:
     """Each message, with the `seq` of the event that it comes from."""
     results = {result.call_id: result for result in of_type(ToolResult, events)}
+    # Once a vendor has refused its own earlier replies, those are sent without their `native` form.
     native_from = max((retry.seq for retry in of_type(Retry, events) if retry.drop_native), default=0)
     today = first_day(events)
     numbered: list[tuple[int, Message]] = []
@@ -43,32 +44,34 @@ def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[
         numbered.append((0, summary_message(summaries[-1], events)))
         events = [event for event in events if event.seq >= summaries[-1].keep_from]
 
-    answer_at_limit: Reply | None = None
-    was_refused = False
-    for event in events:
+    for index, event in enumerate(events):
         match event:
             case UserMessage():
-                # If a question that the vendor refused stayed in, every later request would be refused too.
-                if was_refused and numbered and isinstance(numbered[-1][1], Question):
-                    numbered.pop()
-                # The answer at a limit is shown only if the user replied to it, rather than continuing.
-                if answer_at_limit:
-                    numbered.append((answer_at_limit.seq, Step(without_native(answer_at_limit))))
                 numbered.append((event.seq, question_message(event, today)))
-                answer_at_limit = None
-                was_refused = False
                 today = event.today or today
             case Reply(purpose="step"):
                 reply = event if event.seq > native_from else without_native(event)
                 numbered.append((event.seq, step_message(reply, results, result_chars)))
-                answer_at_limit = None
-            case Reply(purpose="wrap_up") if event.text:
-                answer_at_limit = event
+            case Reply(purpose="wrap_up") if event.text and user_replied_to(events, index):
+                numbered.append((event.seq, Step(without_native(event))))
             case Review() if event.feedback:
                 numbered.append((event.seq, Question(event.feedback)))
-            case Stopped():
-                was_refused = event.refused
+            case Stopped(refused=True) if user_replied_to(events, index):
+                # If a question that the vendor refused stayed in, every later request would be refused too.
+                if numbered and isinstance(numbered[-1][1], Question):
+                    numbered.pop()
     return numbered
+
+
+def user_replied_to(events: Sequence[Event], index: int) -> bool:
+    """Whether a new question follows the event that ended a run, rather than more work on the old one."""
+    for event in events[index + 1 :]:
+        if isinstance(event, UserMessage):
+            return True
+        is_another_ending = isinstance(event, Stopped) and isinstance(events[index], Stopped)
+        if is_another_ending or (isinstance(event, Reply) and event.purpose != "summary"):
+            return False
+    return False
 
 
 def first_day(events: Sequence[Event]) -> date:

@@ -15,6 +15,8 @@ from .threads import call_without_blocking
 from .tool import list_errors
 
 CUT_OFF = "The answer was cut off at the model's output limit. Ask it to go on."
+ANSWER_IN_JSON = "Answer again, with that JSON alone."
+MAX_CORRECTIONS = 1  # in one turn
 MAX_SCHEMA_RETRIES = 2
 MAX_SCHEMA_ERRORS_SHOWN = 10
 CODE_BLOCK = re.compile(r"```(?:json)?\s*(.*?)```", re.DOTALL)
@@ -30,19 +32,19 @@ def is_due(job: Job) -> bool:
 
 async def check(job: Job, answer: Reply) -> None:
     """Append a `Review`. If it has feedback, the loop's next pass asks the model to answer again."""
-    earlier_reviews = history.of_type(Review, history.this_turn(job.events))
-    times_sent_back = sum(1 for review in earlier_reviews if review.feedback)
+    earlier = [review.feedback for review in history.of_type(Review, history.this_turn(job.events))]
+    schema_retries = sum(1 for feedback in earlier if feedback.endswith(ANSWER_IN_JSON))
+    corrections = sum(1 for feedback in earlier if feedback) - schema_retries
     review = Review()
     feedback = ""
     if job.reviewer:
         evidence = await call_without_blocking(job.reviewer, list(job.log.events), answer, job.all_tools)
         review = Review(**dict(evidence))
-        if times_sent_back == 0:
+        if corrections < MAX_CORRECTIONS:
             feedback = receipts.objections(review)
     if job.output and (error := schema_error(job.output, answer.text)):
-        feedback = ""
-        if times_sent_back < MAX_SCHEMA_RETRIES:
-            feedback = f"{error} Answer again, with that JSON alone."
+        # The form must be right first. The next answer's figures are checked in their turn.
+        feedback = f"{error} {ANSWER_IN_JSON}" if schema_retries < MAX_SCHEMA_RETRIES else ""
     if answer.purpose == "wrap_up" or history.stop_if_over_budget(job.run_events, job.limits):
         feedback = ""  # the budget has no room for another answer
     job.append(review.model_copy(update={"feedback": feedback}))

@@ -32,7 +32,7 @@ async def call_without_blocking(function: Callable[..., Any], /, *args: Any, **k
     future = start_thread(function, *args, **kwargs)
     try:
         result = await asyncio.wrap_future(future)
-    except asyncio.CancelledError:  # by Stop or by a time limit
+    except asyncio.CancelledError:  # by the user or by a time limit
         hung.add(future)
         future.add_done_callback(hung.discard)
         raise

@@ -25,7 +25,7 @@ NAME_PATTERN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every vendor 
 DELEGATE = "delegate"  # the tool that delegate.py adds
 READ_MORE = "read_more"  # the tool that context.py adds
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
-# A decorator on a method cannot refer to another method of the object, so these options may give its name.
+# On a method, these options may be the name of another method, as in @traits(preview="preview_write").
 METHOD_OPTIONS = ("preview", "download", "show", "receive")
 
 
@@ -52,12 +52,12 @@ class Tool:
     private: bool = False  # it reads the user's own data
     link_argument: str | None = None  # the parameter that takes a web address, by which data could leak
     repeatable: bool = False  # it may be run again after a crash
-    checkable: bool = False  # it writes nothing and needs no network, so `verify` may run it again
+    checkable: bool = False  # it writes nothing and needs no network, so `glassloop verify` may rerun it
 
     # How its results are shown and checked. The loop does not need these; docs/tools.md explains each.
     describe: Callable[[Any], Json] | None = None  # from a result to a `Description`, as plain data
     judge: Callable[[Any, str], str | None] | None = None  # compares a result with a formula in the answer
-    show: Callable[[Json, list[str]], Json | None] | None = None  # draws a source's page, and finds texts
+    show: Callable[[Json, list[str]], Json | None] | None = None  # a picture of a cited page, to highlight
 
     # How it takes and gives files.
     receive: Callable[[Path], Json | None] | None = None  # takes a file that is attached to a question
@@ -79,7 +79,7 @@ class Tool:
 
     @cached_property
     def schema(self) -> Json:
-        """The parameters, with a `reasoning` that the trace shows. It is first, so it is written first."""
+        """The parameters, after an extra `reasoning`, so that the model writes its reason first."""
         required = [name for name in self.parameters.get("required", []) if name != "reasoning"]
         return self.parameters | {
             "type": "object",
@@ -95,7 +95,7 @@ class Tool:
         try:
             return await call_without_blocking(self.function, **keywords)
         finally:
-            stop.set()  # after Stop or a time limit, this tells a function that is still running to give up
+            stop.set()  # tells a function that was cancelled, or ran out of time, to give up
 
     def validate(self, arguments: Json) -> Json:
         """The keyword arguments for the function. A ValueError tells the model what to correct."""
@@ -121,7 +121,7 @@ class Tool:
 
 
 def traits_of(function: Callable[..., Any]) -> Json:
-    """The options that the `@traits` decorator put on a function."""
+    """The options that were put on a function by the `@traits` decorator of tools/traits.py."""
     options = dict(getattr(function, "traits", {}))
     for option in METHOD_OPTIONS:
         if isinstance(options.get(option), str) and inspect.ismethod(function):

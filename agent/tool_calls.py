@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from . import history
 from .approvals import check_approval
-from .events import Call, Event, Pending, Stopped, ToolResult, ToolStarted
+from .events import Call, Event, Pending, Status, Stopped, ToolResult, ToolStarted
 from .job import Job, current_call
 from .log import Log, Unsaved
 from .results.storing import error_result, explain_error, make_result
@@ -20,6 +20,7 @@ INTERRUPTED = (
     "The program ended while this call was running, so it may or may not have taken effect. "
     "It was not run again."
 )
+MAY_HAVE_EFFECT = "It had started, so it may still have taken effect. Check that before you call it again."
 
 
 async def answer_calls(job: Job, calls: Sequence[Call]) -> list[Pending]:
@@ -34,32 +35,33 @@ async def answer_calls(job: Job, calls: Sequence[Call]) -> list[Pending]:
 
 async def answer_call(job: Job, call: Call) -> Sequence[Pending]:
     """Append the call's result, or return what must be approved first."""
-    outcome: ToolResult | Pending | Stopped | None = await reason_not_to_run(job, call)
-    if outcome is None:
-        tool = job.tools[call.name]
-        # Written before the tool runs, so that after a crash we know which calls may have had effects.
-        job.append(ToolStarted(call_id=call.id, private=tool.private, repeatable=tool.repeatable))
-        if not tool.repeatable:
-            await job.log.sync()
-        current_call.set((job, call))
-        outcome = await execute(tool, call, job.limits.tool_seconds)
+    obstacle = await reason_not_to_run(job, call)
+    if isinstance(obstacle, Pending):
+        return [obstacle]
+    result = obstacle or await run_call(job, call)
+    if isinstance(result, Stopped):  # the call is to a specialist, whose own calls are waiting
+        return result.pending
+    # This does nothing unless the call was to a specialist that left calls of its own open.
+    close_open_calls(job.log, "Its specialist did not go on.", scope=call.id, if_started=INTERRUPTED)
+    job.append(result)
+    return []
 
-    match outcome:
-        case ToolResult():
-            close_open_calls(job.log, "Its specialist did not go on.", call.id, if_started=INTERRUPTED)
-            job.append(outcome)
-            return []
-        case Pending():
-            return [outcome]
-        case Stopped():  # the call is to a specialist, whose own calls are waiting
-            return outcome.pending
+
+async def run_call(job: Job, call: Call) -> ToolResult | Stopped:
+    tool = job.tools[call.name]
+    # Written before the tool runs, so that after a crash we know which calls may have had effects.
+    job.append(ToolStarted(call_id=call.id, private=tool.private, repeatable=tool.repeatable))
+    if not tool.repeatable:
+        await job.log.sync()
+    current_call.set((job, call))
+    return await execute(tool, call, job.limits.tool_seconds)
 
 
 async def reason_not_to_run(job: Job, call: Call) -> ToolResult | Pending | None:
     """A result that the call gets without running, or an approval that it needs. None if it may run."""
-    this_step = history.since(job.events, history.is_step)
+    this_step = history.this_step(job.events)
     tool = job.tools.get(call.name)
-    if was_started(this_step, call) and not (tool and tool.repeatable):
+    if start_of(call, this_step) and not (tool and tool.repeatable):
         return ToolResult(call_id=call.id, status="interrupted", output=INTERRUPTED)
     _, decision = history.approval_state(this_step, call.id)
     if decision and not decision.granted:
@@ -88,12 +90,14 @@ async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stoppe
         if is_stopping():  # the run was cancelled, even if the tool turned that into another exception
             raise asyncio.CancelledError from None
         if timeout.expired():
-            return error_result(call.id, f"{tool.name} timed out after {seconds:g} seconds. Ask it for less.")
+            advice = "Ask it for less." if tool.repeatable else MAY_HAVE_EFFECT
+            return error_result(call.id, f"{tool.name} timed out after {seconds:g} seconds. {advice}")
         return error_result(call.id, explain_error(error))
 
 
-def was_started(events: Sequence[Event], call: Call) -> bool:
-    return any(started.call_id == call.id for started in history.of_type(ToolStarted, events))
+def start_of(call: Call, events: Sequence[Event]) -> ToolStarted | None:
+    starts = {start.call_id: start for start in history.of_type(ToolStarted, events)}
+    return starts.get(call.id)
 
 
 def close_open_calls(log: Log, why: str, scope: str | None = None, *, if_started: str | None = None) -> None:
@@ -102,12 +106,16 @@ def close_open_calls(log: Log, why: str, scope: str | None = None, *, if_started
     With `if_started`, a call that had started gets that text instead, and the status "interrupted".
     """
     for call in history.open_calls(log.scoped(scope)):
-        close_open_calls(log, why, call.id, if_started=if_started)  # its specialist's calls, if it has one
-        result = ToolResult(call_id=call.id, status="cancelled", output=why)
-        if if_started and was_started(log.scoped(scope), call):
-            result = ToolResult(call_id=call.id, status="interrupted", output=if_started)
+        status: Status = "cancelled"
+        output = why
+        start = start_of(call, log.scoped(scope))
+        if start and if_started:
+            status, output = "interrupted", if_started
+        elif start and not start.repeatable:
+            output += f" {MAY_HAVE_EFFECT}"
+        # If the call is to a specialist, the specialist's events have the call's id as their scope.
+        close_open_calls(log, why, scope=call.id, if_started=if_started)
         if found := history.successful_results(log.scoped(call.id)):  # so that the work is not done twice
-            output = f"{result.output} Its specialist's results so far: {found}"
-            result = result.model_copy(update={"output": output})
+            output += f" Its specialist's results so far: {found}"
         with suppress(Unsaved):
-            log.append(result, scope)
+            log.append(ToolResult(call_id=call.id, status=status, output=output), scope)

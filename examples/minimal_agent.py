@@ -20,7 +20,7 @@ MAX_STEPS = 8
 SYSTEM = "Answer briefly. Never calculate in your head: use math_solver, and copy its result exactly."
 
 
-# 1. The tool. It is an ordinary function.
+# 1. The tool. It is an ordinary function, and you can skip to part 2 without reading how it works.
 
 X = sympy.Symbol("x")
 OPERATIONS = {
@@ -93,7 +93,7 @@ def print_retry(state: RetryCallState) -> None:
 
 @retry(
     retry=retry_if_exception(is_rate_limit),
-    wait=wait_exponential(),  # 1, 2, 4, 8, 16 and 32 seconds, which outlasts a limit for each minute
+    wait=wait_exponential(),  # 1, 2, 4, 8, 16 and 32 seconds, which outlasts a per-minute rate limit
     stop=stop_after_attempt(7),
     before_sleep=print_retry,
     reraise=True,
@@ -136,6 +136,7 @@ def run_agent(client: genai.Client, question: str) -> str:
         calls = [part.function_call for part in parts if part.function_call]
         if not calls:
             return "".join(part.text or "" for part in parts)
+        # Gemini has only two roles, so whatever the model did not write is sent as the user's.
         history.append(types.Content(role="user", parts=[run_call(call) for call in calls]))
     raise RuntimeError(f"The model gave no answer in {MAX_STEPS} steps.")
 

@@ -97,13 +97,13 @@ class Log:
         """Write whatever is not in the file yet, or raise `Unsaved`."""
         if not self._file or not self._file.pending:
             return
-        if self._file.has_lost_lines():  # the new lines could not be read without the old, so write all
+        if self._file.has_lost_lines():  # someone deleted the file or cut it short, so write it all again
             self._file = self._new_file(self._file.path)
         self._file.write_pending()
 
     @property
     def unsaved(self) -> bool:
-        """Whether some events are only in memory."""
+        """Whether some events are only in memory. A newline alone may be pending, and is no event."""
         return self._file is not None and bool(self._file.pending.strip())
 
     async def sync(self) -> None:

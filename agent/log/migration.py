@@ -105,7 +105,7 @@ def web_source(name_prefix: str, page: Json, text: object) -> Json:
 def add_sizes(events: list[Event]) -> list[Event]:
     """Measure the main agent's requests from its last step on. The page shows only the newest sizes."""
     requests = [request for request in history.of_type(Request, events) if request.scope is None]
-    last_step = max((request.seq for request in requests if request.is_step), default=0)
+    last_step = max((request.seq for request in requests if request.begins_step), default=0)
     migrated = list(events)
     body: Json = {}
     for request in requests:

@@ -65,6 +65,12 @@ async def test_an_output_that_does_not_validate_is_asked_for_again(service):
     assert "valid integer" in str(service.requests[-1])
 
 
+async def test_a_miscopy_is_still_sent_back_after_an_output_was_asked_for_again(gemini):
+    gemini.script(SUM, say("No."), say('{"total": 58032}'), say('{"total": 58023}'))
+    run = await Agent(gemini.spec, [add], review=True).ask("Add them.", output=Total)
+    assert run.output == Total(total=58023)
+
+
 async def test_an_output_that_never_validates_is_an_error(gemini):
     gemini.script(*[say("No.")] * 3)
     run = await Agent(gemini.spec).ask("Add them.", output=Total)

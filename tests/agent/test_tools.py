@@ -216,3 +216,14 @@ async def test_what_is_for_display_never_reaches_the_model(ask, gemini):
     run = await ask(call("draw"), say("Drawn."), tools=[draw])
     assert of_type(run.log, "tool_result")[0].display == {"svg": "<svg/>"}
     assert "svg" not in json.dumps(gemini.requests)
+
+
+@pytest.mark.parametrize("repeatable", [True, False])
+async def test_a_call_that_timed_out_may_have_had_its_effect_unless_it_is_repeatable(ask, gemini, repeatable):
+    def pay(stop: threading.Event):
+        stop.wait(30)
+
+    tool = Tool.of(pay, repeatable=repeatable)
+    await ask(call("pay"), say("Sorry."), tools=[tool], limits=Limits(tool_seconds=0.05))
+    assert gemini.offered() == ["pay"] and "stop" not in tool.parameters["properties"]
+    assert ("may still have taken effect" in gemini.results()[0]) == (not repeatable)

@@ -1,8 +1,8 @@
 """Shares a bounded number of worker processes among any number of threads.
 
-A job needs a slot in one of three queues, each a semaphore. It starts in the quick queue or, if the caller
-says that it is trivial, as arithmetic is, in a queue that only trivial jobs use. A job that is not done in
-`QUICK_SECONDS` must move to the slow queue. So slow jobs never take the slots that quick ones need.
+Three semaphores limit how many jobs run at once. A job starts with a quick slot or, if the caller says that
+it is trivial, as arithmetic is, with a slot that only trivial jobs use. A job that is not done in
+`QUICK_SECONDS` must swap that for a slow slot. So slow jobs never take the slots that quick ones need.
 """
 
 import os
@@ -77,7 +77,7 @@ class Pool:
                     held_slot.close()
                     held_slot.callback(self.slow_slots.release)
                     return wait_until_limit(worker, spec, stop)
-        # No slow slot was free, so the worker has been killed. Wait for a slot, and start the job again.
+        # No slow slot was free, and leaving `borrow_worker` killed the busy worker. Wait, and start again.
         with hold_slot(self.slow_slots, stop), self.borrow_worker(spec) as worker:
             worker.send(request)
             return wait_until_limit(worker, spec, stop)
@@ -157,6 +157,8 @@ POOLS: dict[int, Pool] = {}
 
 def shared_pool() -> Pool:
     """The pool of this process."""
+    if os.getpid() in POOLS:
+        return POOLS[os.getpid()]
     if sys.platform == "linux":
         new_pool = Pool(fork, slots=8, quick_slots=24)
     else:

@@ -50,7 +50,7 @@ class Presenter:
                 attachments = [dict(attachment) for attachment in event.attachments]
                 return {"attachments": add_picture_placeholders(attachments, event)}
             case Request():
-                return {"is_step": event.is_step}
+                return {"is_step": event.begins_step}
             case Reply() if event.is_answer:
                 return {"cost": estimate_cost(event), "answer": self.present_answer(event)}
             case Reply():
