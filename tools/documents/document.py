@@ -24,9 +24,10 @@ class Heading:
 
 @dataclass
 class Paragraph:
-    """Running text, which may have line breaks."""
+    """Prose, which may have line breaks."""
 
     text: str
+    is_running: bool = False  # a header, footer or page number, which is no part of the body
 
 
 Block = Heading | Paragraph | DocumentTable

@@ -25,8 +25,8 @@ def add_scan_images(reading: dict[str, Any], source: SourceFile) -> None:
 def scan_image(source: SourceFile, number: int) -> str:
     if source.format is not PDF:
         return pictures.page_data_uri(source.data, number)
-    with pdf.opened(source.data) as document:
-        image = pdf.rendered(document[number - 1], SCAN_SIDE_PIXELS)
+    with pdf.open_pdf(source.data) as document:
+        image = pdf.render_page(document[number - 1], SCAN_SIDE_PIXELS)
         return pictures.encode_image(image, "jpeg", quality=SCAN_JPEG_QUALITY)
 
 
@@ -34,14 +34,14 @@ def cited_page(source: SourceFile, number: int, cited_text: str, texts: list[str
     """A PDF page's `image` and the `boxes` of each text on it, or None if it is not the cited page."""
     if source.format is not PDF:
         return None
-    with pdf.opened(source.data) as document:
+    with pdf.open_pdf(source.data) as document:
         if not 1 <= number <= len(document):
             return None
         # The file may have been replaced since it was cited, and another page would prove nothing.
-        current_text = pdf.spelling(pdf.page_text(document, number - 1))
-        if not all(pdf.spelling(word) in current_text for word in cited_text.split()):
+        current_text = pdf.search_key(pdf.page_text(document, number - 1))
+        if not all(pdf.search_key(word) in current_text for word in cited_text.split()):
             return None
         page = document[number - 1]
-        boxes = pdf.boxes(page, texts)
-        image = pdf.rendered(page, CITED_SIDE_PIXELS)
+        boxes = pdf.find_boxes(page, texts)
+        image = pdf.render_page(page, CITED_SIDE_PIXELS)
         return {"image": pictures.encode_image(image, "webp", quality=CITED_WEBP_QUALITY), "boxes": boxes}

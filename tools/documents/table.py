@@ -35,6 +35,20 @@ class DocumentTable:
         body = [[label, *cells] for label, cells in zip(self.row_labels, self.cells, strict=True)]
         return self.column_headings + body
 
+    def full_headings(self) -> list[str]:
+        """One heading for each column of `cells`, such as "Year Ended May 31, 2023". It may be blank.
+
+        Rows of headings are joined from the top down. The PDF reader has already repeated a heading that
+        spans columns over each of them.
+        """
+        first_column = 1 if self.row_labels else 0
+        width = max((len(row) for row in self.rows()), default=0)
+        headings = []
+        for column in range(first_column, width):
+            parts = [row[column] for row in self.column_headings if column < len(row) and row[column]]
+            headings.append(" ".join(parts))
+        return headings
+
 
 def build_table(
     grid: Iterable[Iterable[str]],

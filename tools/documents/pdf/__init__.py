@@ -1,5 +1,18 @@
-"""Reading a PDF into a document, drawing its pages, and finding where words stand on them."""
+"""Reading a PDF into a document, drawing its pages, and finding where a text stands on them.
 
-from .reader import boxes, opened, page_text, read, rendered, spelling
+A PDF holds no words, lines or tables, only characters at places, drawn in any order. The reader builds the
+rest from those places, in passes:
 
-__all__ = ["boxes", "opened", "page_text", "read", "rendered", "spelling"]
+1. `characters` and `words` read the text. `drawings`, `annotations` and `tick_boxes` read what else is there.
+2. `phrases` joins the words that stand close together. `page_content` runs the passes up to here.
+3. `margins` sets running headers and footers aside, and `ruled_tables` takes the tables that rules enclose.
+4. `regions` finds columns of prose and puts them in reading order, and `lines` makes each region's lines.
+5. `aligned_tables` finds the other tables among those lines, and `captions` gives each table its title.
+   `page_layout` runs the passes from 3 to here.
+6. `hyphens` mends the words that a line's end broke, once `reader` has all the pages.
+"""
+
+from .highlights import find_boxes, render_page, search_key
+from .reader import open_pdf, page_text, read
+
+__all__ = ["find_boxes", "open_pdf", "page_text", "read", "render_page", "search_key"]

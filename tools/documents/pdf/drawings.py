@@ -1,0 +1,144 @@
+"""What a page draws besides text: rules, shaded areas, small squares and pictures."""
+
+import ctypes
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from .geometry import Box, Orientation
+
+# A map or a chart can have very many shapes, and none of them belongs to a table.
+MAX_OBJECTS = 50_000
+MAX_RULES = 1_000
+MAX_RULE_THICKNESS = 3.1
+MIN_RULE_LENGTH = 3
+MAX_RULE_GAP = 1.1  # a table's rule is often drawn in pieces, one for each cell
+MAX_PATH_SEGMENTS = 500
+MAX_SLANT = 0.5
+MIN_SQUARE_SIDE = 6
+MAX_SQUARE_SIDE = 22
+WHITE = (255, 255, 255)
+
+
+@dataclass
+class Drawings:
+    horizontal_rules: list[Box] = field(default_factory=list)
+    vertical_rules: list[Box] = field(default_factory=list)
+    shades: list[Box] = field(default_factory=list)  # filled areas, such as the stripes of a table
+    squares: list[Box] = field(default_factory=list)  # shapes of the size of a tick box
+    pictures: list[Box] = field(default_factory=list)
+    is_empty: bool = True
+
+
+def read_drawings(page: pypdfium2.PdfPage, orientation: Orientation) -> Drawings:
+    drawings = Drawings()
+    objects = (pdfium.FPDFPage_GetObject(page.raw, i) for i in range(pdfium.FPDFPage_CountObjects(page)))
+    for shape, placement in islice(walk_shapes(objects, None), MAX_OBJECTS):
+        sides = [ctypes.c_float() for _ in range(4)]
+        if not pdfium.FPDFPageObj_GetBounds(shape, *sides):
+            continue
+        bounds = [side.value for side in sides]
+        box = orientation.box(*(placement.on_rect(*bounds) if placement else bounds))
+        drawings.is_empty = False
+        if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_IMAGE and not is_thin(box):
+            drawings.pictures.append(box)
+        elif is_thin(box):
+            add_rule(drawings, box)
+        elif is_small_square(box):
+            drawings.squares.append(box)
+        else:
+            add_path(drawings, shape, box, placement, orientation)
+    drawings.horizontal_rules = join_rules(drawings.horizontal_rules)[:MAX_RULES]
+    vertical_rules = join_rules([transpose(rule) for rule in drawings.vertical_rules])
+    drawings.vertical_rules = [transpose(rule) for rule in vertical_rules[:MAX_RULES]]
+    drawings.shades = drawings.shades[:MAX_RULES]
+    return drawings
+
+
+def walk_shapes(objects: Iterator[Any], placement: Any) -> Iterator[tuple[Any, Any]]:
+    """Each object that is not text, with the matrix that places it if it is inside a form object."""
+    for shape in objects:
+        kind = pdfium.FPDFPageObj_GetType(shape)
+        if kind == pdfium.FPDF_PAGEOBJ_FORM:
+            count = pdfium.FPDFFormObj_CountObjects(shape)
+            children = (pdfium.FPDFFormObj_GetObject(shape, index) for index in range(count))
+            yield from walk_shapes(children, object_matrix(shape, placement))
+        elif kind != pdfium.FPDF_PAGEOBJ_TEXT:
+            yield shape, placement
+
+
+def object_matrix(shape: Any, placement: Any) -> Any:
+    raw_matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFPageObj_GetMatrix(shape, raw_matrix)
+    matrix = pypdfium2.PdfMatrix.from_raw(raw_matrix)
+    return matrix.multiply(placement) if placement else matrix
+
+
+def is_thin(box: Box) -> bool:
+    return min(box.width, box.height) < MAX_RULE_THICKNESS
+
+
+def is_small_square(box: Box) -> bool:
+    return MIN_SQUARE_SIDE < box.width < MAX_SQUARE_SIDE and abs(box.width - box.height) < box.width / 8
+
+
+def add_rule(drawings: Drawings, box: Box) -> None:
+    if box.width >= box.height:
+        drawings.horizontal_rules.append(box)
+    else:
+        drawings.vertical_rules.append(box)
+
+
+def add_path(drawings: Drawings, path: Any, box: Box, placement: Any, orientation: Orientation) -> None:
+    """Add a large shape. It may be a shaded area, a cell's outline, or all the rules of a table."""
+    fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
+    if not pdfium.FPDFPath_GetDrawMode(path, fill_mode, is_stroked):
+        return
+    segment_count = pdfium.FPDFPath_CountSegments(path)
+    is_one_rectangle = segment_count <= 5
+    if fill_mode.value and is_one_rectangle and fill_color(path) != WHITE:
+        drawings.shades.append(box)
+    if (is_stroked.value or not is_one_rectangle) and segment_count <= MAX_PATH_SEGMENTS:
+        for edge in straight_edges(path, object_matrix(path, placement), orientation):
+            add_rule(drawings, edge)
+
+
+def fill_color(path: Any) -> tuple[int, ...]:
+    channels = [ctypes.c_uint() for _ in "RGBA"]
+    pdfium.FPDFPageObj_GetFillColor(path, *channels)
+    return tuple(channel.value for channel in channels[:3])
+
+
+def straight_edges(path: Any, matrix: Any, orientation: Orientation) -> Iterator[Box]:
+    """The horizontal and vertical lines of a path."""
+    raw_x, raw_y = ctypes.c_float(), ctypes.c_float()
+    last_x = last_y = 0.0
+    for index in range(pdfium.FPDFPath_CountSegments(path)):
+        segment = pdfium.FPDFPath_GetPathSegment(path, index)
+        pdfium.FPDFPathSegment_GetPoint(segment, raw_x, raw_y)
+        x, y = orientation.point(*matrix.on_point(raw_x.value, raw_y.value))
+        is_line = pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO
+        if is_line and min(abs(x - last_x), abs(y - last_y)) < MAX_SLANT:
+            yield Box(min(x, last_x), min(y, last_y), max(x, last_x), max(y, last_y))
+        last_x, last_y = x, y
+
+
+def join_rules(pieces: list[Box]) -> list[Box]:
+    """Join the horizontal pieces that continue one another. The result is sorted from top to bottom."""
+    rules: list[Box] = []
+    pieces = sorted(pieces, key=lambda piece: (round(piece.center_y), piece.left))
+    for piece in pieces:
+        is_level = bool(rules) and round(piece.center_y) == round(rules[-1].center_y)
+        if is_level and piece.left - rules[-1].right < MAX_RULE_GAP:
+            rules[-1].right = max(rules[-1].right, piece.right)
+        else:
+            rules.append(piece)
+    return [rule for rule in rules if rule.width > MIN_RULE_LENGTH]
+
+
+def transpose(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)

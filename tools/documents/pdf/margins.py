@@ -1,0 +1,126 @@
+"""Running headers, footers and page numbers. They are told from the body by comparing nearby pages."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from .geometry import Box
+from .lines import TextLine, group_by_baseline
+from .phrases import Phrase
+
+MAX_MARGIN_LINES = 3
+MAX_MARGIN_PHRASES = 4
+MARGIN_SHARE = 0.12  # of the page's height
+MIN_GAP_TO_BODY_EMS = 0.8
+MAX_DRIFT = 3
+NUMBER_PATTERN = re.compile(r"(\d+)")
+# A line that is only a page number: "12", "- 12 -", "A-8", "iv" or "Page 3 of 15".
+ONLY_PAGE_NUMBER_PATTERN = re.compile(
+    r"[-–\s]*(page )?([A-Z] ?[-–] ?)?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–\s]*", re.IGNORECASE
+)
+# A number that follows "page", or that begins or ends a phrase.
+PAGE_NUMBER_PATTERN = re.compile(
+    r"(?i)\bpage (\d{1,4})\b|^\W*([1-9]\d{0,3})(?![.,]?\w)|(?<![\w.,/])([1-9]\d{0,3})\W*$"
+)
+
+
+@dataclass
+class PageEdges:
+    """The first and last lines of a page, each list from the page's edge inwards."""
+
+    page: Box
+    top: list[TextLine]
+    bottom: list[TextLine]
+
+
+@dataclass
+class Margins:
+    header: list[TextLine]
+    footer: list[TextLine]
+    page_number: int | None
+
+
+def find_edges(phrases: list[Phrase], page: Box) -> PageEdges:
+    lines = group_by_baseline(phrases)
+    count = MAX_MARGIN_LINES + 2  # the lines after a margin show how far it is from the body
+    return PageEdges(page, lines[:count], lines[::-1][:count])
+
+
+def find_margins(edges: PageEdges, neighbours: dict[int, PageEdges]) -> Margins:
+    """`neighbours` holds nearby pages by their distance from this one, such as -1 for the page before."""
+    header = running_lines(edges.top, edges.page, {n: page.top for n, page in neighbours.items()})
+    footer = running_lines(edges.bottom, edges.page, {n: page.bottom for n, page in neighbours.items()})
+    footer = [line for line in reversed(footer) if line not in header]
+    return Margins(header, footer, printed_number(edges, neighbours))
+
+
+def running_lines(lines: list[TextLine], page: Box, neighbours: dict[int, list[TextLine]]) -> list[TextLine]:
+    count = 0
+    for index, line in enumerate(lines[:MAX_MARGIN_LINES]):
+        if not is_running(line, page, neighbours):
+            break
+        if is_set_apart(lines[index:]):
+            count = index + 1
+    return lines[:count]
+
+
+def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]]) -> bool:
+    is_in_margin = min(line.center_y - page.top, page.bottom - line.center_y) < page.height * MARGIN_SHARE
+    is_page_number = bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text))
+    if is_page_number and (is_in_margin or "page" in line.text.lower()):
+        return True
+    if len(line.phrases) > MAX_MARGIN_PHRASES:
+        return False
+    for distance, others in neighbours.items():
+        for other in others[:MAX_MARGIN_LINES]:
+            if not repeats(line.text, other.text, distance):
+                continue
+            # A page that was printed from the web has its number wherever its text ends.
+            if is_page_number and line.text != other.text:
+                return True
+            if is_in_margin and abs(line.baseline - other.baseline) < MAX_DRIFT:
+                return True
+    return False
+
+
+def repeats(text: str, other: str, distance: int) -> bool:
+    """Whether two texts are the same, but for numbers that go up with the page."""
+    parts, other_parts = NUMBER_PATTERN.split(text), NUMBER_PATTERN.split(other)
+    if parts[::2] != other_parts[::2]:
+        return False
+    numbers = zip(parts[1::2], other_parts[1::2], strict=True)
+    return all(
+        one == two or (len(one + two) < 10 and int(two) - int(one) == distance) for one, two in numbers
+    )
+
+
+def is_set_apart(lines: list[TextLine]) -> bool:
+    """Whether the first line is further from the next than a line of the body would be."""
+    gaps = [max(one.top - other.bottom, other.top - one.bottom) for one, other in pairwise(lines)]
+    if not gaps:
+        return bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(lines[0].text))
+    # A table's headings may be repeated on each page, but they keep the spacing of its rows.
+    is_table_row = (
+        len(lines[0].phrases) > 1 and len(lines[1].phrases) > 1 and gaps[0] < min(gaps[1:], default=0) * 2
+    )
+    return gaps[0] > lines[0].size * MIN_GAP_TO_BODY_EMS and not is_table_row
+
+
+def printed_number(edges: PageEdges, neighbours: dict[int, PageEdges]) -> int | None:
+    """The number at the page's edge from which the most nearby pages count on, if any do."""
+    nearby = {distance: edge_numbers(page) for distance, page in neighbours.items()}
+    best, most_votes = None, 0
+    for number in sorted(edge_numbers(edges)):
+        votes = sum(number + distance in numbers for distance, numbers in nearby.items())
+        if votes > most_votes:
+            best, most_votes = number, votes
+    return best
+
+
+def edge_numbers(edges: PageEdges) -> set[int]:
+    numbers = set()
+    for line in edges.top[:2] + edges.bottom[:2]:
+        if len(line.phrases) <= MAX_MARGIN_PHRASES:
+            for phrase in line.phrases:
+                numbers |= {int("".join(groups)) for groups in PAGE_NUMBER_PATTERN.findall(phrase.text)}
+    return numbers

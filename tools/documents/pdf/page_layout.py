@@ -1,0 +1,107 @@
+"""Turning what stands on a page into paragraphs and tables, in reading order."""
+
+from dataclasses import dataclass, field
+from statistics import median
+
+from ..document import Block, Paragraph
+from ..marks import SCAN_MARK
+from ..table import DocumentTable
+from .aligned_tables import group_lines, read_aligned_table
+from .captions import take_caption_above, take_caption_below
+from .drawings import Drawings
+from .geometry import bounding_box
+from .hyphens import join_lines
+from .lines import TextLine, find_lines
+from .margins import Margins
+from .page_content import PageContent
+from .phrases import Phrase
+from .regions import Item, PlacedBlock, find_regions, phrases_in
+from .ruled_tables import take_ruled_tables
+
+BLANK_MARK = "[No text: the page is blank.]"
+
+
+@dataclass
+class Stretch:
+    """A table or a remark, and the lines of text that come before it."""
+
+    lines: list[TextLine] = field(default_factory=list)
+    placed: PlacedBlock | None = None
+
+
+def lay_out_page(content: PageContent, margins: Margins) -> list[Block]:
+    in_margins = {phrase for line in margins.header + margins.footer for phrase in line.phrases}
+    phrases = [phrase for phrase in content.phrases if phrase not in in_margins]
+    tables, phrases = take_ruled_tables(phrases + content.turned_phrases, content.drawings)
+    asides = [
+        phrase
+        for phrase in content.turned_phrases
+        if phrase in phrases and not is_turned_heading(phrase, content)
+    ]
+    items: list[Item] = [*(phrase for phrase in phrases if phrase not in asides), *tables, *content.remarks]
+
+    blocks: list[Block] = [Paragraph(SCAN_MARK)] if content.is_scan else []
+    blocks += running_paragraphs(margins.header)
+    for region in find_regions(items, content.drawings.horizontal_rules):
+        blocks += read_region(region, content.drawings)
+    if asides:
+        blocks.append(Paragraph("\n".join(phrase.text for phrase in asides)))
+    blocks += running_paragraphs(margins.footer)
+    return blocks or [Paragraph(BLANK_MARK)]
+
+
+def is_turned_heading(phrase: Phrase, content: PageContent) -> bool:
+    """Whether turned text stands in a row with more of it, as column headings do and a watermark does not."""
+    others = [other for other in content.turned_phrases if other.overlap_x(phrase) < -phrase.size / 2]
+    is_upright = phrase.width < phrase.size * 2 and len(phrase.words) <= 6
+    return is_upright and any(abs(other.bottom - phrase.bottom) < 1 for other in others)
+
+
+def running_paragraphs(lines: list[TextLine]) -> list[Block]:
+    return [Paragraph("\n".join(line.text for line in lines), is_running=True)] if lines else []
+
+
+def read_region(region: list[Item], drawings: Drawings) -> list[Block]:
+    lines = find_lines(phrases_in(region))
+    pieces: list[TextLine | PlacedBlock] = [item for item in region if isinstance(item, PlacedBlock)]
+    for group in group_lines(lines, drawings):
+        if group.is_table:
+            box = bounding_box(group.lines)
+            table = read_aligned_table(group.lines, drawings)
+            pieces.append(PlacedBlock(box.left, box.top, box.right, box.bottom, table))
+        else:
+            pieces += group.lines
+
+    stretches = [Stretch()]
+    for piece in sorted(
+        pieces, key=lambda piece: piece.baseline if isinstance(piece, TextLine) else piece.top
+    ):
+        if isinstance(piece, TextLine):
+            stretches[-1].lines.append(piece)
+        else:
+            stretches[-1].placed = piece
+            stretches.append(Stretch())
+    add_captions(stretches, median(line.size for line in lines) if lines else 0)
+
+    blocks: list[Block] = []
+    for stretch in stretches:
+        if stretch.lines:
+            blocks.append(Paragraph(join_lines((line.text for line in stretch.lines), "\n")))
+        if stretch.placed:
+            blocks.append(stretch.placed.block)
+    return blocks
+
+
+def add_captions(stretches: list[Stretch], body_size: float) -> None:
+    for index, stretch in enumerate(stretches):
+        placed = stretch.placed
+        if placed is None or not isinstance(placed.block, DocumentTable):
+            continue
+        take_caption_above(placed.block, placed, stretch.lines, body_size)
+        following = stretches[index + 1]
+        # Between two tables, a caption belongs to the nearer one.
+        if following.lines and following.placed:
+            gap_above = following.lines[0].top - placed.bottom
+            if following.placed.top - following.lines[-1].bottom < gap_above and len(following.lines) <= 2:
+                continue
+        take_caption_below(placed.block, placed, following.lines)

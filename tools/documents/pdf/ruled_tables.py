@@ -1,0 +1,193 @@
+"""Tables in which rules enclose every cell. The rules say where each cell is, however its text wraps."""
+
+from bisect import bisect
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from ..table import DocumentTable, build_table, is_heading_row, merged_cell_text
+from .drawings import Drawings
+from .figures import is_amount
+from .geometry import Box, bounding_box
+from .hyphens import join_lines
+from .lines import TextLine, find_lines
+from .phrases import Phrase
+from .regions import PlacedBlock
+from .table_headings import join_heading_parts
+
+TOLERANCE = 3.5  # rules that are closer than this meet, or are the two strokes of a double rule
+MAX_GRID_PLACES = 10_000
+MAX_CELL_LINES = 25  # more is a column of a framed page
+MAX_HEADING_ROWS = 4
+
+Place = tuple[int, int]  # a row and a column
+
+
+@dataclass
+class RuleGrid:
+    """Rules that touch one another."""
+
+    horizontal: list[Box]
+    vertical: list[Box]
+
+
+@dataclass
+class RuledCell:
+    row: int  # the first row and column that it covers
+    column: int
+    lines: list[TextLine]
+
+    @property
+    def text(self) -> str:
+        return join_lines(line.text for line in self.lines)
+
+
+def take_ruled_tables(phrases: list[Phrase], drawings: Drawings) -> tuple[list[PlacedBlock], list[Phrase]]:
+    """The page's fully ruled tables, and the phrases that are in none of them."""
+    tables = []
+    for grid in find_grids(drawings):
+        box = bounding_box(grid.horizontal + grid.vertical)
+        inside = [phrase for phrase in phrases if box.holds_center_of(phrase)]
+        table = read_grid(grid, box, inside) if inside else None
+        if table:
+            tables.append(PlacedBlock(box.left, box.top, box.right, box.bottom, table))
+            phrases = [phrase for phrase in phrases if not box.holds_center_of(phrase)]
+    return tables, phrases
+
+
+def find_grids(drawings: Drawings) -> list[RuleGrid]:
+    grids: list[RuleGrid] = []
+    for vertical in drawings.vertical_rules:
+        touching = {rule for rule in drawings.horizontal_rules if touches(rule, vertical)}
+        merged = RuleGrid([], [vertical])
+        for grid in [grid for grid in grids if touching.intersection(grid.horizontal)]:
+            grids.remove(grid)
+            merged.vertical += grid.vertical
+            touching.update(grid.horizontal)
+        merged.horizontal = list(touching)
+        if touching:
+            grids.append(merged)
+    return sorted(grids, key=lambda grid: bounding_box(grid.vertical).height)  # a table before its frame
+
+
+def touches(horizontal: Box, vertical: Box) -> bool:
+    return (
+        vertical.top - TOLERANCE < horizontal.top < vertical.bottom + TOLERANCE
+        and horizontal.left - TOLERANCE < vertical.left < horizontal.right + TOLERANCE
+    )
+
+
+def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> DocumentTable | None:
+    """The grid as a table, or None if its rules do not part all the rows and columns."""
+    xs = distinct([box.left, box.right, *(rule.center_x for rule in grid.vertical)])
+    ys = distinct([box.top, box.bottom, *(rule.center_y for rule in grid.horizontal)])
+    if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > MAX_GRID_PLACES:
+        return None
+    owners = find_cell_owners(grid, xs, ys)
+    contents: dict[Place, list[Phrase]] = defaultdict(list)
+    for phrase in phrases:
+        place = (bisect(ys[1:-1], phrase.center_y), bisect(xs[1:-1], phrase.center_x))
+        contents[owners[place]].append(phrase)
+    cells = {place: RuledCell(*place, find_lines(contents[place])) for place in set(owners.values())}
+    filled = [cell for cell in cells.values() if cell.lines]
+    row_indexes = sorted({cell.row for cell in filled})
+    column_indexes = sorted({cell.column for cell in filled})
+    if len(row_indexes) < 2 or len(column_indexes) < 2 or not is_fully_ruled(filled):
+        return None
+    return make_table([[cells[owners[row, column]] for column in column_indexes] for row in row_indexes])
+
+
+def distinct(positions: list[float]) -> list[float]:
+    kept: list[float] = []
+    for position in sorted(positions):
+        if not kept or position - kept[-1] > TOLERANCE:
+            kept.append(position)
+    return kept
+
+
+def find_cell_owners(grid: RuleGrid, xs: list[float], ys: list[float]) -> dict[Place, Place]:
+    """For each place of the grid, the first place of its cell. Where a rule is missing, cells are merged."""
+    verticals = [[rule for rule in grid.vertical if abs(rule.center_x - x) <= TOLERANCE] for x in xs]
+    horizontals = [[rule for rule in grid.horizontal if abs(rule.center_y - y) <= TOLERANCE] for y in ys]
+    owners: dict[Place, Place] = {}
+    for row, column in product(range(len(ys) - 1), range(len(xs) - 1)):
+        x, y = (xs[column] + xs[column + 1]) / 2, (ys[row] + ys[row + 1]) / 2
+        if column and not any(rule.top < y < rule.bottom for rule in verticals[column]):
+            owners[row, column] = owners[row, column - 1]
+        elif row and not any(rule.left < x < rule.right for rule in horizontals[row]):
+            owners[row, column] = owners[row - 1, column]
+        else:
+            owners[row, column] = (row, column)
+    return owners
+
+
+def is_fully_ruled(cells: list[RuledCell]) -> bool:
+    """Whether no cell holds what looks like several columns or several rows."""
+    rows: dict[int, list[RuledCell]] = defaultdict(list)
+    for cell in cells:
+        rows[cell.row].append(cell)
+        split_lines = [line for line in cell.lines if len(line.phrases) > 1]
+        amounts = [phrase for line in cell.lines for phrase in line.phrases if is_amount(phrase.text)]
+        if len(cell.lines) > MAX_CELL_LINES or len(amounts) > 1 or len(split_lines) > 2:
+            return False
+    if len(rows) > MAX_HEADING_ROWS:
+        return True
+    return not any(holds_several_rows(rows[index]) for index in sorted(rows)[1:])
+
+
+def holds_several_rows(cells: list[RuledCell]) -> bool:
+    """Whether every cell has the same lines, none of which goes on from the one above."""
+    if len(cells) < 2 or len({len(cell.lines) for cell in cells}) > 1 or len(cells[0].lines) < 2:
+        return False
+    return not all(line.text[0].islower() for line in cells[0].lines[1:])
+
+
+def make_table(rows: list[list[RuledCell]]) -> DocumentTable:
+    caption = ""
+    if len(rows) > 2 and rows[0][0] is rows[0][-1]:  # a title across the whole table
+        caption, rows = rows[0][0].text, rows[1:]
+    heading_count = count_heading_rows(rows)
+    grid = []
+    if heading_count:
+        grid.append([full_heading(list(column)) for column in zip(*rows[:heading_count], strict=True)])
+    for index in range(heading_count, len(rows)):
+        above = rows[index - 1] if index > heading_count else []
+        grid.append(row_texts(rows[index], above))
+    return build_table(grid, caption=caption, heading_rows=min(heading_count, 1), separator="|")
+
+
+def count_heading_rows(rows: list[list[RuledCell]]) -> int:
+    """The first row if it looks like headings, and the row under each heading that spans columns."""
+    if not is_heading_row([cell.text for cell in rows[0]]) or is_label_and_value(rows):
+        return 0
+    count = 1
+    while count < min(len(rows) - 1, MAX_HEADING_ROWS):
+        has_span = any(cell is following and cell.lines for cell, following in pairwise(rows[count - 1][1:]))
+        if not has_span or any(is_amount(cell.text) for cell in rows[count]):
+            break
+        count += 1
+    return count
+
+
+def is_label_and_value(rows: list[list[RuledCell]]) -> bool:
+    """Whether the first row is an entry of a form, such as "Name: | Ada"."""
+    label, value = rows[0][:2]
+    is_label_bold, is_value_bold = (any(line.is_bold for line in cell.lines) for cell in (label, value))
+    return label.text.endswith(":") or (is_label_bold and bool(value.lines) and not is_value_bold)
+
+
+def full_heading(cells: list[RuledCell]) -> str:
+    distinct_cells = [cells[0], *(cell for above, cell in pairwise(cells) if cell is not above)]
+    return join_heading_parts([cell.text for cell in distinct_cells])
+
+
+def row_texts(cells: list[RuledCell], cells_above: list[RuledCell]) -> list[str]:
+    texts = []
+    for index, cell in enumerate(cells):
+        if index and cell is cells[index - 1]:
+            texts.append("")
+        elif cells_above and cell is cells_above[index]:
+            texts.append(merged_cell_text(cell.text))
+        else:
+            texts.append(cell.text)
+    return texts
