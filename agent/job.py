@@ -46,7 +46,7 @@ class Job:
 
     def prompt(self) -> Prompt:
         """What the model is sent at the next step."""
-        system = f"{self.system}\n\nToday is {prompt.first_day(self.events):%A, %Y-%m-%d}."
+        system = prompt.with_date(self.system, prompt.first_day(self.events))
         messages = prompt.messages(self.events, self.limits.result_chars)
         schema = self.output.model_json_schema() if self.output else None
         return Prompt(system, messages, self.offered_tools(), sampling=self.sampling, output_schema=schema)

@@ -74,6 +74,11 @@ def user_replied_to(events: Sequence[Event], index: int) -> bool:
     return False
 
 
+def with_date(system: str, day: date) -> str:
+    """The system prompt as it is sent."""
+    return f"{system}\n\nToday is {day:%A, %Y-%m-%d}."
+
+
 def first_day(events: Sequence[Event]) -> date:
     """The date for the system prompt. It never changes, because a change would defeat the vendor's cache."""
     if events and isinstance(events[0], UserMessage) and events[0].today:

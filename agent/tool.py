@@ -50,6 +50,7 @@ class Tool:
     gated: bool = False  # each call waits for a person's approval
     preview: Callable[..., str] | None = None  # from the call's arguments to what that person is shown
     private: bool = False  # it reads the user's own data
+    shareable: bool = False  # it touches none of the user's data, so a share link may show its calls
     link_argument: str | None = None  # the parameter that takes a web address, by which data could leak
     repeatable: bool = False  # it may be run again after a crash
     checkable: bool = False  # it writes nothing and needs no network, so `glassloop verify` may rerun it

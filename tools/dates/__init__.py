@@ -33,7 +33,9 @@ class Dates:
     zone: str = ""  # the user's, by its IANA name. If it is empty or unknown, this machine's is used.
     clock: Callable[[], float] = time
 
-    @traits(repeatable=True, checkable=True, describe=describe, examples=examples_of("date_time"))
+    @traits(
+        repeatable=True, checkable=True, shareable=True, describe=describe, examples=examples_of("date_time")
+    )
     def date_time(
         self, when: str = "", until: str = "", plus: str = "", zone: str = "", to_zone: str = ""
     ) -> dict[str, Any]:

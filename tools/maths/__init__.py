@@ -47,7 +47,14 @@ Operation = Literal[
 ]
 
 
-@traits(repeatable=True, checkable=True, describe=describe, judge=judge, examples=examples_of("math_solver"))
+@traits(
+    repeatable=True,
+    checkable=True,
+    shareable=True,
+    describe=describe,
+    judge=judge,
+    examples=examples_of("math_solver"),
+)
 def math_solver(
     operation: Operation,
     expression: str,
@@ -95,7 +102,7 @@ def math_solver(
     return dict(workers.run(MATHS, "solve", arguments, trivial=is_usually_quick, stop=stop))
 
 
-@traits(repeatable=True, checkable=True)
+@traits(repeatable=True, checkable=True, shareable=True)
 def plot(
     expressions: str,
     variable: str = "",

@@ -34,7 +34,7 @@ def describe_page(page: dict[str, Any]) -> dict[str, Any]:
     return {"blocks": blocks, "sources": [*sources, summary]}
 
 
-@traits(repeatable=True, link_argument="url", describe=describe_page)
+@traits(repeatable=True, shareable=True, link_argument="url", describe=describe_page)
 def fetch_page(url: str, pages: str | None = None, *, stop: threading.Event | None = None) -> dict[str, Any]:
     """Read the text of a web page or an online PDF.
 

@@ -46,7 +46,7 @@ def describe(found: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-@traits(repeatable=True, describe=describe, examples=examples_of("web_search"))
+@traits(repeatable=True, shareable=True, describe=describe, examples=examples_of("web_search"))
 def web_search(
     query: str,
     kind: Literal["web", "news"] = "web",

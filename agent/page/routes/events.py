@@ -19,6 +19,7 @@ from ..render.redaction import LinkRedactor
 from ..storage.conversation_files import last_model_used
 from ..visitor import Visitor
 from .identity import CurrentVisitor
+from .sharing import make_redactor
 
 router = APIRouter()
 
@@ -49,12 +50,13 @@ async def follow_link(visitor: CurrentVisitor, token: str, start: NonNegativeInt
     share_links = visitor.server.share_links
     link = share_links.get(token)
     log = await visitor.server.open_logs.open(link.conversation)
+    redactor = None if link.shows_private else make_redactor(visitor)
+    header = redactor.redact_record(log.header, is_private=True) if redactor else log.header
     details = {
         "private": link.shows_private,
         "ends": link.expires_at,
-        "header": log.header.model_dump(mode="json"),
+        "header": header.model_dump(mode="json"),
     }
-    redactor = None if link.shows_private else LinkRedactor(visitor.tools())
 
     async def follow_until_link_changes() -> AsyncIterator[bytes]:
         async for line in follow_log(visitor, log, EventFeed(start, details, redactor)):

@@ -12,7 +12,7 @@ router = APIRouter()
 
 
 class ShareRequest(Record):
-    private: bool = False  # whether the link shows what came from the visitor's files and memory
+    private: bool = False  # whether the link shows the whole log, the visitor's files and memory included
 
 
 @router.get("/conversations/{id}/link")
@@ -39,7 +39,7 @@ async def revoke_link(visitor: CurrentVisitor, id: str) -> None:
 def describe_link(visitor: Visitor, log: Log) -> Json:
     """Say what a conversation's link shows and when it ends. If it has none, say that of a new link."""
     assert log.path
-    redactor = LinkRedactor(visitor.tools())
+    redactor = make_redactor(visitor)
     redactor.redact_events(list(log.events))
     share_links = visitor.server.share_links
     link = share_links.find_for_conversation(log.path)
@@ -49,3 +49,9 @@ def describe_link(visitor: Visitor, log: Log) -> Json:
         "holds_private": redactor.has_seen_private_data,
         "ends": link.expires_at if link else share_links.expiry_time(log.path),
     }
+
+
+def make_redactor(visitor: Visitor) -> LinkRedactor:
+    specialists = visitor.server.config.built_ins.specialists
+    tools_by_specialist = {specialist.name: tool_names for specialist, tool_names in specialists}
+    return LinkRedactor(visitor.tools(), tools_by_specialist)

@@ -8,6 +8,8 @@ const INTRODUCTION =
 const SMALL_MODEL_NOTE = "You are on a small local model: no key needed, but it is slow and makes mistakes.";
 const DOWNLOAD_NOTE = " The first question downloads that model, 3.4 GB, unless this machine has it already.";
 const PAID_KEY_NOTE = "Your key is not used until you pick its model. Its vendor charges for each question.";
+const SHARED_NOTE = "Someone shared this conversation. It is read-only.";
+const HIDDEN_NOTE = " Parts that could hold their private data are hidden.";
 const FORK_NOTE = "This is a fork. The original is unchanged, and what its tools did is not undone.";
 
 /** @param {Page} page */
@@ -32,8 +34,8 @@ function smallModelNotice({ modelChoice, config, form }) {
   );
 }
 
-export function sharedBanner(openNewChat) {
-  const text = el("span", "Someone shared this conversation. It is read-only.");
+export function sharedBanner(hidesPrivateData, openNewChat) {
+  const text = el("span", SHARED_NOTE, hidesPrivateData && HIDDEN_NOTE);
   return el(".gl-banner", text, button("Start your own", openNewChat));
 }
 

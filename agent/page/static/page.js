@@ -140,6 +140,7 @@ export class Page {
     const isFirstUpdate = !this.conversation.header;
     const wasRunning = this.viewer.isRunning;
     if (header) Object.assign(this.conversation, { header, model, parentExists: parent_exists });
+    if ("private" in update) this.conversation.hidesPrivateData = !update.private;
     this.viewer.update(update);
     this.#comparison?.update(this.viewer.events, running);
     this.messages.clear("connection");
@@ -227,8 +228,8 @@ export class Page {
   }
 
   #bannerView() {
-    const { shared, header, parentExists } = this.conversation;
-    if (shared) return sharedBanner(() => this.open(null));
+    const { shared, header, parentExists, hidesPrivateData } = this.conversation;
+    if (shared) return sharedBanner(hidesPrivateData, () => this.open(null));
     const parent = header?.parent;
     if (!parent) return null;
     if (!parentExists) return forkBanner(null);

@@ -7,17 +7,29 @@ import { describeError } from "./errors.js";
 import { fetchJson } from "./server.js";
 
 const INTRODUCTION =
-  "Anyone with the link sees your questions, the answers, and the calls that the model made, " +
-  "later ones too. Answers and calls may quote or name your files. Nobody can change or run it.";
-const PRIVATE_PARTS = "attachments, what tools read from your files and memory, cited pages";
-const INCLUDED_NOTE = `They also see ${PRIVATE_PARTS}, and every request.`;
-const LATER_PARTS = "the requests, thinking, summaries and file changes that follow them";
-const HIDDEN_NOTE = `Hidden: ${PRIVATE_PARTS}, and ${LATER_PARTS}.`;
+  "Anyone with the link sees your questions and the answers in full, later ones too, " +
+  "even where they quote your files or memory. Nobody can change or run it.";
+const INCLUDED_NOTES = [
+  "They also see everything else: attachments, what tools read, wrote and remembered, cited pages, " +
+    "thinking, your notes beside Deny, and every request with its system prompt.",
+];
+const HIDDEN_NOTES = [
+  "They also see the outline of the work: which models and tools ran, times, tokens, the marks on answers, " +
+    "and the kind and size of attachments.",
+  "Hidden: your files and memory, notes beside Deny, edits to calls, the system prompt and requests.",
+];
+const NOTHING_PRIVATE_NOTE =
+  "Thinking, and the calls for maths, dates and the web, are shown with their results. " +
+  "That stops at the first step that may involve private data.";
+const HOLDS_PRIVATE_NOTE =
+  "This conversation may involve private data, which the model could repeat. " +
+  "From that step on, all thinking, arguments and results are hidden too.";
 
 /**
  * @typedef {object} LinkState
  * @property {string | null} link The link's token, if there is a link.
  * @property {boolean} private Whether the link includes the visitor's files and memory.
+ * @property {boolean} holds_private Whether any step so far may involve private data.
  * @property {number | null} ends When the link expires, in seconds since 1970.
  */
 
@@ -67,7 +79,7 @@ class ShareForm {
     setChildren(
       this.element,
       el("label.gl-actions", checkbox, "Include my files and memory"),
-      el("p.gl-faint", state.private ? INCLUDED_NOTE : HIDDEN_NOTE),
+      describeContents(state).map((note) => el("p.gl-faint", note)),
       el("p", describeExpiry(state.ends)),
       state.link && field("input", "Link", { value: sharedAddress(state.link), readOnly: true }),
       el(".gl-actions", buttons),
@@ -80,6 +92,12 @@ class ShareForm {
     if (!link) return [button("Make a link", () => this.#saveLink(), ".primary")];
     return [copyButton(() => sharedAddress(link), "Copy link"), button("Revoke", () => this.send("DELETE"))];
   }
+}
+
+/** @param {LinkState} state */
+function describeContents(state) {
+  if (state.private) return INCLUDED_NOTES;
+  return [...HIDDEN_NOTES, state.holds_private ? HOLDS_PRIVATE_NOTE : NOTHING_PRIVATE_NOTE];
 }
 
 function describeExpiry(seconds) {

@@ -33,4 +33,6 @@ export interface Conversation {
   /** The model that it last ran with. */
   model?: string | null;
   parentExists?: boolean;
+  /** For a conversation that someone shared: whether its link hides their private data. */
+  hidesPrivateData?: boolean;
 }

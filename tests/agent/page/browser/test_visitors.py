@@ -28,6 +28,31 @@ def test_two_visitors_neither_see_nor_wait_for_each_other(serve, visit, gemini):
     first.wait_until("idle")
 
 
+def test_a_link_that_hides_private_data_still_shows_the_outline_of_the_work(serve, visit, gemini):
+    owner = visit(serve(public=True))
+    gemini.script(
+        call("web_search", query="India"),
+        call("remember", fact="The code is plum"),
+        call("web_search", query="plum"),
+        say("It has 1,463,865,525 people."),
+    )
+    owner.ask("How many?")
+    owner.click("Share")
+    expect(owner.dialog).to_contain_text("This conversation may involve private data")
+    owner.click("Make a link")
+    reader = visit(owner.dialog.get_by_label("Link").input_value())
+    expect(reader.answer).to_have_text("It has 1,463,865,525 people.")
+    expect(reader.chat).to_contain_text("private data are hidden")
+    reader.expand(reader.trace.locator(".gl-card:not([open])"))
+    expect(reader.cards("call")).to_contain_text(["India's population", "remember", "Hidden in this link"])
+    expect(reader.page.locator("body")).not_to_contain_text("plum")
+
+    owner.dialog.get_by_label("Include my files and memory").check()
+    expect(owner.dialog).to_contain_text("They also see everything else")
+    reader.page.reload()
+    expect(reader.trace).to_contain_text("The code is plum")
+
+
 def test_a_shared_link_is_read_only_and_can_be_revoked(serve, visit, gemini):
     owner = visit(serve(public=True))
     gemini.script(call("web_search", query="India"), say("Many."))

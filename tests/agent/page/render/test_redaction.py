@@ -1,18 +1,20 @@
-"""A share link hides what came from its owner's files and memory."""
+"""A share link hides what came from its owner's files, memory, notes and system prompt."""
 
 import io
 import json
+import random
 import threading
 
 import pytest
 from PIL import Image
 
-from fakes.service import Say, call, say
+from fakes.service import Say, call, say, together
 from fakes.tools import add
 from fakes.visitor import of_type
 from glassloop.agent import Tool
 from glassloop.agent.events import Limits
-from glassloop.agent.page.render.redaction import HIDDEN
+from glassloop.agent.page.render.link_fields import HIDDEN
+from glassloop.agent.prompt import SYSTEM
 from glassloop.app import SAMPLES
 
 SECRET = "quince-7741"
@@ -23,7 +25,7 @@ def diary() -> str:
     return f"The safe opens with {SECRET}. The salary is 52,340 euros. " + "More words. " * 600
 
 
-PRIVATE = [Tool.of(diary, private=True), add]
+PRIVATE = [Tool.of(diary, private=True), Tool.of(add, shareable=True)]
 
 
 def read_link(owner, conversation, **chosen):
@@ -38,27 +40,203 @@ def check_hidden(owner, conversation, secret=SECRET):
     assert secret in read_link(owner, conversation, private=True)
 
 
-def test_a_recall_that_matched_nothing_shows_no_fact(serve, gemini):
-    owner = serve(public=True, tools=[add])
-    gemini.script(call("remember", fact=f"The code is {SECRET}"), say("Noted."))
-    owner.ask()
-    gemini.script(call("recall", query="bicycle"), call("add", a=1200, b=34), say("It is 1234."))
-    conversation = owner.ask("Which bicycle?")
-    check_hidden(owner, conversation)
-    events = owner.other().follow(owner.share(conversation), "links")
-    assert [event["seq"] for event in events] == [event["seq"] for event in owner.follow(conversation)]
-    assert [result["output"] for result in of_type(events, "tool_result")] == [HIDDEN, 1234]
-    first, *later = [json.dumps(request["splice"]) for request in of_type(events, "request")]
-    assert "Which bicycle?" in first and all(HIDDEN in body for body in later)
-    assert of_type(events, "review")[0]["marks"][0]["label"] == "From the add result"
+class Secrets(dict):
+    """Gives a different random word for each place that it is asked about."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def __missing__(self, place):
+        self[place] = "".join(self.random.choices("bcdfghjklmnpqrstvwxz", k=12))
+        return self[place]
+
+    def found_in(self, text):
+        return {place for place, secret in self.items() if secret in text}
 
 
-def test_a_conversation_with_nothing_private_is_shown_whole(serve, gemini):
+def begin_with_a_system_prompt(owner, gemini, secrets):
+    gemini.script(say("Hello.", thinking=secrets["thinking about the prompt"]))
+    return owner.ask(system=f"{SYSTEM}\n{secrets['system prompt']}")
+
+
+def begin_by_remembering(owner, gemini, secrets):
+    arguments = {"reasoning": secrets["first reasoning"], "fact": secrets["fact"]}
+    first = Say(secrets["first remark"], [("remember", arguments)], thinking=secrets["first thinking"])
+    gemini.script(first, say("Noted."))
+    return owner.ask()
+
+
+def begin_by_writing(owner, gemini, secrets):
+    gemini.script(call("write_file", path=f"{secrets['path']}.txt", content=secrets["file"]), say("Written."))
+    return owner.decide(owner.ask(), True)
+
+
+def begin_with_the_files_specialist(owner, gemini, secrets):
+    owner.upload("other.txt", "The specialist is offered only when there are files.")
+    task = call("delegate", specialist="files", task=secrets["first task"])
+    gemini.script(task, say(secrets["first report"]), say("Done."))
+    return owner.ask()
+
+
+def begin_by_denying(owner, gemini, secrets):
+    gemini.script(call("add", a=1, b=2), say("Very well."))
+    return owner.decide(owner.ask(gated=["add"]), False, note=secrets["first note"])
+
+
+def begin_with_an_attachment(owner, gemini, secrets):
+    name = f"{secrets['attachment name']}.csv"
+    owner.upload(name, f"Name,{secrets['attachment note']}\nAda,1\n")
+    gemini.script(say("Seen."))
+    return owner.ask(attachments=[name])
+
+
+def begin_with_an_unmarked_tool(owner, gemini, secrets):
+    gemini.script(call("echo", text=secrets["own tool"]), say("Done."))
+    return owner.ask()
+
+
+def begin_by_editing(change):
+    def begin(owner, gemini, secrets):
+        gemini.script(call("add", a=1, b=2), say("Three."), say("Changed."))
+        parent = owner.ask()
+        call_id = owner.until(parent, "tool_result")["call_id"]
+        text = json.dumps({"a": secrets["edit"]})
+        return owner.act(parent, "fork", change=change, call_id=call_id, text=text)
+
+    return begin
+
+
+BEGINNINGS = {
+    "system prompt": begin_with_a_system_prompt,
+    "remember": begin_by_remembering,
+    "write": begin_by_writing,
+    "files specialist": begin_with_the_files_specialist,
+    "deny": begin_by_denying,
+    "attachment": begin_with_an_attachment,
+    "unmarked tool": begin_with_an_unmarked_tool,
+    "edited result": begin_by_editing("result"),
+    "edited arguments": begin_by_editing("arguments"),
+}
+
+
+def echo(text: str) -> str:
+    """Return the text."""
+    return text
+
+
+def lookup(query: str) -> dict:
+    """Look something up in public."""
+    return {"asked": query, "link": f"https://example.org/{query}"}
+
+
+def repeat_secrets_everywhere(owner, gemini, conversation, secrets):
+    """Go on with a model that writes a secret wherever it can, apart from its answers."""
+    search = ("lookup", {"reasoning": secrets["reasoning"], "query": secrets["later call"]})
+    gemini.script(
+        gemini.error(503, secrets["retried error"]),
+        Say(secrets["remark"], [search], thinking=secrets["thinking"]),
+        together(call(secrets["made-up tool"]), call("add", **{secrets["argument name"]: 1})),
+        call("delegate", specialist="maths", task=secrets["task"]),
+        say(secrets["report"], thinking=secrets["specialist's thinking"]),
+        call("write_file", path="copy.txt", content=secrets["preview"]),
+        gemini.error(400, secrets["last error"]),
+    )
+    owner.ask("Go on", conversation=conversation)
+    owner.decide(conversation, False, note=secrets["note"])
+    gemini.script(say("That is all."))
+    owner.act(conversation, "resume")
+
+
+@pytest.mark.parametrize("beginning", BEGINNINGS)
+def test_no_planted_secret_reaches_the_reader(serve, gemini, beginning):
+    owner = serve(public=True, tools=[*PRIVATE, echo, Tool.of(lookup, shareable=True)])
+    secrets = Secrets(seed=beginning)
+    conversation = BEGINNINGS[beginning](owner, gemini, secrets)
+    repeat_secrets_everywhere(owner, gemini, conversation, secrets)
+
+    assert secrets.found_in(read_link(owner, conversation, private=True)) == set(secrets)
+    shown = read_link(owner, conversation)
+    assert secrets.found_in(shown) == set()
+    assert "Go on" in shown and "That is all." in shown
+
+    link, reader = owner.share(conversation), owner.other()
+    events = owner.follow(conversation)
+    assert [event["type"] for event in reader.follow(link, "links")] == [event["type"] for event in events]
+    for start in range(0, len(events), 5):  # as after a lost connection
+        assert secrets.found_in(reader.get(f"links/{link}/events", params={"start": start}).text) == set()
+
+
+def test_a_link_opens_no_other_route(serve, gemini):
+    owner = serve(public=True)
+    secrets = Secrets(seed=0)
+    conversation = begin_by_writing(owner, gemini, secrets)
+    link, reader = owner.share(conversation), owner.other()
+    call_id = owner.until(conversation, "tool_result")["call_id"]
+    for route in ("events", "log", "page", f"calls/{call_id}/file"):
+        assert secrets["file"] in owner.get(f"conversations/{conversation}/{route}").text
+        for name in (conversation, link):
+            assert reader.get(f"conversations/{name}/{route}").status_code == 400
+    for name in (conversation, link):
+        refusal = reader.refused(f"conversations/{name}/fork", change="question", seq=0, text="Again")
+        assert "no such conversation" in refusal["error"]
+        assert "no such conversation" in reader.refused(conversation=name)["error"]
+
+
+def test_an_imported_conversation_is_hidden_by_a_server_without_its_tools(serve, gemini):
+    first_owner = serve(public=True, tools=[echo])
+    gemini.script(call("echo", text=SECRET), say("Done."))
+    log = first_owner.get(f"conversations/{first_owner.ask()}/log").content
+    owner = serve(public=True).other("C")
+    owner.other = first_owner.other
+    check_hidden(owner, owner.post("import", content=log).json()["id"])
+
+
+def test_the_work_before_the_first_private_step_is_shown(serve, gemini):
     owner = serve(public=True, tools=PRIVATE)
-    gemini.script(call("add", a=1, b=2), say("3", thinking="Easy."))
-    conversation = owner.ask()
+    gemini.script(call("add", a=1200, b=34), call("diary"), call("add", a=52340, b=1), say("It is 1234."))
+    events = owner.other().follow(owner.share(owner.ask()), "links")
+    assert [result["output"] for result in of_type(events, "tool_result")] == [1234, HIDDEN, HIDDEN]
+    calls = [each for reply in of_type(events, "reply") for each in reply["calls"]]
+    assert [each["name"] for each in calls] == ["add", "diary", "add"]
+    assert calls[0]["arguments"]["a"] == 1200 and "52340" not in json.dumps(calls)
+
+
+@pytest.mark.parametrize("wrapper", ["", "react:"])
+def test_the_built_in_prompt_is_not_private_but_is_not_shown(serve, service, wrapper):
+    owner = serve(tools=PRIVATE)
+    service.script(say("Final Answer: Hello."))
+    conversation = owner.ask(model=wrapper + service.spec)
     assert not owner.get(f"conversations/{conversation}/link").json()["holds_private"]
-    assert owner.other().follow(owner.share(conversation), "links") == owner.follow(conversation)
+    check_hidden(owner, conversation, "You are glassloop")
+
+
+def test_with_nothing_private_all_but_the_requests_is_shown(serve, gemini):
+    owner = serve(public=True, tools=PRIVATE)
+    gemini.script(
+        call("delegate", specialist="maths", task="Find the day"),
+        say("Monday."),
+        call("add", a=1200, b=34),
+        say("It is 1234.", thinking="Easy."),
+    )
+    conversation = owner.ask()
+    shown = owner.other().follow(owner.share(conversation), "links")
+    for event, original in zip(shown, owner.follow(conversation), strict=True):
+        if event["type"] == "request":
+            original["splice"] = {"body": {"value": HIDDEN}}
+        for each in original.get("calls", []):
+            each["vendor_id"] = None
+        assert event == original
+
+
+@pytest.mark.parametrize(
+    "system", [f"{SECRET}\n{SYSTEM}", f"{SYSTEM} {SECRET}", SECRET.ljust(len(SYSTEM), "x")]
+)
+def test_a_system_prompt_that_is_changed_later_is_private(serve, gemini, system):
+    owner = serve(public=True)
+    gemini.script(say("Hello.", thinking="A greeting."), say("Yes.", thinking=SECRET))
+    conversation = owner.ask("And?", conversation=owner.ask(), system=system)
+    check_hidden(owner, conversation)
+    assert "A greeting." in read_link(owner, conversation)
 
 
 def test_no_copy_of_a_private_result_is_shown(serve, gemini):
