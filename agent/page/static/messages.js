@@ -53,6 +53,13 @@ export class Messages {
     this.#show("The connection to the server is lost. Trying again…", "warn", "connection");
   }
 
+  /** Clears the notice of a lost connection, so that the next loss shows it again. */
+  clearConnectionLost() {
+    if (this.#topic !== "connection") return;
+    this.clear();
+    this.#topic = "other";
+  }
+
   /** @param {Topic} [topic] If given, a message about something else stays. */
   clear(topic) {
     if (topic && topic !== this.#topic) return;

@@ -143,7 +143,7 @@ export class Page {
     if ("private" in update) this.conversation.hidesPrivateData = !update.private;
     this.viewer.update(update);
     this.#comparison?.update(this.viewer.events, running);
-    this.messages.clear("connection");
+    this.messages.clearConnectionLost();
     if (wasRunning && !running) this.messages.clear("busy");
     const hasCaughtUp = !running && events.length > 0;
     if (isFirstUpdate || running !== wasRunning || hasCaughtUp) this.#drawState();

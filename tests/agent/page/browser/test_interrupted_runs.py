@@ -41,14 +41,16 @@ def test_a_run_goes_on_through_a_reload(serve, visit, gemini):
     expect(tab.cards("call")).to_have_count(1)
 
 
-def test_a_lost_connection_is_picked_up_where_it_left_off(tab, gemini):
-    gemini.script(say("Still here."))
-    tab.page.route("**/events?*", lambda route: route.abort())
-    tab.send("Hi")
-    expect(tab.chat.get_by_role("alert")).to_contain_text("Trying again")
-    tab.page.unroute("**/events?*")
-    expect(tab.answer).to_have_text("Still here.")
-    expect(tab.chat.get_by_role("alert")).to_be_empty()
+def test_each_lost_connection_is_reported_and_picked_up_where_it_left_off(tab, gemini):
+    for answer in ("Still here.", "Here again."):
+        gemini.script(say(answer))
+        tab.page.route("**/events?*", lambda route: route.abort())
+        tab.send("Hi")
+        expect(tab.alert).to_contain_text("Trying again")
+        tab.page.unroute("**/events?*")
+        expect(tab.answer).to_have_text(answer)
+        expect(tab.alert).to_be_empty()
+        tab.wait_until("idle")
 
 
 def test_a_failure_names_its_cause_and_can_be_tried_again(tab, gemini):
