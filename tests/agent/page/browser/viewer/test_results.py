@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from fakes.paths import ROOT
 from glassloop.agent import Log
 from glassloop.agent.cli.options import load_tools
+from glassloop.agent.log.migration import migrate
 from glassloop.agent.rerun.scripted import ScriptedModel
 from glassloop.app import SAMPLES
 from glassloop.tools import Files, Tables
@@ -106,7 +107,7 @@ def test_attachments_are_chips_and_a_picture_is_a_thumbnail_on_its_request(run, 
     assert log.events[0].pictures[0] in tab.clipboard_text()
 
 
-def test_only_a_format_1_result_is_drawn_by_its_keys(run, show, tmp_path):
+def test_only_a_format_1_result_is_drawn_by_its_keys(run, show):
     def math_solver() -> dict:
         """Another tool of that name."""
         found = {"result": "4", "read_as": "2 + 2", "latex": "4", "check": "verified"}
@@ -115,8 +116,8 @@ def test_only_a_format_1_result_is_drawn_by_its_keys(run, show, tmp_path):
     log = run(call("math_solver"), "It is 4.", tools=[math_solver], review=False)
     at = next(event.seq for event in log.events if event.type == "tool_result")
     log.events[at] = log.events[at].model_copy(update={"description": None})
-    stored = Log.create(tmp_path, events=log.events)
-    migrated = Log.load(stored.path)
+    header, events = migrate(log.header, log.events)
+    migrated = Log.create(None, header, events)
     expect(show(migrated).trace.locator(".gl-card.call .katex").first).to_be_attached()
     new = show(run(call("math_solver"), "It is 4.", tools=[math_solver]))
     expect(new.page.locator(".gl-pill:has-text('verified'), .gl-formula")).to_have_count(0)
