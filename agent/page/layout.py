@@ -119,10 +119,10 @@ def add_settings_form(tool_names: list[str]) -> None:
     heading = add_mount_point("settings-head")
     fields = add_settings_fields(tool_names)
     # The scripts fire the heading's `change` event when they want the fields to show new values.
-    run_in_browser(heading.change, f"page.form.updates({list(fields)})", outputs=list(fields.values()))
+    run_in_browser(heading.change, f"page.form.fieldUpdates({list(fields)})", outputs=list(fields.values()))
     for name, field in fields.items():
         # The `input` event would miss a paste.
-        run_in_browser(field.change, f"page.form.take({name!r}, value)", inputs=[field])
+        run_in_browser(field.change, f"page.form.onFieldChange({name!r}, value)", inputs=[field])
 
 
 def add_settings_fields(tool_names: list[str]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ export class SettingsForm {
   );
   keyNotes = setAttributes(el(".gl-keys"), { role: "status" });
   samplingNote = setAttributes(el("p"), { role: "status" });
-  /** Makes Gradio call `updates` and apply the result. `Page.mount` sets it once Gradio is ready. */
+  /** Makes Gradio call `fieldUpdates` and apply the result. `Page.mount` sets it once Gradio is ready. */
   requestFieldUpdates = () => {};
   #page;
   /** @type {Map<string, string>} What each of Gradio's fields holds, as JSON. */
@@ -56,7 +56,7 @@ export class SettingsForm {
    * gets an empty update, because the user may be typing in it.
    * @param {string[]} names
    */
-  updates(names) {
+  fieldUpdates(names) {
     const { settings, modelChoice } = this.#page;
     const values = { ...settings.fieldValues(modelChoice.current), model: modelChoice.fieldValue };
     return names.map((name) => {
@@ -75,7 +75,7 @@ export class SettingsForm {
   }
 
   /** Gradio calls this when a field has changed, whether the user changed it or an update did. */
-  take(name, fieldValue) {
+  onFieldChange(name, fieldValue) {
     const value = name === "model" ? (fieldValue ?? "").trim() : fieldValue;
     // Until its first update, a field holds Gradio's default, which is not the user's choice.
     if (!this.#fieldValues.has(name)) return;
