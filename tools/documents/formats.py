@@ -63,7 +63,16 @@ def read_picture(source: SourceFile) -> Document:
 
 def read_workbook(source: SourceFile) -> Document:
     check_unpacked_size(source)
-    return sheets.read(source.data)
+    return sheets.read(source.data, source.format.name)
+
+
+def read_old_office_file(source: SourceFile) -> Document:
+    """Only workbooks are read. The name decides, since a .doc with an embedded table holds a workbook too."""
+    if suffix_of(source.name).startswith(".xl"):
+        return sheets.read(source.data, "Excel")
+    raise UnreadableFile(
+        "it has a password or is in an old Office format. Save it as .docx, .xlsx or .pptx with no password."
+    )
 
 
 def read_web_page(source: SourceFile) -> Document:
@@ -119,6 +128,12 @@ FORMATS = [
     PDF,
     FileFormat("Word", office_reader(word.read), (".docx",), zip_folder="word/"),
     FileFormat("Excel", read_workbook, (".xlsx", ".xlsm"), zip_folder="xl/"),
+    FileFormat(
+        "OpenDocument spreadsheet",
+        read_workbook,
+        (".ods",),
+        signature=rb"PK\x03\x04.*application/vnd\.oasis\.opendocument\.spreadsheet",
+    ),
     FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
     FileFormat(
         "picture",
@@ -131,14 +146,7 @@ FORMATS = [
         refusing_reader("it is a HEIC or AVIF picture. Save it as JPEG or PNG."),
         signature=rb"....ftyp(hei[cx]|mif1|avif)",
     ),
-    FileFormat(
-        "old Office file",
-        refusing_reader(
-            "it has a password or is in an old Office format. "
-            "Save it as .docx, .xlsx or .pptx with no password."
-        ),
-        signature=rb"\xd0\xcf\x11\xe0",
-    ),
+    FileFormat("old Office file", read_old_office_file, signature=rb"\xd0\xcf\x11\xe0"),
     FileFormat("archive", refusing_reader(ARCHIVE_ADVICE), signature=ZIP_SIGNATURE),
     FileFormat("web page", read_web_page, (".html", ".htm", ".xhtml", ".mhtml", ".mht")),
 ]

@@ -4,8 +4,10 @@ import datetime
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from .errors import UnreadableFile
 from .marks import TextStyle
 
+MAX_SHEET_CELLS = 20_000_000
 CellPosition = tuple[int, int]  # the row and the column
 
 
@@ -57,6 +59,14 @@ class SheetDetails:
     def extend_to(self, row: int, column: int) -> None:
         self.row_count = max(self.row_count, row + 1)
         self.column_count = max(self.column_count, column + 1)
+
+
+def check_sheet_size(row_count: int, column_count: int) -> None:
+    if row_count * column_count > MAX_SHEET_CELLS:
+        raise UnreadableFile(
+            f"a sheet spans over {MAX_SHEET_CELLS:,} cells, in {row_count:,} rows and "
+            f"{column_count:,} columns. Delete any stray cell far from the data, or save it as CSV."
+        )
 
 
 def parse_cell_reference(reference: str) -> CellPosition:

@@ -1,18 +1,23 @@
 """Reads a workbook as a document, with a section for each sheet and its cells as the sheet shows them."""
 
 import datetime
+from itertools import pairwise
 
 from .document import Block, Document, Paragraph, Section
 from .marks import format_remark, mark_style
 from .number_formats import format_date, format_value
 from .sheet_details import column_letters
-from .table import build_table, merged_cell_text
+from .table import build_table, is_heading_row, merged_cell_text
 from .workbook import CellValue, Workbook, Worksheet
 
 UNCALCULATED_NOTE = "Some formulas have no saved result, so the formula itself is shown."
+VALUES_ONLY_NOTE = (
+    "Only the stored values of this format are read, so 5% is 0.05, currency signs are missing, errors are "
+    "empty and hidden rows are not marked. Save it as .xlsx to have those."
+)
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes, kind: str) -> Document:
     workbook = Workbook(data)
     sections = []
     note = ""
@@ -24,22 +29,38 @@ def read(data: bytes) -> Document:
         sections.append(Section(sheet_blocks(sheet), entry.name, marker))
         if sheet.details.uncalculated_formulas:
             note = UNCALCULATED_NOTE
-    return Document("Excel", sections, "sheet", note, contents=[entry.name for entry in workbook.sheets])
+        elif not sheet.has_details:
+            note = VALUES_ONLY_NOTE
+    return Document(kind, sections, "sheet", note, contents=[entry.name for entry in workbook.sheets])
 
 
 def sheet_blocks(sheet: Worksheet) -> list[Block]:
-    """A remark on any hidden columns, the cells as one table, and then the charts and text boxes."""
+    """A remark on any hidden columns, the cells as tables, and then the charts and text boxes."""
     grid = sheet_text(sheet)
     blocks: list[Block] = []
     hidden_columns = [column for column in sheet.details.hidden_columns if has_text(grid, column)]
     if hidden_columns:
         letters = ", ".join(column_letters(column) for column in hidden_columns)
         blocks.append(Paragraph(format_remark("Hidden columns", letters)))
-    if grid:
-        hidden_rows = [row for row in sheet.details.hidden_rows if row < len(grid)]
-        blocks.append(build_table(grid, hidden_rows=hidden_rows))
+    for start, end in pairwise([*find_table_starts(grid), len(grid)]):
+        hidden_rows = [row - start for row in sheet.details.hidden_rows if start <= row < end]
+        blocks.append(build_table(grid[start:end], hidden_rows=hidden_rows))
     blocks += [Paragraph(text) for text in sheet.details.drawings]
     return blocks
+
+
+def find_table_starts(grid: list[list[str]]) -> list[int]:
+    """The first row, and each row of headings that stands between a title or an empty row and some data.
+
+    A figure would otherwise be put under the headings of the table above its own.
+    """
+    starts = [0] if grid else []
+    for row in range(1, len(grid) - 1):
+        follows_break = len([cell for cell in grid[row - 1] if cell]) <= 1
+        has_data_below = any(grid[row + 1][1:]) and not is_heading_row(grid[row + 1])
+        if follows_break and has_data_below and is_heading_row(grid[row]):
+            starts.append(row)
+    return starts
 
 
 def sheet_text(sheet: Worksheet) -> list[list[str]]:

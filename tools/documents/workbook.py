@@ -1,23 +1,30 @@
 """The one workbook parser, which both `read_file` and the table tools use.
 
 python-calamine reads the values of every format: .xlsx, .xlsb, .xls and .ods. It leaves out what else a
-sheet shows, such as number formats, errors and hidden rows, and `xlsx_details.py` adds those.
+sheet shows, such as number formats, errors and hidden rows, which
+`xlsx_details.py` and `ods_details.py` add.
 """
 
 import datetime
 import io
+import zipfile
+import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lxml import etree
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from .errors import UnreadableFile
-from .sheet_details import CellRange, SheetDetails
-from .xlsx_details import open_xlsx
+from .errors import DAMAGED, UnreadableFile
+from .ods_details import OdsDetailsReader
+from .office import OfficePackage
+from .sheet_details import CellRange, SheetDetails, check_sheet_size
+from .xlsx_details import XlsxDetailsReader
 
-MAX_SHEET_CELLS = 20_000_000
-NOT_A_WORKBOOK = "it is damaged, has a password, or is not what its name says. Save it again as .xlsx or CSV."
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+HAS_PASSWORD = "it has a password. Save a copy without one."
+PARSING_ERRORS = (CalamineError, etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error, KeyError)
 
 # An empty cell is "". A datetime is a date too.
 CellValue = str | bool | int | float | datetime.date | datetime.time | datetime.timedelta
@@ -51,9 +58,11 @@ class Workbook:
     def __init__(self, data: bytes) -> None:
         try:
             self._values_reader = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        except CalamineError:
-            raise UnreadableFile(NOT_A_WORKBOOK) from None
-        self._details_reader = open_xlsx(data)
+            self._details_reader = open_details_reader(data)
+        except PasswordError:
+            raise UnreadableFile(HAS_PASSWORD) from None
+        except PARSING_ERRORS:
+            raise UnreadableFile(explain_unreadable(data)) from None
         self.sheets = [
             SheetEntry(
                 name=sheet.name,
@@ -67,10 +76,10 @@ class Workbook:
         try:
             details = self._details_reader.read_sheet(name) if self._details_reader else SheetDetails()
             # calamine makes room for every cell of the rectangle, so check its size first, if known.
-            check_size(name, details.row_count, details.column_count)
+            check_sheet_size(details.row_count, details.column_count)
             values = self._read_values(name, details)
-        except (CalamineError, etree.XMLSyntaxError):
-            raise UnreadableFile(NOT_A_WORKBOOK) from None
+        except PARSING_ERRORS:
+            raise UnreadableFile(DAMAGED) from None
         for (row, column), value in details.corrected_values.items():
             values[row][column] = value
         return Worksheet(values, details, has_details=self._details_reader is not None)
@@ -81,7 +90,7 @@ class Workbook:
         if any(sheet.name == name and sheet.has_cells for sheet in self.sheets):
             sheet = self._values_reader.get_sheet_by_name(name)
             if sheet.end:
-                check_size(name, sheet.end[0] + 1, sheet.end[1] + 1)
+                check_sheet_size(sheet.end[0] + 1, sheet.end[1] + 1)
             values += sheet.to_python(skip_empty_area=False)
             details.merged_ranges += [
                 CellRange(*start, *end) for start, end in sheet.merged_cell_ranges or []
@@ -94,9 +103,29 @@ class Workbook:
         return values
 
 
-def check_size(name: str, row_count: int, column_count: int) -> None:
-    if row_count * column_count > MAX_SHEET_CELLS:
-        raise UnreadableFile(
-            f"the sheet {name} spans over {MAX_SHEET_CELLS:,} cells, in {row_count:,} rows and "
-            f"{column_count:,} columns. Delete any stray cell far from the data, or save it as CSV."
-        )
+def open_details_reader(data: bytes) -> XlsxDetailsReader | OdsDetailsReader | None:
+    """There is none for .xls and .xlsb, which are binary formats."""
+    if not data.startswith(ZIP_SIGNATURE):
+        return None
+    package = OfficePackage(io.BytesIO(data))
+    if "content.xml" in package.NameToInfo:
+        return OdsDetailsReader(package)
+    for name in package.related_parts("", "officeDocument").values():
+        if name.endswith(".xml"):
+            return XlsxDetailsReader(package, name)
+    return None
+
+
+def explain_unreadable(data: bytes) -> str:
+    """Why calamine could not open a file."""
+    if data.startswith(OLD_OFFICE_SIGNATURE):
+        # Such a file lists its streams by name, in UTF-16. A newer format is wrapped in it to be encrypted.
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            return HAS_PASSWORD
+        if "Workbook".encode("utf-16-le") not in data:
+            return "it is in an old Office format, and is incomplete or not a workbook. Save it as .xlsx."
+    elif zipfile.is_zipfile(io.BytesIO(data)):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if not any(name.startswith("xl/") for name in archive.namelist()):
+                return "it is an archive or a document of another kind, and not a workbook."
+    return DAMAGED

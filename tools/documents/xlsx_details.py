@@ -1,9 +1,7 @@
 """Reads from the XML of an .xlsx file what calamine leaves out: see `SheetDetails`."""
 
 import datetime
-import io
 import re
-import zipfile
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -34,17 +32,6 @@ FORMULA_REFERENCE_PATTERN = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-def open_xlsx(data: bytes) -> "XlsxDetailsReader | None":
-    """A reader for a workbook, or None if it has another format."""
-    if not data.startswith(b"PK") or not zipfile.is_zipfile(io.BytesIO(data)):
-        return None
-    package = OfficePackage(io.BytesIO(data))
-    for name in package.related_parts("", "officeDocument").values():
-        if name.endswith(".xml"):  # that of an .xlsb file ends in .bin
-            return XlsxDetailsReader(package, name)
-    return None
 
 
 class XlsxDetailsReader:

@@ -1,34 +1,65 @@
-"""Reading Excel files as text."""
+"""read_file on workbooks. ledger.ods and ledger.xls are ledger.xlsx as LibreOffice saves it."""
 
-import io
-from datetime import date
+import zipfile
+from pathlib import Path
 
-import xlsxwriter
-from openpyxl import Workbook
+import openpyxl
+import pytest
+
+from glassloop.tools import Files
+from glassloop.tools.documents import sheets
+from glassloop.tools.documents.xlsx_details import move_references
+
+FILES = Path(__file__).with_name("files")
+LEDGER = """\
+[Sheet Ledger]
+[Hidden columns: F]
+Group,Item,Balance,Change,Cost,Code,Day,Worked,Ratio
+Office,Rent [Comment: Check this],"1,200.50 Dr",▲12.5%,$30.00,00417,2025-01-13,36:00:00,#DIV/0!
+Office,Power,800.00 Cr,▼3%,20.00 €,00009,2025-02-03,6:00:00,6
+,[struck out: Old],5 [hidden row]
+[Sheet Back] [hidden]
+9"""
 
 
-def to_bytes(document):
-    file = io.BytesIO()
-    document.save(file)
-    return file.getvalue()
+@pytest.mark.parametrize("name", ["ledger.xlsx", "ledger.ods"])
+def test_a_workbook_reads_as_it_looks(name):
+    assert Files(FILES).read_file(name)["text"] == LEDGER
 
 
-def test_excel_gives_each_sheet_as_csv(read):
-    book = Workbook()
-    book.active.append(["a, b", 0.1 + 0.2, date(2026, 1, 2), True, None, "=B1*2", 0.125, 0])
-    book.active["G1"].number_format = "0.0%"
-    book.create_sheet("Later")["B2"] = "x"
-    expected = '[Sheet Sheet]\n"a, b",0.3,2026-01-02,TRUE,,=B1*2,12.5%,0\n[Sheet Later]\n\n,x'
-    assert read(to_bytes(book), "a.xlsx")["text"] == expected
+def test_an_xls_file_gives_its_values_and_says_that_its_formats_are_not_read():
+    result = Files(FILES).read_file("ledger.xls")
+    assert "Office,Power,-800,-0.03,20,9,2025-02-03,6:00:00,6" in result["text"].split("\n")
+    assert "Only the stored values" in result["note"]
 
 
-def test_a_workbook_shows_its_formats_and_marks_what_is_hidden(tmp_path, lines):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
-        costs, back = book.add_worksheet("Costs"), book.add_worksheet("Back")
-        for row, (value, style) in enumerate([(34.5, '"€"0.00'), (1.5, "[h]:mm"), (0.125, "0.0%"), (7, "0")]):
-            costs.write(row, 0, value, book.add_format({"num_format": style}))
-        costs.set_row(3, options={"hidden": True})
-        back.write(0, 0, 9)
-        back.hide()
-    assert lines("a.xlsx", sheet="Costs")[1:] == ["€34.50", "36:00:00", "12.5%", "7 [hidden row]"]
-    assert lines("a.xlsx", sheet="Back") == ["[Sheet Back] [hidden]", "9"]
+def test_each_table_of_a_sheet_has_its_own_headings(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Item", "Cost"], ["Rent", 900], [], ["Source", "Income"], ["Salary", 2500]]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    (section,) = sheets.read((tmp_path / "a.xlsx").read_bytes(), "Excel").sections
+    assert [table.column_headings for table in section.blocks] == [[["Item", "Cost"]], [["Source", "Income"]]]
+    assert section.text == "Item,Cost\nRent,900\n\nSource,Income\nSalary,2500"
+
+
+def test_a_stray_cell_far_from_the_data_is_refused_with_the_cause(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = 1
+    book.active["XFD1000000"] = 2
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match="stray cell"):
+        Files(tmp_path).read_file("a.xlsx")
+
+
+def test_a_broken_sheet_is_called_damaged(tmp_path):
+    with zipfile.ZipFile(FILES / "ledger.xlsx") as whole, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as broken:
+        for name in whole.namelist():
+            broken.writestr(name, whole.read(name)[:600] if name.endswith("sheet1.xml") else whole.read(name))
+    with pytest.raises(ValueError, match="damaged"):
+        Files(tmp_path).read_file("a.xlsx")
+
+
+def test_a_copied_formula_moves_all_but_its_fixed_references():
+    formula = "LOG10(Z1)+SUM($A$1:B$2,$C3)&\"A1\"&'Q1 A1'!D4"
+    assert move_references(formula, 2, 1) == "LOG10(AA3)+SUM($A$1:C$2,$C5)&\"A1\"&'Q1 A1'!E6"

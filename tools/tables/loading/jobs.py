@@ -8,8 +8,8 @@ from tempfile import mkdtemp
 import duckdb
 
 from ...documents import decode
-from ...documents.errors import UnreadableFile
-from ...documents.workbook import NOT_A_WORKBOOK, Workbook
+from ...documents.errors import DAMAGED, UnreadableFile
+from ...documents.workbook import OLD_OFFICE_SIGNATURE, ZIP_SIGNATURE, Workbook
 from ...workers import Refusal
 from ..database import connect
 from ..limits import JSON_SUFFIXES, MAX_IN_MEMORY_BYTES, WORKBOOK_SUFFIXES
@@ -20,7 +20,7 @@ from .large_csv import try_load_large_csv
 from .loader import TableLoader
 from .sheet_rows import read_sheet_rows
 
-NOT_CSV_PATTERN = re.compile(rb"\W*<|PK|\xd0\xcf")  # the start of HTML or XML, a ZIP or an old Office file
+MARKUP_PATTERN = re.compile(rb"\W*<[!?a-zA-Z]")  # the start of HTML or XML
 
 
 def list_sheets(file: str) -> list[str]:
@@ -48,7 +48,7 @@ def load(file: str, sheet: str, name: str, read_as: str, scratch: str, target: s
     except duckdb.OutOfMemoryException:
         raise MemoryError from None
     except (duckdb.InvalidInputException, duckdb.IOException):
-        raise Refusal(f"{name} cannot be read: {NOT_A_WORKBOOK}") from None
+        raise Refusal(f"{name} cannot be read: {DAMAGED}") from None
 
     metadata = folder / "table.json"
     metadata.write_text(json.dumps({"columns": columns, "notes": loader.notes}))
@@ -67,8 +67,12 @@ def load_file(loader: TableLoader, file: Path, sheet: str) -> list[LoadedColumn]
         return loader.load_json(convert_to_utf8(loader, file))
     if suffix in WORKBOOK_SUFFIXES:
         with file.open("rb") as data:
-            if NOT_CSV_PATTERN.match(data.read(100)):
-                raise Refusal(NOT_A_WORKBOOK)
+            head = data.read(100)
+        if head.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)):
+            Workbook(file.read_bytes())  # this raises the cause, if the file is unreadable
+            raise Refusal("it has only charts, and no sheet with cells.")
+        if MARKUP_PATTERN.match(head):
+            raise Refusal("it is HTML or XML, and not what its name says. Save it as .xlsx or CSV.")
     return try_load_large_csv(loader, file) or load_csv(loader, convert_to_utf8(loader, file))
 
 

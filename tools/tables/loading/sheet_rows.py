@@ -9,11 +9,16 @@ from .rows import UNCALCULATED, SourceRow, to_cell_text
 def read_sheet_rows(sheet: Worksheet, notes: list[str]) -> list[SourceRow]:
     grid = [[to_cell_text(value) for value in row] for row in sheet.values]
     write_currencies(sheet, grid)
+    for (row, column), marked_text in sheet.details.marked_texts.items():
+        if parse_number(grid[row][column]):  # 250 with a raised 1 is not 2501
+            grid[row][column] = marked_text
     for row, column in sheet.details.uncalculated_formulas:
         grid[row][column] = UNCALCULATED
 
     if not sheet.has_details:
-        notes.append("In this format, any error cells are read as empty, and any hidden rows are included.")
+        notes.append(
+            "In this format, errors are read as empty, hidden rows count, and currencies are not seen."
+        )
     if sheet.details.hidden_rows:
         numbers = [str(row + 1) for row in sheet.details.hidden_rows]
         notes.append(f"Hidden or filtered rows are included: {list_some(numbers)}.")
