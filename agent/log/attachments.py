@@ -30,6 +30,9 @@ PICTURE_SUFFIXES = (
 KINDS = {
     "pdf": "PDF",
     "docx": "Word document",
+    "odt": "document",
+    "rtf": "document",
+    "eml": "email",
     "pptx": "presentation",
     "html": "web page",
     "csv": "table",

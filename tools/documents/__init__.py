@@ -2,7 +2,8 @@
 
 - `document.py` and `table.py`: the data model that every reader produces.
 - `formats.py`: the table from file format to reader. A new format is added there.
-- `pdf/`, `word.py`, `sheets.py`, `slides.py`, `web_pages.py`, `plain_text.py`, `pictures.py`: the readers.
+- `pdf/`, `word.py`, `odt.py`, `rtf.py`, `sheets.py`, `slides.py`, `web_pages.py`, `emails.py`,
+  `plain_text.py`, `pictures.py`: the readers.
 - `reading.py`, `search.py`, `compare.py`, `listing.py`: what the tools do with a document.
 - `jobs.py`: the entry points in a worker process, which `running.py` calls.
 """

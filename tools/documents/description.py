@@ -54,8 +54,12 @@ def describe_comparison(comparison: Json) -> Json:
         sources += [passage_source(old_path, passage) for passage in change["old"]]
         sources += [passage_source(new_path, passage) for passage in change["new"]]
         old_pages, new_pages = list_pages(change["old"]), list_pages(change["new"])
-        rows.append([old_pages, change["removed"], new_pages, change["added"]])
-        brief.append(f'Page {new_pages}: "{change["removed"]}" became "{change["added"]}"')
+        if change.get("moved"):
+            rows.append([old_pages, f"Moved: {change['removed']}", new_pages, f"Moved: {change['added']}"])
+            brief.append(f'Page {new_pages}: "{change["added"]}" moved here from page {old_pages}')
+        else:
+            rows.append([old_pages, change["removed"], new_pages, change["added"]])
+            brief.append(f'Page {new_pages}: "{change["removed"]}" became "{change["added"]}"')
     blocks = []
     if rows:
         blocks.append(

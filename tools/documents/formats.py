@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import IO
 
-from . import pdf, pictures, plain_text, sheets, slides, web_pages, word
+from . import emails, odt, pdf, pictures, plain_text, rtf, sheets, slides, web_pages, word
 from .document import Document
 from .errors import DAMAGED, UnreadableFile
 from .limits import ReadingLimits
@@ -17,6 +17,7 @@ from .office import OfficePackage
 
 HEAD_BYTES = 1024
 ZIP_SIGNATURE = b"PK\x03\x04"
+ODT_SIGNATURE = ZIP_SIGNATURE + rb".{26}mimetype.{0,64}application/vnd\.oasis\.opendocument\.text"
 MAX_UNPACKING_FACTOR = 10  # times the limit on a file's size
 ARCHIVE_ADVICE = "it is an archive or another unsupported format. Unpack it, or save it as PDF or text."
 
@@ -47,10 +48,16 @@ class FileFormat:
     suffixes: tuple[str, ...] = ()
     signature: bytes = b""  # a regular expression for the first bytes
     zip_folder: str = ""  # a folder that such a file has, if it is a ZIP archive
+    is_encoded: bool = False  # text that means little until its reader decodes it
 
     @property
     def is_text(self) -> bool:
         return not self.signature and not self.zip_folder
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the file can be shown or searched as it is."""
+        return self.is_text and not self.is_encoded
 
 
 def read_pdf(source: SourceFile) -> Document:
@@ -73,6 +80,22 @@ def read_old_office_file(source: SourceFile) -> Document:
     raise UnreadableFile(
         "it has a password or is in an old Office format. Save it as .docx, .xlsx or .pptx with no password."
     )
+
+
+def read_odt(source: SourceFile) -> Document:
+    check_unpacked_size(source)
+    return odt.read(OfficePackage(io.BytesIO(source.data)))
+
+
+def read_rtf(source: SourceFile) -> Document:
+    return rtf.read(source.data)
+
+
+def read_email(source: SourceFile) -> Document:
+    def read_attachment(name: str, data: bytes) -> Document:
+        return read_document(SourceFile(name, data, source.limits))
+
+    return emails.read(source.data, source.encoding, read_attachment)
 
 
 def read_web_page(source: SourceFile) -> Document:
@@ -135,6 +158,9 @@ FORMATS = [
         signature=rb"PK\x03\x04.*application/vnd\.oasis\.opendocument\.spreadsheet",
     ),
     FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
+    FileFormat("OpenDocument text", read_odt, (".odt", ".ott"), signature=ODT_SIGNATURE),
+    # It has no suffix here, since programs also save plain text as .rtf, and RTF as .doc.
+    FileFormat("RTF", read_rtf, signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf"),
     FileFormat(
         "picture",
         read_picture,
@@ -149,6 +175,7 @@ FORMATS = [
     FileFormat("old Office file", read_old_office_file, signature=rb"\xd0\xcf\x11\xe0"),
     FileFormat("archive", refusing_reader(ARCHIVE_ADVICE), signature=ZIP_SIGNATURE),
     FileFormat("web page", read_web_page, (".html", ".htm", ".xhtml", ".mhtml", ".mht")),
+    FileFormat("email", read_email, (".eml",), is_encoded=True),
 ]
 
 

@@ -20,7 +20,7 @@ HEADING_TAGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BLOCK_TAGS = HEADING_TAGS | {
     *("address", "article", "aside", "blockquote", "br", "caption", "dd", "details", "div", "dl", "dt"),
     *("figcaption", "footer", "form", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section"),
-    *("summary", "table", "title", "tr", "ul"),
+    *("summary", "table", "td", "th", "title", "tr", "ul"),
 }
 TAG_STYLES: dict[str, TextStyle] = {
     "sup": "raised",
@@ -64,7 +64,7 @@ def parse_html(text: str) -> Html:
 
 def apply_class_rules(tree: Html) -> None:
     """Copy the rules for single classes into `style`. Word processors export raised text and fonts so."""
-    rules = {}
+    rules: dict[str, str] = {}
     for sheet in tree.iter("style"):
         rules.update(CLASS_RULE_PATTERN.findall(sheet.text or ""))
     for element in tree.xpath("//span[@class] | //p[@class]"):
@@ -117,7 +117,7 @@ def inline_css(element: Html) -> str:
 def replace_with_text(element: Html, text: str) -> None:
     del element[:]
     element.text = text
-    if element.tag not in BLOCK_TAGS and element.tag not in ("td", "th"):
+    if element.tag not in BLOCK_TAGS:
         element.tag = "span"
 
 
@@ -127,7 +127,9 @@ def number_items(ordered_list: Html) -> None:
     for item in ordered_list.findall("li"):
         number = parse_integer(item.get("value"), default=number)
         label = format_list_number(number, ordered_list.get("type", "1"))
-        item.text = f"{label}. {item.text or ''}"
+        begins_with_heading = len(item) and item[0].tag in HEADING_TAGS and not (item.text or "").strip()
+        first = item[0] if begins_with_heading else item
+        first.text = f"{label}. {first.text or ''}"
         number += 1
 
 

@@ -6,13 +6,12 @@ Each takes and returns JSON. `settings` holds the limits and the cache folder; s
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..workers import Refusal
 from . import web_pages
-from .compare import find_changes
+from .compare import DocumentComparison
 from .decoding import codec_for_label
 from .document import Document
 from .errors import UnreadableFile
@@ -57,7 +56,7 @@ def read_download(
     source = SourceFile(name, base64.b64decode(content), limits, codec_for_label(charset))
     title = name
     with refuse_unreadable("The page"):
-        if not source.format.is_text:
+        if not source.format.is_plain:
             document = read_document(source)
         elif is_html:
             title, document = web_pages.read_fetched(source.data, charset)
@@ -120,10 +119,10 @@ def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, n
     loader = make_loader(settings)
     old = load_for_comparison(loader, old_name, Path(old_file))
     new = load_for_comparison(loader, new_name, Path(new_file))
-    changes = find_changes(old, new)
-    listed = list(islice(changes, MAX_CHANGES))
-    total = len(listed) + sum(1 for _ in changes)
-    notes = []
+    comparison = DocumentComparison(old, new)
+    listed = [comparison.describe(change) for change in comparison.changes[:MAX_CHANGES]]
+    total = len(comparison.changes)
+    notes = comparison.notes()
     if total == 0:
         notes.append("The words are the same. Spacing, layout and pictures are not compared.")
     if total > MAX_CHANGES:

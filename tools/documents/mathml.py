@@ -27,6 +27,7 @@ ACCENTS = {
     "˙": "\u0307",
     "¨": "\u0308",
 }
+LARGE_OPERATORS = {*"∑∏∐∫∬∭∮∯∰⋃⋂", "lim", "max", "min"}  # a space parts their limits from what follows
 INVISIBLE_OPERATORS = "\u2061\u2062\u2063\u2064"
 SKIPPED_TAGS = ("annotation", "annotation-xml", "mphantom", "none")
 
@@ -48,6 +49,8 @@ def convert(node: Xml) -> list[Xml]:
         operands = [E(name, *convert(child)) for name, child in zip(operand_tags, node, strict=False)]
         if node.get("linethickness", "").rstrip("ptxem") in ("0", "0.0"):
             operands.append(E.fPr(E.type(val="noBar")))
+        if "".join(node[0].itertext()).strip() in LARGE_OPERATORS:
+            return [E(tag, *operands), E.r(E.t(" "))]
         return [E(tag, *operands)]
     match node.tag:
         case "msqrt":

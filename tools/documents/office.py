@@ -6,8 +6,8 @@ from typing import Any
 
 from lxml import etree
 
+from .charts import chart_text
 from .marks import PICTURE_MARK, format_remark
-from .table import format_csv_row
 
 Xml = Any  # an element of lxml, which ships no types
 EMPTY_ELEMENT = etree.Element("nothing")  # stands for a missing element, so that callers need no check
@@ -78,26 +78,3 @@ def attribute_at(parent: Xml, path: str, attribute: str = "val", default: str = 
 def is_on(parent: Xml, path: str) -> bool:
     """Whether a switch such as `<strike/>` is there, and not turned off by its value."""
     return parent.find(path) is not None and attribute_at(parent, path) not in ("0", "false", "off")
-
-
-def chart_text(chart: Xml) -> str:
-    """The chart's title, and then a line for each series, such as "Sales,North: 12,South: 9"."""
-    title = "".join(chart.xpath("chart/title//t/text()"))
-    lines = [format_remark("Chart", title) or "[Chart]"]
-    for series in chart.iter("ser"):
-        categories = chart_points(series, "cat//pt | xVal//pt")
-        cells = [series.findtext("tx//v", "")]
-        for index, figure in chart_points(series, "val//pt | yVal//pt").items():
-            category = categories.get(index)
-            cells.append(f"{category}: {figure}" if category else figure)
-        if line := format_csv_row([" ".join(cell.split()) for cell in cells]):
-            lines.append(line)
-    return "\n".join(lines)
-
-
-def chart_points(series: Xml, path: str) -> dict[str, str]:
-    """The text of each point, by its index. Of categories in several levels, the first level is kept."""
-    points: dict[str, str] = {}
-    for point in series.xpath(path):
-        points.setdefault(point.get("idx"), point.findtext("v", ""))
-    return points

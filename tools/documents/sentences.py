@@ -2,13 +2,32 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count, groupby
 from typing import NamedTuple
 
-from .document import Document, Section
+from .clause_numbers import (
+    NUMBER_PATTERN,
+    ClauseNumber,
+    find_sequences,
+    keyword_of,
+    parse_clause_number,
+    reference_name,
+)
+from .document import Document, Section, render_blocks
+from .table import DocumentTable
 
 WORD_PATTERN = re.compile(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+")  # a Chinese or Japanese character is one
 SENTENCE_ENDS = (".", "!", "?", "。")
 MARGIN_LINES = 2  # at the top and at the bottom of a page
+# A bullet, the signs before a heading in Markdown, or the label that only some formats give a header.
+LAYOUT_PATTERN = re.compile(r"[•◦▪●○\uf0b7\uf0a7]|#{1,6}|\[Header\]|\[Footer\]")
+HIDDEN_ROW_MARK = "[hidden row]"
+BLANK_CELL = "[blank]"
+# Under any other heading, a table's 1, 2, 3 may be quantities or years.
+NUMBER_COLUMN_HEADINGS = ("no", "nr", "#", "№", "item", "clause", "section", "step", "ref", "line")
+FULL_LINE_SHARE = 0.8  # of the page's longest line; a shorter line ends its paragraph
 
 
 class PlacedWord(NamedTuple):
@@ -16,43 +35,163 @@ class PlacedWord(NamedTuple):
     section: Section
     line: int  # in the document
     start: int  # in the section's text
+    follows_cell: bool = False  # whether it begins a cell other than its row's first
+    position: int = 0  # among all the words that are compared
 
 
-Sentence = list[PlacedWord]
+@dataclass
+class Sentence:
+    words: list[PlacedWord] = field(default_factory=list)
+    number: list[PlacedWord] = field(default_factory=list)  # such as "Article 7", if it begins a clause
+    clause: str = ""  # what references call that clause, such as "7.2(a)"
+
+    @property
+    def all_words(self) -> list[PlacedWord]:
+        return self.number + self.words
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
 
 
-def split_into_sentences(document: Document) -> list[Sentence]:
+@dataclass
+class WordLine:
+    words: list[PlacedWord]
+    is_row: bool = False
+    may_begin_clause: bool = True
+    stands_alone: bool = False
+
+
+def split_into_sentences(document: Document, ends_at_lines: bool) -> list[Sentence]:
+    """`ends_at_lines` says whether a line's end also ends a sentence. That of a table's row always does."""
+    lines = read_lines(document)
+    numbers = find_clause_numbers(lines)
+    sentences = [Sentence()]
+    positions = count()
+    parent = ""  # the last number in digits, to which "(a)" belongs
+    for index, line in enumerate(lines):
+        words = [word._replace(position=next(positions)) for word in line.words]
+        if number := numbers.get(index):
+            name = reference_name(number.keyword, number.text)
+            if number.text.endswith(")"):
+                name = f"{parent}({number.text.strip('()')})"
+            else:
+                parent = name
+            sentences.append(Sentence([], words[: number.word_count], name))
+            words = words[number.word_count :]
+        elif line.is_row or line.stands_alone:
+            sentences.append(Sentence())
+        for word in words:
+            sentences[-1].words.append(word)
+            if word.text.endswith(SENTENCE_ENDS) and not line.is_row:
+                sentences.append(Sentence())
+        # A number on a line of its own stays with the title under it.
+        if sentences[-1].words and (ends_at_lines or line.is_row or line.stands_alone):
+            sentences.append(Sentence())
+    for sentence in sentences:
+        if not sentence.words:  # a number with no text is compared as a word
+            sentence.words, sentence.number, sentence.clause = sentence.number, [], ""
+    return [sentence for sentence in sentences if sentence.words]
+
+
+def find_clause_numbers(lines: list[WordLine]) -> dict[int, ClauseNumber]:
+    numbers = {}
+    for index, line in enumerate(lines):
+        if line.may_begin_clause and (number := parse_clause_number([word.text for word in line.words])):
+            numbers[index] = number
+    return find_sequences(numbers)
+
+
+def read_lines(document: Document) -> list[WordLine]:
     """Headers and footers fall in the middle of sentences, so each is given once, at the end."""
     margins = find_headers_and_footers(document)
-    margin_sentences: dict[str, Sentence] = {}
-    sentences: list[Sentence] = [[]]
-    for section_index, (section, first_line) in enumerate(document.numbered_sections()):
-        if document.unit == "sheet":  # a sheet's name is compared too
-            sentences += [[PlacedWord(section.marker, section, first_line - 1, 0)], []]
-        for line_index, words in enumerate(words_by_line(section, first_line)):
-            margin = margins.get((section_index, line_index))
-            if margin is not None:
-                margin_sentences.setdefault(margin, [word for word in words if word.text in margin.split()])
-                continue
-            for word in words:
-                sentences[-1].append(word)
-                if word.text.endswith(SENTENCE_ENDS):
-                    sentences.append([])
-            # On a PDF page a sentence goes on past the end of a line, unless that line is a table's row.
-            if document.unit != "page" or any("|" in word.text for word in words):
-                sentences.append([])
-    sentences += [margin_sentences[margin] for margin in sorted(margin_sentences)]
-    return [sentence for sentence in sentences if sentence]
-
-
-def words_by_line(section: Section, first_line: int) -> list[list[PlacedWord]]:
+    margin_lines: dict[str, WordLine] = {}
     lines = []
+    for section_index, (section, first_line) in enumerate(document.numbered_sections()):
+        if document.unit == "sheet" or document.kind == "email":  # a sheet's or attachment's name is compared
+            name = [PlacedWord(section.marker, section, first_line - 1, 0)] if section.marker else []
+            lines.append(WordLine(name, stands_alone=True))
+        for line_index, line in enumerate(section_lines(section, first_line)):
+            margin = margins.get((section_index, line_index))
+            if margin is None:
+                lines.append(line)
+            else:
+                words = [word for word in line.words if word.text in margin.split()]
+                margin_lines.setdefault(margin, WordLine(words, may_begin_clause=False, stands_alone=True))
+    lines = [line for line in lines if line.words]
+    if document.unit == "page" or document.kind in ("text", "email"):
+        mark_wrapped_lines(lines)
+    return lines + [margin_lines[margin] for margin in sorted(margin_lines)]
+
+
+def mark_wrapped_lines(lines: list[WordLine]) -> None:
+    """A figure that only begins a line because the line before was full does not begin a clause."""
+    lengths = [sum(len(word.text) + 1 for word in line.words) for line in lines]
+    full_length = FULL_LINE_SHARE * max(lengths, default=0)
+    for before, length, line in zip(lines, lengths, lines[1:], strict=False):
+        last_word = before.words[-1].text.rstrip('"”’)')
+        is_finished = last_word.endswith((*SENTENCE_ENDS, ":", ";", ",")) or last_word in ("and", "or")
+        is_wrapped = length >= full_length and not is_finished and not before.is_row
+        if is_wrapped or (keyword_of(last_word) and last_word.islower()):
+            line.may_begin_clause = False
+
+
+def section_lines(section: Section, first_line: int) -> Iterator[WordLine]:
+    """One for each line of the section's text."""
     offset = 0
-    for number, line in enumerate(section.text.split("\n"), first_line):
-        matches = WORD_PATTERN.finditer(line)
-        lines.append([PlacedWord(match[0], section, number, offset + match.start()) for match in matches])
-        offset += len(line) + 1
-    return lines
+    number = first_line
+    for block in section.blocks:
+        table = block if isinstance(block, DocumentTable) else None
+        texts = "\n".join(render_blocks([block])).split("\n") if render_blocks([block]) else []
+        rows = table.rows() if table else []
+        first_row = len(texts) - len(rows)  # after the caption
+        for index, text in enumerate(texts):
+            start = PlacedWord("", section, number, offset)
+            if table and index >= first_row:
+                yield row_line(table, rows, index - first_row, text, start)
+            else:
+                yield text_line(text, start)
+            offset += len(text) + 1
+            number += 1
+
+
+def text_line(text: str, start: PlacedWord) -> WordLine:
+    """`start` is an empty word where the line begins."""
+    matches = WORD_PATTERN.finditer(text)
+    words = [start._replace(text=match[0], start=start.start + match.start()) for match in matches]
+    if words and LAYOUT_PATTERN.fullmatch(words[0].text):
+        del words[0]
+    return WordLine(words)
+
+
+def row_line(
+    table: DocumentTable, rows: list[list[str]], index: int, text: str, start: PlacedWord
+) -> WordLine:
+    """A row's words come from its cells, so that they are the same whatever separates the cells in `text`."""
+    cells = list(rows[index])
+    if index < len(table.column_headings):  # formats differ in where they put a heading that spans columns
+        cells = [cell for cell, _ in groupby(filter(None, cells))]
+    while cells and not cells[-1]:
+        cells.pop()
+    if text.endswith(HIDDEN_ROW_MARK):
+        cells.append(HIDDEN_ROW_MARK)
+    words: list[PlacedWord] = []
+    offset = 0
+    for cell in cells:
+        for place, word in enumerate(WORD_PATTERN.findall(cell or BLANK_CELL)):
+            found = text.find(word, offset)
+            follows_cell = place == 0 and bool(words)
+            words.append(
+                start._replace(text=word, start=start.start + max(found, offset), follows_cell=follows_cell)
+            )
+            if found >= 0:
+                offset = found + len(word)
+    if words and LAYOUT_PATTERN.fullmatch(words[0].text) and words[0].text != "#":
+        del words[0]
+    heading = rows[0][0].lower().rstrip(".") if rows[0] else ""
+    # Clauses are often laid out as a table with no headings, whose first column holds "1." or "1.1".
+    is_layout = bool(words) and not words[0].text.isdecimal() and bool(NUMBER_PATTERN.fullmatch(heading))
+    return WordLine(words, is_row=True, may_begin_clause=is_layout or heading in NUMBER_COLUMN_HEADINGS)
 
 
 def find_headers_and_footers(document: Document) -> dict[tuple[int, int], str]:

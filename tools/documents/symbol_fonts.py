@@ -6,6 +6,7 @@ These fonts keep their signs where letters would be, so a file stores "50 µg" a
 import re
 
 SYMBOL_MARK = "[Symbol, not read]"
+MAX_CODE = 0xFF
 # A file may add this to a sign's code, which puts it in Unicode's private use area.
 PRIVATE_OFFSET = 0xF000
 PRIVATE_CODES = range(0xF020, 0xF100)
@@ -105,7 +106,8 @@ def decode_character(character: str, signs: dict[int, str] | None) -> str:
         return " " if code == ord(" ") else (signs or {}).get(code, SYMBOL_MARK)
     if signs is None or character.isspace():
         return character
-    codes = character.encode("cp1252", "ignore") or character.encode("latin-1", "ignore")
-    if not codes:  # the font has no place for it, so it is shown as itself in another font
-        return character
-    return signs.get(codes[0], SYMBOL_MARK)
+    if ord(character) <= MAX_CODE:
+        return signs.get(ord(character), SYMBOL_MARK)
+    # Windows keeps a few more characters among its 256 codes. Any other is shown as itself, in another font.
+    codes = character.encode("cp1252", "ignore")
+    return signs.get(codes[0], character) if codes else character

@@ -16,7 +16,7 @@ MAX_MOVED_SCRIPT_CHARS = 4  # a longer run was moved only to line it up
 class WordStyles:
     def __init__(self, styles: Xml) -> None:
         self.styles = {style.get("styleId"): style for style in styles.iter("style")}
-        self.default_run_properties = styles.findall("docDefaults/rPrDefault/rPr")
+        self.default_run_properties: list[Xml] = styles.findall("docDefaults/rPrDefault/rPr")
 
     def paragraph_properties(self, paragraph: Xml) -> list[Xml]:
         return self.properties(paragraph, "pPr", "pPr/pStyle")

@@ -3,6 +3,7 @@
 import io
 
 from docx import Document
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap
 
@@ -35,3 +36,29 @@ def test_word_marks_what_is_struck_hidden_or_a_comment(tmp_path, lines):
     document.add_comment(paragraph.runs[0], text="Check this")
     document.save(tmp_path / "a.docx")
     assert lines("a.docx") == ["Fee [Comment: Check this][struck out: $90] $75 for CO₂ [hidden: secret]"]
+
+
+def test_symbol_fonts_keep_their_meaning_or_are_marked(read):
+    document = Document()
+    greek = document.styles.add_style("Greek", WD_STYLE_TYPE.CHARACTER)
+    greek.font.name = "Symbol"
+    document.styles.add_style("Units", WD_STYLE_TYPE.CHARACTER).base_style = greek
+    paragraph = document.add_paragraph("50 ")
+    paragraph.add_run("m", style="Units")
+    paragraph.add_run("g", style="Units").font.name = "Arial"
+    for font, text in [
+        ("Symbol", " ³ 4 \uf0b4 ≤"),
+        ("Wingdings", " üþ¨!"),
+        ("Wingdings 2", " R"),
+        ("Arial", "\uf06d"),
+    ]:
+        paragraph.add_run(text).font.name = font
+    for content in [
+        '<w:sym w:font="Symbol" w:char="F0A5"/>',
+        '<w:fldChar w:fldCharType="begin"/>',
+        '<w:instrText>SYMBOL 177 \\f "Symbol"</w:instrText>',
+        '<w:fldChar w:fldCharType="end"/>',
+    ]:
+        paragraph._p.append(parse_xml(f'<w:r xmlns:w="{nsmap["w"]}">{content}</w:r>'))
+    expected = "50 µg ≥ 4 × ≤ ✓☑☐[Symbol, not read] ☑[Symbol, not read]∞±"
+    assert read(to_bytes(document), "a.docx")["text"] == expected
