@@ -17,7 +17,6 @@ from .office import OfficePackage
 
 HEAD_BYTES = 1024
 ZIP_SIGNATURE = b"PK\x03\x04"
-ODT_SIGNATURE = ZIP_SIGNATURE + rb".{26}mimetype.{0,64}application/vnd\.oasis\.opendocument\.text"
 MAX_UNPACKING_FACTOR = 10  # times the limit on a file's size
 ARCHIVE_ADVICE = "it is an archive or another unsupported format. Unpack it, or save it as PDF or text."
 
@@ -158,7 +157,12 @@ FORMATS = [
         signature=rb"PK\x03\x04.*application/vnd\.oasis\.opendocument\.spreadsheet",
     ),
     FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
-    FileFormat("OpenDocument text", read_odt, (".odt", ".ott"), signature=ODT_SIGNATURE),
+    FileFormat(
+        "OpenDocument text",
+        read_odt,
+        (".odt", ".ott"),
+        signature=rb"PK\x03\x04.*application/vnd\.oasis\.opendocument\.text",
+    ),
     # It has no suffix here, since programs also save plain text as .rtf, and RTF as .doc.
     FileFormat("RTF", read_rtf, signature=rb"(\xef\xbb\xbf)?\s*\{\\rtf"),
     FileFormat(

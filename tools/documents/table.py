@@ -16,8 +16,9 @@ YEAR_PATTERN = re.compile(r"(19|20)\d\d")
 class DocumentTable:
     """A table in a document. Readers make one with `build_table`.
 
-    A row may be shorter than the others, and then its last cells are blank. A cell that spans columns has
-    its text in the first of them. For one that spans rows, see `merged_cell_text`.
+    A row may be shorter than the others, and then its last cells are blank. A heading that spans columns is
+    repeated in each, and any other such cell has its text in the first. For one that spans rows, see
+    `merged_cell_text`.
     """
 
     caption: str
@@ -38,15 +39,14 @@ class DocumentTable:
     def full_headings(self) -> list[str]:
         """One heading for each column of `cells`, such as "Year Ended May 31, 2023". It may be blank.
 
-        Rows of headings are joined from the top down. The PDF reader has already repeated a heading that
-        spans columns over each of them.
+        Rows of headings are joined from the top down. A heading that spans rows is given once.
         """
         first_column = 1 if self.row_labels else 0
         width = max((len(row) for row in self.rows()), default=0)
         headings = []
         for column in range(first_column, width):
             parts = [row[column] for row in self.column_headings if column < len(row) and row[column]]
-            headings.append(" ".join(parts))
+            headings.append(" ".join(dict.fromkeys(parts)))
         return headings
 
 

@@ -96,6 +96,11 @@ def test_every_figure_has_its_caption_headings_and_label(tmp_path, suffix):
     ]
 
 
+def test_a_heading_that_spans_rows_is_given_once():
+    table = build_table([["", "2024", "Total"], ["", "H1", "Total"], ["North", "5", "5"]], heading_rows=2)
+    assert table.full_headings() == ["2024 H1", "Total"]
+
+
 def test_a_title_row_is_the_caption_and_marked_cells_are_labels(tmp_path):
     file = tmp_path / "a.html"
     file.write_text(

@@ -158,7 +158,9 @@ def place_in_columns(line: TextLine, columns: list[Box]) -> CellLine:
         index = under[0]
         if index not in cells:
             cells[index] = phrase
-        elif (index > 0 and (is_figure(phrase.text) or is_figure(cells[index].text))) or (is_figure(phrase.text) and phrase.left - cells[index].right > phrase.size * 2):
+        elif (index > 0 and (is_figure(phrase.text) or is_figure(cells[index].text))) or (
+            is_figure(phrase.text) and phrase.left - cells[index].right > phrase.size * 2
+        ):
             raise UnclearLayout
         else:
             cells[index] = merge_phrases([cells[index], phrase])
