@@ -1,23 +1,30 @@
 """Tables that have few rules or none. They are found by the way their text lines up."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median
 
 from ..document import Block, Paragraph
 from ..table import build_table, is_heading_row
+from .captions import NUMBERED_CAPTION_PATTERN
 from .drawings import Drawings
 from .figures import SCALE_PATTERN, YEAR_PATTERN, is_amount, is_figure
 from .geometry import bounding_box
-from .lines import TextLine, word_count
+from .lines import TextLine, is_wide_gap, word_count
+from .right_to_left import in_reading_direction
 from .table_columns import UnclearLayout, find_columns, place_in_columns
 from .table_headings import read_headings
 from .table_rows import has_rule_between, join_rows
 
 LAYOUT_MARK = "[Layout not understood: the lines below are arranged as on the page.]"
+LEADING_FIGURE_PATTERN = re.compile(r"[$€£]\d|\d+[.,]\d+\b(?![./])")
 MAX_ROW_GAP_EMS = 3.6
 MAX_HEADING_GAP_EMS = 1.6
 MAX_LINES_BETWEEN_ROWS = 8
-MAX_HEADING_LINES = 10
+MAX_HEADING_LINES = 12
+MAX_LABEL_INDENT_EMS = 4
+MAX_HEADING_WORDS = 12
 MAX_LAYOUT_CHARS = 200
 MIN_FILLED_SHARE = 0.3  # of the cells of a table without headings; the labels of a chart fill fewer
 
@@ -35,7 +42,7 @@ def group_lines(lines: list[TextLine], drawings: Drawings) -> list[LineGroup]:
     done = index = 0
     while index < len(lines):
         end = find_table_end(lines, index) if len(lines[index].phrases) > 1 else index
-        if sum(len(line.phrases) > 1 or is_amount(line.text) for line in lines[index:end]) < 2:
+        if not is_table(lines[index:end]):
             index += 1
             continue
         start = index
@@ -49,25 +56,43 @@ def group_lines(lines: list[TextLine], drawings: Drawings) -> list[LineGroup]:
 
 def find_table_end(lines: list[TextLine], start: int) -> int:
     """The index after the last line of the table whose first line with several cells is at `start`."""
+    labels_left = min(line.left for line in lines[start : start + MAX_HEADING_LINES])
     rows = [lines[start]]
     end = start + 1
     for index in range(start + 1, len(lines)):
-        line = lines[index]
-        if (
-            line.top - lines[index - 1].bottom > line.size * MAX_ROW_GAP_EMS
-            or index - end > MAX_LINES_BETWEEN_ROWS
-        ):
+        line, above = lines[index], lines[index - 1]
+        # Upper headings stand to the right of the labels, and need not line up with what is under them.
+        is_in_headings = all(is_indented(row, labels_left) and not has_amount(row) for row in rows)
+        max_gap = (
+            MAX_ROW_GAP_EMS * 2 if is_in_headings and is_indented(line, labels_left) else MAX_ROW_GAP_EMS
+        )
+        if line.top - above.bottom > line.size * max_gap or index - end > MAX_LINES_BETWEEN_ROWS:
             break
         if len(line.phrases) > 1:
-            if begins_new_table(rows, lines[end:index], line):
+            if not is_in_headings and begins_new_table(rows, lines[end:index], line):
                 break
             rows.append(line)
             end = index + 1
-        elif is_text_across_columns(line, rows):
+        elif is_text_across_columns(line, rows) and not (is_in_headings and is_indented(line, labels_left)):
             break
-        elif end == index and continues_row(line, lines[index - 1], rows):
+        elif end == index and continues_row(line, above, rows):
             end = index + 1
     return end
+
+
+def is_indented(line: TextLine, left: float) -> bool:
+    return line.left > left + line.size * MAX_LABEL_INDENT_EMS
+
+
+def is_table(lines: list[TextLine]) -> bool:
+    """Whether two lines have cells. Gaps as narrow as a space count only if figures stand beside them."""
+    row_count = 0
+    for line in lines:
+        has_wide_gap = any(is_wide_gap(first, second) for first, second in pairwise(line.phrases))
+        has_field = len(line.phrases) > 1 and line.phrases[-1].words[0].is_field
+        if has_wide_gap or has_field or is_amount(line.phrases[-1].text):
+            row_count += 1
+    return row_count >= 2
 
 
 def has_amount(line: TextLine) -> bool:
@@ -86,8 +111,11 @@ def begins_new_table(rows: list[TextLine], between: list[TextLine], line: TextLi
             phrase for phrase in line.phrases if any(phrase.overlap_x(amount) > 0 for amount in amounts)
         ]
         has_year = any(YEAR_PATTERN.search(phrase.text) for phrase in over_amounts)
-        is_heading = is_set_apart or has_year or (line.is_bold and not last.is_bold)
+        has_label = line.left < last.phrases[0].right
+        is_heading = is_set_apart or (has_year and not has_label) or (line.is_bold and not last.is_bold)
         if over_amounts and is_heading and not all(is_placeholder(phrase.text) for phrase in over_amounts):
+            return True
+        if not over_amounts and not between and is_set_apart:
             return True
     if amount_rows and any(is_over_figures(other, amount_rows[-1]) for other in between):
         return True
@@ -97,6 +125,9 @@ def begins_new_table(rows: list[TextLine], between: list[TextLine], line: TextLi
     strangers = [
         phrase for phrase in line.phrases[1:] if all(phrase.overlap_x(other) <= 0 for other in known)
     ]
+    second_column = min(row.phrases[1].left for row in rows)
+    if not has_amount(line) and line.phrases[0].left < second_column < line.phrases[0].right:
+        return True
     is_new_heading = line.is_bold and not last.is_bold and not has_amount(line)
     return len(strangers) == len(line.phrases) - 1 or is_new_heading
 
@@ -108,14 +139,10 @@ def is_placeholder(text: str) -> bool:
 
 def is_over_figures(line: TextLine, row: TextLine) -> bool:
     """Whether a line of one phrase is a heading that stands in the columns of a row's figures."""
-    amounts = [phrase for phrase in row.phrases[1:] if is_amount(phrase.text)]
-    is_heading = not is_amount(line.text) and not is_placeholder(line.text)
-    return (
-        is_heading
-        and line.left > amounts[0].left - line.size * 3
-        and line.left < amounts[-1].right
-        and line.right > amounts[0].left
-    )
+    if is_amount(line.text) or is_placeholder(line.text) or line.left < row.phrases[0].right:
+        return False
+    amounts = bounding_box(phrase for phrase in row.phrases[1:] if is_amount(phrase.text))
+    return line.overlap_x(amounts) > 0
 
 
 def is_text_across_columns(line: TextLine, rows: list[TextLine]) -> bool:
@@ -150,6 +177,8 @@ def is_upper_heading(line: TextLine, table: list[TextLine], drawings: Drawings) 
         return False
     if has_amount(table[0]) and line.left < table[0].phrases[0].right:
         return False
+    if is_in_title_bar(line, table, drawings) or NUMBERED_CAPTION_PATTERN.match(line.text):
+        return False
     if line.bottom > table[0].top + 1:  # a cell that wraps, beside cells that are centred on it
         return True
     rows = [row for row in table if len(row.phrases) > 1]
@@ -172,19 +201,29 @@ def is_upper_heading(line: TextLine, table: list[TextLine], drawings: Drawings) 
     return is_stacked or not is_centered_on_table
 
 
+def is_in_title_bar(line: TextLine, table: list[TextLine], drawings: Drawings) -> bool:
+    """Whether a line has a shaded bar to itself that is as wide as the table."""
+    box = bounding_box(table)
+    bars = [shade for shade in drawings.shades if shade.holds_center_of(line)]
+    return any(bar.overlap_x(box) > box.width - 1 and bar.bottom < table[0].center_y for bar in bars)
+
+
 def read_aligned_table(lines: list[TextLine], drawings: Drawings) -> Block:
     """The lines as a table or, if their columns or rows are in doubt, as they are arranged on the page."""
     try:
         heading_count = count_heading_lines(lines, drawings)
         heading_lines, body = lines[:heading_count], lines[heading_count:]
         columns = find_columns(body, heading_lines)
-        headings = read_headings(heading_lines, columns, drawings.horizontal_rules)
+        headings = read_headings(heading_lines, columns, drawings)
         rows = join_rows([place_in_columns(line, columns) for line in body], columns, drawings)
     except UnclearLayout:
         return arranged_text(lines)
+    is_mirrored = lines[0].phrases[0].words[0].is_mirrored
+    headings.texts, *rows = in_reading_direction([headings.texts, *rows], is_mirrored)
     if not any(headings.texts):
         filled_count = sum(bool(cell) for row in rows for cell in row)
-        if filled_count < len(rows) * len(columns) * MIN_FILLED_SHARE:
+        full_rows = [row for row in rows if sum(bool(cell) for cell in row) > 1]
+        if len(full_rows) < 2 or filled_count < len(rows) * len(columns) * MIN_FILLED_SHARE:
             return arranged_text(lines)
         return build_table(rows, caption=headings.scale, heading_rows=0, separator="|")
     return build_table([headings.texts, *rows], caption=headings.scale, heading_rows=1, separator="|")
@@ -200,11 +239,11 @@ def count_heading_lines(lines: list[TextLine], drawings: Drawings) -> int:
     count = 0
     has_corner = False  # whether a heading line has had text in the first column
     for index, line in enumerate(lines[:-1]):
-        if has_amount(line) or (index and is_amount(line.phrases[-1].text)) or index > MAX_HEADING_LINES:
+        if has_data(line) or (index and is_amount(line.phrases[-1].text)) or index > MAX_HEADING_LINES:
             break
         first = line.phrases[0]
         has_label = first.right <= label_limit and first.left < (left + label_limit) / 2
-        if has_label and len(line.phrases) == 1:
+        if len(line.phrases) == 1 and (has_label or (count and first.right < label_limit - line.size)):
             continue  # a subheading, unless more headings follow
         if (
             has_label
@@ -225,6 +264,13 @@ def count_heading_lines(lines: list[TextLine], drawings: Drawings) -> int:
     return 0 if count and is_entry(lines[:count], lines[count:], drawings) else count
 
 
+def has_data(line: TextLine) -> bool:
+    """Whether a cell after the first holds a figure, alone or as in "5.9% and 6.0%"."""
+    is_labelled = not line.is_bold and len(line.phrases) > 1
+    begin_with_figures = all(LEADING_FIGURE_PATTERN.match(phrase.text) for phrase in line.phrases[1:])
+    return has_amount(line) or (is_labelled and begin_with_figures and line.text[0].isalpha())
+
+
 def continues_headings(line: TextLine, above: TextLine, below: list[TextLine], drawings: Drawings) -> bool:
     """Whether a second line with text in the first column is still part of the headings."""
     if SCALE_PATTERN.search(line.phrases[0].text):
@@ -238,6 +284,8 @@ def continues_headings(line: TextLine, above: TextLine, below: list[TextLine], d
 
 def is_first_text_row(line: TextLine, below: list[TextLine]) -> bool:
     """Whether a labelled line, under headings that leave the corner blank, is a row of a table of text."""
+    if line.phrases[0].is_bold and not line.phrases[1].is_bold and not YEAR_PATTERN.search(line.text):
+        return True
     if any(has_amount(other) for other in below[:3]) or line.is_bold:
         return False
     return not SCALE_PATTERN.search(line.phrases[0].text)
@@ -257,6 +305,8 @@ def is_entry(headings: list[TextLine], body: list[TextLine], drawings: Drawings)
     """Whether what stands above the other rows is a label and its value, such as "Name: | Ada"."""
     first = headings[0]
     texts = [phrase.text for phrase in first.phrases]
+    if not first.is_bold and any(word_count(phrase) > MAX_HEADING_WORDS for phrase in first.phrases):
+        return True
     if len(headings) > 1 or len(texts) < 2:
         return False
     if (
@@ -269,6 +319,10 @@ def is_entry(headings: list[TextLine], body: list[TextLine], drawings: Drawings)
         return False
     if any(YEAR_PATTERN.search(text) for text in texts[1:]) and any(has_amount(line) for line in body):
         return len(texts) == 2 and texts[0].endswith(":")
+    is_plain_pair = len(texts) == 2 and not has_rule_between(first, body[0], drawings)
+    figure_count = sum(has_amount(line) for line in body)
+    if is_plain_pair and not first.is_bold and figure_count <= len(body) / 2:
+        return True
     is_label_bold = first.phrases[0].is_bold and not first.phrases[1].is_bold
     return texts[0].endswith(":") or is_label_bold or not is_heading_row(["", *texts[1:]])
 

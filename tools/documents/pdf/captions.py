@@ -17,6 +17,7 @@ MAX_GAP_IN_PARAGRAPH_EMS = 0.6
 NUMBERED_CAPTION_PATTERN = re.compile(
     r"(Table|TABLE|Tabelle|Tableau|Tabla|Exhibit|Schedule) [A-Z]?[\dIVX][\d.\-–]*[:.]?(\s+[^a-z\s]|$)"
 )
+DIGITS_PATTERN = re.compile(r"\d+")
 BRACKETED_PATTERN = re.compile(r"\([^()]*\)")
 
 
@@ -27,7 +28,9 @@ def take_caption_above(table: DocumentTable, box: Box, above: list[TextLine], bo
         count = count_title_lines(above, body_size) or count_introduction_lines(above)
     parts = [join_lines(line.text for line in above[len(above) - count :]), table.caption]
     del above[len(above) - count :]
-    parts.append(corner_scale(table))
+    scale = corner_scale(table)
+    if scale not in parts[0]:
+        parts.append(scale)
     if (
         not SCALE_PATTERN.search(" ".join(parts))
         and above
@@ -61,6 +64,17 @@ def take_caption_below(table: DocumentTable, box: Box, below: list[TextLine]) ->
     del below[:count]
 
 
+def share_caption(first: DocumentTable, second: DocumentTable) -> None:
+    """Give a table the caption of the one straight above it, if it shows the same things for another period."""
+    first_headings, second_headings = (
+        {DIGITS_PATTERN.sub("", heading) for heading in table.full_headings() if heading}
+        for table in (first, second)
+    )
+    is_same_kind = len(first_headings & second_headings) > len(first_headings) / 2
+    if is_same_kind and second.caption in first.caption and not NUMBERED_CAPTION_PATTERN.match(first.caption):
+        second.caption = first.caption
+
+
 def count_title_lines(above: list[TextLine], body_size: float) -> int:
     paragraph = last_paragraph(above)
     if NUMBERED_CAPTION_PATTERN.match(paragraph[0].text) and len(paragraph) <= MAX_SENTENCE_LINES:
@@ -87,6 +101,8 @@ def is_title(line: TextLine, body_size: float) -> bool:
     text = line.text
     if BRACKETED_PATTERN.fullmatch(text) or NUMBERED_CAPTION_PATTERN.match(text):
         return True
+    if len(line.phrases) > 2:
+        return False
     if text.endswith(".") and not text.lower().endswith(("inc.", "corp.", "ltd.", "co.")):
         return False
     is_prominent = line.is_bold or text.isupper() or line.size > body_size * 1.1

@@ -69,6 +69,10 @@ class TextLayer:
         pdfium.FPDFText_GetCharOrigin(self.handle, index, x, y)
         return self.orientation.point(x.value, y.value)[1]
 
+    def is_inferred(self, index: int) -> bool:
+        """Whether this is a space or a line break that PDFium added, and that the page does not draw."""
+        return bool(pdfium.FPDFText_IsGenerated(self.handle, index) == 1)
+
     def font(self, index: int) -> Font:
         address = bytes(pdfium.FPDFText_GetTextObject(self.handle, index))
         if address not in self.fonts:

@@ -17,7 +17,8 @@ MAX_RULES = 1_000
 MAX_RULE_THICKNESS = 3.1
 MIN_RULE_LENGTH = 3
 MAX_RULE_GAP = 1.1  # a table's rule is often drawn in pieces, one for each cell
-MAX_PATH_SEGMENTS = 500
+RECTANGLE_SEGMENTS = 5
+MAX_PATH_SEGMENTS = 2_000
 MAX_SLANT = 0.5
 MIN_SQUARE_SIDE = 6
 MAX_SQUARE_SIDE = 22
@@ -46,8 +47,9 @@ def read_drawings(page: pypdfium2.PdfPage, orientation: Orientation) -> Drawings
         drawings.is_empty = False
         if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_IMAGE and not is_thin(box):
             drawings.pictures.append(box)
-        elif is_thin(box):
-            add_rule(drawings, box)
+        elif is_thin(box) and pdfium.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS:
+            if not is_white(shape):
+                add_rule(drawings, box)
         elif is_small_square(box):
             drawings.squares.append(box)
         else:
@@ -94,23 +96,33 @@ def add_rule(drawings: Drawings, box: Box) -> None:
 
 
 def add_path(drawings: Drawings, path: Any, box: Box, placement: Any, orientation: Orientation) -> None:
-    """Add a large shape. It may be a shaded area, a cell's outline, or all the rules of a table."""
+    """Add a shape that may be a shaded area, a cell's outline, or several rules."""
     fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
     if not pdfium.FPDFPath_GetDrawMode(path, fill_mode, is_stroked):
         return
     segment_count = pdfium.FPDFPath_CountSegments(path)
-    is_one_rectangle = segment_count <= 5
-    if fill_mode.value and is_one_rectangle and fill_color(path) != WHITE:
+    is_one_rectangle = segment_count <= RECTANGLE_SEGMENTS
+    if fill_mode.value and is_one_rectangle and not is_white(path):
         drawings.shades.append(box)
-    if (is_stroked.value or not is_one_rectangle) and segment_count <= MAX_PATH_SEGMENTS:
+    if (
+        (is_stroked.value or not is_one_rectangle)
+        and segment_count <= MAX_PATH_SEGMENTS
+        and not is_white(path)
+    ):
         for edge in straight_edges(path, object_matrix(path, placement), orientation):
             add_rule(drawings, edge)
 
 
-def fill_color(path: Any) -> tuple[int, ...]:
-    channels = [ctypes.c_uint() for _ in "RGBA"]
-    pdfium.FPDFPageObj_GetFillColor(path, *channels)
-    return tuple(channel.value for channel in channels[:3])
+def is_white(shape: Any) -> bool:
+    """Whether a path is white or transparent. Web pages hide a table's borders in that way."""
+    fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
+    if not pdfium.FPDFPath_GetDrawMode(shape, fill_mode, is_stroked):
+        return False
+    get_color = pdfium.FPDFPageObj_GetStrokeColor if is_stroked.value else pdfium.FPDFPageObj_GetFillColor
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    if not get_color(shape, red, green, blue, alpha):
+        return False
+    return alpha.value == 0 or (red.value, green.value, blue.value) == WHITE
 
 
 def straight_edges(path: Any, matrix: Any, orientation: Orientation) -> Iterator[Box]:

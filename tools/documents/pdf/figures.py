@@ -4,6 +4,7 @@ import re
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₪])"
 CURRENCY_PATTERN = re.compile(CURRENCY)
+CLOSING_SIGNS = ("%", ")", ")%", "%)")  # accounts set these in a narrow column after the figure
 FOOTNOTE_MARK = r"(?:[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡][⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾*†‡,]*|\^\(\S+\))"
 FOOTNOTE_MARK_PATTERN = re.compile(FOOTNOTE_MARK)
 FIGURE_PATTERN = re.compile(

@@ -4,16 +4,21 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .figures import CURRENCY_PATTERN, FOOTNOTE_MARK_PATTERN, is_figure
+from .figures import CLOSING_SIGNS, CURRENCY_PATTERN, is_amount, is_figure
 from .geometry import Box, bounding_box
-from .phrases import SMALLER_SIZE_RATIO, Phrase, make_phrase
+from .phrases import MAX_WORD_GAP_EMS, SMALLER_SIZE_RATIO, Phrase, make_phrase
 
 MAX_BASELINE_DIFFERENCE_EMS = 0.35
 MAX_RAISED_MARK_EMS = 0.7
-MAX_SIGN_GAP_EMS = 1.6
+
+MAX_MARK_GAP_EMS = 1.6
+MAX_MARK_CHARS = 7
+MIN_STRETCHED_SPACE_EMS = 0.4
 MAX_STRETCHED_SPACE_EMS = 2.5
+MAX_SPACE_RATIO = 2.1  # the space after a sentence is stretched more
 MAX_SENTENCE_GAP_EMS = 1.3
 MIN_PROSE_WORDS = 4
+NEARBY_LINES = 3
 # A bullet, or the number of an item or a footnote: "•", "3.", "(a)", "iv)", "2.1" or "[12]".
 LIST_MARK_PATTERN = re.compile(
     r"[^\w\s$€£%#]|o|\(?(\d{1,3}(\.\d+)*|[a-zA-Z]|[ivx]+)[.)]|\d{1,2}(\.\d+)+|\[\d+\]|[⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾]+"
@@ -28,11 +33,19 @@ class TextLine(Box):
 
     @property
     def text(self) -> str:
-        return "  ".join(phrase.text for phrase in self.phrases)
+        """The phrases, with two spaces for each gap that is wider than a space."""
+        text = self.phrases[0].text
+        for previous, phrase in pairwise(self.phrases):
+            text += ("  " if is_wide_gap(previous, phrase) else " ") + phrase.text
+        return text
 
     @property
     def is_bold(self) -> bool:
         return all(phrase.is_bold for phrase in self.phrases)
+
+
+def is_wide_gap(first: Phrase, second: Phrase) -> bool:
+    return second.left - first.right > first.size * MAX_WORD_GAP_EMS
 
 
 def make_line(phrases: list[Phrase]) -> TextLine:
@@ -68,12 +81,39 @@ def find_lines(phrases: list[Phrase]) -> list[TextLine]:
     for line in lines:
         if len(line.phrases) > 1:
             line.phrases = join_phrases(line.phrases)
+    for index, line in enumerate(lines):
+        if len(line.phrases) > 1:
+            nearby = lines[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES + 1]
+            line.phrases = close_narrow_gaps(line.phrases, [other for other in nearby if other is not line])
     return lines
+
+
+def close_narrow_gaps(phrases: list[Phrase], nearby: list[TextLine]) -> list[Phrase]:
+    """Join phrases that are only a space apart, unless a line nearby has a gap at the same place."""
+    joined = phrases[:1]
+    for phrase in phrases[1:]:
+        previous = joined[-1]
+        is_value = is_figure(phrase.text) and is_figure(previous.text)
+        is_field = phrase.words[0].is_field or previous.words[0].is_field
+        if is_value or is_field or is_wide_gap(previous, phrase) or has_gap_at(previous, phrase, nearby):
+            joined.append(phrase)
+        else:
+            joined[-1] = merge_phrases([previous, phrase])
+    return joined
+
+
+def has_gap_at(first: Phrase, second: Phrase, lines: list[TextLine]) -> bool:
+    for line in lines:
+        for before, after in pairwise(line.phrases):
+            if before.right < second.left + 1 and first.right < after.left + 1:
+                return True
+    return False
 
 
 def join_phrases(phrases: list[Phrase]) -> list[Phrase]:
     if is_justified_prose(phrases):
         return [merge_phrases(phrases)]
+    phrases = attach_dollar_signs(phrases)
     joined = phrases[:1]
     for phrase in phrases[1:]:
         if belong_together(joined[-1], phrase):
@@ -100,7 +140,9 @@ def is_justified_prose(phrases: list[Phrase]) -> bool:
         return False
     gaps = sorted(word.left - previous.right for previous, word in pairwise(words))
     usual_gap = gaps[len(gaps) // 3]
-    return gaps[-1] < min(usual_gap * 2.1, phrases[0].size * MAX_STRETCHED_SPACE_EMS)
+    size = phrases[0].size
+    is_even = gaps[-1] < min(usual_gap * MAX_SPACE_RATIO, size * MAX_STRETCHED_SPACE_EMS)
+    return is_even and usual_gap > size * MIN_STRETCHED_SPACE_EMS
 
 
 def belong_together(first: Phrase, second: Phrase) -> bool:
@@ -108,19 +150,26 @@ def belong_together(first: Phrase, second: Phrase) -> bool:
     # Accounts set a currency sign at the far left of its figure's column.
     if CURRENCY_PATTERN.fullmatch(first.text) and is_figure(second.text):
         return True
-    if is_figure(first.text) and gap < MAX_SIGN_GAP_EMS:
-        is_raised = second.size < first.size * SMALLER_SIZE_RATIO and second.baseline < first.baseline - 1
-        return (
-            second.text in ("%", ")", ")%", "%)")
-            or is_raised
-            or bool(FOOTNOTE_MARK_PATTERN.fullmatch(second.text))
-        )
+    if is_amount(first.text) and second.text in CLOSING_SIGNS:
+        return True
+    is_raised = second.size < first.size * SMALLER_SIZE_RATIO and second.baseline < first.baseline - 1
+    if is_raised and len(second.text) <= MAX_MARK_CHARS:
+        return gap < MAX_MARK_GAP_EMS
     ends_sentence = first.text[-1] in ".?!" and len(first.words) + len(second.words) > MIN_PROSE_WORDS
     return ends_sentence and gap < MAX_SENTENCE_GAP_EMS and second.text[0].isalpha()
 
 
-def is_prose(line: TextLine) -> bool:
-    return len(line.phrases) == 1 and word_count(line.phrases[0]) >= MIN_PROSE_WORDS
+def attach_dollar_signs(phrases: list[Phrase]) -> list[Phrase]:
+    """Give each lone "$" to the text before it, if the line ends as "12 $" and "Price in $" do."""
+    if phrases[-1].text != "$":
+        return phrases
+    joined = phrases[:1]
+    for phrase in phrases[1:]:
+        if phrase.text == "$" and not is_wide_gap(joined[-1], phrase):
+            joined[-1] = merge_phrases([joined[-1], phrase])
+        else:
+            joined.append(phrase)
+    return joined
 
 
 def word_count(phrase: Phrase) -> int:

@@ -20,7 +20,7 @@ ONLY_PAGE_NUMBER_PATTERN = re.compile(
 )
 # A number that follows "page", or that begins or ends a phrase.
 PAGE_NUMBER_PATTERN = re.compile(
-    r"(?i)\bpage (\d{1,4})\b|^\W*([1-9]\d{0,3})(?![.,]?\w)|(?<![\w.,/])([1-9]\d{0,3})\W*$"
+    r"(?i)\bpage (\d{1,4})\b|^\W*([1-9]\d{0,3})(?![.,)\w])|(?<![\w.,/])([1-9]\d{0,3})\W*$"
 )
 
 
@@ -59,7 +59,7 @@ def running_lines(lines: list[TextLine], page: Box, neighbours: dict[int, list[T
     for index, line in enumerate(lines[:MAX_MARGIN_LINES]):
         if not is_running(line, page, neighbours):
             break
-        if is_set_apart(lines[index:]):
+        if is_set_apart(lines[index:]) or ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text):
             count = index + 1
     return lines[:count]
 
@@ -67,7 +67,9 @@ def running_lines(lines: list[TextLine], page: Box, neighbours: dict[int, list[T
 def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]]) -> bool:
     is_in_margin = min(line.center_y - page.top, page.bottom - line.center_y) < page.height * MARGIN_SHARE
     is_page_number = bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text))
-    if is_page_number and (is_in_margin or "page" in line.text.lower()):
+    if is_page_number and "page" in line.text.lower():
+        return True
+    if is_page_number and is_in_margin and abs(line.center_x - page.center_x) < line.size * 2:
         return True
     if len(line.phrases) > MAX_MARGIN_PHRASES:
         return False
@@ -98,7 +100,7 @@ def is_set_apart(lines: list[TextLine]) -> bool:
     """Whether the first line is further from the next than a line of the body would be."""
     gaps = [max(one.top - other.bottom, other.top - one.bottom) for one, other in pairwise(lines)]
     if not gaps:
-        return bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(lines[0].text))
+        return False
     # A table's headings may be repeated on each page, but they keep the spacing of its rows.
     is_table_row = (
         len(lines[0].phrases) > 1 and len(lines[1].phrases) > 1 and gaps[0] < min(gaps[1:], default=0) * 2

@@ -7,7 +7,7 @@ from ..document import Block, Paragraph
 from ..marks import SCAN_MARK
 from ..table import DocumentTable
 from .aligned_tables import group_lines, read_aligned_table
-from .captions import take_caption_above, take_caption_below
+from .captions import share_caption, take_caption_above, take_caption_below
 from .drawings import Drawings
 from .geometry import bounding_box
 from .hyphens import join_lines
@@ -97,7 +97,11 @@ def add_captions(stretches: list[Stretch], body_size: float) -> None:
         placed = stretch.placed
         if placed is None or not isinstance(placed.block, DocumentTable):
             continue
+        has_text_above = bool(stretch.lines)
         take_caption_above(placed.block, placed, stretch.lines, body_size)
+        previous = stretches[index - 1].placed if index and not has_text_above else None
+        if previous and isinstance(previous.block, DocumentTable):
+            share_caption(previous.block, placed.block)
         following = stretches[index + 1]
         # Between two tables, a caption belongs to the nearer one.
         if following.lines and following.placed:

@@ -7,18 +7,23 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from ..marks import StyledRun, TextStyle, join_runs
-from .figures import CURRENCY_PATTERN, is_figure
+from .figures import CLOSING_SIGNS, CURRENCY_PATTERN, FOOTNOTE_MARK, is_figure
 from .geometry import Box, bounding_box
-from .right_to_left import has_right_to_left, is_mostly_right_to_left, to_logical_order
+from .right_to_left import has_right_to_left, is_right_to_left_line, to_logical_order
 from .words import Word
 
 MAX_WORD_GAP_EMS = 0.8
 MAX_GAP_IN_FIGURE_EMS = 0.45  # as in "1 250 000"
 MIN_SPACE_EMS = 0.15
+MIN_CELL_GAP_EMS = 0.24
+MAX_CHARS_BETWEEN_WORDS = 4
 MAX_SCRIPT_SHIFT_EMS = 0.6
 MAX_SCRIPT_SIZE_RATIO = 2.2
 SMALLER_SIZE_RATIO = 0.92
 BAND_HEIGHT = 12
+FIGURE_ENDINGS = "0123456789%)—–-"
+MARK_AFTER_FIGURE_PATTERN = re.compile(rf"(?<=[\d%)—–]){FOOTNOTE_MARK}$")
+POWER_PATTERN = re.compile(r"\d{1,2}[⁰¹²³⁴⁵⁶⁷⁸⁹]+")  # such as "10³"
 DECIMAL_PATTERN = re.compile(r"[(\-−$€£]*[\d.,]+[.,]\d\d\)?")
 # The spaces that accounts leave in a figure: "$ 28,021", "( 72 )" and "20 %".
 SPACE_IN_FIGURE_PATTERN = re.compile(r"(?<=[($€£¥₹]) (?=[\d(.\-–—−])|(?<=[\d)—–-]) (?=[%)])")
@@ -36,14 +41,19 @@ class Phrase(Box):
 def make_phrase(words: list[Word]) -> Phrase:
     box = bounding_box(words)
     main = max(words, key=lambda word: word.font.size)
-    text = join_words(words)
-    closed_up = SPACE_IN_FIGURE_PATTERN.sub("", text)
-    if is_figure(closed_up):
-        text = closed_up
+    text = tidy_figure(join_words(words))
     is_bold = words[0].font.is_bold and words[len(words) // 2].font.is_bold
     return Phrase(
         box.left, box.top, box.right, box.bottom, words, text, main.baseline, main.font.size, is_bold
     )
+
+
+def tidy_figure(text: str) -> str:
+    """If the text is one figure, attach its signs to it and part its footnote mark from it."""
+    figure = SPACE_IN_FIGURE_PATTERN.sub("", text)
+    if not is_figure(figure):
+        return text
+    return figure if POWER_PATTERN.fullmatch(figure) else MARK_AFTER_FIGURE_PATTERN.sub(r" \g<0>", figure)
 
 
 def find_phrases(words: list[Word], vertical_rules: list[Box]) -> list[Phrase]:
@@ -105,7 +115,9 @@ def nearest_chain(word: Word, chains: list[Chain]) -> Chain | None:
         if shift > larger * MAX_SCRIPT_SHIFT_EMS or not -larger < gap < larger * MAX_WORD_GAP_EMS:
             continue
         # Text of one size on another baseline is another cell, unless it touches.
-        is_other_cell = shift > larger / 4 and smaller > larger * SMALLER_SIZE_RATIO and gap > larger / 3
+        is_other_cell = (
+            shift > larger / 4 and smaller > larger * SMALLER_SIZE_RATIO and gap > larger * MIN_CELL_GAP_EMS
+        )
         if not is_other_cell:
             nearest, least_shift = chain, shift
     return nearest
@@ -119,17 +131,35 @@ def begins_cell(words: list[Word], index: int, vertical_rules: list[Box]) -> boo
     for rule in vertical_rules:
         if previous.right - 1 < rule.center_x < word.left + 1:
             return True
-    if previous.text[-1] not in "0123456789%)—–-" or word.font.size < previous.font.size * SMALLER_SIZE_RATIO:
+    if is_drawn_apart(previous, word):
+        return True
+    if word.text == "$" and index == len(words) - 1:  # it stands at the far left of the next figure's column
+        return True
+    if previous.text[-1] not in FIGURE_ENDINGS or word.font.size < previous.font.size * SMALLER_SIZE_RATIO:
         return False
-    if not is_figure(previous.text) and previous.text not in ("%", ")", ")%"):
+    if not is_figure(previous.text) and previous.text not in CLOSING_SIGNS:
+        return False
+    if not is_figure(word.text) and not CURRENCY_PATTERN.fullmatch(word.text):
         return False
     gap = (word.left - previous.right) / word.font.size
-    if CURRENCY_PATTERN.fullmatch(word.text):  # it begins the next figure, or ends this one as in "12 €"
-        return word.text == "$" or gap > MAX_GAP_IN_FIGURE_EMS
-    if not is_figure(word.text) or gap < MIN_SPACE_EMS:
-        return False
+    if gap > MAX_GAP_IN_FIGURE_EMS:
+        return True
+    is_in_sentence = any(later.text[0].isalpha() for later in words[index:])
+    # A space may stand within a figure, but not after its decimals or before its dollar sign.
     are_decimals = DECIMAL_PATTERN.fullmatch(previous.text) and DECIMAL_PATTERN.fullmatch(word.text)
-    return gap > MAX_GAP_IN_FIGURE_EMS or bool(are_decimals) or word.text.startswith("$")
+    return not is_in_sentence and (bool(are_decimals) or word.text.startswith("$"))
+
+
+def is_drawn_apart(previous: Word, word: Word) -> bool:
+    """Whether the file shows that the gap between two words is not a space within one text."""
+    if word.left - previous.right < word.font.size * MIN_CELL_GAP_EMS or min(previous.start, word.start) < 0:
+        return False
+    if has_right_to_left(previous.text + word.text):  # PDFium reorders these
+        return False
+    if word.is_mirrored:
+        previous, word = word, previous
+    is_drawn_next = 0 <= word.start - previous.end <= MAX_CHARS_BETWEEN_WORDS
+    return not is_drawn_next or (word.is_detached and previous.text != "(")
 
 
 def find_turned_phrases(words: list[Word]) -> list[Phrase]:
@@ -164,21 +194,22 @@ def join_words(words: list[Word]) -> str:
     runs = list(zip(texts, word_styles(words), strict=True))
     visual = "".join(texts)
     if has_right_to_left(visual) and not words[0].is_field:
-        runs = logical_runs(runs, is_mirrored or is_mostly_right_to_left(visual))
+        runs = logical_runs(runs, is_right_to_left_line(visual, is_mirrored))
     elif not any(style for _, style in runs):
         return visual
     return join_runs(runs)
 
 
 def has_space(previous: Word, word: Word) -> bool:
-    gap = word.left - previous.right
+    gap = (word.left - previous.right) / word.font.size
+    if word.is_mirrored or has_right_to_left(previous.text + word.text):
+        return gap > MIN_SPACE_EMS
     if word.start == previous.end:  # the page's text has nothing between them
-        return gap > word.font.size * MAX_GAP_IN_FIGURE_EMS
-    if gap > word.font.size * MIN_SPACE_EMS or previous.start < 0 or word.start < 0:
+        return gap > MAX_GAP_IN_FIGURE_EMS
+    if gap > MIN_SPACE_EMS or previous.start < 0 or word.start < 0:
         return True
     # Italic letters lean over the space between them.
-    is_level = word.baseline == previous.baseline
-    return is_level and word.start == previous.end + 1 and not has_right_to_left(previous.text + word.text)
+    return word.baseline == previous.baseline and word.start == previous.end + 1
 
 
 def word_styles(words: list[Word]) -> Iterator[TextStyle]:
@@ -190,7 +221,7 @@ def word_styles(words: list[Word]) -> Iterator[TextStyle]:
     for word in words:
         lift = (main.baseline - word.baseline) / main.font.size
         is_smaller = word.font.size < main.font.size * SMALLER_SIZE_RATIO
-        if word.style:
+        if word.style or has_right_to_left(word.text):  # a vowel mark moves a letter's baseline
             yield word.style
         elif lift > (0.12 if is_smaller else 0.25):
             yield "raised"

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from ..document import Block
 from .figures import is_amount, is_figure
@@ -17,6 +18,7 @@ from .phrases import Phrase
 
 MIN_COLUMN_LINES = 3
 MIN_GUTTER = 4
+MIN_BLANK_STRIP_EMS = 0.9
 MAX_GUTTERS_TRIED = 12
 MIN_COLUMN_WIDTH_EMS = 8
 FULL_LINE_SHARE = 0.7  # of a column's width
@@ -37,15 +39,63 @@ Item = Phrase | PlacedBlock
 def find_regions(items: list[Item], horizontal_rules: list[Box]) -> list[list[Item]]:
     for x in gutter_candidates(items):
         for band in bands_beside(x, items, horizontal_rules):
-            left = [item for item in band if item.center_x < x]
-            right = [item for item in band if item.center_x >= x]
-            if are_columns(phrases_in(left), phrases_in(right)):
-                middle, members = bounding_box(band).center_y, set(band)
+            columns = split_band(band, x)
+            if columns:
+                members = {item for column in columns for item in column}
+                middle = bounding_box(members).center_y
                 above = [item for item in items if item not in members and item.center_y < middle]
                 below = [item for item in items if item not in members and item.center_y >= middle]
-                parts = [part for part in (above, left, right, below) if part]
+                parts = [part for part in (above, *columns, below) if part]
                 return [region for part in parts for region in find_regions(part, horizontal_rules)]
     return [items]
+
+
+def split_band(band: list[Item], x: float) -> list[list[Item]]:
+    """The items before and after `x`, if they are two columns. Otherwise nothing."""
+    left, right = (phrases_in(side) for side in split_at(band, x))
+    if not left or not right:
+        return []
+    left_lines, right_lines = find_lines(left), find_lines(right)
+    if are_separate_tables(left_lines, right_lines):
+        return split_at(band, x)
+    if are_text_columns(left_lines, right_lines):
+        columns = split_at(trim_band(band, x), x)
+        return columns if all(columns) else []
+    return []
+
+
+def split_at(items: list[Item], x: float) -> list[list[Item]]:
+    return [[item for item in items if item.center_x < x], [item for item in items if item.center_x >= x]]
+
+
+def trim_band(band: list[Item], x: float) -> list[Item]:
+    """Leave out what stands across the page above or below the columns and happens to spare the gutter.
+
+    That may be the authors of a paper or the first rows of a table. It is set off by a blank strip.
+    """
+    size = median(phrase.size for phrase in phrases_in(band))
+    strips: list[list[Item]] = []
+    bottom = float("-inf")
+    for item in sorted(band, key=lambda item: item.top):
+        if item.top - bottom > size * MIN_BLANK_STRIP_EMS:
+            strips.append([])
+        strips[-1].append(item)
+        bottom = max(bottom, item.bottom)
+    while len(strips) > 1 and is_across_page(strips[-1], x):
+        strips.pop()
+    while len(strips) > 1 and is_across_page(strips[0], x) and not is_one_line(strips[0]):
+        strips.pop(0)
+    return [item for strip in strips for item in strip]
+
+
+def is_one_line(strip: list[Item]) -> bool:
+    """A single line above the columns holds their titles."""
+    return len(group_by_baseline(phrases_in(strip))) == 1
+
+
+def is_across_page(strip: list[Item], x: float) -> bool:
+    has_prose = any(word_count(phrase) >= MIN_PROSE_WORDS for phrase in phrases_in(strip))
+    return all(split_at(strip, x)) and not has_prose
 
 
 def phrases_in(items: list[Item]) -> list[Phrase]:
@@ -98,12 +148,7 @@ def table_rows_across(x: float, phrases: list[Phrase]) -> list[Box]:
     return rows
 
 
-def are_columns(left_phrases: list[Phrase], right_phrases: list[Phrase]) -> bool:
-    if not left_phrases or not right_phrases:
-        return False
-    left, right = find_lines(left_phrases), find_lines(right_phrases)
-    if are_separate_tables(left, right):
-        return True
+def are_text_columns(left: list[TextLine], right: list[TextLine]) -> bool:
     if is_running_text(left):
         first_column = leading_column(right)
         if is_running_text(first_column):
@@ -200,7 +245,7 @@ def labelled_rows(lines: list[TextLine]) -> list[TextLine]:
 
 
 def are_separate_tables(left: list[TextLine], right: list[TextLine]) -> bool:
-    """Whether two tables stand side by side. Each has row labels, and they repeat a heading or differ in rows."""
+    """Whether two tables stand side by side, with a heading in common or with rows that are not level."""
     left_rows, right_rows = labelled_rows(left), labelled_rows(right)
     if min(len(left_rows), len(right_rows)) < MIN_COLUMN_LINES - 1:
         return False

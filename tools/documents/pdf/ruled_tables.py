@@ -13,6 +13,7 @@ from .hyphens import join_lines
 from .lines import TextLine, find_lines
 from .phrases import Phrase
 from .regions import PlacedBlock
+from .right_to_left import in_reading_direction
 from .table_headings import join_heading_parts
 
 TOLERANCE = 3.5  # rules that are closer than this meet, or are the two strokes of a double rule
@@ -84,6 +85,8 @@ def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> DocumentTable 
     if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > MAX_GRID_PLACES:
         return None
     owners = find_cell_owners(grid, xs, ys)
+    if not are_rectangles(owners):
+        return None
     contents: dict[Place, list[Phrase]] = defaultdict(list)
     for phrase in phrases:
         place = (bisect(ys[1:-1], phrase.center_y), bisect(xs[1:-1], phrase.center_x))
@@ -94,7 +97,8 @@ def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> DocumentTable 
     column_indexes = sorted({cell.column for cell in filled})
     if len(row_indexes) < 2 or len(column_indexes) < 2 or not is_fully_ruled(filled):
         return None
-    return make_table([[cells[owners[row, column]] for column in column_indexes] for row in row_indexes])
+    rows = [[cells[owners[row, column]] for column in column_indexes] for row in row_indexes]
+    return make_table(rows, phrases[0].words[0].is_mirrored)
 
 
 def distinct(positions: list[float]) -> list[float]:
@@ -121,6 +125,18 @@ def find_cell_owners(grid: RuleGrid, xs: list[float], ys: list[float]) -> dict[P
     return owners
 
 
+def are_rectangles(owners: dict[Place, Place]) -> bool:
+    """Whether every cell is a rectangle. The space around the boxes of a diagram is not."""
+    places: dict[Place, list[Place]] = defaultdict(list)
+    for place, owner in owners.items():
+        places[owner].append(place)
+    for cell_places in places.values():
+        rows, columns = zip(*cell_places, strict=True)
+        if len(set(rows)) * len(set(columns)) != len(cell_places):
+            return False
+    return True
+
+
 def is_fully_ruled(cells: list[RuledCell]) -> bool:
     """Whether no cell holds what looks like several columns or several rows."""
     rows: dict[int, list[RuledCell]] = defaultdict(list)
@@ -142,7 +158,7 @@ def holds_several_rows(cells: list[RuledCell]) -> bool:
     return not all(line.text[0].islower() for line in cells[0].lines[1:])
 
 
-def make_table(rows: list[list[RuledCell]]) -> DocumentTable:
+def make_table(rows: list[list[RuledCell]], is_mirrored: bool) -> DocumentTable:
     caption = ""
     if len(rows) > 2 and rows[0][0] is rows[0][-1]:  # a title across the whole table
         caption, rows = rows[0][0].text, rows[1:]
@@ -153,6 +169,7 @@ def make_table(rows: list[list[RuledCell]]) -> DocumentTable:
     for index in range(heading_count, len(rows)):
         above = rows[index - 1] if index > heading_count else []
         grid.append(row_texts(rows[index], above))
+    grid = in_reading_direction(grid, is_mirrored)
     return build_table(grid, caption=caption, heading_rows=min(heading_count, 1), separator="|")
 
 

@@ -18,6 +18,8 @@ WINGDINGS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0x
 WINGDINGS |= {0xF000 + code: symbol for code, symbol in WINGDINGS.items()}
 WINGDINGS_FONT_PATTERN = re.compile(r"wingdings(?![ -]?[23])", re.IGNORECASE)
 
+TEX_LARGE_SIGNS = str.maketrans("PXQYRZpqrs\x10\x12\x11\x13", "∑∑∏∏∫∫√√√√(())")
+
 # TeX draws an accent as a character of its own, over the letter.
 COMBINING_ACCENTS = dict(
     zip(
@@ -33,6 +35,8 @@ OVERPRINTED_PAIRS = {"7→": "↦", "7−": "↦", "∼=": "≅", "=∼": "≅"}
 
 
 def clean_text(text: str, font_name: str) -> str:
+    if "CMEX" in font_name:
+        text = text.translate(TEX_LARGE_SIGNS)
     if "ingdings" in font_name and WINGDINGS_FONT_PATTERN.search(font_name):
         text = text.translate(WINGDINGS)
     if text.isascii() and text.isprintable():

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from .figures import is_figure
+from .figures import CLOSING_SIGNS, is_figure
 from .geometry import Box, bounding_box
 from .lines import TextLine, merge_phrases
-from .phrases import Phrase, make_phrase
+from .phrases import MIN_SPACE_EMS, Phrase, make_phrase
 
-MIN_CELL_GAP_EMS = 0.36  # an ordinary space is narrower
+MAX_GRAZE = 2.5  # text in a substituted font may run a little into the next cell
+MAX_SPACE_RATIO = 1.5
+MAX_GAP_IN_CELL_EMS = 2
+MAX_DASH_OFFSET_EMS = 2.5
+MAX_SPACE_EMS = 0.36  # unless a line is justified
 
 
 class UnclearLayout(Exception):
@@ -27,8 +31,9 @@ def find_columns(body: list[TextLine], heading_lines: list[TextLine]) -> list[Bo
     """The box of each column, from left to right."""
     columns: list[Box] = []
     for line in sorted(body, key=lambda line: -len(line.phrases)):  # the fullest rows show the columns best
-        for phrase in line.phrases:
-            add_to_columns(phrase, line, columns)
+        if not is_subheading(line, columns):
+            for phrase in line.phrases:
+                add_to_columns(phrase, line, columns)
     columns.sort(key=lambda column: column.left)
     headings = [
         piece for line in heading_lines for phrase in line.phrases for piece in split_phrase(phrase, columns)
@@ -41,50 +46,54 @@ def find_columns(body: list[TextLine], heading_lines: list[TextLine]) -> list[Bo
     return columns
 
 
+def is_subheading(line: TextLine, columns: list[Box]) -> bool:
+    """Whether a line is only words that stand between the first two columns, as a centred "ASSETS" does."""
+    if len(line.phrases) > 1 or len(columns) < 2 or not is_words(line.phrases[0]):
+        return False
+    first, second, *_ = sorted(columns, key=lambda column: column.left)
+    return first.right - MAX_GRAZE < line.left and line.right < second.left
+
+
 def add_to_columns(phrase: Phrase, line: TextLine, columns: list[Box]) -> None:
     under = columns_under(phrase, columns)
     if not under:
         columns.append(bounding_box([phrase]))
     elif len(under) == 1:
         column = columns[under[0]]
-        is_shared = any(other is not phrase and other.overlap_x(column) > 0 for other in line.phrases)
+        is_shared = any(other is not phrase and columns_under(other, [column]) for other in line.phrases)
         if not is_shared:
             column.left, column.right = min(column.left, phrase.left), max(column.right, phrase.right)
 
 
 def columns_under(box: Box, columns: list[Box]) -> list[int]:
+    """The columns that a box lies over, without one that it only grazes."""
+    overlaps = {index: box.overlap_x(column) for index, column in enumerate(columns)}
     return [
-        index for index, column in enumerate(columns) if column.left < box.right and box.left < column.right
+        index
+        for index, overlap in overlaps.items()
+        if overlap > min(MAX_GRAZE, box.width / 2, columns[index].width / 2)
     ]
 
 
 def merge_split_columns(columns: list[Box], body: list[TextLine], headings: list[Phrase]) -> list[Box]:
-    """Merge neighbours that are one column with two alignments, such as figures and centred dashes.
-
-    No line has text in both, and they do not each have a heading.
-    """
+    """Merge neighbours that are one column with two alignments, such as figures and centred dashes."""
     merged = columns[:1]
     for column in columns[1:]:
         previous = merged[-1]
         left_cells, right_cells = cells_in(previous, body), cells_in(column, body)
-        is_label_column = len(merged) == 1
-        if left_cells.keys() & right_cells.keys():
+        has_own_heading = has_heading(column, previous, headings)
+        if any(
+            right_cells.get(line, cell) is not cell for line, cell in left_cells.items()
+        ):  # a line fills both
             is_one_column = False
-        elif is_label_column:
-            is_one_column = not headings_over(column, previous, headings) and all(
-                len(cell.text) > 3 and not is_figure(cell.text) for cell in right_cells.values()
-            )
+        elif len(merged) == 1:  # labels that are indented or centred
+            is_one_column = not has_own_heading and all(is_words(cell) for cell in right_cells.values())
+        elif has_own_heading and has_heading(previous, column, headings):
+            is_one_column = False
         else:
-            has_own_headings = headings_over(column, previous, headings) and headings_over(
-                previous, column, headings
-            )
-            is_near = column.left - previous.right < body[0].size * 2.5
-            has_heading = any(heading.overlap_x(bounding_box([previous, column])) > 0 for heading in headings)
-            are_dashes = any(
-                all(len(cell.text) <= 2 and not cell.text[-1].isalnum() for cell in cells.values())
-                for cells in (left_cells, right_cells)
-            )
-            is_one_column = is_near and not has_own_headings and (has_heading or are_dashes)
+            is_near = column.left - previous.right < body[0].size * MAX_DASH_OFFSET_EMS
+            share_heading = any(columns_under(heading, [previous, column]) for heading in headings)
+            is_one_column = is_near and (share_heading or are_dashes(left_cells) or are_dashes(right_cells))
         if is_one_column:
             merged[-1] = bounding_box([previous, column])
         else:
@@ -92,18 +101,26 @@ def merge_split_columns(columns: list[Box], body: list[TextLine], headings: list
     return merged
 
 
+def is_words(phrase: Phrase) -> bool:
+    """Whether this is text, and neither a figure nor a mark such as "X" or "Yes"."""
+    return len(phrase.text) > len("Yes") and not is_figure(phrase.text)
+
+
+def are_dashes(cells: dict[TextLine, Phrase]) -> bool:
+    return all(not cell.text.strip("-–—−") for cell in cells.values())
+
+
 def cells_in(column: Box, body: list[TextLine]) -> dict[TextLine, Phrase]:
-    return {line: phrase for line in body for phrase in line.phrases if phrase.overlap_x(column) > 0}
+    return {line: phrase for line in body for phrase in line.phrases if columns_under(phrase, [column])}
 
 
-def headings_over(column: Box, neighbour: Box, headings: list[Phrase]) -> bool:
-    """Whether a heading stands over this column and not over its neighbour."""
-    return any(
-        heading.overlap_x(column) > -heading.size
-        and heading.overlap_x(neighbour) <= 0
-        and heading.overlap_x(column) > heading.overlap_x(neighbour)
-        for heading in headings
-    )
+def has_heading(column: Box, neighbour: Box, headings: list[Phrase]) -> bool:
+    """Whether a heading stands over this column, or close to it, and not over its neighbour."""
+    for heading in headings:
+        overlap, other_overlap = heading.overlap_x(column), heading.overlap_x(neighbour)
+        if other_overlap <= 0 and overlap > max(other_overlap, -heading.size):
+            return True
+    return False
 
 
 def add_empty_columns(columns: list[Box], heading_line: TextLine) -> list[Box]:
@@ -119,7 +136,9 @@ def add_empty_columns(columns: list[Box], heading_line: TextLine) -> list[Box]:
         position = sum(column.left < heading.left for column in columns)
         neighbours = [index for index in (position - 1, position) if 0 <= index < len(columns)]
         bare = [
-            index for index in neighbours if all(other.overlap_x(columns[index]) <= 0 for other in headings)
+            index
+            for index in neighbours
+            if not any(columns_under(other, [columns[index]]) for other in headings)
         ]
         if position == 1 and len(headings) < len(columns) and 0 in bare:
             bare.remove(0)  # the labels need no heading
@@ -132,28 +151,48 @@ def add_empty_columns(columns: list[Box], heading_line: TextLine) -> list[Box]:
 
 def split_phrase(phrase: Phrase, columns: list[Box]) -> list[Phrase]:
     """Split a phrase that lies over several columns, at each gap that is wider than a space."""
-    under = columns_under(phrase, columns)
-    if len(under) < 2 or phrase.words[0].font.is_turned:
+    if len(phrase.words) < 2 or phrase.words[0].font.is_turned or len(columns_under(phrase, columns)) < 2:
         return [phrase]
-    letter_width = sum(word.width for word in phrase.words) / sum(len(word.text) for word in phrase.words)
-    is_monospaced = all(abs(word.width / len(word.text) - letter_width) < 0.01 for word in phrase.words)
-    min_gap = letter_width * 1.2 if is_monospaced else phrase.size * MIN_CELL_GAP_EMS
+    max_space = widest_space(phrase)
     groups = [phrase.words[:1]]
     for previous, word in pairwise(phrase.words):
+        gap = word.left - previous.right
         is_in_one_column = any(
-            previous.center_x > column.left and word.center_x < column.right for column in columns
+            column.left < previous.center_x and word.center_x < column.right for column in columns
         )
-        if word.left - previous.right > min_gap and not is_in_one_column:
+        goes_on = word.text.islower() and phrase.text[0].isupper() and gap < max_space * MAX_SPACE_RATIO
+        is_sign = previous.text == "$" or word.text in CLOSING_SIGNS
+        if gap > max_space and not (is_in_one_column or goes_on or is_sign):
             groups.append([])
         groups[-1].append(word)
     return [make_phrase(group) for group in groups]
 
 
+def widest_space(phrase: Phrase) -> float:
+    """The widest gap in a phrase that could be a space."""
+    letter_widths = [word.width / len(word.text) for word in phrase.words]
+    is_monospaced = max(letter_widths) - min(letter_widths) < 0.01
+    if is_monospaced and phrase.text[0].isalpha():
+        return letter_widths[0] * MAX_SPACE_RATIO
+    gaps = [word.left - previous.right for previous, word in pairwise(phrase.words)]
+    spaces = [gap for gap in gaps if gap > phrase.size * MIN_SPACE_EMS]
+    return min([phrase.size * MAX_SPACE_EMS, *(space * MAX_SPACE_RATIO for space in spaces)])
+
+
+def could_share_cell(first: Phrase, second: Phrase) -> bool:
+    """Whether two phrases in one column can be one text, as "8.5" and "years" can and two figures cannot."""
+    figure_count = sum(is_figure(phrase.text) for phrase in (first, second))
+    is_close = second.left - first.right < first.size * MAX_GAP_IN_CELL_EMS
+    return figure_count == 0 or (figure_count == 1 and is_close)
+
+
 def place_in_columns(line: TextLine, columns: list[Box]) -> CellLine:
+    if is_subheading(line, columns):
+        return CellLine(line, {0: line.phrases[0]})
     cells: dict[int, Phrase] = {}
     for phrase in [piece for whole in line.phrases for piece in split_phrase(whole, columns)]:
         under = columns_under(phrase, columns)
-        if not under or (len(under) > 1 and is_figure(phrase.text)):
+        if not under or (len(under) > 1 and (under[0] > 0 or is_figure(phrase.text))):
             raise UnclearLayout
         index = under[0]
         if index not in cells:

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
+from .drawings import Drawings
 from .figures import SCALE_PATTERN, YEAR_PATTERN
 from .geometry import Box, bounding_box
 from .hyphens import join_lines
@@ -12,8 +13,12 @@ from .phrases import Phrase
 from .table_columns import UnclearLayout, columns_under, split_phrase
 
 MAX_OFF_CENTER_EMS = 1.2
+MAX_MISALIGNMENT_EMS = 0.7
 MAX_RULE_DISTANCE_EMS = 1.2
-DIGITS_PATTERN = re.compile(r"\d+")
+# What differs between the headings of periods, such as "May 29, 2022" and "June 1, 2021".
+DATE_PART_PATTERN = re.compile(
+    r"\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", re.IGNORECASE
+)
 
 
 @dataclass
@@ -22,23 +27,33 @@ class ColumnHeadings:
     scale: str  # a note such as "(In millions)" that stood among them and applies to the whole table
 
 
-def read_headings(lines: list[TextLine], columns: list[Box], rules: list[Box]) -> ColumnHeadings:
+@dataclass
+class HeadingStack:
+    """The headings that have been read so far, from the bottom up."""
+
+    slots: list[Box]  # one for each column, widened to hold its own headings
+    texts: list[str]  # one for each column
+    last_line: dict[Phrase, range]  # the columns of each heading of the line that was added last
+
+    def add_line(self, spans: dict[Phrase, range]) -> None:
+        for phrase, span in reversed(spans.items()):
+            if len(span) == 1 and columns_under(phrase, self.slots) in ([span.start], []):
+                self.slots[span.start] = bounding_box([self.slots[span.start], phrase])
+            for index in span:
+                self.texts[index] = join_heading_parts([phrase.text, self.texts[index]])
+        self.last_line = spans
+
+
+def read_headings(lines: list[TextLine], columns: list[Box], drawings: Drawings) -> ColumnHeadings:
     """Go up from the lowest line, because what a heading spans depends on the headings under it."""
-    texts = [""] * len(columns)
+    stack = HeadingStack([bounding_box([column]) for column in columns], [""] * len(columns), {})
     scales = []
-    slots = [bounding_box([column]) for column in columns]  # each grows to the width of its headings
     for line in reversed(lines):
-        phrases = [piece for phrase in line.phrases for piece in split_phrase(phrase, columns)]
+        phrases = [piece for phrase in line.phrases for piece in split_phrase(phrase, stack.slots)]
         if is_table_scale(phrases[-1], phrases, columns):
             scales.append(phrases.pop().text)
-        spans = find_spans(phrases, slots, texts, rules)
-        for phrase, span in zip(phrases, spans, strict=True):
-            if len(span) == 1:
-                widen_slot(slots, span[0], phrase)
-        for phrase, span in reversed(list(zip(phrases, spans, strict=True))):
-            for index in span:
-                texts[index] = join_heading_parts([phrase.text, texts[index]])
-    return ColumnHeadings(texts, " ".join(scales))
+        stack.add_line(find_spans(phrases, stack, drawings))
+    return ColumnHeadings(stack.texts, " ".join(scales))
 
 
 def join_heading_parts(parts: list[str]) -> str:
@@ -51,34 +66,30 @@ def is_table_scale(phrase: Phrase, line: list[Phrase], columns: list[Box]) -> bo
     if others or phrase.left < columns[0].right or not SCALE_PATTERN.search(phrase.text):
         return False
     figures = bounding_box(columns[1:])
-    return phrase.text.startswith("(") and abs(phrase.center_x - figures.center_x) < figures.width / 8
+    return phrase.text.startswith("(") and abs(phrase.center_x - figures.center_x) < figures.width / 4
 
 
-def widen_slot(slots: list[Box], index: int, phrase: Phrase) -> None:
-    if columns_under(phrase, slots) in ([index], []):
-        slots[index] = bounding_box([slots[index], phrase])
-
-
-def find_spans(phrases: list[Phrase], slots: list[Box], below: list[str], rules: list[Box]) -> list[range]:
-    """The columns that each heading of a line applies to."""
-    nearest = [nearest_columns(phrase, slots) for phrase in phrases]
-    over_figures = [phrase for phrase, span in zip(phrases, nearest, strict=True) if span[-1] > 0]
-    groups = repeating_groups(over_figures, slots, below)
-    spans: list[range] = []
-    for position, phrase in enumerate(phrases):
-        own = nearest[position]
-        if phrase not in over_figures:
-            spans.append(own)
-            continue
-        first_free = max(spans[-1].stop if spans else 1, 1)
-        last_free = nearest[position + 1].start if position + 1 < len(phrases) else len(slots)
-        free = range(min(first_free, own.start), max(last_free, own.stop))
-        span = underlined_columns(phrase, phrases, slots, rules) or groups.get(phrase)
-        if span is None and len(over_figures) == 1:
-            span = columns_of_one_kind(own, below)
-        spans.append(span or centered_columns(phrase, own, free, slots, below))
-    for one, other in combinations(spans, 2):
-        if set(one) & set(other) - {0} and (len(one) > 1 or len(other) > 1):
+def find_spans(phrases: list[Phrase], stack: HeadingStack, drawings: Drawings) -> dict[Phrase, range]:
+    """The columns that each heading of a line applies to. The surest kind of evidence is tried first."""
+    slots = stack.slots
+    nearest = {phrase: nearest_columns(phrase, slots) for phrase in phrases}
+    over_figures = [phrase for phrase in phrases if nearest[phrase].stop > 1]
+    groups = repeating_groups(over_figures, slots, stack.texts)
+    spans: dict[Phrase, range] = {}
+    for phrase in phrases:
+        own = nearest[phrase]
+        span = shaded_columns(phrase, phrases, slots, drawings.shades)
+        if phrase in over_figures:
+            span = span or underlined_columns(phrase, phrases, slots, drawings.horizontal_rules)
+            span = span or groups.get(phrase)
+            if len(over_figures) == 1 and not phrase.text.startswith("("):
+                span = span or period_columns(own, stack.texts)
+            span = span or stacked_columns(phrase, stack.last_line)
+            taken = [*spans.values(), *(nearest[other] for other in phrases if other is not phrase)]
+            span = span or centered_columns(phrase, own, taken, stack)
+        spans[phrase] = span or own
+    for one, other in combinations(spans.values(), 2):
+        if set(one) & set(other) and max(len(one), len(other)) > 1:
             raise UnclearLayout
     return spans
 
@@ -110,8 +121,21 @@ def underlined_columns(
         if any(other is not phrase and rule.left < other.center_x < rule.right for other in line):
             continue
         covered = [index for index, slot in enumerate(slots) if rule.left < slot.center_x < rule.right]
+        if len(line) > 1 and covered[:1] == [0]:  # the first heading's rule may begin at the table's edge
+            covered.pop(0)
         if covered and covered[0] > 0 and rule.width > phrase.width + 1:
             return range(covered[0], covered[-1] + 1)
+    return None
+
+
+def shaded_columns(phrase: Phrase, line: list[Phrase], slots: list[Box], shades: list[Box]) -> range | None:
+    """The columns under a shaded area that holds this heading, and not the others of its line."""
+    for shade in shades:
+        held = [other for other in line if shade.holds_center_of(other)]
+        if len(line) > 1 and held == [phrase]:
+            covered = [index for index, slot in enumerate(slots) if shade.left < slot.center_x < shade.right]
+            if len(covered) > 1:
+                return range(covered[0], covered[-1] + 1)
     return None
 
 
@@ -122,55 +146,61 @@ def repeating_groups(phrases: list[Phrase], slots: list[Box], below: list[str]) 
     """
     if len(phrases) < 2 or len({phrase.text for phrase in phrases}) < len(phrases):
         return {}
-    shapes = [DIGITS_PATTERN.sub("0", text) for text in below]
     for size in range((len(slots) - 1) // len(phrases), 1, -1):
         for start in range(1, len(slots) - size * len(phrases) + 1):
             groups = [range(start + size * n, start + size * (n + 1)) for n in range(len(phrases))]
-            runs = {tuple(shapes[index] for index in group) for group in groups}
+            runs = {tuple(below[index] for index in group) for group in groups}
             is_over_own = all(
                 set(nearest_columns(phrase, slots)) <= set(group)
                 for phrase, group in zip(phrases, groups, strict=True)
             )
-            if len(runs) == 1 and all(shapes[start : start + size]) and is_over_own:
+            if len(runs) == 1 and all(below[start : start + size]) and is_over_own:
                 return dict(zip(phrases, groups, strict=True))
     return {}
 
 
-def columns_of_one_kind(own: range, below: list[str]) -> range | None:
-    """The run of periods, such as "2023, 2022, 2021", that a line's only heading stands over."""
-
-    def is_period(index: int) -> bool:
-        return 0 < index < len(below) and bool(YEAR_PATTERN.search(below[index]))
-
-    if not all(is_period(index) for index in own):
+def period_columns(own: range, below: list[str]) -> range | None:
+    """The run of different periods, such as "2023, 2022, 2021", that a line's only heading stands over."""
+    shapes = [DATE_PART_PATTERN.sub("", text) if YEAR_PATTERN.search(text) else None for text in below]
+    shape = shapes[own.start]
+    if shape is None or any(shapes[index] != shape for index in own):
         return None
     start, stop = own.start, own.stop
-    while is_period(start - 1):
+    while start > 1 and shapes[start - 1] == shape:
         start -= 1
-    while is_period(stop):
+    while stop < len(shapes) and shapes[stop] == shape:
         stop += 1
-    are_distinct = len(set(below[start:stop])) == stop - start
-    word_counts = {len(text.split()) for text in below[start:stop]}
-    return range(start, stop) if are_distinct and len(word_counts) == 1 else None
+    return range(start, stop) if len(set(below[start:stop])) == stop - start else None
 
 
-def centered_columns(phrase: Phrase, own: range, free: range, slots: list[Box], below: list[str]) -> range:
-    """The widest run of free columns on which a heading is centred, unless it belongs to one column."""
-    slot = slots[own.start]
-    if len(own) == 1:
-        offsets = (phrase.left - slot.left, phrase.center_x - slot.center_x, phrase.right - slot.right)
-        is_aligned = min(abs(offset) for offset in offsets) < phrase.size * 0.7
-        if is_aligned or not below[own.start]:
-            return own
+def stacked_columns(phrase: Phrase, line_below: dict[Phrase, range]) -> range | None:
+    """The columns of the heading in the next line, if this is an earlier line of that same heading."""
+    under = [other for other in line_below if phrase.overlap_x(other) > phrase.size / 2]
+    if len(under) == 1 and is_aligned(phrase, under[0]):
+        return line_below[under[0]]
+    return None
+
+
+def is_aligned(phrase: Phrase, other: Box) -> bool:
+    offsets = (phrase.left - other.left, phrase.center_x - other.center_x, phrase.right - other.right)
+    return min(abs(offset) for offset in offsets) < phrase.size * MAX_MISALIGNMENT_EMS
+
+
+def centered_columns(phrase: Phrase, own: range, taken: list[range], stack: HeadingStack) -> range | None:
+    """The widest run of columns on which a heading is centred, among those that no other heading has."""
+    slots = stack.slots
+    if len(own) == 1 and (is_aligned(phrase, slots[own.start]) or not stack.texts[own.start]):
+        return None
+    first = max([1, *(span.stop for span in taken if span.stop <= own.start)])
+    last = min([len(slots), *(span.start for span in taken if span.start >= own.stop)])
+    margin = phrase.size * MAX_OFF_CENTER_EMS
     candidates = []
-    for start in range(max(free.start, 1), own.start + 1):
-        for stop in range(own.stop, free.stop + 1):
-            # Figures stand at the right of their columns, so a column may begin well before its text.
-            earliest = (slots[start - 1].right + slots[stop - 1].right) / 2
-            latest = (slots[start].left + slots[stop - 1].right) / 2
-            if start == 1:
-                earliest = max(earliest, latest - phrase.size * 2)
-            margin = phrase.size * MAX_OFF_CENTER_EMS
-            if earliest - margin < phrase.center_x < latest + margin and all(below[start:stop]):
-                candidates.append(range(start, stop))
-    return max(candidates, key=len, default=own)
+    for start, stop in product(range(first, own.start + 1), range(own.stop, last + 1)):
+        # Figures stand at the right of their columns, so a column may begin well before its text.
+        left = slots[start].left
+        earliest_left = slots[start - 1].right if start > 1 else left - margin * 3
+        right = slots[stop - 1].right
+        is_centered = (earliest_left + right) / 2 - margin < phrase.center_x < (left + right) / 2 + margin
+        if is_centered and all(stack.texts[start:stop]):
+            candidates.append(range(start, stop))
+    return max(candidates, key=len, default=None)

@@ -19,6 +19,7 @@ TIGHT_STEP_SHARE = 0.87  # of the usual step from one row to the next
 MIN_RULED_SHARE = 0.7
 MAX_CELL_PADDING_EMS = 3
 MIN_WRAPPED_WORDS = 3
+TICK_PATTERN = re.compile(r"[☐☒☑✓✔✗✘]|^[xX•●]$")
 # An ending after which a label cannot be complete.
 OPEN_ENDING_PATTERN = re.compile(
     r"(?:[,&/(]|\w-|\s[-–—]|\b(?:and|or|of|to|for|from|in|on|by|with|the|at|before|per))$", re.IGNORECASE
@@ -103,6 +104,8 @@ def continues(row: list[CellLine], line: CellLine, spacing: RowSpacing) -> bool:
         if is_interleaved:
             raise UnclearLayout
         return False
+    if any(TICK_PATTERN.search(line.cells[column].text) for column in shared if column > 0):
+        return False
     if is_interleaved:  # a cell that is centred beside one that wraps
         return True
     if step > line.line.size * MAX_LEADING_EMS:
@@ -119,6 +122,11 @@ def continues(row: list[CellLine], line: CellLine, spacing: RowSpacing) -> bool:
     ):
         return False  # it has as many cells as the row, so it is a row too
     is_row_complete = len(last_cells) > 1
+    could_wrap = any(
+        len(last_cells[column].words) > 1 or not line.cells[column].text[0].isupper() for column in shared
+    )
+    if not could_wrap and not is_tight and not spacing.is_ruled:
+        return False
     return all(
         wraps(last_cells[column], line.cells[column], column, is_row_complete, is_tight, spacing)
         for column in shared

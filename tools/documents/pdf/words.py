@@ -15,8 +15,10 @@ from .symbols import clean_text, compose
 ASCENT_EMS = 0.75
 DESCENT_EMS = 0.2
 MAX_LETTER_GAP_EMS = 0.45  # headings are often set with spaced letters
+MAX_RTL_LETTER_GAP_EMS = 0.2
 MAX_LETTER_WIDTH_EMS = 0.7  # on average over a word
 MAX_BASELINE_SHIFT = 0.6
+MAX_DETACHED_SHARE = 0.6  # TeX and some other programs draw no spaces at all
 MAX_STRIKE_OVERHANG_EMS = 1.0
 DOT_LEADER_PATTERN = re.compile(r"(?:[.·…] ?){5,}(?<! )")  # as in "Revenue ........ 1,200"
 # Characters between spaces. A blank to fill in is a word of its own, and a line's last hyphen ends a word.
@@ -33,6 +35,7 @@ class Word(Box):
     start: int = -1  # the range of its characters in the text layer, if it comes from there
     end: int = -1
     style: TextStyle = ""
+    is_detached: bool = False  # see `mark_detached_words`
     is_field: bool = False  # the value of a form field
     is_mirrored: bool = False  # see `Orientation`
 
@@ -56,7 +59,20 @@ def read_words(layer: TextLayer) -> list[Word]:
         else:
             pieces = split_characters(layer, compose_overprinted(layer.characters(*match.span())))
             words += [word_from_characters(layer, piece) for piece in pieces]
+    mark_detached_words(layer, words)
     return [word for word in words if word.text]
+
+
+def mark_detached_words(layer: TextLayer, words: list[Word]) -> None:
+    """On a page that draws its spaces, mark each word that has none before it.
+
+    Such a word begins a cell, even if it is no further from the cell before it than a space would put it.
+    """
+    spaced = [word for word in words if word.start > 0 and layer.text[word.start - 1] == " "]
+    detached = [word for word in spaced if layer.is_inferred(word.start - 1)]
+    if len(detached) < len(spaced) * MAX_DETACHED_SHARE:
+        for word in detached:
+            word.is_detached = True
 
 
 def read_plain_word(layer: TextLayer, start: int, end: int) -> Word | None:
@@ -100,6 +116,9 @@ def split_characters(layer: TextLayer, characters: list[Character]) -> Iterator[
     """Split at each wide gap and each change of baseline. PDFium puts no space at many of these."""
     piece = characters[:1]
     font = layer.font(piece[0].index)
+    # PDFium may move the spaces of right-to-left text, so there a gap is all that shows one.
+    is_right_to_left = has_right_to_left(layer.text[piece[0].index : characters[-1].index + 1])
+    max_gap_ems = MAX_RTL_LETTER_GAP_EMS if is_right_to_left else MAX_LETTER_GAP_EMS
     for character in characters[1:]:
         previous = piece[-1]
         gap = max(character.left - previous.right, previous.left - character.right)
@@ -108,7 +127,8 @@ def split_characters(layer: TextLayer, characters: list[Character]) -> Iterator[
             shift = abs(layer.baseline(character.index) - layer.baseline(previous.index))
         else:
             shift = 0
-        if gap > font.size * MAX_LETTER_GAP_EMS or shift > MAX_BASELINE_SHIFT:
+        begins_figure = character.text == "$" and previous.text in "0123456789)%"
+        if gap > font.size * max_gap_ems or shift > MAX_BASELINE_SHIFT or begins_figure:
             yield piece
             piece = []
             font = layer.font(character.index)
