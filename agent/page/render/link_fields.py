@@ -122,6 +122,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
         always=["start", "end", "text", "kind", "verdict", "call_id", "edited", "from_picture"],
         until_private=["found", "label", "working", "operands", "rests_on", "cell"],
         never=["image", "boxes"],
+        placeholders={"rests_on": ["a hidden figure"]},  # or the mark would look sounder than it is
     ),
     Operand: FieldRules(until_private=["text", "verdict", "label", "call_id"]),
     Cell: FieldRules(until_private=["row", "column", "heading"]),

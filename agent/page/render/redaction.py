@@ -35,9 +35,9 @@ from .link_fields import RULES
 
 # A mark's own label quotes its source, so it is replaced by one of these.
 LABELS_WITHOUT_SOURCE = {
-    "matched": "Traced to a source that this link hides",
+    "matched": "Traced to a source. This link hides the details",
     "derived": "Recomputed. This link hides the working",
-    "near_miss": "Differs from its source, which this link hides",
+    "near_miss": "Differs from what was read. This link hides the details",
     "slip": "The answer's own arithmetic gives something else",
     "unsourced": "No source was found",
 }
@@ -125,7 +125,7 @@ class LinkRedactor:
             case Stopped() if record.reason in REASONS_WITH_FIXED_DETAIL:
                 return {"detail": record.detail}
             case Mark():
-                return {"label": LABELS_WITHOUT_SOURCE[record.verdict]}
+                return {"label": label_without_source(record)}
         return {}
 
 
@@ -178,3 +178,13 @@ class PrivateDataDetector:
             if prompt_json in body_json and request.sizes.get("prompt") == len(prompt):
                 return True
         return False
+
+
+def label_without_source(mark: Mark) -> str:
+    """Return a label that keeps the mark's verdict and its warnings, and quotes nothing."""
+    if mark.from_picture:
+        return "It seems to be read from a picture, where it cannot be checked"
+    label = LABELS_WITHOUT_SOURCE[mark.verdict]
+    if mark.rests_on:
+        label += ". It rests on a figure with no source"
+    return label

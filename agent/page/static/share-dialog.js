@@ -18,12 +18,9 @@ const HIDDEN_NOTES = [
     "and the kind and size of attachments.",
   "Hidden: your files and memory, notes beside Deny, edits to calls, the system prompt and requests.",
 ];
-const NOTHING_PRIVATE_NOTE =
-  "Thinking, and the calls for maths, dates and the web, are shown with their results. " +
-  "That stops at the first step that may involve private data.";
-const HOLDS_PRIVATE_NOTE =
-  "This conversation may involve private data, which the model could repeat. " +
-  "From that step on, all thinking, arguments and results are hidden too.";
+const STEPS_NOTE =
+  "Thinking, and the calls for maths, dates and the web, are shown until the first step that may involve " +
+  "private data. From there they are hidden, since the model could repeat that data.";
 
 /**
  * @typedef {object} LinkState
@@ -97,7 +94,8 @@ class ShareForm {
 /** @param {LinkState} state */
 function describeContents(state) {
   if (state.private) return INCLUDED_NOTES;
-  return [...HIDDEN_NOTES, state.holds_private ? HOLDS_PRIVATE_NOTE : NOTHING_PRIVATE_NOTE];
+  const soFar = state.holds_private ? "This conversation has such a step." : "There is no such step so far.";
+  return [...HIDDEN_NOTES, `${STEPS_NOTE} ${soFar}`];
 }
 
 function describeExpiry(seconds) {

@@ -38,7 +38,7 @@ def test_a_link_that_hides_private_data_still_shows_the_outline_of_the_work(serv
     )
     owner.ask("How many?")
     owner.click("Share")
-    expect(owner.dialog).to_contain_text("This conversation may involve private data")
+    expect(owner.dialog).to_contain_text("This conversation has such a step")
     owner.click("Make a link")
     reader = visit(owner.dialog.get_by_label("Link").input_value())
     expect(reader.answer).to_have_text("It has 1,463,865,525 people.")

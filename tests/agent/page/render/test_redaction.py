@@ -284,6 +284,16 @@ def test_verdicts_stay_true_but_do_not_quote_a_hidden_source(serve, gemini, revi
     assert (mark["text"], mark["verdict"], mark["found"]) == ("52,000", "matched", "")
 
 
+def test_a_mark_keeps_its_warning_about_a_figure_with_no_source(serve, gemini):
+    owner = serve(public=True, tools=PRIVATE)
+    total = call("math_solver", operation="evaluate", expression="52340 + 77123")
+    gemini.script(call("diary"), total, say("The total is 129,463."))
+    conversation = owner.ask()
+    check_hidden(owner, conversation, "77123")
+    [mark] = of_type(owner.other().follow(owner.share(conversation), "links"), "review")[0]["marks"]
+    assert mark["rests_on"] == ["a hidden figure"] and "with no source" in mark["label"]
+
+
 def test_what_a_review_told_the_model_is_hidden(serve, gemini):
     owner = serve(public=True, tools=PRIVATE)
     gemini.script(call("diary"), say("The salary is 52,430 euros."), say("I would rather not say."))

@@ -1,11 +1,11 @@
-"""How long a share link works."""
+"""How a share link is stored, and how long it works."""
 
 import os
 import time
 
 import pytest
 
-from fakes.service import say
+from fakes.service import call, say
 
 DAY = 24 * 3600
 
@@ -36,3 +36,18 @@ def test_a_link_is_gone_once_it_is_revoked_or_its_conversation_deleted(serve, ge
     owner.delete(f"conversations/{conversation}{route}")
     refusal = owner.other().get(f"links/{link}/events").json()
     assert refusal["kind"] == "gone" and "revoked" in refusal["error"]
+
+
+@pytest.mark.parametrize(("suffix", "shows_fact"), [("", False), ("\nwith private results", True)])
+def test_a_link_that_an_earlier_version_stored_keeps_its_choice(serve, gemini, home, suffix, shows_fact):
+    owner = serve(public=True)
+    gemini.script(call("remember", fact="The code is plum"), say("Noted."))
+    owner.ask()
+    [path] = home.rglob("*.jsonl")
+    token = "0123456789abcdef" * 2
+    (home / "links").mkdir()
+    (home / "links" / token).write_text(path.relative_to(home).as_posix() + suffix)
+    path.with_suffix(".link").write_text(token)
+    shown = owner.other().get(f"links/{token}/events").text
+    assert "Noted." in shown
+    assert ("plum" in shown) == shows_fact
