@@ -1,6 +1,7 @@
 """Keeps loaded tables on disk, so that a file is read once however often it is queried.
 
-An entry is two files: KEY.parquet has the rows, and KEY.json has the columns and notes.
+An entry holds the tables of one file or sheet. KEY.json has their columns and notes, with a checksum of the
+whole entry, and KEY.N.parquet has the rows of each.
 """
 
 import hashlib
@@ -10,6 +11,7 @@ import shutil
 import threading
 import time
 import weakref
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -17,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from .. import workers
-from ..saving import code_version
+from ..saving import code_version, save
 from .catalog import TableLocation, file_version
 from .limits import LOADING_WORKER
 from .loaded_table import LoadedTable
@@ -26,6 +28,7 @@ from .read_as import parse_read_as
 MAX_CACHE_BYTES = 10**9
 MAX_CACHE_FILES = 400
 KEY_LENGTH = 32
+CHUNK_BYTES = 2**20
 IN_USE_SECONDS = 60  # a query may still be reading an entry that was used this recently
 ABANDONED_SECONDS = 24 * 3600  # a scratch folder this old was left by a process that was killed
 CODE_FOLDERS = (Path(__file__).parent, Path(__file__).parent.parent / "documents")
@@ -39,19 +42,40 @@ class TableCache:
 
     def load(
         self, location: TableLocation, name: str, read_as: str, stop: threading.Event | None
-    ) -> LoadedTable:
-        """The table at a location, which is read in a worker unless it is in the cache."""
+    ) -> list[LoadedTable]:
+        """The tables of a file or sheet, which are read in a worker unless they are in the cache."""
         key = cache_key(location, name, read_as)
-        parquet, metadata = self.folder / f"{key}.parquet", self.folder / f"{key}.json"
-        if not (parquet.exists() and metadata.exists()):
-            job = {"file": str(location.file), "sheet": location.sheet, "name": name, "read_as": read_as}
-            with self.scratch_folder() as scratch:
-                paths = {"scratch": scratch, "target": str(self.folder / key)}
-                workers.run(LOADING_WORKER, "load", job | paths, stop=stop)
-        os.utime(parquet)  # marks the entry as recently used
-        os.utime(metadata)
-        stored = json.loads(metadata.read_text())
-        return LoadedTable(name=name, parquet=str(parquet), columns=stored["columns"], notes=stored["notes"])
+        if tables := self._read_entry(key):
+            return tables
+        job = {"file": str(location.file), "sheet": location.sheet, "name": name, "read_as": read_as}
+        with self.scratch_folder() as scratch:
+            tables = workers.run(LOADING_WORKER, "load", job | {"scratch": scratch}, stop=stop)
+            self._write_entry(key, tables)
+        return list(tables)
+
+    def _read_entry(self, key: str) -> list[LoadedTable]:
+        """An entry's tables, or none if it is missing or damaged. It is marked as recently used."""
+        metadata = self.folder / f"{key}.json"
+        try:
+            entry = json.loads(metadata.read_bytes())
+            tables: list[LoadedTable] = entry["tables"]
+            if entry["checksum"] != checksum_of(tables):
+                return []
+            for file in [metadata, *parquet_files(tables)]:
+                os.utime(file)
+        except (OSError, ValueError, KeyError, TypeError):
+            return []
+        return tables
+
+    def _write_entry(self, key: str, tables: list[LoadedTable]) -> None:
+        """Move the tables' Parquet files into the cache, and write their metadata."""
+        for number, table in enumerate(tables, 1):
+            if not table["refusal"]:
+                table["parquet"] = str(
+                    Path(table["parquet"]).replace(self.folder / f"{key}.{number}.parquet")
+                )
+        entry = {"checksum": checksum_of(tables), "tables": tables}
+        save(self.folder / f"{key}.json", json.dumps(entry).encode())
 
     @cached_property
     def folder(self) -> Path:
@@ -89,8 +113,23 @@ class TableCache:
 def cache_key(location: TableLocation, name: str, read_as: str) -> str:
     """A hash of all that a loaded table depends on, including the code that reads it."""
     code_versions = [code_version(folder) for folder in CODE_FOLDERS]
-    inputs = (location, name, parse_read_as(read_as), file_version(location.file), code_versions)
+    options = parse_read_as(read_as)
+    inputs = (location.file, location.sheet, name, options, file_version(location.file), code_versions)
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:KEY_LENGTH]
+
+
+def checksum_of(tables: list[LoadedTable]) -> int:
+    """Parquet has no checksum of its own, so a changed byte would silently change a figure."""
+    checksum = zlib.crc32(json.dumps(tables).encode())
+    for file in parquet_files(tables):
+        with file.open("rb") as data:
+            while chunk := data.read(CHUNK_BYTES):
+                checksum = zlib.crc32(chunk, checksum)
+    return checksum
+
+
+def parquet_files(tables: list[LoadedTable]) -> list[Path]:
+    return [Path(table["parquet"]) for table in tables if not table["refusal"]]
 
 
 def age_in_seconds(path: Path) -> float:

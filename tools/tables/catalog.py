@@ -17,12 +17,14 @@ MAX_WORKBOOKS_SEARCHED = 30  # for a sheet that is named without its file
 ANY_WORKBOOK_SUFFIX = "|".join(re.escape(suffix) for suffix in WORKBOOK_SUFFIXES)
 # "book.xlsx/Costs", or the same with one of the other separators that models write.
 FILE_AND_SHEET_PATTERN = re.compile(rf"(.+?(?:{ANY_WORKBOOK_SUFFIX}))[/#:!.]+(.+)", re.IGNORECASE)
+TABLE_NUMBER_PATTERN = re.compile(r"(.+)#(\d{1,3})")  # "book.xlsx/Costs#2" is that sheet's second table
 
 
 class TableLocation(NamedTuple):
     file_name: str  # as the user knows it
     file: Path
     sheet: str = ""  # empty if none was named
+    table_number: int | None = None  # among the tables of the file or sheet, if one was named
 
 
 class FileVersion(NamedTuple):
@@ -43,6 +45,16 @@ class TableCatalog:
         self._sheet_names: dict[tuple[Path, FileVersion], list[str]] = {}
 
     def find(self, name: str, stop: threading.Event | None) -> TableLocation | None:
+        """The location that a name means, or None. A name that could mean several is refused."""
+        numbered = TABLE_NUMBER_PATTERN.fullmatch(name)
+        if numbered and (location := self._find_file_and_sheet(numbered[1], stop)):
+            with_sheet = FILE_AND_SHEET_PATTERN.fullmatch(name)
+            whole_sheet_name = with_sheet[2] if with_sheet else name
+            if whole_sheet_name not in self.sheet_names(location.file, stop):  # as "Store #2" may be
+                return location._replace(table_number=int(numbered[2]))
+        return self._find_file_and_sheet(name, stop)
+
+    def _find_file_and_sheet(self, name: str, stop: threading.Event | None) -> TableLocation | None:
         """Look a name up as a path, then as a file's name in any case or with no suffix, then as a sheet."""
         path, sheet = name, ""
         if match := FILE_AND_SHEET_PATTERN.fullmatch(name):
@@ -66,7 +78,10 @@ class TableCatalog:
         return [location.file_name for location in self.data_files()]
 
     def no_such_table(self, name: str) -> ValueError:
-        return ValueError(f"There is no table {name[:200]}. {list_available_tables(self.file_names())}")
+        cause = f"There is no table {name[:200]}."
+        if any(name == file_name for file_name, _ in self.files.folders.listing()):
+            cause = f"{name} is not a kind of file that SQL can read. Use read_file."
+        return ValueError(f"{cause} {list_available_tables(self.file_names())}")
 
     def sheet_names(self, file: Path, stop: threading.Event | None) -> list[str]:
         """A workbook's sheets, with the hidden ones last. Any other file has none."""
@@ -81,7 +96,7 @@ class TableCatalog:
 
     def _files_named(self, name: str, sheet: str) -> list[TableLocation]:
         found = []
-        for file_name, file, _ in self.data_files():
+        for file_name, file, *_ in self.data_files():
             spellings = (file_name, file_name.removesuffix(file.suffix), file.name, file.stem)
             if slugify(name) in map(slugify, spellings):
                 found.append(TableLocation(file_name, file, sheet))

@@ -8,13 +8,18 @@ class LoadedColumn(TypedDict):
     type: str  # DuckDB's name for it, such as DECIMAL(18,2)
     notes: list[str]  # how its cells were read
     doubt: str  # if it can be read in several ways, the refusal that a query which uses it gets
+    utc_offset: str  # such as "-05:00", if all its times were written with that one and are kept as written
 
 
 class LoadedTable(TypedDict):
-    name: str  # as a query writes it, such as "book.xlsx/Costs"
+    name: str  # as a query writes it, such as "book.xlsx/Costs", or "book.xlsx/Costs#2" for a second table
     parquet: str  # the path of the file that holds its rows
     columns: list[LoadedColumn]
     notes: list[str]  # how the table was found in its file
+    # The rest matters only if the file or sheet has several tables.
+    place: str  # such as "'Budget', lines 1-4"
+    is_minor: bool  # it looks like a box of details beside the main table
+    refusal: str  # why it could not be read. Then it has no columns and no Parquet file.
 
 
 class TableView(TypedDict):

@@ -6,13 +6,14 @@ from pathlib import PurePath
 
 DECIMAL_MARKS = {"decimal_point": ".", "decimal_comma": ","}
 DATE_ORDERS = ("day_first", "month_first")
-COLUMN_CHOICES = (*DATE_ORDERS, *DECIMAL_MARKS, "number", "date", "text")
+TIME_ZONES = ("as_written", "utc")
+COLUMN_CHOICES = (*DATE_ORDERS, *DECIMAL_MARKS, *TIME_ZONES, "number", "date", "text")
 
 # One item of the argument: "header=3", "Date=day_first" or just "day_first".
 ITEM_PATTERN = re.compile(
     rf"""
     \s*
-    (?: (?P<setting>header|totals|encoding) \s*=\s* (?P<value>[\w-]+)
+    (?: (?P<setting>header|totals|tables|encoding) \s*=\s* (?P<value>[\w-]+)
       | (?: (?P<column>.+?) \s*=\s* )?? (?P<choice>{"|".join(COLUMN_CHOICES)})
     )
     \s* (?:[;,]|$)
@@ -21,7 +22,7 @@ ITEM_PATTERN = re.compile(
 )
 USAGE = (
     f'read_as takes "COLUMN=CHOICE; ...", with {", ".join(COLUMN_CHOICES)}; '
-    'or "header=LINE" (0 for none), "totals=keep" or "encoding=NAME".'
+    'or "header=LINE" (0 for none), "totals=keep", "tables=one" or "encoding=NAME".'
 )
 
 
@@ -29,13 +30,15 @@ USAGE = (
 class ReadOptions:
     header_line: int | None = None  # 0 means that there is no header
     keep_totals: bool = False
+    one_table: bool = False  # do not look for several tables in a sheet
     encoding: str | None = None
     column_choices: dict[str, str] = field(default_factory=dict)  # by "column" or "table.column", lower case
     general_choices: list[str] = field(default_factory=list)  # those given without a column
 
     def choice_for(self, table_name: str, column_name: str) -> str:
         """The choice that was made for a column, or "". One that also names the table comes first."""
-        for prefix in (f"{table_name}.", f"{PurePath(table_name).stem}.", ""):
+        file_name = re.sub(r"#\d+$", "", table_name)
+        for prefix in (f"{table_name}.", f"{file_name}.", f"{PurePath(file_name).stem}.", ""):
             if choice := self.column_choices.get(f"{prefix}{column_name}".lower()):
                 return choice
         return ""
@@ -60,9 +63,13 @@ def parse_read_as(text: str) -> ReadOptions:
 
 
 def apply_setting(options: ReadOptions, setting: str, value: str) -> None:
-    if setting == "header":
-        options.header_line = int(value) if value.isdecimal() else None
-    elif setting == "totals":
-        options.keep_totals = value == "keep"
-    else:
+    if setting == "header" and value.isdecimal():
+        options.header_line = int(value)
+    elif setting == "totals" and value == "keep":
+        options.keep_totals = True
+    elif setting == "tables" and value == "one":
+        options.one_table = True
+    elif setting == "encoding":
         options.encoding = value
+    else:
+        raise ValueError(USAGE)

@@ -86,6 +86,23 @@ def names_in(sql: str) -> set[str]:
     return names
 
 
+def possible_column_names(sql: str) -> set[str]:
+    """The words of a query, in lower case, other than those that name a table, a function or an alias."""
+    table_starts = {reference.start for reference in find_table_references(sql)}
+    words = ["" if token.start() in table_starts else token[0].lower() for token in tokenize(sql)]
+    names = set()
+    aliases = set()
+    for previous, word, following in zip(["", *words], words, [*words[1:], ""], strict=False):
+        parts = split_name(word)
+        if not parts or word.startswith("'") or following == "(":
+            continue
+        if previous in ("as", ")"):
+            aliases.add(parts[-1])
+        elif parts[-1] not in aliases:
+            names.add(parts[-1])
+    return names
+
+
 def split_name(token: str) -> list[str]:
     """The parts of a dotted name, without their quotes."""
     return [unquote(part) for part in re.findall(NAME_PART, token)]

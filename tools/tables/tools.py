@@ -9,11 +9,18 @@ from ..files.tools import Files
 from ..traits import examples_of, traits
 from .cache import TableCache
 from .catalog import TableCatalog, TableLocation, choose_sheet
+from .choosing import choose_table
 from .description import describe_query_result, describe_table_result, summarize_tables
 from .limits import MAX_SQL_CHARS, MAX_TABLES_DESCRIBED, MAX_TABLES_IN_QUERY, QUERYING_WORKER
 from .loaded_table import LoadedTable, PreparedQuery, TableView, tables_of
 from .read_as import parse_read_as
-from .sql import TableReference, find_table_references, quote_name, strip_final_semicolon
+from .sql import (
+    TableReference,
+    find_table_references,
+    possible_column_names,
+    quote_name,
+    strip_final_semicolon,
+)
 from .wording import list_some
 
 ChartKind = Literal["bar", "line", "scatter", "histogram"]
@@ -41,16 +48,12 @@ class Tables:
         tables = []
         for sheet in sheets[:MAX_TABLES_DESCRIBED] or [""]:
             try:
-                table = self._load(location._replace(sheet=sheet), read_as, stop)
-                tables.append(workers.run(QUERYING_WORKER, "describe", {"table": table}, stop=stop))
+                tables += self._describe_sheet(location._replace(sheet=sheet), read_as, stop)
             except ValueError as refusal:
                 # One sheet that is empty or unreadable should not hide the others.
                 if len(sheets) <= 1 or " cannot be read: " not in str(refusal):
                     raise
-                name = f"{location.file_name}/{sheet}"
-                tables.append(
-                    {"name": name, "row_count": 0, "notes": [str(refusal)], "columns": [], "rows": []}
-                )
+                tables.append(describe_unreadable(f"{location.file_name}/{sheet}", str(refusal)))
 
         if sheets:
             return {"path": location.file_name, "sheets": sheets, "tables": tables}
@@ -109,6 +112,23 @@ class Tables:
         except ValueError as refusal:
             return {"note": str(refusal)}
 
+    def _describe_sheet(
+        self, location: TableLocation, read_as: str, stop: threading.Event | None
+    ) -> list[dict[str, Any]]:
+        """Describe each table of a sheet or file, or the one whose number the location has."""
+        tables = self._load(location, read_as, stop)
+        if location.table_number is not None or len(tables) == 1:
+            tables = [choose_table(tables, location.table_number, column_words=set())]
+        descriptions = []
+        for table in tables:
+            if table["refusal"]:
+                descriptions.append(describe_unreadable(table["name"], table["refusal"]))
+                continue
+            if len(tables) > 1:
+                table["notes"].insert(0, f"{table['name']} is one of several tables: {table['place']}.")
+            descriptions.append(workers.run(QUERYING_WORKER, "describe", {"table": table}, stop=stop))
+        return descriptions
+
     def _prepare(self, sql: str, read_as: str, stop: threading.Event | None) -> PreparedQuery:
         """Load each table that a query names, and rewrite the query to read it through a view."""
         if len(sql) + len(read_as) > MAX_SQL_CHARS:
@@ -118,11 +138,13 @@ class Tables:
         if len({reference.name for reference in references}) > MAX_TABLES_IN_QUERY:
             raise ValueError(f"A query may name up to {MAX_TABLES_IN_QUERY} tables.")
 
+        column_words = possible_column_names(sql)
         views: list[TableView] = []
         for reference in reversed(references):  # from the end, so that a rewrite moves no earlier name
             location = self.catalog.find(reference.name, stop)
             if location:
-                view = make_view(sql, reference, location, self._load(location, read_as, stop))
+                table = choose_table(self._load(location, read_as, stop), location.table_number, column_words)
+                view = make_view(sql, reference, location, table)
                 views.insert(0, view)
                 sql = replace_reference(sql, reference, view)
             elif sql[reference.start] == "'":  # DuckDB would try to open this as a path
@@ -132,7 +154,7 @@ class Tables:
         available = self.catalog.file_names()[:MAX_FILE_NAMES_SENT]
         return PreparedQuery(sql=sql, views=views, available=available)
 
-    def _load(self, location: TableLocation, read_as: str, stop: threading.Event | None) -> LoadedTable:
+    def _load(self, location: TableLocation, read_as: str, stop: threading.Event | None) -> list[LoadedTable]:
         """Load the sheet that a location names, or else the first, with a note that there are others."""
         sheets = self.catalog.sheet_names(location.file, stop)
         sheet = choose_sheet(location, sheets)
@@ -143,11 +165,16 @@ class Tables:
             if not location.sheet:
                 notes.append(f"This is the first sheet. The others are: {list_some(sheets[1:], 12)}.")
         try:
-            table = self.cache.load(location._replace(sheet=sheet), name, read_as, stop)
+            tables = self.cache.load(location._replace(sheet=sheet), name, read_as, stop)
         except ValueError as refusal:
             raise ValueError(" ".join([str(refusal), *notes])) from None
-        table["notes"] = notes + table["notes"]
-        return table
+        for table in tables:
+            table["notes"] = notes + table["notes"]
+        return tables
+
+
+def describe_unreadable(name: str, refusal: str) -> dict[str, Any]:
+    return {"name": name, "row_count": 0, "notes": [refusal], "columns": [], "rows": []}
 
 
 def make_view(sql: str, reference: TableReference, location: TableLocation, table: LoadedTable) -> TableView:

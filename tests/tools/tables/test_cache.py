@@ -37,3 +37,22 @@ def test_a_changed_file_is_read_again(ask, save):
     for number in (1, 2):
         save("t.csv", f"N\n{number}\n")
         assert ask("FROM t")[0] == [[number]]
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "one byte changed": lambda data: data[:30] + bytes([data[30] ^ 1]) + data[31:],
+    "other JSON": lambda data: b"[]",
+}
+
+
+@pytest.mark.parametrize("pattern", ["*.parquet", "*.json"])
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_entry_is_rebuilt(tables, ask, pattern, damage):
+    ask("FROM mine")
+    (file,) = tables.cache.folder.glob(pattern)
+    whole = file.read_bytes()
+    file.write_bytes(damage(whole))
+    assert ask("FROM mine")[0] == [[1]]
+    assert file.read_bytes() == whole

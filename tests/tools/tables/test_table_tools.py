@@ -147,3 +147,14 @@ async def test_a_model_mends_its_query_from_the_error_and_never_sees_the_picture
     error, result = gemini.results()
     assert "Net pay" in error and "base64" not in result
     assert json.loads(result)["rows"] == [["North", 11.5], ["South", 20]]
+
+
+def test_an_interval_keeps_its_years_and_months(tables):
+    age = "age(DATE '2031-05-01', DATE '2001-02-01')"
+    sql = f"SELECT {age} a, [INTERVAL 14 MONTH] a, 1.5 c"
+    result = tables.query_tables(sql)
+    assert (result["columns"], result["rows"]) == (
+        ["a", "a", "c"],
+        [["30 years 3 months", ["1 year 2 months"], 1.5]],
+    )
+    assert b"30 years 3 months" in tables.download({"sql": sql}, "csv")

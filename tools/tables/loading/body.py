@@ -55,6 +55,8 @@ class TableBody:
             raise Refusal("it is empty.")
         start, end = find_header(head) if header_line is None else header_at_line(head, header_line)
         header = head[start:end]
+        if header_line and not header:
+            raise Refusal(f"line {header_line:,} is empty, or is not among its first {HEAD_ROWS} rows.")
 
         self.names = column_names(header, notes) if header else []
         if start > 0:

@@ -34,8 +34,8 @@ def cell_kind(cell: str) -> CellKind:
 
 
 def normalize_cell(cell: str) -> str:
-    """Make cells that look the same compare the same, despite accents, hard spaces or full-width digits."""
+    """Make cells that look the same compare the same, whatever their accents, spaces and line ends."""
     narrow = cell.translate(FULL_WIDTH_TO_ASCII)
     if parse_number(narrow) or parse_date(narrow):
         return narrow
-    return normalize("NFC", cell).replace("\xa0", " ")
+    return normalize("NFC", cell).replace("\xa0", " ").replace("\r\n", "\n").replace("\r", "\n")

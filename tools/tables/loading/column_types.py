@@ -1,10 +1,11 @@
 """Names a table's columns, and decides from all of their cells what type each has."""
 
 import re
-from unicodedata import normalize
 
 from ..database import Database
-from ..read_as import DATE_ORDERS, DECIMAL_MARKS, ReadOptions
+from ..read_as import DATE_ORDERS, DECIMAL_MARKS, TIME_ZONES, ReadOptions
+from ..sql import quote_text
+from .cells import FULL_WIDTH_TO_ASCII
 from .columns import MAX_EXAMPLE_CHARS, MAX_SHAPES, StagedColumn, count_cells, list_examples
 from .date_columns import read_dates
 from .dates import parse_date
@@ -17,8 +18,7 @@ CLOCK_PATTERN = re.compile(r"\d+(:[0-5]\d){1,2}")  # 9:58 or 37:30:00
 MIXED_CODE_PATTERN = re.compile(r"[\w -]*\d[\w -]*")  # A12 or 12-B
 # 007, a telephone number, or more digits than any of DuckDB's numbers has.
 NUMERIC_CODE_PATTERN = re.compile(r"0\d+|\+\d{9,}|\d{39,}")
-MAX_ROWS_COMPARED = 100_000
-MAX_LABELS_COMPARED = 2_000
+MAX_VARIANTS_LISTED = 3
 
 
 def make_columns(
@@ -73,7 +73,7 @@ def infer_type(column: StagedColumn, conventions: set[str], separator: str) -> N
         column.require_choice(cause, ["number"])
     elif column.choice in ("number", *DECIMAL_MARKS):
         read_numbers(column, numbers, conventions, separator)
-    elif column.choice in ("date", *DATE_ORDERS) or (dates and count_cells(dates) >= half):
+    elif column.choice in ("date", *DATE_ORDERS, *TIME_ZONES) or (dates and count_cells(dates) >= half):
         read_dates(column, dates, conventions)
     elif numbers and count_cells(numbers) >= half:
         read_numbers_or_codes(column, numbers, conventions, separator)
@@ -111,15 +111,20 @@ def has_times_of_several_lengths(column: StagedColumn) -> bool:
 
 def note_spelling_variants(column: StagedColumn, value: str, source: str) -> None:
     """Note a label with two spellings, since a filter on 'South' would pass over 'SOUTH' and 'South.'."""
-    first_rows = f"SELECT {value} FROM {source} WHERE {value} NOT NULL LIMIT {MAX_ROWS_COMPARED}"
-    labels = column.database.sql(
-        f"SELECT DISTINCT * FROM ({first_rows}) LIMIT {MAX_LABELS_COMPARED}"
-    ).fetchall()
-    first_spellings: dict[str, str] = {}
-    for (label,) in sorted(labels):
-        key = normalize("NFKC", label).casefold().rstrip(".")
-        first = first_spellings.setdefault(key, label)
-        if first != label:
-            pair = f"{first[:MAX_EXAMPLE_CHARS]!r} and {label[:MAX_EXAMPLE_CHARS]!r}"
-            column.notes.append(f"In {column.name}, {pair} count as different values.")
-            return
+    full_width = quote_text("".join(map(chr, FULL_WIDTH_TO_ASCII)))
+    narrow = quote_text("".join(map(chr, FULL_WIDTH_TO_ASCII.values())))
+    is_ascii = "strlen(label) = length(label)"  # `translate` is slow, and most labels do not need it
+    narrow_label = f"if({is_ascii}, label, translate(label, {full_width}, {narrow}))"
+    variants = column.database.sql(f"""
+        SELECT min(label), max(label), count(*) OVER ()
+        FROM (SELECT DISTINCT {value} AS label FROM {source})
+        GROUP BY rtrim(replace(lower({narrow_label}), 'ß', 'ss'), '.')
+        HAVING count(*) > 1 ORDER BY 1 LIMIT {MAX_VARIANTS_LISTED}
+    """).fetchall()
+    if not variants:
+        return
+    pairs = [f"{one[:MAX_EXAMPLE_CHARS]!r} and {other[:MAX_EXAMPLE_CHARS]!r}" for one, other, _ in variants]
+    note = f"In {column.name}, {', '.join(pairs)} count as different values."
+    if unlisted := variants[0][2] - len(variants):
+        note += f" So do the spellings of {unlisted:,} more."
+    column.notes.append(f"{note} To count them as one, compare or group by lower(rtrim(COLUMN, '.')).")

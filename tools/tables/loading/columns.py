@@ -12,6 +12,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..database import Database, fetch_value
+from ..loaded_table import LoadedColumn
+from ..read_as import TIME_ZONES
 from ..sql import quote_text
 from ..wording import list_some
 from .cells import MISSING_PATTERN
@@ -42,6 +44,7 @@ class StagedColumn:
     sql: str = ""  # gives its values, when selected from `staged_with_shapes`
     notes: list[str] = field(default_factory=list)
     doubt: str = ""  # why a query that names it is refused
+    utc_offset: str = ""  # see LoadedColumn
     proven_convention: str = ""  # such as "day_first", if its cells allow no other
 
     @cached_property
@@ -69,11 +72,17 @@ class StagedColumn:
         self.sql = self.text_sql
         self.notes = []
         self.doubt = ""
+        self.utc_offset = ""
+
+    def to_loaded_column(self) -> LoadedColumn:
+        return LoadedColumn(
+            name=self.name, type=self.type, notes=self.notes, doubt=self.doubt, utc_offset=self.utc_offset
+        )
 
     def convert(self, type_name: str, conversions: Conversions) -> None:
         """Give the column a type, unless it is in doubt. Cells of any other shape become NULL."""
         unconverted = [shape for shape in self.value_shapes if shape not in conversions]
-        if unconverted and not self.choice:
+        if unconverted and self.choice in ("", *TIME_ZONES):  # a zone says nothing about other cells
             kind = "date" if type_name in ("DATE", "TIMESTAMP") else "number"
             cause = f"has {count_cells(unconverted):,} cell(s) with no {kind}: {list_examples(unconverted)}"
             self.require_choice(cause, [kind])

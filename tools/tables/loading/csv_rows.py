@@ -9,18 +9,18 @@ from pathlib import Path
 from ...workers import Refusal
 from .numbers import parse_number
 from .rows import SourceRow
+from .staging import MAX_ROW_CHARS
 
 SEPARATORS = "\t;|,"  # the first wins a tie
 SAMPLE_CHARS = 50_000
 SAMPLE_LINES = 200
-MAX_CELL_CHARS = 10**6
 DECLARED_SEPARATOR_PATTERN = re.compile(r'"?sep=(.)')  # a first line that Excel understands
 PROTECTED_CELL_PATTERN = re.compile(r'^="(.*)"$')  # ="007", which keeps Excel from dropping the zeros
 
 
 def read_csv_rows(file: Path, separator: str, notes: list[str]) -> Iterator[SourceRow]:
     """The rows of a UTF-8 file, with their cells trimmed."""
-    csv.field_size_limit(MAX_CELL_CHARS)
+    csv.field_size_limit(MAX_ROW_CHARS)
     row_lines: list[str] = []  # the lines of the current row, which are several if a cell has line breaks
 
     def record_lines(lines: Iterable[str]) -> Iterator[str]:
@@ -33,7 +33,7 @@ def read_csv_rows(file: Path, separator: str, notes: list[str]) -> Iterator[Sour
     with file.open(encoding="utf-8-sig", newline="") as text:
         try:
             for row in csv.reader(record_lines(text), delimiter=separator, skipinitialspace=True):
-                if len(row_lines) > 1:
+                if len(row_lines) > 1 or (row and row[-1].endswith("\n")):
                     check_quotes(row_lines, separator)
                 cells = [cell.strip() for cell in row]
                 was_trimmed = was_trimmed or cells != row
@@ -43,16 +43,27 @@ def read_csv_rows(file: Path, separator: str, notes: list[str]) -> Iterator[Sour
                     yield SourceRow(line_number, cells)
                 line_number += len(row_lines)
                 row_lines.clear()
-        except csv.Error:
-            raise Refusal(
-                f"a quote on line {line_number:,} is never closed. Close it or remove it."
-            ) from None
+        except csv.Error as error:
+            raise Refusal(explain_csv_error(error, line_number, len(row_lines))) from None
     if was_trimmed:
         notes.append("Spaces around cells were trimmed.")
 
 
+def explain_csv_error(error: csv.Error, line_number: int, line_count: int) -> str:
+    if "field limit" in str(error) and line_count == 1:
+        return f"line {line_number:,} is over the limit of {MAX_ROW_CHARS:,} characters."
+    if "expected after" in str(error):
+        return (
+            f"a quote on line {line_number:,} is not closed at the end of its cell. "
+            "Close it or remove it, and double any quote inside a cell."
+        )
+    return f"a quote on line {line_number:,} is never closed. Close it or remove it."
+
+
 def check_quotes(lines: list[str], separator: str) -> None:
     """Raise csv.Error if a row spans lines because of a stray quote, which swallows the rows after it."""
+    # The strict reader also rejects spaces after a closing quote, which do no harm.
+    lines = [re.sub(rf'" +(?={re.escape(separator)}|\s*$)', '"', line) for line in lines]
     list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
 
 

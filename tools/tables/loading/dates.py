@@ -63,11 +63,15 @@ def month_number(word: str) -> int | None:
     return months[0] if len(months) == 1 else None
 
 
-def timestamp_sql(cell: str, example: WrittenDate, order: str) -> str:
+def timestamp_sql(cell: str, example: WrittenDate, order: str, to_utc: bool = False) -> str:
     """SQL for the timestamp in any cell that is written like the example. An impossible date gives NULL."""
+    date_format = strptime_format(example, order)
+    if example["z"] and not to_utc:  # the offset ends the cell
+        cell = f"rtrim(left({cell}, -{len(example['z'])}))"
+        date_format = date_format.removesuffix("%z").rstrip()
     if month_name := example.groupdict().get("month_name"):  # strptime knows only the English names
         cell = f"replace({cell}, {quote_text(month_name)}, '{month_number(month_name):02}')"
-    return f"try_strptime({cell}, {quote_text(strptime_format(example, order))})::TIMESTAMP"
+    return f"try_strptime({cell}, {quote_text(date_format)})::TIMESTAMP"
 
 
 def strptime_format(example: WrittenDate, order: str) -> str:

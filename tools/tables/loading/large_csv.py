@@ -17,14 +17,16 @@ from ..sql import quote_text
 from .columns import StagedColumn
 from .csv_rows import detect_separator, read_csv_rows
 from .loader import TableLoader
+from .regions import find_tables
 from .staging import read_csv_sql
 from .totals import HINT_WORDS
 
 SAMPLE_BYTES = 50_000
 MIN_FILE_BYTES = 500_000
+CHUNK_BYTES = 2**20
 IRREGULAR_TEXT_PATTERN = "|".join(
     [
-        r"(?i)^[\s\pZ]|[\s\pZ]$|\xa0",  # it would be trimmed, or has a hard space
+        r"(?i)^[\s\pZ]|[\s\pZ]$|[\xa0\r]",  # it would be trimmed or normalized
         "^=",  # ="007"
         "^[-=_*]{3}",  # a ruled line
         rf"(^|\PL)({HINT_WORDS})(\PL|$)",  # it may label a total
@@ -42,17 +44,31 @@ PLAIN_VALUE_PATTERNS = {
 
 def try_load_large_csv(loader: TableLoader, file: Path) -> list[LoadedColumn] | None:
     """Load the file, or return None if it is small or not regular."""
-    if file.stat().st_size < MIN_FILE_BYTES or loader.options.encoding:
+    if file.stat().st_size < MIN_FILE_BYTES or loader.options.encoding or has_empty_line(file):
         return None
     with suppress(Refusal, UnicodeDecodeError, duckdb.Error):
         sample = write_sample(file, loader.folder)
         separator = detect_separator(sample)
-        headers = loader.stage_table(read_csv_rows(sample, separator, loader.notes))
+        rows = list(read_csv_rows(sample, separator, loader.notes))
+        if len(find_tables(rows)) > 1:
+            raise Refusal("it has several tables.")
+        headers = loader.stage_table(rows)
         columns = loader.typed_columns(headers, separator)
         if not loader.notes and len(columns) > 1:  # any note means that the start is not regular
             return load_whole_file(loader, file, columns, separator)
     loader.notes.clear()
     return None
+
+
+def has_empty_line(file: Path) -> bool:
+    """Another table may start after an empty line, and DuckDB would pass over that line without a word."""
+    with file.open("rb") as data:
+        while chunk := data.read(CHUNK_BYTES) + data.readline():
+            is_last = not data.peek(1)
+            lines = b"\n" + (chunk.rstrip() if is_last else chunk)
+            if b"\n\n" in lines or b"\n\r\n" in lines:
+                return True
+    return False
 
 
 def write_sample(file: Path, folder: Path) -> Path:

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..database import Database
-from ..loaded_table import LoadedColumn, parquet_column
+from ..loaded_table import LoadedColumn, LoadedTable, parquet_column
 from ..read_as import ReadOptions
 from ..sql import quote_name, quote_path, quote_text
 from .body import TableBody
 from .column_types import infer_types, make_columns, note_spelling_variants
 from .columns import StagedColumn, staged_with_shapes, type_for_floats
-from .json_rows import find_keys, read_json_rows
+from .json_rows import RecordList, find_keys, read_json_rows
 from .rows import SourceRow
 from .staging import delete_staged_lines, stage_rows
 from .totals import find_total_lines
@@ -35,10 +35,10 @@ class TableLoader:
         headers = self.stage_table(rows)
         return self.save_staged(self.typed_columns(headers, separator))
 
-    def load_json(self, file: Path) -> list[LoadedColumn]:
-        is_nested = find_keys(file)
+    def load_json(self, records: RecordList) -> list[LoadedColumn]:
+        is_nested = find_keys(records)
         keys = list(is_nested)
-        stage_rows(self.database, read_json_rows(file, keys), len(keys), self.folder)
+        stage_rows(self.database, read_json_rows(records, keys), len(keys), self.folder)
         columns = self.typed_columns(keys)
         for column in columns:
             if is_nested.get(column.name):
@@ -56,6 +56,17 @@ class TableLoader:
                 column.sql = f"{column.cell}::{column.type}"
             columns.append(column)
         return self.save(columns, source)
+
+    def to_table(self, columns: list[LoadedColumn]) -> LoadedTable:
+        return LoadedTable(
+            name=self.name,
+            parquet=str(self.parquet),
+            columns=columns,
+            notes=self.notes,
+            place="",
+            is_minor=False,
+            refusal="",
+        )
 
     def stage_table(self, rows: Iterable[SourceRow]) -> list[str]:
         """Find the table among the rows, put its data into `staged`, and return its headers."""
@@ -85,4 +96,4 @@ class TableLoader:
         for index, column in enumerate(columns):
             if column.type == "VARCHAR":
                 note_spelling_variants(column, parquet_column(index), saved)
-        return [LoadedColumn(name=c.name, type=c.type, notes=c.notes, doubt=c.doubt) for c in columns]
+        return [column.to_loaded_column() for column in columns]

@@ -14,18 +14,22 @@ from ..sql import quote_path, quote_text
 from .cells import normalize_cell
 from .rows import SourceRow
 
+MAX_ROW_CHARS = 500_000  # DuckDB reads lines of up to 2 MB, and a character takes up to four bytes
+
 
 def stage_rows(database: Database, rows: Iterable[SourceRow], width: int, folder: Path) -> None:
     """The rows go through a CSV file in `folder`, since inserting them from Python is far slower."""
     if not 0 < width <= MAX_COLUMNS:
         raise Refusal(f"it has {width:,} columns, and a table may have 1 to {MAX_COLUMNS:,}.")
     file = folder / "staged.csv"
-    with file.open("w", encoding="utf-8", newline="") as text:
+    with file.open("w", encoding="utf-8", errors="replace", newline="") as text:
         writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         for line, cells in rows:
-            if not "".join(cells).isascii():
+            all_text = "".join(cells)
+            if not all_text.isascii() or "\r" in all_text:
                 cells = [normalize_cell(cell) for cell in cells]
-            writer.writerow([line, *cells])
+            if writer.writerow([line, *cells]) > MAX_ROW_CHARS:
+                raise Refusal(f"row {line:,} is over the limit of {MAX_ROW_CHARS:,} characters.")
     types = {"line": "BIGINT"} | {staged_column(index): "VARCHAR" for index in range(width)}
     database.sql(f"CREATE OR REPLACE TABLE staged AS FROM {read_csv_sql(file, types)}")
 

@@ -25,6 +25,7 @@ ALL_COLUMNS_PATTERN = re.compile(r"(select|distinct|[,.]) \*|columns \(|^(from|s
 ERROR_TAIL_PATTERN = re.compile(r"\n+(?:LINE \d|\s*Candidate|Did you mean)| Use TRY\(")
 ERROR_PREFIX_PATTERN = re.compile(r"^[\w ]+ Error: ")
 MAX_ERROR_CHARS = 600
+INTERVAL_TYPE_PATTERN = re.compile(r'\bINTERVAL\b(?!")')  # also within a type, as in INTERVAL[]
 
 
 @contextmanager
@@ -37,7 +38,8 @@ def execute(query: PreparedQuery) -> Iterator[Database]:
         try:
             check_is_one_select(database, sql)
             check_functions(sql)
-            yield database.execute(sql)
+            check_utc_offsets(query)
+            yield start_query(database, sql)
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
         except duckdb.Error as error:
@@ -73,6 +75,37 @@ def view_sql(table: LoadedTable, used_names: set[str]) -> str:
         columns.append(f"{value} AS {quote_name(column['name'])}")
     source = f"read_parquet({quote_path(table['parquet'])}, hive_partitioning=false)"
     return f"SELECT {', '.join(columns)} FROM {source}"
+
+
+def start_query(database: Database, sql: str) -> Database:
+    """Intervals are fetched as text, since Python has no months and would count each as 30 days."""
+    database.execute(sql)
+    columns = [(name, str(type_name)) for name, type_name, *_ in database.description]
+    if not any(INTERVAL_TYPE_PATTERN.search(type_name) for _, type_name in columns):
+        return database
+    database.abort()
+    selected = []
+    for number, (name, type_name) in enumerate(columns, 1):
+        value = f"#{number}"
+        if INTERVAL_TYPE_PATTERN.search(type_name):
+            value += "::" + INTERVAL_TYPE_PATTERN.sub("VARCHAR", type_name)
+        selected.append(f"{value} AS {quote_name(name)}")
+    return database.execute(f"SELECT {', '.join(selected)} FROM ({sql}\n)")
+
+
+def check_utc_offsets(query: PreparedQuery) -> None:
+    """Times that are kept as written can be compared only with others that have the same offset."""
+    used_names = names_in(query["sql"])
+    columns_by_offset = {}
+    for table in tables_of(query):
+        for column in used_columns(table, used_names):
+            if column["utc_offset"]:
+                columns_by_offset[column["utc_offset"]] = f"{column['name']} ({column['utc_offset']})"
+    if len(columns_by_offset) > 1:
+        raise Refusal(
+            f"The times in {list_some(list(columns_by_offset.values()))} have different offsets from UTC. "
+            'To compare or subtract them, pass read_as="utc". To keep each, pass read_as="as_written".'
+        )
 
 
 def check_is_one_select(database: Database, sql: str) -> None:

@@ -56,3 +56,9 @@ def test_a_label_with_two_spellings_gets_a_note(ask, save, spelling):
     save("sales.csv", f"{CLEAN}{spelling},2025-03-05,7\n")
     rows, notes = ask("SELECT sum(Amount) FROM sales WHERE Region = 'South'")
     assert rows == [[20.25]] and repr(spelling) in notes
+
+
+def test_a_second_spelling_is_noticed_anywhere_in_a_long_column(ask, save):
+    shops = "".join(f"Shop {number % 5000},1\n" for number in range(150_000))
+    save("t.csv", f"Region,N\nNorth,1\n{shops}north,1\n")
+    assert "'North' and 'north' count as different" in ask("SELECT count(DISTINCT Region) FROM t")[1]

@@ -96,10 +96,33 @@ def test_what_was_left_out_can_be_had_back(ask, save):
         ("t.xlsx", b"PK\x03\x04 cut short", "damaged"),
         ("t.xls", "<html><table></table></html>", "not what its name says"),
         ("t.parquet", "A,B\n", "damaged"),
+        ("t.csv", 'A,B\nx,1\n"y,2\n', "quote on line 3 is never closed"),
+        ("t.csv", "A,B\n" + "x" * 600_000 + ",1\n", "line 2 is over the limit"),
+        ("t.csv", b"PK\x03\x04\0\0", "workbook or an archive"),
+        ("t.csv", "%PDF-1.7\n", "it is a PDF"),
+        ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "it has a password"),
+        ("t.json", '{"rows": [\n{"a": 1},\n{"a": 2,,}\n]}', "not valid JSON at line 3"),
+        ("t.json", "[1, 2]", "valid JSON, but item 1 is not an object"),
+        ("t.json", '{"rows": [[1, 2]]}', "item 1 under rows is not an object"),
+        ("t.json", '{"count": 0, "rows": []}', "no records under rows"),
+        ("t.json", "[]", "no records"),
         ("t.jsonl", '{"a": 1}\n{"a":\n', "line 2"),
     ],
+    ids=lambda value: str(value)[:30],
 )
 def test_an_unreadable_file_is_refused_with_the_cause(tables, save, name, content, cause):
     save(name, content)
     with pytest.raises(ValueError, match=f"^{name} cannot be read: .*{cause}"):
         tables.query_tables("FROM t")
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\n", "\r"])
+@pytest.mark.parametrize("line_break", ["\r\n", "\n", "\r"])
+def test_a_quoted_cell_may_have_a_line_break(ask, save, line_end, line_break):
+    save("t.csv", line_end.join(["Note,N", f'"two{line_break}lines",4', "plain,5", ""]))
+    assert ask("SELECT sum(N), max(Note) FROM t")[0] == [[9, "two\nlines"]]
+
+
+def test_a_large_file_may_have_line_breaks_in_its_cells(ask, save):
+    save("t.csv", "Note,N\r\n" + '"two\r\nfairly long lines of text",4\r\n' * 20_000)
+    assert ask("SELECT sum(N), max(Note) FROM t")[0] == [[80_000, "two\nfairly long lines of text"]]

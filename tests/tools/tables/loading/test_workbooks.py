@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 
+from fakes.paths import ROOT
+
 ROWS = [["North", "2025-01-13", 1234.5], ["South", "2025-02-03", 20.25], ["North", "2025-03-04", 1000]]
 SHEET = [["Region", "Date", "Amount"], *([a, datetime.date.fromisoformat(b), c] for a, b, c in ROWS)]
 
@@ -68,3 +70,18 @@ def test_durations_say_that_they_sort_as_text_and_can_be_cast(ask, save):
     )
     rows, notes = ask("SELECT Who, Worked FROM hours ORDER BY Worked::INTERVAL DESC")
     assert rows == [["A", "37:30:00"], ["B", "8:00:00"]] and "::INTERVAL" in notes
+
+
+def test_a_sum_of_hours_is_a_duration_whatever_its_format(ask, save):
+    def formats(sheet):
+        sheet["A2"].number_format = sheet["A3"].number_format = "h:mm"
+
+    save("t.xlsx", [["Overtime"], [1.5], [-0.125]], formats)
+    assert ask("FROM t")[0] == [["36:00:00"], ["-3:00:00"]]
+
+
+def test_an_ods_file_does_not_add_up_its_currencies_either(ask, save):
+    save("t.ods", (ROOT / "tests/tools/documents/files/ledger.ods").read_bytes())
+    assert ask('SELECT sum(Balance), count("Group") FROM t')[0] == [[405.5, 2]]
+    with pytest.raises(ValueError, match="Cost mixes units or currencies"):
+        ask("SELECT sum(Cost) FROM t")
