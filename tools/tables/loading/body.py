@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...workers import Refusal
 from .cells import cell_kind
 from .headers import column_names, count_filled, find_header, header_at_line
-from .rows import SourceRow, cite_rows, filled_cells
+from .rows import SourceRow, cite_rows, filled_cells, first_filled_index
 from .totals import TotalCandidate, find_total_label
 
 HEAD_ROWS = 200  # the header is looked for among this many rows that are not empty
@@ -204,7 +204,3 @@ def take_first_rows(rows: Iterator[SourceRow]) -> list[SourceRow]:
 def is_footnotes_heading(cells: list[str]) -> bool:
     texts = filled_cells(cells)
     return len(texts) == 1 and bool(FOOTNOTES_HEADING_PATTERN.fullmatch(texts[0]))
-
-
-def first_filled_index(cells: list[str]) -> int:
-    return cells.index(filled_cells(cells)[0])

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from .cells import cell_kind
 from .numbers import CURRENCY_PATTERN, UNIT_PATTERN
-from .rows import STORED_NUMBER, SourceRow, cite_rows, filled_cells
+from .rows import STORED_NUMBER, SourceRow, cite_rows, filled_cells, first_filled_index
 
 MAX_HEADER_CANDIDATES = 60
 MIN_SHARE_FILLED = 0.6  # of the usual number of cells. A row with fewer is a title or a remark.
@@ -27,6 +27,9 @@ def find_header(rows: list[SourceRow]) -> HeaderSpan:
     """Find the header among the first rows of a file. Empty rows are not among `rows`."""
     if is_one_column(rows):
         return HeaderSpan(0, 1)
+    # Empty columns to the left of a table must not change where its header is found.
+    margin = min(first_filled_index(row.cells) for row in rows)
+    rows = [SourceRow(line, cells[margin:]) for line, cells in rows]
     wide_rows = find_wide_rows(rows)
     if not wide_rows:
         return HeaderSpan(0, 1)
@@ -86,10 +89,17 @@ def choose_header_row(rows: list[SourceRow], wide_rows: list[int]) -> int | None
         else:
             # Among rows that are all words, one that is slightly wider is just a fuller row of data.
             is_wider = size > widest_above and (has_figures or follows_gap or size >= 2 * widest_above)
-            is_better = is_wider or (starts_block and index - chosen <= 2 and size >= widest_above)
+            follows_details = index - chosen <= 2 or is_labelled_value(rows[chosen].cells)
+            is_better = is_wider or (starts_block and follows_details and size >= widest_above)
         if is_better:
             chosen = index
     return chosen
+
+
+def is_labelled_value(cells: list[str]) -> bool:
+    """Whether a row is a detail such as "Account:", "Main". In a header, every name would have the colon."""
+    texts = filled_cells(cells)
+    return texts[0].endswith(":") and not texts[-1].endswith(":")
 
 
 def is_label_row_at(rows: list[SourceRow], index: int) -> bool:

@@ -49,6 +49,10 @@ def filled_cells(cells: list[str]) -> list[str]:
     return [cell for cell in cells if cell]
 
 
+def first_filled_index(cells: list[str]) -> int:
+    return cells.index(filled_cells(cells)[0])
+
+
 def cite_rows(rows: list[SourceRow]) -> str:
     """The first few rows for a note, each as in "7 ('Total 2254.75')"."""
     citations = []

@@ -8,7 +8,7 @@ import re
 
 from .body import REMARK_PATTERN
 from .cells import cell_kind
-from .headers import YEAR_PATTERN, clean_name, count_filled, is_label_row
+from .headers import YEAR_PATTERN, clean_name, count_filled, is_label_row, is_labelled_value
 from .rows import SourceRow, filled_cells
 from .totals import LIKELY_TOTAL_PATTERN, find_total_label
 
@@ -132,9 +132,8 @@ def is_preamble(rows: list[Cells], header_below: Cells) -> bool:
     """Whether the rows above the first header are only details, such as "Account:" and its number."""
     if len(rows) > MAX_PREAMBLE_ROWS:
         return False
-    has_field_names = any(filled_cells(cells)[0].endswith(":") for cells in rows)
     is_small = len(rows) <= 2 and count_filled(rows[0]) < count_filled(header_below)
-    return has_field_names or is_small or not is_label_row(rows[0], rows[1])
+    return is_labelled_value(rows[0]) or is_small or not is_label_row(rows[0], rows[1])
 
 
 def is_minor_table(rows: list[SourceRow]) -> bool:

@@ -97,7 +97,7 @@ def test_what_was_left_out_can_be_had_back(ask, save):
         ("t.xls", "<html><table></table></html>", "not what its name says"),
         ("t.parquet", "A,B\n", "damaged"),
         ("t.csv", 'A,B\nx,1\n"y,2\n', "quote on line 3 is never closed"),
-        ("t.csv", "A,B\n" + "x" * 600_000 + ",1\n", "line 2 is over the limit"),
+        ("t.csv", "A,B\n" + "x" * 3_000_000 + ",1\n", "line 2 is over the limit"),
         ("t.csv", b"PK\x03\x04\0\0", "workbook or an archive"),
         ("t.csv", "%PDF-1.7\n", "it is a PDF"),
         ("t.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "it has a password"),

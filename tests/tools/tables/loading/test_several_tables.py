@@ -29,6 +29,7 @@ SEVERAL = {
     "years with no gap": (f"{REVENUE}Staff,2025,2026\nOps,5,6\nIT,3,4\n", [2, 2]),
     "words with no gap": (f"{REVENUE}Team,Staff,Desks\nOps,5,6\nIT,3,4\n", [2, 2]),
     "after a total": (f"{COSTS}Total,1280\nSource,Income\nPay,2500\nInterest,25\n", [3, 2]),
+    "after a total with a colon": (f"{COSTS}Total:,1280\n\nSource,Income\nPay,2500\nInterest,25\n", [3, 2]),
     "titles": (f"Budget\n{COSTS}\nActual\n\nItem,Cost\nRent,950\nTax,5\n", [3, 2]),
     "titles with no gap": (f"2024\n{COSTS}2025\nItem,Cost\nRent,950\nTax,5\n", [3, 2]),
     "the same labels": (f"{COSTS}\n{COSTS}", [3, 3]),
