@@ -27,7 +27,6 @@ class Paragraph:
     """Prose, which may have line breaks."""
 
     text: str
-    is_running: bool = False  # a header, footer or page number, which is no part of the body
 
 
 Block = Heading | Paragraph | DocumentTable

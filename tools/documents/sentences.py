@@ -23,6 +23,7 @@ SENTENCE_ENDS = (".", "!", "?", "。")
 MARGIN_LINES = 2  # at the top and at the bottom of a page
 # A bullet, the signs before a heading in Markdown, or the label that only some formats give a header.
 LAYOUT_PATTERN = re.compile(r"[•◦▪●○\uf0b7\uf0a7]|#{1,6}|\[Header\]|\[Footer\]")
+RUNNING_LINE_PATTERN = re.compile(r"\[(?:Header|Footer): (.*)\]")  # as the PDF reader marks one
 HIDDEN_ROW_MARK = "[hidden row]"
 BLANK_CELL = "[blank]"
 # Under any other heading, a table's 1, 2, 3 may be quantities or years.
@@ -157,11 +158,17 @@ def section_lines(section: Section, first_line: int) -> Iterator[WordLine]:
 
 def text_line(text: str, start: PlacedWord) -> WordLine:
     """`start` is an empty word where the line begins."""
-    matches = WORD_PATTERN.finditer(text)
+    matches = WORD_PATTERN.finditer(text, *content_span(text))
     words = [start._replace(text=match[0], start=start.start + match.start()) for match in matches]
     if words and LAYOUT_PATTERN.fullmatch(words[0].text):
         del words[0]
     return WordLine(words)
+
+
+def content_span(line: str) -> tuple[int, int]:
+    """Where a line's own text is, without the mark of a header or footer."""
+    match = RUNNING_LINE_PATTERN.fullmatch(line)
+    return match.span(1) if match else (0, len(line))
 
 
 def row_line(
@@ -201,7 +208,7 @@ def find_headers_and_footers(document: Document) -> dict[tuple[int, int], str]:
     candidates = {}
     pages_with_text: Counter[str] = Counter()
     for section_index, section in enumerate(document.sections):
-        lines = section.text.split("\n")
+        lines = [line[slice(*content_span(line))] for line in section.text.split("\n")]
         indexes = range(len(lines))
         margin = [*indexes[:MARGIN_LINES], *indexes[-MARGIN_LINES:]]
         texts = {(section_index, index): without_page_number(lines[index], section) for index in margin}

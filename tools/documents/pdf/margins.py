@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from .figures import SCALE_PATTERN
 from .geometry import Box
 from .lines import TextLine, group_by_baseline
 from .phrases import Phrase
@@ -71,7 +72,8 @@ def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]])
         return True
     if is_page_number and is_in_margin and abs(line.center_x - page.center_x) < line.size * 2:
         return True
-    if len(line.phrases) > MAX_MARGIN_PHRASES:
+    # A statement that runs over several pages repeats its scale, which its table needs on each.
+    if len(line.phrases) > MAX_MARGIN_PHRASES or SCALE_PATTERN.search(line.text):
         return False
     for distance, others in neighbours.items():
         for other in others[:MAX_MARGIN_LINES]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from ..document import Block, Paragraph
-from ..marks import SCAN_MARK
+from ..marks import SCAN_MARK, format_remark
 from ..table import DocumentTable
 from .aligned_tables import group_lines, read_aligned_table
 from .captions import share_caption, take_caption_above, take_caption_below
@@ -41,12 +41,12 @@ def lay_out_page(content: PageContent, margins: Margins) -> list[Block]:
     items: list[Item] = [*(phrase for phrase in phrases if phrase not in asides), *tables, *content.remarks]
 
     blocks: list[Block] = [Paragraph(SCAN_MARK)] if content.is_scan else []
-    blocks += running_paragraphs(margins.header)
+    blocks += running_paragraphs("Header", margins.header)
     for region in find_regions(items, content.drawings.horizontal_rules):
         blocks += read_region(region, content.drawings)
     if asides:
         blocks.append(Paragraph("\n".join(phrase.text for phrase in asides)))
-    blocks += running_paragraphs(margins.footer)
+    blocks += running_paragraphs("Footer", margins.footer)
     return blocks or [Paragraph(BLANK_MARK)]
 
 
@@ -57,8 +57,9 @@ def is_turned_heading(phrase: Phrase, content: PageContent) -> bool:
     return is_upright and any(abs(other.bottom - phrase.bottom) < 1 for other in others)
 
 
-def running_paragraphs(lines: list[TextLine]) -> list[Block]:
-    return [Paragraph("\n".join(line.text for line in lines), is_running=True)] if lines else []
+def running_paragraphs(kind: str, lines: list[TextLine]) -> list[Block]:
+    """Each line is marked, as in "[Footer: 58]", so that a page's number is not taken for a figure."""
+    return [Paragraph(format_remark(kind, line.text)) for line in lines]
 
 
 def read_region(region: list[Item], drawings: Drawings) -> list[Block]:
