@@ -9,11 +9,13 @@ if __package__ and not TYPE_CHECKING:
     from . import tools
     from .agent import Specialist, Tool, cli
     from .agent.wiring.config import BuiltIns
+    from .agent.wiring.conversation_files import ConversationFiles
     from .agent.wiring.workspace import Workspace
 else:
     import tools
     from agent import Specialist, Tool, cli
     from agent.wiring.config import BuiltIns
+    from agent.wiring.conversation_files import ConversationFiles
     from agent.wiring.workspace import Workspace
 
 RESEARCH = Specialist(
@@ -33,12 +35,10 @@ FILES = Specialist(
 )
 
 
-def built_in_tools(workspace: Workspace, folder: Path | None, zone: str = "") -> list[Tool]:
-    roots, cache = [folder, workspace.files] if folder else [workspace.files], workspace.cache
-    files = tools.Files(
-        *roots, capped=workspace.visitor, visitor=workspace.visitor, cache=cache and cache / "text"
-    )
-    tables = tools.Tables(files, cache and cache / "tables")
+def built_in_tools(
+    workspace: Workspace, folder: Path | None, zone: str = "", conversation: ConversationFiles | None = None
+) -> list[Tool]:
+    files, tables = make_file_tools(workspace, folder, conversation)
     memory = tools.Memory(workspace.memory)
     functions: list[Callable[..., object]] = [
         *(tools.math_solver, tools.plot, tools.Dates(zone).date_time),
@@ -50,10 +50,31 @@ def built_in_tools(workspace: Workspace, folder: Path | None, zone: str = "") ->
     return [Tool.of(function) for function in functions]
 
 
+def make_file_tools(
+    workspace: Workspace, folder: Path | None = None, conversation: ConversationFiles | None = None
+) -> tuple[tools.Files, tools.Tables]:
+    """The tools over the --files folder and one conversation's own files."""
+    cache = workspace.cache
+    files = tools.Files(
+        folder,
+        conversation=ConversationFiles(workspace.files) if conversation is None else conversation,
+        capped=workspace.visitor,
+        visitor=workspace.visitor,
+        cache=cache / "text" if cache else None,
+    )
+    return files, tools.Tables(files, cache / "tables" if cache else None)
+
+
+def delete_parsed(workspace: Workspace, file: Path) -> None:
+    files, _ = make_file_tools(workspace)
+    files.delete_parsed(file)
+
+
 SAMPLES = Path(__file__).with_name("samples")
 READERS = ["read_file", "search_files", "search_documents", "compare_files", "describe_table", "query_tables"]
 BUILT_INS = BuiltIns(
     tools=built_in_tools,
+    delete_parsed=delete_parsed,
     file_readers=READERS,
     for_small_models=[
         "math_solver",

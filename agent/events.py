@@ -115,12 +115,21 @@ class BaseEvent(Record):
     scope: str | None = None
 
 
+class StoredFile(Record):
+    """One version of a file that belongs to the conversation."""
+
+    name: str  # what the model calls it
+    id: str  # where it is among the user's stored files; see wiring/file_store.py
+    size: Count | None = None  # in bytes
+
+
 class Attachment(Record):
     name: str
     kind: str
     size: Count  # in bytes
     note: str = ""  # what a tool that can read it says it holds
     image: Picture | None = None
+    file: StoredFile | None = None  # None if no copy was stored
 
 
 class UserMessage(BaseEvent):
@@ -227,6 +236,7 @@ class ToolResult(BaseEvent):
     output: Any
     display: Json | None = None  # for people only, such as a plot's picture
     description: Json | None = None  # how to show and cite it; see results/description.py
+    files: tuple[StoredFile, ...] = ()  # those that the call added to the conversation
     cut: str = ""  # a notice for the model, if the output was too long to keep whole
     edited: bool = False
 

@@ -108,9 +108,9 @@ class RouteClient:
         assert response.status == 200, data
         return data
 
-    def ask(self, question):
+    def ask(self, question, attachments=()):
         """Start a conversation, and return its id."""
-        response = self.send("POST", "ask", json.dumps({"question": question}))
+        response = self.send("POST", "ask", json.dumps({"question": question, "attachments": attachments}))
         return json.loads(response)["id"]
 
     def follow(self, conversation):

@@ -8,6 +8,7 @@ whole of their wait is glassloop's. The demanding visitor keeps five runs going,
 
 import argparse
 import io
+import json
 import multiprocessing
 import random
 import time
@@ -167,9 +168,9 @@ def stream_table(client, _number):
 
 
 def run_with_file(client, name, data, **instructions):
-    client.send("POST", f"files?name={name}", data)
-    conversation, stream = run_instructions(client, **instructions)
-    client.send("DELETE", f"files?name={name}")
+    file_id = json.loads(client.send("POST", f"files?name={name}", data))["id"]
+    conversation, stream = run_instructions(client, [file_id], **instructions)
+    client.send("DELETE", f"files?id={file_id}")
     return conversation, stream
 
 

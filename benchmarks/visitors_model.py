@@ -47,9 +47,9 @@ def make_table(chars):
     return text
 
 
-def run_instructions(client, **instructions):
+def run_instructions(client, attachments=(), **instructions):
     """Ask, follow and list, as the page does. Return the conversation's id and all that was streamed."""
-    conversation = client.ask(json.dumps(instructions))
+    conversation = client.ask(json.dumps(instructions), attachments)
     stream = client.follow(conversation)
     client.send("GET", "conversations")
     return conversation, stream

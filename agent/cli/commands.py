@@ -10,6 +10,7 @@ import shlex
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,7 @@ from ..rerun import fork as forks
 from ..rerun.verify import verify as verify_log
 from ..threads import run_sync
 from ..wiring.config import OwnerConfig, UserSettings
+from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import Workspace, data_home
 from .doctor import run_checks
 from .evaluate import run_file
@@ -160,12 +162,13 @@ def is_stored(log: Log) -> bool:
 
 def answer(context: Context, config: OwnerConfig, log: Log, question: str | None, as_json: bool) -> None:
     """Ask the question or, if there is none, resume. Then exit."""
-    agent = config.agent(workspace(), UserSettings())
+    attachments = [Path(file).resolve() for file in context.params.get("attach") or ()]
+    files = ConversationFiles(workspace().files, log.events)
+    agent = config.agent(workspace(), UserSettings(), files=files, expects_files=bool(attachments))
     if not config.model and agent.providers[0].spec == EMBEDDED and (others := available_models()):
         advice = f"To use your key, add --model {others[0]}."
         note(f"Using the small local model, a 3.4 GB download at first. {advice}", "yellow")
-    files = [Path(file).resolve() for file in context.params.get("attach") or ()]
-    work = agent.ask(question, log, attachments=files) if question else agent.resume(log)
+    work = agent.ask(question, log, attachments=attachments) if question else agent.resume(log)
     answered = run_in_terminal(agent, log, work, as_json, continue_command(context, log))
     raise Exit(0 if answered else 1)
 
@@ -218,7 +221,8 @@ def tool(
     It reads one JSON object of arguments a line, and prints one result a line.
     """
     config = make_config(context)
-    known = config.all_tools(workspace())
+    # There is no conversation here, and no model, so the tool may reach every stored file.
+    known = config.all_tools(workspace(), ConversationFiles.whole_store(workspace().files))
     if name not in known:
         raise ValueError(f"There is no tool named {name}. The tools are: {', '.join(known)}.")
     run_lines(known[name], config.limits.tool_seconds)
@@ -235,9 +239,9 @@ def verify(
     """Run a conversation's calls again, with no key, and say which results still hold."""
     log = open_log(conversation)
     config = make_config(context)
-    known = config.all_tools(Workspace(data_home(), caches=False))
+    make_tools = partial(config.tools_after, Workspace(data_home(), caches=False))
     with redirect_stdout(sys.stderr):
-        checks = run_sync(verify_log(log, known, config.limits.tool_seconds))
+        checks = run_sync(verify_log(log, make_tools, config.limits.tool_seconds))
     trace = Trace(log, sys.stdout)
     for check in checks:
         style = {"holds": "green", "differs": "bold red", "skipped": "dim"}[check.verdict]

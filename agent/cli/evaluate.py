@@ -20,6 +20,7 @@ from ..log import Log
 from ..rerun.report import ScoredCase, format_report, make_report
 from ..rerun.scoring import Case, score
 from ..wiring.config import OwnerConfig, UserSettings
+from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import Workspace, data_home
 from .terminal import escape_controls, note
 
@@ -39,8 +40,10 @@ def run_file(config: OwnerConfig, file: Path, no_tools: bool, as_json: bool) -> 
     for number, (case, case_config) in enumerate(zip(cases, case_configs, strict=True), 1):
         path = folder / f"{number:03}.jsonl"
         # Each case has a workspace, so that it neither sees nor changes the user's memory and files.
-        agent = case_config.agent(Workspace(folder / path.stem), settings, fallbacks=[])
+        workspace = Workspace(folder / path.stem)
         log = Log.load(path) if path.exists() else Log(path)
+        files = ConversationFiles(workspace.files, log.events)
+        agent = case_config.agent(workspace, settings, [], files=files, expects_files=bool(case.attachments))
         if outage := ask_remaining_questions(agent, case, log, file.parent):
             note(f"{outage.detail}\n{number - 1} of {len(cases)} are done. The same command resumes.", "red")
             return False

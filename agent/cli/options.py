@@ -59,7 +59,7 @@ def make_config(context: Context, default_model: str | None = None) -> OwnerConf
     if mcp := given.get("mcp"):
         from ..mcp.servers import connect  # an optional extra
 
-        taken = [tool.name for tool in [*built_ins.tools(workspace(), folder, ""), *own]]
+        taken = [tool.name for tool in [*OwnerConfig(built_ins).all_tools(workspace()).values(), *own]]
         servers = connect(mcp, taken=[*taken, DELEGATE, READ_MORE])
         context.call_on_close(servers.close)
         for problem in servers.problems:

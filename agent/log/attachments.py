@@ -1,4 +1,4 @@
-"""Making the record of a file that comes with a question.
+"""Making the record of a file that comes with a question, and finding a conversation's files in its log.
 
 A picture is stored in the record, and the model sees it. Any other file is handed to the tools that take
 attachments, and the model is told its name.
@@ -6,8 +6,9 @@ attachments, and the model is told its name.
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from unicodedata import normalize
 
-from ..events import Attachment
+from ..events import Attachment, Event, StoredFile, ToolResult, UserMessage
 from ..model import Provider
 from ..results.pictures import UNREADABLE, prepare_picture_file
 from ..tool import Tool
@@ -54,9 +55,13 @@ def attach_all(
 ) -> list[Attachment]:
     """The record of each file. One that has a record already, as an upload to the page does, keeps it."""
     given = [files] if isinstance(files, str | Path) else list(files)
-    if len(given) > MAX_ATTACHMENTS:
-        raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
+    check_attachment_count(len(given))
     return [file if isinstance(file, Attachment) else attach(Path(file), tools, model) for file in given]
+
+
+def check_attachment_count(count: int) -> None:
+    if count > MAX_ATTACHMENTS:
+        raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
 
 
 def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> Attachment:
@@ -85,11 +90,27 @@ def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:
     # Several tools may share one `receive`, which must be called only once.
     receivers = dict.fromkeys(tool.receive for tool in tools if tool.receive)
     notes = []
+    stored = None
     for receive in receivers:
         if received := receive(file):
             name = received.get("name", name)
             file = Path(received.get("file", file))
+            stored = received.get("stored", stored)
             notes.append(received.get("note", ""))
     if not notes:
         notes.append(NO_READER)
-    return Attachment(name=name, kind=kind, size=size, note=". ".join(note for note in notes if note))
+    note = ". ".join(note for note in notes if note)
+    return Attachment(name=name, kind=kind, size=size, note=note, file=stored)
+
+
+def files_by_name(events: Iterable[Event]) -> dict[str, StoredFile]:
+    """The files that the events have added to a conversation. Of two with one name, the later counts."""
+    return {normalize("NFC", file.name): file for event in events for file in files_added_by(event)}
+
+
+def files_added_by(event: Event) -> list[StoredFile]:
+    if isinstance(event, UserMessage):
+        return [attachment.file for attachment in event.attachments if attachment.file]
+    if isinstance(event, ToolResult):
+        return list(event.files)
+    return []

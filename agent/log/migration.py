@@ -2,20 +2,38 @@
 
 This is the only module that knows about old formats. Format 1 lacks two things that format 2 stores: a
 result's `description` and a request's `sizes`. Both are worked out here from what format 1 did store.
+
+Until a conversation had files of its own, all of a person's files lay in one folder under their own names,
+and every conversation could reach them. Such a conversation is given the files that its log shows it used.
 """
 
 import json
 import re
 
 from .. import history, splice
-from ..events import Call, Event, Header, Json, Reply, Request, ToolResult
+from ..events import (
+    Attachment,
+    Call,
+    Event,
+    Header,
+    Json,
+    Reply,
+    Request,
+    StoredFile,
+    ToolResult,
+    UserMessage,
+)
 from ..results.links import site
+from .attachments import files_added_by
 
 CURRENT_FORMAT = 2
 # How a tool's result begins in each vendor's request body, and in a ReAct prompt.
 RESULT_IN_BODY = re.compile(
     r'"(functionResponse|tool_call_id|tool_use_id)":|"(content|text)": "Observation: '
 )
+# A workbook and one of its sheets, such as "book.xlsx/Costs".
+SHEET_PATTERN = re.compile(r"(.+?\.(?:xlsx|xlsm|xlsb|xls|ods))/.+", re.IGNORECASE)
+SECOND_FOLDER_PREFIX = "@2/"  # it began the name of an upload if the --files folder had that name too
 
 
 def migrate(header: Header, events: list[Event]) -> tuple[Header, list[Event]]:
@@ -24,7 +42,7 @@ def migrate(header: Header, events: list[Event]) -> tuple[Header, list[Event]]:
     The header's `format` does not say which events are old. A format 1 file goes on with new events
     when it is continued, and a fork of it has old events under a new header. So each event is looked at.
     """
-    events = add_sizes(add_descriptions(events))
+    events = add_files(add_sizes(add_descriptions(events)))
     return header.model_copy(update={"format": CURRENT_FORMAT}), events
 
 
@@ -132,3 +150,62 @@ def measure_body(body: Json) -> dict[str, int]:
             part = "turns"
         sizes[part] = sizes.get(part, 0) + len(text)
     return sizes
+
+
+def add_files(events: list[Event]) -> list[Event]:
+    """Name the stored files that old events used. A new event has the field for them, even if it is empty."""
+    calls = {call.id: call for reply in history.of_type(Reply, events) for call in reply.calls}
+    known_names: set[str] = set()
+    migrated: list[Event] = []
+    for event in events:
+        if isinstance(event, UserMessage) and event.attachments:
+            attachments = tuple(add_attached_file(attachment) for attachment in event.attachments)
+            event = event.model_copy(update={"attachments": attachments})
+        elif isinstance(event, ToolResult) and "files" not in event.model_fields_set:
+            files = files_used_by(calls[event.call_id], event, known_names)
+            if files:
+                event = event.model_copy(update={"files": tuple(files)})
+        known_names.update(file.name for file in files_added_by(event))
+        migrated.append(event)
+    return migrated
+
+
+def add_attached_file(attachment: Attachment) -> Attachment:
+    # The log has a picture itself. A call that also read it from the folder is found by `files_used_by`.
+    if "file" in attachment.model_fields_set or attachment.image:
+        return attachment
+    return attachment.model_copy(update={"file": old_file(attachment.name, attachment.size)})
+
+
+def files_used_by(call: Call, result: ToolResult, known_names: set[str]) -> list[StoredFile]:
+    """The file that a call wrote, or those that it read and that the conversation did not have yet."""
+    if result.status != "ok":
+        return []
+    match call.name, result.output:
+        case "write_file", {"written": str(name), "bytes": int(size)} if 0 <= size < 10**15:
+            return [old_file(name, size)]
+    files = [old_file(name) for name in dict.fromkeys(names_read_by(call, result))]
+    return [file for file in files if file.name not in known_names]
+
+
+def names_read_by(call: Call, result: ToolResult) -> list[str]:
+    """The files whose contents are in a result. A file that was only listed was not used."""
+    names: list[object] = []
+    match call.name, result.output:
+        case (("read_file" | "describe_table"), {"path": path}):
+            names = [path]
+        case "compare_files", {"old_path": old_path, "new_path": new_path}:
+            names = [old_path, new_path]
+        case "search_documents", {"passages": [*passages]}:
+            names = [passage.get("path") for passage in passages if isinstance(passage, dict)]
+        case "search_files", {"files": [*entries]}:
+            names = [entry.get("path") for entry in entries if isinstance(entry, dict) and "matches" in entry]
+        case "query_tables", {"tables": [*tables]}:
+            names = [SHEET_PATTERN.sub(r"\1", str(table)) for table in tables]
+    return [name for name in names if isinstance(name, str)]
+
+
+def old_file(name: str, size: int | None = None) -> StoredFile:
+    """An old file's id is its name. Its size, where the log has it, tells if it has been replaced since."""
+    name = name.removeprefix(SECOND_FOLDER_PREFIX)
+    return StoredFile(name=name, id=name, size=size)

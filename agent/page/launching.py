@@ -38,7 +38,7 @@ def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool,
     if server.keep_days:
         print("Public mode: each visitor has their own data, and your key is rationed.")
         threading.Thread(
-            target=delete_expired_forever, args=[server.home, server.keep_days], daemon=True
+            target=delete_expired_forever, args=[server.home, config, server.keep_days], daemon=True
         ).start()
     page = start_server(server, host, port, share)
     warm_up(server)

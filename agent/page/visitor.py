@@ -15,6 +15,7 @@ from ..log import Busy, Log, Unsaved
 from ..providers import vendor_of
 from ..tool import Tool
 from ..wiring.config import UserSettings
+from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import ID, Workspace
 from .errors import RequestRefused
 from .hosting import model_access
@@ -46,16 +47,20 @@ class Visitor:
     async def open_log(self, conversation_id: str) -> Log:
         return await self.server.open_logs.open(self.conversation_path(conversation_id))
 
-    def stored_files(self) -> dict[str, Path]:
-        """Return the visitor's files by name.
+    def find_file(self, file_id: str, size: int | None = None) -> Path:
+        """Look only among this visitor's files, so that no id can lead to another's."""
+        path = self.workspace.files.find(file_id, size)
+        if path is None:
+            name = file_id.rpartition("/")[2]
+            raise ValueError(f"That version of {name} is gone. It was deleted or replaced, or it expired.")
+        return path
 
-        A name from the browser is looked up here and never used as a path, so it cannot lead elsewhere.
-        """
-        folder = self.workspace.files
-        return {path.relative_to(folder).as_posix(): path for path in self.workspace.stored_files()}
+    def files_of(self, log: Log | None) -> ConversationFiles:
+        return ConversationFiles(self.workspace.files, log.events if log else ())
 
-    def tools(self) -> dict[str, Tool]:
-        return self.server.config.all_tools(self.workspace)
+    def tools(self, events: Sequence[Event] = ()) -> dict[str, Tool]:
+        """Return the tools of the conversation that has these events."""
+        return self.server.config.tools_after(self.workspace, events)
 
     # Slow work
 
@@ -74,8 +79,15 @@ class Visitor:
     ) -> tuple[Log, asyncio.Task[Run]]:
         """Start a run that answers a question, in the conversation `log` or else in a new one."""
         check_question(question, self.server.max_question_chars)
-        agent = await self.make_agent(settings, log)
-        attachments = await self.run_in_thread(agent.attach, files) if files else ()
+        own_files = self.files_of(log)
+        records = [await self.run_in_thread(own_files.attach, file) for file in files]
+        agent = await self.make_agent(settings, log, own_files)
+        attachments = []
+        if files:
+            # No tool takes a picture, or any file while the tools are off. It belongs here all the same.
+            described = await self.run_in_thread(agent.attach, files)
+            for attachment, record in zip(described, records, strict=True):
+                attachments.append(attachment.model_copy(update={"file": record}))
         if log is None:
             log = Log.create(self.workspace.conversations)
         run = partial(agent.ask, question, log, attachments=attachments)
@@ -85,7 +97,7 @@ class Visitor:
         self, log: Log, settings: UserSettings, parent: Log | None = None, at_limit: Stopped | None = None
     ) -> None:
         """Start a run that continues a conversation. A new fork takes its model from its `parent`."""
-        agent = await self.make_agent(settings, parent or log)
+        agent = await self.make_agent(settings, parent or log, self.files_of(log))
         await self._start_run(log, agent, settings, partial(agent.resume, log, at_limit=at_limit))
 
     async def decide(self, log: Log, settings: UserSettings, decision: Approval) -> None:
@@ -103,7 +115,7 @@ class Visitor:
                     return
                 raise ValueError("That call is not waiting for approval.")
             try:
-                agent = await self.make_agent(settings, log)
+                agent = await self.make_agent(settings, log, self.files_of(log))
                 run = partial(agent.decide, log, decision.call_id, decision.granted, decision.note)
                 await self._start_run(log, agent, settings, run, is_decision=True)
             except RequestRefused as refusal:
@@ -112,7 +124,7 @@ class Visitor:
                 record_denial_without_run(log, decision, str(refusal))
                 await log.sync()
 
-    async def make_agent(self, settings: UserSettings, log: Log | None) -> Agent:
+    async def make_agent(self, settings: UserSettings, log: Log | None, files: ConversationFiles) -> Agent:
         """Make the agent for one run. Unless the settings name a model, `log` keeps the one it last used."""
         if log and not settings.model:
             last_model = last_model_used(log)
@@ -120,13 +132,13 @@ class Visitor:
             if last_model and last_model != self.server.config.spec(settings):
                 settings = replace(settings, model=last_model)
         # The first use of a vendor imports its SDK, which would block the event loop for every visitor.
-        agent = await asyncio.to_thread(self._build_agent, settings)
+        agent = await asyncio.to_thread(self._build_agent, settings, files)
         if agent.reviewer and self.server.is_public:
             # One review at a time for this visitor, and that of a long answer in a worker process.
             agent.reviewer = partial(self.run_in_thread, self.server.review_workers.review, agent.reviewer)
         return agent
 
-    def _build_agent(self, settings: UserSettings) -> Agent:
+    def _build_agent(self, settings: UserSettings, files: ConversationFiles) -> Agent:
         config = self.server.config
         spec = config.spec(settings)
         fallbacks = config.fallbacks(settings)
@@ -138,7 +150,7 @@ class Visitor:
                 # This run is not counted against the owner's allowance, so it must not fall back to
                 # another vendor, where the owner's key would pay.
                 fallbacks = [other for other in fallbacks if vendor_of(other) == vendor_of(spec)]
-        return config.agent(self.workspace, settings, fallbacks)
+        return config.agent(self.workspace, settings, fallbacks, files=files)
 
     async def _start_run(
         self, log: Log, agent: Agent, settings: UserSettings, run: RunFunction, is_decision: bool = False

@@ -19,6 +19,7 @@ from ..events import (
     Reply,
     Request,
     Stopped,
+    StoredFile,
     Summary,
     ToolResult,
     ToolStarted,
@@ -56,7 +57,12 @@ def with_result(
         private = any(start.private for start in starts if call_id in (start.call_id, start.scope))
         start = own_starts[-1]
         kept.append(start if start.private == private else start.model_copy(update={"private": private}))
-    kept.append(result.model_copy(update={"scope": reply.scope, "seq": UNNUMBERED}))
+    # An edit changes what the model is told. It does not undo what the call, or its specialist, wrote.
+    files: list[StoredFile] = []
+    for earlier in history.of_type(ToolResult, events):
+        if call_id in (earlier.call_id, earlier.scope):
+            files += earlier.files
+    kept.append(result.model_copy(update={"scope": reply.scope, "seq": UNNUMBERED, "files": tuple(files)}))
     return copy(log, kept, folder)
 
 

@@ -1,11 +1,12 @@
 """`glassloop verify`: running a conversation's calls again, with no model, to see which results hold."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from .. import history
-from ..events import Call, Record, ToolResult
+from ..events import Call, Event, Record, ToolResult
 from ..log import Log
+from ..log.attachments import files_added_by
 from ..log.redaction import redact
 from ..providers.vendors import known_keys
 from ..results.reading import description_of
@@ -15,6 +16,7 @@ from ..tool import Tool
 from ..tool_calls import execute
 
 Finding = Literal["holds", "differs", "skipped"]
+MakeTools = Callable[[Sequence[Event]], Mapping[str, Tool]]  # the tools of a conversation with these events
 MAX_ERROR_CHARS = 300
 EXCERPT_CHARS = 120
 CHARS_BEFORE_DIFFERENCE = 40
@@ -27,12 +29,19 @@ class Verification(Record):
     detail: str = ""
 
 
-async def verify(log: Log, tools: Mapping[str, Tool], seconds: float = 60) -> list[Verification]:
+async def verify(log: Log, make_tools: MakeTools, seconds: float = 60) -> list[Verification]:
+    """Run each call again, on the files that the conversation had when the call was made."""
     verifications = []
-    for result in history.of_type(ToolResult, log.events):
-        _, call = history.find_call(log.events, result.call_id)
-        verdict, detail = await verify_call(call, result, tools.get(call.name), seconds)
-        verifications.append(Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail))
+    tools = make_tools([])
+    for event in list(log.events):
+        if isinstance(event, ToolResult):
+            _, call = history.find_call(log.events, event.call_id)
+            verdict, detail = await verify_call(call, event, tools.get(call.name), seconds)
+            verifications.append(
+                Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail)
+            )
+        if files_added_by(event):
+            tools = make_tools(log.events[: event.seq + 1])
     return verifications
 
 

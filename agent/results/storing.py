@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..events import Json, ToolResult
+from ..events import Json, StoredFile, ToolResult
 from .description import Description
 from .pictures import UNREADABLE, prepare_data_uri
 from .pointers import insert_pointers, resolve_pointers
@@ -18,10 +18,16 @@ MAX_RESULT_CHARS = 1_000_000
 
 def make_result(call_id: str, value: Any, describe: Describe | None, edited: bool = False) -> ToolResult:
     """The event for a call that returned `value`. `edited` means that a person typed the value."""
+    files: tuple[StoredFile, ...] = ()
+    # Only an object of this class counts, so no text from a model or from a server can name a file.
+    if isinstance(value, dict) and isinstance(value.get("_stored"), StoredFile):
+        value = dict(value)
+        files = (value.pop("_stored"),)
     output, display = to_plain_data(value)
     if isinstance(output, dict) and isinstance(output.get("_display"), dict):
         display |= output.pop("_display")
     result = ToolResult(call_id=call_id, status="ok", output=output, display=display or None, edited=edited)
+    result = result.model_copy(update={"files": files})
     result = within_size_limit(result)
     result = with_description(result, describe)
     return with_prepared_pictures(result)

@@ -15,12 +15,13 @@ from pydantic import BaseModel, ValidationError
 
 from ..agent import Agent
 from ..delegate import Specialist
-from ..events import Json, Limits
+from ..events import Event, Json, Limits
 from ..model import Sampling
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
 from ..threads import background_loop
 from ..tool import DELEGATE, Tool
+from .conversation_files import ConversationFiles
 from .workspace import Workspace
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -39,7 +40,9 @@ class MemoryStore(Protocol):
 class BuiltIns:
     """What app.py supplies, since agent/ knows no tool."""
 
-    tools: Callable[[Workspace, Path | None, str], list[Tool]]  # from a workspace, --files and a time zone
+    # From a workspace, the --files folder, a time zone and a conversation's own files to the tools.
+    tools: Callable[[Workspace, Path | None, str, ConversationFiles], list[Tool]]
+    delete_parsed: Callable[[Workspace, Path], None]  # deletes what the tools have cached from a file
     file_readers: Collection[str]  # offered only when there are files to read
     for_small_models: Collection[str]  # the tools that are on by default for a local model
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
@@ -75,16 +78,31 @@ class OwnerConfig:
     approve_all: bool = False
     review: bool = True
 
-    def all_tools(self, workspace: Workspace, zone: str = "") -> dict[str, Tool]:
+    def all_tools(
+        self, workspace: Workspace, files: ConversationFiles | None = None, zone: str = ""
+    ) -> dict[str, Tool]:
+        """The tools of a conversation that has `files`, or else of a new one."""
+        if files is None:
+            files = ConversationFiles(workspace.files)
+
         def has_files() -> bool:
-            return bool(self.folder) or workspace.has_files()
+            return bool(self.folder or files)
 
         built_in = [
             replace(tool, when=has_files) if tool.name in self.built_ins.file_readers else tool
-            for tool in self.built_ins.tools(workspace, self.folder, zone)
+            for tool in self.built_ins.tools(workspace, self.folder, zone, files)
         ]
         own = [replace(tool, function=on_background_loop(tool.function)) for tool in self.own_tools]
         return {tool.name: tool for tool in [*built_in, *own]}
+
+    def tools_after(self, workspace: Workspace, events: Sequence[Event]) -> dict[str, Tool]:
+        """The tools of the conversation that has these events."""
+        return self.all_tools(workspace, ConversationFiles(workspace.files, events))
+
+    def delete_file(self, workspace: Workspace, path: Path) -> None:
+        """Delete a stored file, with the text and the tables that were parsed from it."""
+        workspace.files.delete(path)
+        self.built_ins.delete_parsed(workspace, path)
 
     def tool_names(self, workspace: Workspace, spec: str | None = None) -> list[str]:
         """Every tool that can be switched on or, given a model, those that are on by default."""
@@ -106,14 +124,23 @@ class OwnerConfig:
         return [GEMINI_FALLBACK] if self.spec(settings) == GEMINI and not named else []
 
     def agent(
-        self, workspace: Workspace, settings: UserSettings, fallbacks: Sequence[str] | None = None
+        self,
+        workspace: Workspace,
+        settings: UserSettings,
+        fallbacks: Sequence[str] | None = None,
+        *,
+        files: ConversationFiles | None = None,
+        expects_files: bool = False,
     ) -> Agent:
+        """An agent for the one conversation that has `files`, or else for a new one.
+
+        `expects_files` says that its next question comes with attachments.
+        """
         spec = self.spec(settings)
         wanted = set(self.tool_names(workspace, spec) if settings.tools is None else settings.tools)
-        tools = {
-            name: tool for name, tool in self.all_tools(workspace, settings.zone).items() if name in wanted
-        }
-        team = self.team(tools) if DELEGATE in wanted and DELEGATE not in tools else []
+        all_tools = self.all_tools(workspace, files, settings.zone)
+        tools = {name: tool for name, tool in all_tools.items() if name in wanted}
+        team = self.team(tools, expects_files) if DELEGATE in wanted and DELEGATE not in tools else []
         fallbacks = self.fallbacks(settings) if fallbacks is None else fallbacks
         return Agent(
             provider_for(spec, settings.keys),
@@ -130,12 +157,12 @@ class OwnerConfig:
             **dict(settings.sampling),
         )
 
-    def team(self, tools: Mapping[str, Tool]) -> list[Specialist]:
-        """A specialist is on the team when its main tool, the first, is switched on."""
+    def team(self, tools: Mapping[str, Tool], expects_files: bool) -> list[Specialist]:
+        """A specialist is on the team when its main tool, the first, is switched on and has a use."""
         team = []
         for specialist, names in self.built_ins.specialists:
             main_tool = tools.get(names[0])
-            if main_tool and (main_tool.when is None or main_tool.when()):
+            if main_tool and (expects_files or main_tool.when is None or main_tool.when()):
                 team.append(replace(specialist, tools=[tools[name] for name in names if name in tools]))
         return team
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from .file_store import FileStore
+
 ID = re.compile(r"[0-9A-Za-z_-]{1,64}")
 
 
@@ -26,8 +28,8 @@ class Workspace:
         return self.root / "conversations"
 
     @property
-    def files(self) -> Path:
-        return self.root / "files"
+    def files(self) -> FileStore:
+        return FileStore((self.root / "files").resolve())
 
     @property
     def memory(self) -> Path:
@@ -38,17 +40,11 @@ class Workspace:
         """What tools have parsed. It can be deleted at any time."""
         return self.root / "cache" if self.caches else None
 
-    def has_files(self) -> bool:
-        return any(path.is_file() for path in self.files.rglob("*"))
-
     def path_of(self, conversation_id: str) -> Path:
         # The pattern keeps an id from being read as a path.
         if not ID.fullmatch(conversation_id):
             raise ValueError("There is no such conversation.")
         return self.conversations / f"{conversation_id}.jsonl"
-
-    def stored_files(self) -> list[Path]:
-        return sorted(path for path in self.files.rglob("*") if path.is_file())
 
     def size(self) -> int:
         """The bytes in use, apart from the cache, which has a limit of its own."""

@@ -51,7 +51,8 @@ class Visitor(httpx2.Client):
         return self.get("conversations", params={"query": query}).json()
 
     def upload(self, name, data):
-        self.post("files", params={"name": name}, content=data).raise_for_status()
+        """Returns the stored file's id."""
+        return self.post("files", params={"name": name}, content=data).raise_for_status().json()["id"]
 
 
 def of_type(events, kind):

@@ -36,7 +36,7 @@ def read_file(settings: Json, name: str, file: str, encoding: str | None, excerp
     loader = make_loader(settings)
     with refuse_unreadable(Path(name).name):
         source = loader.open(Path(file), encoding)
-        reading = read_excerpt(name, loader.load(source), **excerpt)
+        reading = read_excerpt(name, loader.load(Path(file), source), **excerpt)
         if "_display" in reading:
             add_scan_images(reading, source)
     return reading

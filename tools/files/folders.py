@@ -1,35 +1,72 @@
-"""The folders that the tools work in, and the names by which the model knows their files."""
+"""The places that the tools work in, and the names by which the model knows their files."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any, Protocol
+from unicodedata import normalize
 
 from .errors import explain_file_errors
 from .globs import compile_glob
-from .visibility import locate, walk
+from .visibility import check_name, locate, walk
 
 MAX_PATH_CHARS = 500
 
 
-class Folders:
-    """Where two folders have a file of the same name, the second folder's goes by `@2/name`."""
+class Conversation(Protocol):
+    """The files that belong to one conversation. `attach` and `write` return a record for its log."""
 
-    def __init__(self, folders: Iterable[Path]) -> None:
+    folder: Path  # it also holds other conversations' files, so it is measured but never listed
+
+    def paths(self) -> dict[str, Path | None]: ...  # by name, with None for a file that has been deleted
+    def attach(self, file: Path) -> Any: ...
+    def write(self, name: str, data: bytes) -> Any: ...
+
+
+class Folders:
+    """Some folders, and after them a conversation's own files, which count as one more folder.
+
+    Where two folders have a file of the same name, the second folder's goes by `@2/name`.
+    """
+
+    def __init__(self, folders: Iterable[Path], conversation: Conversation | None = None) -> None:
         self.roots = list(dict.fromkeys(Path(folder).resolve() for folder in folders))
-        self.for_writing = self.roots[0]
-        self.for_attachments = self.roots[-1]
+        self.conversation = conversation
 
     def listing(self) -> Iterator[tuple[str, Path]]:
         """The name and place of every visible file."""
         seen_names = set()
         seen_files = set()
+        for number, name, file in self._files_by_folder():
+            if file in seen_files:  # one folder may lie inside another
+                continue
+            yield (f"@{number}/{name}" if name in seen_names else name), file
+            seen_names.add(name)
+            seen_files.add(file)
+
+    def _files_by_folder(self) -> Iterator[tuple[int, str, Path]]:
+        """For each file, the number of its folder, its name there, and its place."""
         for number, root in enumerate(self.roots, 1):
             for file in walk(root):
-                if file in seen_files:  # one folder may lie inside another
-                    continue
-                name = file.relative_to(root).as_posix()
-                yield (f"@{number}/{name}" if name in seen_names else name), file
-                seen_names.add(name)
-                seen_files.add(file)
+                yield number, file.relative_to(root).as_posix(), file
+        for name, own_file in self.own_files().items():
+            if own_file:
+                yield len(self.roots) + 1, name, own_file
+
+    def folder_for_writing(self) -> Path:
+        if self.roots or self.conversation is None:
+            return self.roots[0]
+        return self.conversation.folder
+
+    def own_files(self) -> dict[str, Path | None]:
+        return {} if self.conversation is None else self.conversation.paths()
+
+    def deleted_names(self) -> list[str]:
+        """The conversation's files that are gone, unless a folder has a file of that name."""
+        names = [name for name, file in self.own_files().items() if file is None]
+        if not names:
+            return []
+        listed = dict(self.listing())
+        return [name for name in names if name not in listed]
 
     def matching(self, pattern: str) -> dict[str, Path]:
         matches = compile_glob(pattern)
@@ -65,14 +102,27 @@ class Folders:
                 continue
             if file.exists():
                 return name, file
+        if own_file := self.own_files().get(self.own_name(name)):
+            return name, own_file
         if refusals:
             raise refusals[0]
+        check_name(name)
         return name, None
+
+    def own_name(self, name: str) -> str:
+        """The name that the conversation would have for a file."""
+        return normalize("NFC", name.removeprefix(f"@{len(self.roots) + 1}/"))
+
+    def refuse_if_deleted(self, path: str) -> None:
+        name = self.own_name(self.relative_name(path))
+        if name in self.deleted_names():
+            raise ValueError(f"{name} is gone: it was deleted or replaced. It must be attached again.")
 
     def find_existing(self, path: str) -> tuple[str, Path]:
         with explain_file_errors(path, "read"):
             name, file = self.find(path)
         if not file:
+            self.refuse_if_deleted(path)
             raise ValueError(f"There is no file {name}. Use search_files to see what there is.")
         return name, file
 

@@ -31,6 +31,14 @@ def summarize_listing(entries: list[Json], contains: str | None) -> Json:
     return result | {"files": found[:MAX_LISTED_FILES]}
 
 
+def note_deleted_files(result: Json, names: list[str]) -> Json:
+    """Say which of the conversation's files were left out, so that finding nothing is not misread."""
+    if not names:
+        return result
+    note = f"Left out, because they were deleted or replaced: {', '.join(names)}."
+    return result | {"note": f"{note} {result.get('note', '')}".strip()}
+
+
 def describe_writing(result: Json) -> Json:
     file = {"type": "file", "title": "Wrote", "name": result["written"]}
     return {"blocks": [file, {"type": "fields", "fields": result}]}

@@ -3,23 +3,23 @@
 import shutil
 import threading
 import weakref
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
+from ..cache_entries import delete_entries_of
 from ..documents.decoding import is_text_encoding, split_lines
 from ..documents.description import describe_comparison, describe_reading, describe_search
-from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS, read_within_limit
+from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS
 from ..documents.running import run_job
 from ..saving import save, sole_writer
 from ..traits import examples_of, traits
-from .attaching import store_attachment
+from .attaching import take_attachment
 from .errors import explain_file_errors
-from .folders import Folders
-from .results import describe_writing, summarize_listing
-from .visibility import locate
+from .folders import Conversation, Folders
+from .results import describe_writing, note_deleted_files, summarize_listing
 from .writing import WritePlan, plan_write
 
 MAX_READING_CHARS = 200_000
@@ -35,20 +35,24 @@ class Files:
     Where folders share a name, the first has it, and the second folder's file goes by `@2/name`.
     A `capped` folder takes only so many files and bytes. By default a lone folder, such as a visitor's, is.
     A `visitor` to a shared server has lower limits on reading. What has been read is kept in `cache`.
+
+    A `conversation` keeps the attachments. With no folder, it keeps what is written as well.
     """
 
     def __init__(
         self,
-        folder: Path,
+        folder: Path | None,
         *more: Path,
         capped: bool | None = None,
         cache: Path | None = None,
         visitor: bool = False,
+        conversation: Conversation | None = None,
     ) -> None:
-        self.folders = Folders([folder, *more])
+        self.folders = Folders([folder, *more] if folder else more, conversation)
         self.capped = not more if capped is None else capped
         self.limits = VISITOR_LIMITS if visitor else OWNER_LIMITS
         self.cache = Path(cache).resolve() if cache else None
+        self.caches = [self.cache] if self.cache else []  # `Tables` adds its own
 
     @reading_tool(examples=examples_of("search_files"))
     def search_files(
@@ -62,7 +66,7 @@ class Files:
         """
         files = {name: str(file) for name, file in self.folders.matching(pattern).items()}
         entries = self._run("list_files", stop, files=files, contains=contains)
-        return summarize_listing(entries, contains)
+        return note_deleted_files(summarize_listing(entries, contains), self.folders.deleted_names())
 
     @reading_tool(describe=describe_search, show="show", examples=examples_of("search_documents"))
     def search_documents(
@@ -82,9 +86,11 @@ class Files:
         with explain_file_errors(path, "read"):
             files = {name: str(file) for name, file in self.folders.select(path).items()}
         if not files:
+            self.folders.refuse_if_deleted(path)
             wanted = path or "to search"
             raise ValueError(f"There is no file {wanted}. Use search_files to see what there is.")
-        return dict(self._run("search_documents", stop, files=files, query=query))
+        found = self._run("search_documents", stop, files=files, query=query)
+        return note_deleted_files(found, self.folders.deleted_names())
 
     @reading_tool(
         describe=describe_reading, show="show", receive="receive", examples=examples_of("read_file")
@@ -141,13 +147,22 @@ class Files:
             content: The whole text of the file.
         """
         # Without the lock, two writes at once could each find room, and together pass the cap.
-        lock = sole_writer(self.folders.for_writing) if self.capped else nullcontext()
+        lock = sole_writer(self.folders.folder_for_writing()) if self.capped else nullcontext()
         with explain_file_errors(path, "written"), lock:
             plan = self._plan_write(path, content)
-            replaced = plan.file.exists()
-            save(plan.file, plan.data)
-        lines = len(split_lines(content))
-        return {"written": plan.name, "lines": lines, "bytes": len(plan.data), "replaced": replaced}
+            result: dict[str, Any] = {
+                "written": plan.name,
+                "lines": len(split_lines(content)),
+                "bytes": len(plan.data),
+                "replaced": plan.replaces,
+            }
+            if plan.file:
+                save(plan.file, plan.data)
+                with suppress(OSError):  # the write has succeeded, even if the cache is read-only
+                    self.delete_parsed(plan.file)
+            elif self.folders.conversation is not None:
+                result["_stored"] = self.folders.conversation.write(plan.name, plan.data)
+        return result
 
     # The methods below are not tools. The agent calls those that the traits above name.
 
@@ -162,11 +177,8 @@ class Files:
             return self._plan_write(path, content).diff()
 
     def download(self, arguments: dict[str, Any], format: str) -> bytes:
-        """The file that a call of `write_file` names, as it is now."""
-        path = str(arguments.get("path"))
-        with explain_file_errors(path, "read"):
-            _, file = self.folders.find(path)
-            return (file or locate(self.folders.for_writing, path)).read_bytes()
+        """What a call of `write_file` wrote. The file itself may have been written again since."""
+        return str(arguments.get("content")).encode()
 
     def show(self, source: dict[str, Any], texts: list[str]) -> dict[str, Any] | None:
         """A source's PDF page as an `image`, and each text's `boxes` there: left, top, right, bottom."""
@@ -182,22 +194,26 @@ class Files:
             return None
         return page
 
-    def receive(self, file: Path) -> dict[str, str]:
-        """Take an attached file. Returns its `name` for the tools, where the `file` lies, and a `note`."""
-        file = Path(file)
-        with explain_file_errors(file.name, "attached"):
-            stored = file.resolve()
-            if self.folders.name_of(stored) is None:
-                data = read_within_limit(file, self.limits)
-                stored = store_attachment(self.folders.for_attachments, file, data, self.capped)
-            name = self.folders.name_of(stored)
+    def receive(self, file: Path) -> dict[str, Any]:
+        """Take an attached file. Returns its `name` for the tools, where the `file` lies, and a `note`.
+
+        If the conversation keeps it, `stored` is its record.
+        """
+        with explain_file_errors(Path(file).name, "attached"):
+            copy, record = take_attachment(self.folders, Path(file), self.limits, self.capped)
+            name = self.folders.name_of(copy)
         if name is None:
-            raise ValueError(f"{file.name} cannot be attached: its copy is no longer in the folder.")
+            raise ValueError(f"{copy.name} cannot be attached: its copy is no longer in the folder.")
         try:
-            note = self._run("summarize_file", file=str(stored))
+            note = self._run("summarize_file", file=str(copy))
         except ValueError as refusal:
             note = f"not read yet: {refusal}"
-        return {"name": name, "file": str(stored), "note": note}
+        return {"name": name, "file": str(copy), "note": note, "stored": record}
+
+    def delete_parsed(self, file: Path) -> None:
+        """Delete the text and the tables that were parsed from a file."""
+        for cache in self.caches:
+            delete_entries_of(file, cache)
 
     def _plan_write(self, path: str, content: str) -> WritePlan:
         return plan_write(self.folders, path, content, self.limits, self.capped)

@@ -11,6 +11,7 @@ from unicodedata import normalize
 IGNORED_FOLDERS = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
 VIRTUAL_ENVIRONMENT_FILES = ("pyvenv.cfg", "conda-meta")
 HIDDEN_PREFIXES = (".", "~$")  # Office begins the names of its lock files with ~$
+HIDDEN_MESSAGE = "{name} is hidden or ignored, so it is not available. Use another path."
 
 
 class IgnoreFile(NamedTuple):
@@ -35,13 +36,21 @@ def walk(folder: Path, outer_ignore_files: list[IgnoreFile] | None = None) -> It
 
 def locate(root: Path, name: str) -> Path:
     """Where a relative name leads, whether or not a file is there yet. Raises if it may not be reached."""
-    relative = PureWindowsPath(name)  # takes both kinds of slash, and knows drives
-    if relative.anchor or ".." in relative.parts:
-        raise ValueError("That path leads out of the folder. Give a relative one, as search_files lists it.")
-    target = Path(os.path.realpath(join_visible(root, relative.parts)))
+    check_name(name)
+    target = Path(os.path.realpath(join_visible(root, PureWindowsPath(name).parts)))
     if not target.is_relative_to(root):
         raise ValueError(f"{name} is a link that leads out of the folder, so it is not available.")
     return join_visible(root, target.relative_to(root).parts)  # a link may lead to something hidden
+
+
+def check_name(name: str) -> None:
+    """Refuse a name that would lead out of any folder, or that would be hidden in any."""
+    relative = PureWindowsPath(name)  # takes both kinds of slash, and knows drives
+    if relative.anchor or ".." in relative.parts:
+        raise ValueError("That path leads out of the folder. Give a relative one, as search_files lists it.")
+    for part in relative.parts:
+        if part.startswith(HIDDEN_PREFIXES):
+            raise ValueError(HIDDEN_MESSAGE.format(name=part))
 
 
 def join_visible(root: Path, parts: tuple[str, ...]) -> Path:
@@ -53,7 +62,7 @@ def join_visible(root: Path, parts: tuple[str, ...]) -> Path:
         path /= spelling_on_disk(path, part)
         is_folder = depth < len(parts) or path.is_dir()
         if is_excluded(path, is_folder, ignore_files):
-            raise ValueError(f"{path.name} is hidden or ignored, so it is not available. Use another path.")
+            raise ValueError(HIDDEN_MESSAGE.format(name=path.name))
     return path
 
 

@@ -14,7 +14,7 @@ from ..documents.wording import pluralize
 from ..saving import check_room
 from .folders import Folders
 from .hidden_keys import restore_keys
-from .visibility import locate
+from .visibility import check_name, locate
 
 MAX_CONTENT_BYTES = 1_000_000
 MAX_LINES_COMPARED = 5_000
@@ -32,14 +32,15 @@ UNUSABLE_NAME_PATTERN = re.compile(
 @dataclass
 class WritePlan:
     name: str
-    file: Path
+    file: Path | None  # its place in a folder, or None if it goes among the conversation's own files
+    replaces: bool
     data: bytes
     old_text: str | None  # what reading the name gives now, which may be an upload's text
 
     def preview(self) -> str:
         """What the write would do: in words, and then as a diff."""
         diff = self.diff()
-        if self.file.exists():
+        if self.replaces:
             lines = pluralize(len(split_lines(self.old_text or "")), "line")
             return f"This replaces {self.name}, which has {lines}.\n{diff or 'Its text stays the same.'}"
         if self.old_text is not None:
@@ -64,12 +65,9 @@ def plan_write(folders: Folders, path: str, content: str, limits: ReadingLimits,
     # This loads every reader's library, which would slow the program's start.
     from ..documents.formats import binary_format_named, detect_format
 
-    root = folders.for_writing
-    file = locate(root, folders.relative_name(path))
-    name = file.relative_to(root).as_posix()
-    check_destination(path, name, file)
+    name, file = find_destination(folders, path)
     if binary_format_named(name):
-        raise ValueError(f"Only text can be written, not {file.suffix}. Use .md, .txt or .csv.")
+        raise ValueError(f"Only text can be written, not {Path(name).suffix}. Use .md, .txt or .csv.")
     if len(content.encode()) > MAX_CONTENT_BYTES:
         raise ValueError(f"The content is over {MAX_CONTENT_BYTES // 10**6} MB. Write less to each file.")
 
@@ -81,21 +79,32 @@ def plan_write(folders: Folders, path: str, content: str, limits: ReadingLimits,
     old_text = decode(old_data).text if current else None
 
     content = restore_keys(content, old_text or "")
-    data = encode_like(old_data, content) if file.exists() else content.encode()
+    replaces = file.exists() if file else current is not None
+    data = encode_like(old_data, content) if replaces else content.encode()
     if capped:
-        check_room(root, file, len(data))
-    return WritePlan(name, file, data, old_text)
+        root = folders.folder_for_writing()
+        # Each version of a conversation's file takes room of its own, in a new folder.
+        check_room(root, file or root / ".new" / name, len(data))
+    return WritePlan(name, file, replaces, data, old_text)
 
 
-def check_destination(path: str, name: str, file: Path) -> None:
-    if file.is_dir() or name == "." or path.endswith(("/", "\\")):
+def find_destination(folders: Folders, path: str) -> tuple[str, Path | None]:
+    """The name to write, and its place in the first folder. With no folder, the conversation stores it."""
+    name = folders.relative_name(path)
+    check_name(name)
+    file = None
+    if folders.roots:
+        file = locate(folders.roots[0], name)
+        name = file.relative_to(folders.roots[0]).as_posix()
+    if name == "." or path.endswith(("/", "\\")) or (file and file.is_dir()):
         raise ValueError("That path is a folder. Add a file name, such as notes.md.")
     if UNUSABLE_NAME_PATTERN.search(name):
         raise ValueError(f"{name!r} is not a usable file name. Use letters, digits and dashes.")
-    if any(parent.is_file() for parent in file.parents):
+    if file and any(parent.is_file() for parent in file.parents):
         raise ValueError(f"Part of {name} is a file, not a folder. Use another path.")
-    if file.exists() and not os.access(file, os.W_OK):
+    if file and file.exists() and not os.access(file, os.W_OK):
         raise ValueError(f"{name} is read-only. Use another path.")
+    return name, file
 
 
 def encode_like(old_data: bytes, content: str) -> bytes:

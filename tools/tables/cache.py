@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from .. import workers
+from ..cache_entries import delete_entries_of, entry_name, list_entries
 from ..saving import code_version, save
 from .catalog import TableLocation, file_version
 from .limits import LOADING_WORKER
@@ -44,13 +45,16 @@ class TableCache:
         self, location: TableLocation, name: str, read_as: str, stop: threading.Event | None
     ) -> list[LoadedTable]:
         """The tables of a file or sheet, which are read in a worker unless they are in the cache."""
-        key = cache_key(location, name, read_as)
+        key = entry_name(location.file, cache_key(location, name, read_as))
         if tables := self._read_entry(key):
             return tables
         job = {"file": str(location.file), "sheet": location.sheet, "name": name, "read_as": read_as}
         with self.scratch_folder() as scratch:
             tables = workers.run(LOADING_WORKER, "load", job | {"scratch": scratch}, stop=stop)
             self._write_entry(key, tables)
+        if not location.file.exists():
+            delete_entries_of(location.file, self.folder)
+            raise ValueError(f"{location.file_name} was deleted while it was being read.")
         return list(tables)
 
     def _read_entry(self, key: str) -> list[LoadedTable]:
@@ -96,7 +100,7 @@ class TableCache:
             yield scratch
 
     def _remove_least_recently_used(self) -> None:
-        newest_first = sorted(self.folder.glob("?" * KEY_LENGTH + ".*"), key=os.path.getmtime, reverse=True)
+        newest_first = sorted(list_entries(self.folder), key=os.path.getmtime, reverse=True)
         total_bytes = 0
         for count, file in enumerate(newest_first, 1):
             total_bytes += file.stat().st_size

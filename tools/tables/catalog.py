@@ -61,6 +61,7 @@ class TableCatalog:
             path, sheet = match.groups()
         with explain_file_errors(path, "read"):
             file_name, file = self.files.folders.find(path)
+        self.files.folders.refuse_if_deleted(path)
         if file and file.is_file() and file.suffix.lower() in TABLE_SUFFIXES:
             return TableLocation(file_name, file, sheet)
 

@@ -34,6 +34,8 @@ class Tables:
     def __init__(self, files: Files, cache: Path | None = None) -> None:
         self.catalog = TableCatalog(files)
         self.cache = TableCache(cache)
+        if cache:
+            files.caches.append(self.cache.folder)
 
     @traits(**SHARED_TRAITS, describe=describe_table_result, examples=examples_of("describe_table"))
     def describe_table(

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ...wiring.config import OwnerConfig
 from ...wiring.workspace import Workspace
 from ..storage.search_index import delete_index
 
@@ -11,16 +12,27 @@ SECONDS_PER_DAY = 24 * 3600
 SWEEP_INTERVAL_SECONDS = 3600
 
 
-def delete_expired_forever(home: Path, keep_days: float) -> None:
+def delete_expired_forever(home: Path, config: OwnerConfig, keep_days: float) -> None:
     """Delete visitors' expired data and links once an hour. It never returns, so it needs its own thread."""
     while True:
-        delete_expired(home / "visitors", keep_days)
-        delete_expired(home / "links", keep_days)
+        delete_expired_data(home, config, keep_days)
         time.sleep(SWEEP_INTERVAL_SECONDS)
 
 
-def delete_expired(folder: Path, keep_days: float) -> None:
-    """Delete the files and the empty folders under `folder` that have not changed for `keep_days`."""
+def delete_expired_data(home: Path, config: OwnerConfig, keep_days: float) -> None:
+    delete_expired(home / "links", keep_days)
+    visitors = (home / "visitors").resolve()
+    for path in delete_expired(visitors, keep_days):
+        workspace = Workspace(visitors / path.relative_to(visitors).parts[0], visitor=True)
+        if path.is_relative_to(workspace.files.folder):
+            # What was parsed from the file is newer than the file, so it would expire later.
+            with suppress(OSError):
+                config.delete_file(workspace, path)
+
+
+def delete_expired(folder: Path, keep_days: float) -> list[Path]:
+    """Delete the files and empty folders that have not changed for `keep_days`, and return the files."""
+    deleted_files = []
     cutoff = time.time() - keep_days * SECONDS_PER_DAY
     # In reverse order, a folder comes after its contents.
     for path in sorted(folder.rglob("*"), reverse=True):
@@ -32,6 +44,8 @@ def delete_expired(folder: Path, keep_days: float) -> None:
                 path.rmdir()
             else:
                 path.unlink()
+                deleted_files.append(path)
             if path.suffix == ".jsonl":
                 # The search index has a copy of the conversation's text.
                 delete_index(Workspace(path.parent.parent))
+    return deleted_files

@@ -59,7 +59,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
     ),
     Attachment: FieldRules(
         always=["kind", "size"],
-        never=["name", "note", "image"],
+        never=["name", "note", "image", "file"],
         placeholders={"name": "Hidden file"},
     ),
     Started: FieldRules(always=[*EVENT_FIELDS, "model", "limits"]),
@@ -103,6 +103,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
     ToolResult: FieldRules(
         always=[*EVENT_FIELDS, "call_id", "status", "edited"],
         until_private=["output", "display", "description", "cut"],
+        never=["files"],
         placeholders={"output": HIDDEN},
     ),
     Summary: FieldRules(

@@ -11,7 +11,7 @@ from ...results.reading import description_of
 from .markup import render
 from .prices import estimate_cost
 
-OMITTED_FIELDS = {"native", "description", "display"}
+OMITTED_FIELDS = {"native", "description", "display", "files"}
 FindEvidence = Callable[[Sequence[Event], Reply], Evidence]
 
 
@@ -47,7 +47,7 @@ class Presenter:
     def computed_fields(self, event: Event) -> Json:
         match event:
             case UserMessage():
-                attachments = [dict(attachment) for attachment in event.attachments]
+                attachments = [attachment.model_dump() for attachment in event.attachments]
                 return {"attachments": add_picture_placeholders(attachments, event)}
             case Request():
                 return {"is_step": event.begins_step}

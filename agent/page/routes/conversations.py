@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from ... import history
-from ...events import Json
+from ...events import Json, ToolResult
 from ...log import Log, jsonl
 from ...rerun.fork import snapshot
 from ..render.export import export_page
@@ -55,7 +55,11 @@ async def download_result(visitor: CurrentVisitor, id: str, call_id: str, format
     """Return the file behind a tool's result, such as a file that it wrote or all the rows of a query."""
     log = await visitor.open_log(id)
     _, call = history.find_call(log.events, call_id)
-    tool = visitor.tools().get(call.name)
+    results = [result for result in history.of_type(ToolResult, log.events) if result.call_id == call_id]
+    if not results:
+        raise ValueError("That call has no result.")
+    # The tool gets the files that the conversation had then, and not later versions of them.
+    tool = visitor.tools(log.events[: results[-1].seq]).get(call.name)
     if tool is None or tool.download is None:
         raise ValueError(f"{call.name} has no file to give here.")
     return download_content(await visitor.run_in_thread(tool.download, call.inputs, format))

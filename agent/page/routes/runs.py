@@ -5,7 +5,6 @@ that conversation through the routes in events.py.
 """
 
 import asyncio
-from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter
@@ -13,6 +12,7 @@ from fastapi import APIRouter
 from ...agent import check_length
 from ...events import Approval, Json, Record
 from ...log import Log
+from ...log.attachments import check_attachment_count
 from ...log.redaction import redact
 from ...model import Fault, Sampling
 from ...prompt import SYSTEM
@@ -57,7 +57,7 @@ class RunRequest(Sampling):
 class AskRequest(RunRequest):
     question: str
     conversation: str | None = None  # for a follow-up
-    attachments: list[str] = []  # the names of files that the visitor has uploaded
+    attachments: list[str] = []  # the ids of files that the visitor has stored
 
 
 class DecideRequest(RunRequest):
@@ -83,9 +83,9 @@ async def ask(visitor: CurrentVisitor, body: AskRequest) -> Json:
     earlier_log = None
     if body.conversation:
         earlier_log = await visitor.open_log(body.conversation)
-    files = []
-    if body.attachments:
-        files = await visitor.run_in_thread(find_attachments, visitor, body.attachments)
+    file_ids = list(dict.fromkeys(body.attachments))  # a file that is named twice is attached once
+    check_attachment_count(len(file_ids))
+    files = [visitor.find_file(file_id) for file_id in file_ids]
     log, _ = await visitor.ask(body.question, body.user_settings(), earlier_log, files)
     return {"id": log.id}
 
@@ -131,7 +131,7 @@ async def verify_calls(visitor: CurrentVisitor, id: str) -> Json:
     visitor.count_check()
     try:
         async with visitor.lock("verifying"), asyncio.timeout(limits.seconds):
-            return {"checks": await verify(log, visitor.tools(), limits.tool_seconds)}
+            return {"checks": await verify(log, visitor.tools, limits.tool_seconds)}
     except TimeoutError:
         message = (
             f"The check took over {limits.seconds:g} seconds. Export the log, and run glassloop verify on it."
@@ -156,16 +156,6 @@ async def list_models(visitor: CurrentVisitor, body: ModelsRequest) -> Json:
         return {"models": await provider.models()}
     except Fault as fault:
         raise RequestRefused(redact(fault.with_advice, known_keys([key])), "key") from None
-
-
-def find_attachments(visitor: Visitor, names: list[str]) -> list[Path]:
-    stored_files = visitor.stored_files()
-    paths = []
-    for name in dict.fromkeys(names):  # a file that is named twice is attached once
-        if name not in stored_files:
-            raise ValueError(f"{name} is no longer among your files. Attach it again.")
-        paths.append(stored_files[name])
-    return paths
 
 
 def make_fork(visitor: Visitor, parent: Log, body: ForkRequest) -> Log:

@@ -8,9 +8,6 @@ import { conversationPath, downloadFromServer, withQuery } from "./server.js";
 import { openShareDialog } from "./share-dialog.js";
 import { openVerifyDialog } from "./verify-dialog.js";
 
-// An attachment's name may begin with the number of the folder that it is in, as in "@1/report.pdf".
-const FOLDER_NUMBER_PATTERN = /^@\d+\//;
-
 /**
  * Returns the viewer's actions. They keep acting on this conversation, even from a dialog that is still
  * open after the user has gone to another one.
@@ -46,7 +43,7 @@ export function conversationActions(page, conversation) {
       const filePath = withQuery(`${path}/calls/${encodeURIComponent(callId)}/file`, { format });
       messages.reportErrors(() => downloadFromServer(filePath, fileName));
     },
-    downloadFile: (name) => page.downloadFile(name.replace(FOLDER_NUMBER_PATTERN, "")),
+    downloadFile: (file) => page.downloadFile(file),
   };
 }
 

@@ -13,9 +13,10 @@ const PROGRESS_NOTES = { uploading: "Uploading…", reading: "Reading…" };
 /**
  * @typedef {object} Chip
  * @property {string} name
+ * @property {string} [id] The stored file's id, once it is uploaded.
  * @property {"uploading" | "reading" | "ready" | "refused"} state
  * @property {string} [note] What the file is, or why it was refused.
- * @property {string | null} [beside] If an older file had this one's name, that name. This one got another.
+ * @property {string | null} [beside] The id of an older file that has the same name.
  */
 
 export class Attachments {
@@ -54,16 +55,16 @@ export class Attachments {
   }
 
   /** Attaches a file that was uploaded earlier. */
-  addStored(name) {
+  addStored({ id, name }) {
     /** @type {Chip} */
-    const chip = { name, state: "reading" };
+    const chip = { id, name, state: "reading" };
     this.#chips.push(chip);
     this.#startTask(chip);
     this.#page.showChat();
   }
 
   /**
-   * Returns the files' names once all are ready.
+   * Returns the files' ids once all are ready.
    * It throws if one failed, so that no question goes without it.
    */
   async waitForUploads() {
@@ -71,14 +72,14 @@ export class Attachments {
     while (this.#tasks.size > 0) await Promise.all([...this.#tasks.values()].map((task) => task.done));
     const refused = this.#chips.find((chip) => chip.state === "refused");
     if (refused) throw new UserError(`${refused.name} is not attached. Remove it to ask without it.`);
-    return this.#chips.map((chip) => chip.name);
+    return this.#chips.map((chip) => chip.id);
   }
 
-  /** @param {string[]} names */
-  remove(names) {
-    this.#removeChips((chip) => names.includes(chip.name));
+  /** @param {(string | undefined)[]} ids */
+  remove(ids) {
+    this.#removeChips((chip) => ids.includes(chip.id));
     for (const chip of this.#chips) {
-      if (chip.beside && names.includes(chip.beside)) chip.beside = null;
+      if (chip.beside && ids.includes(chip.beside)) chip.beside = null;
     }
     this.#saveAndDraw();
   }
@@ -87,7 +88,7 @@ export class Attachments {
    * Stores a file on the server, without making a chip for it.
    * @param {File} file
    * @param {AbortSignal} [signal]
-   * @returns {Promise<Pick<Chip, "name" | "beside">>}
+   * @returns {Promise<Pick<Chip, "id" | "name" | "beside">>}
    */
   upload(file, signal) {
     const { largest, tableEndings } = this.#page.config;
@@ -120,13 +121,14 @@ export class Attachments {
   async #uploadAndRead(chip, file, signal) {
     if (file) {
       const stored = await this.upload(file, signal);
+      chip.id = stored.id;
       chip.name = stored.name;
       chip.beside = stored.beside;
       chip.state = "reading";
       this.#page.sidebar.refresh();
     }
     this.#removeDuplicatesOf(chip);
-    const path = withQuery("files/about", { name: chip.name });
+    const path = withQuery("files/about", { id: chip.id });
     const { kind, size, note } = await fetchJson("GET", path, undefined, signal);
     chip.state = "ready";
     chip.note = joinWithDots([kind, formatFileSize(size), note]);
@@ -135,8 +137,7 @@ export class Attachments {
   /** @param {Chip} chip */
   #removeDuplicatesOf(chip) {
     if (this.#chips.includes(chip)) {
-      // One that is still uploading may yet get another name.
-      this.#removeChips((other) => other !== chip && other.name === chip.name && other.state !== "uploading");
+      this.#removeChips((other) => other !== chip && other.id === chip.id);
     }
     this.#saveAndDraw();
   }
@@ -175,24 +176,23 @@ export class Attachments {
   /**
    * Asks whether the new file should replace the older one of the same name.
    * @param {Chip} chip
-   * @param {string} oldName
+   * @param {string} oldId
    */
-  #nameConflictView(chip, oldName) {
-    const resolveWithName = (name) => {
-      chip.name = name;
-      chip.beside = null;
-      this.#removeDuplicatesOf(chip);
-    };
+  #nameConflictView(chip, oldId) {
     const replace = async () => {
-      await fetchJson("POST", withQuery("files/replace", { name: oldName, by: chip.name }));
-      resolveWithName(oldName);
+      await fetchJson("DELETE", withQuery("files", { id: oldId }));
+      this.remove([oldId]);
       this.#page.sidebar.refresh();
+    };
+    const keepBoth = () => {
+      chip.beside = null;
+      this.#saveAndDraw();
     };
     return el(
       ".gl-actions",
-      el("span", `You have another ${oldName}.`),
+      el("span", `You have another ${chip.name}. Replacing it takes it out of its conversations.`),
       button("Replace it", () => this.#page.messages.reportErrors(replace)),
-      button("Keep both", () => resolveWithName(chip.name)),
+      button("Keep both", keepBoth),
     );
   }
 }

@@ -113,10 +113,10 @@ export class Page {
     this.messages.reportErrors(() => fetchJson("POST", `${conversationPath(this.conversation)}/stop`));
   }
 
-  /** Downloads one of the visitor's stored files. */
-  downloadFile(name) {
-    const fileName = name.split("/").at(-1);
-    this.messages.reportErrors(() => downloadFromServer(withQuery("files", { name }), fileName));
+  /** Downloads one version of one of the visitor's files, or reports that it is gone. */
+  downloadFile({ id, name, size }) {
+    const path = withQuery("files", size === null ? { id } : { id, size });
+    this.messages.reportErrors(() => downloadFromServer(path, name.split("/").at(-1)));
   }
 
   changeSetting(name, value) {

@@ -21,24 +21,24 @@ export class RunStarter {
       return;
     }
     await this.#sendOneAtATime(async (conversation) => {
-      const fileNames = await attachments.waitForUploads();
-      const wasSent = await this.#ask(conversation, question, fileNames);
+      const fileIds = await attachments.waitForUploads();
+      const wasSent = await this.#ask(conversation, question, fileIds);
       if (!wasSent) return;
       box.removeSentText(question);
-      attachments.remove(fileNames);
+      attachments.remove(fileIds);
     });
   }
 
   /** @param {string | null} sampleName One of the server's sample files, to attach. */
   async askExample(question, sampleName) {
     await this.#sendOneAtATime(async (conversation) => {
-      const fileNames = [];
+      const fileIds = [];
       if (sampleName) {
         const sample = await fetchBlob(withQuery("samples", { name: sampleName }));
         const stored = await this.#page.attachments.upload(new File([sample], sampleName));
-        fileNames.push(stored.name);
+        fileIds.push(stored.id);
       }
-      await this.#ask(conversation, question, fileNames);
+      await this.#ask(conversation, question, fileIds);
     });
   }
 
@@ -85,13 +85,9 @@ export class RunStarter {
    * Returns false, and sends nothing, if the user left the conversation while its files were uploading.
    * @param {Conversation} conversation
    */
-  async #ask(conversation, question, fileNames) {
+  async #ask(conversation, question, fileIds) {
     if (conversation !== this.#page.conversation) return false;
-    await this.start(
-      "ask",
-      { question, attachments: fileNames, conversation: conversation.id },
-      conversation,
-    );
+    await this.start("ask", { question, attachments: fileIds, conversation: conversation.id }, conversation);
     return true;
   }
 }

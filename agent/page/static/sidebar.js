@@ -9,6 +9,8 @@ import { SidebarList } from "./sidebar-list.js";
 
 const NO_FILES_NOTE = "Upload one to ask about it.";
 const NO_FACTS_NOTE = "With the memory tools on, say “remember that…” to keep a fact.";
+const CHAT_DELETION_NOTE = "Its files stay under Files until you delete them.";
+const FILE_DELETION_NOTE = "What a conversation has quoted from it stays in that conversation.";
 const MAX_NAME_CHARS = 200;
 
 export class Sidebar {
@@ -17,7 +19,7 @@ export class Sidebar {
   #page;
   #searchInput = field("input", "Search conversations", { type: "search", placeholder: "Search" });
   #conversations = new SidebarList(".gl-conversations");
-  #files = new SidebarList();
+  #files = new SidebarList(".gl-files");
   #facts = new SidebarList();
 
   /** @param {Page} page */
@@ -89,7 +91,7 @@ export class Sidebar {
     const page = this.#page;
     const openButton = button(el("span.title", title), () => page.open(id), ".item");
     setAttributes(openButton, { title, "aria-current": id === page.conversation.id });
-    const deleteButton = this.#deleteButton(this.#conversations, title, async () => {
+    const deleteButton = this.#deleteButton(this.#conversations, title, CHAT_DELETION_NOTE, async () => {
       await fetchJson("DELETE", `conversations/${id}`);
       if (id === page.conversation.id) page.leaveMissingConversation();
     });
@@ -98,34 +100,39 @@ export class Sidebar {
     return setAttributes(el("li", openButton, deleteButton, details), { "data-id": id });
   }
 
-  #fileRow({ name, bytes }) {
+  #fileRow(file) {
     const page = this.#page;
-    const downloadButton = button(name, () => page.downloadFile(name), ".item");
-    downloadButton.title = `Download ${name} (${formatFileSize(bytes)})`;
-    const attachButton = button("Attach", () => page.attachments.addStored(name), ".quiet");
+    const { id, name } = file;
+    const downloadButton = button(name, () => page.downloadFile(file), ".item");
+    downloadButton.title = `Download ${name}`;
+    const attachButton = button("Attach", () => page.attachments.addStored(file), ".quiet");
     attachButton.ariaLabel = `Attach ${name}`;
-    const deleteButton = this.#deleteButton(this.#files, name, async () => {
-      await fetchJson("DELETE", withQuery("files", { name }));
-      page.attachments.remove([name]);
+    const deleteButton = this.#deleteButton(this.#files, name, FILE_DELETION_NOTE, async () => {
+      await fetchJson("DELETE", withQuery("files", { id }));
+      page.attachments.remove([id]);
     });
-    return el("li", downloadButton, attachButton, deleteButton);
+    // Several files may have one name, and these details tell them apart.
+    const details = joinWithDots([formatDateTime(file.stored_at), formatFileSize(file.size)]);
+    const row = el("li", downloadButton, attachButton, deleteButton, el("span.gl-faint", details));
+    return setAttributes(row, { "data-id": id });
   }
 
   #factRow({ id, fact }) {
-    const deleteButton = this.#deleteButton(this.#facts, fact, () => fetchJson("DELETE", `facts/${id}`));
+    const deleteButton = this.#deleteButton(this.#facts, fact, "", () => fetchJson("DELETE", `facts/${id}`));
     return el("li", el("span.gl-fact", fact), deleteButton);
   }
 
   /**
    * Returns a button that asks for confirmation, and then calls `deleteItem`.
    * @param {SidebarList} list The list that the button is in.
+   * @param {string} note What else the user should know before deleting, or "".
    * @param {() => Promise<unknown>} deleteItem
    */
-  #deleteButton(list, name, deleteItem) {
+  #deleteButton(list, name, note, deleteItem) {
     const confirmAndDelete = async () => {
       const wasDrawerOpen = this.element.matches(":popover-open");
       const position = list.positionOf(deleteButton);
-      const isConfirmed = await confirmDeletion(name);
+      const isConfirmed = await confirmDeletion(name, note);
       if (wasDrawerOpen) this.element.showPopover(); // Opening a dialog closes every popover.
       if (isConfirmed) {
         await this.#page.messages.reportErrors(deleteItem);
@@ -141,10 +148,10 @@ export class Sidebar {
 }
 
 /** @returns {Promise<boolean>} */
-function confirmDeletion(name) {
+function confirmDeletion(name, note) {
   const cancelButton = button("Cancel", () => dialog.close());
   const deleteButton = button("Delete", () => dialog.close("yes"), ".danger");
-  const warning = el("p", `“${truncate(name, MAX_NAME_CHARS)}” cannot be brought back.`);
+  const warning = el("p", `“${truncate(name, MAX_NAME_CHARS)}” cannot be brought back. ${note}`);
   const dialog = openDialog("Delete?", [warning, el(".gl-actions", cancelButton, deleteButton)]);
   cancelButton.focus();
   return new Promise((resolve) => {

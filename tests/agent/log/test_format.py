@@ -37,7 +37,9 @@ def test_a_format_1_log_opens_whole():
 def test_a_format_2_log_opens_unchanged():
     file = STORED_LOGS / "format-2.jsonl"
     log = Log.load(file)
-    read = [record.model_dump(mode="json", exclude_unset=True) for record in (log.header, *log.events)]
+    added_fields = {"files": True, "attachments": {"__all__": {"file"}}}
+    records = (log.header, *log.events)
+    read = [record.model_dump(mode="json", exclude_unset=True, exclude=added_fields) for record in records]
     assert read == [json.loads(line) for line in file.read_text("utf-8").splitlines()]
     badges = [event["badge"] for event in present(log.events) if event.get("badge")]
     assert [badge["text"] for badge in badges] == ["verified"]

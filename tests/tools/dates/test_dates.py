@@ -67,5 +67,6 @@ async def test_a_result_is_not_faulted_later_and_elsewhere(gemini, arguments, ve
     gemini.script(call("date_time", **arguments), say("Done."))
     agent, log = Agent("gemini:gemini-3.5-flash-lite", [Dates("Asia/Kolkata", lambda: NOW).date_time]), Log()
     await agent.ask("When?", log=log)
-    (check,) = await verify(log, {"date_time": Tool.of(Dates("Europe/Dublin", lambda: NOW + 4e7).date_time)})
+    tools = {"date_time": Tool.of(Dates("Europe/Dublin", lambda: NOW + 4e7).date_time)}
+    (check,) = await verify(log, lambda _events: tools)
     assert check.verdict == verdict

@@ -138,9 +138,9 @@ function questionView(message, { editQuestion, downloadFile }) {
  * @param {Actions["downloadFile"]} downloadFile
  */
 function attachmentChip(attachment, downloadFile) {
-  const { name, kind, size } = attachment;
+  const { name, kind, size, file } = attachment;
   const label = el("span", el("b", name), el("span.gl-faint", `${kind} · ${formatFileSize(size)}`));
   if (attachment.image) return el("span.gl-chip", image(attachment.image, "", ".gl-thumbnail"), label);
-  if (downloadFile) return button(label, () => downloadFile(name), ".gl-chip");
+  if (downloadFile && file) return button(label, () => downloadFile(file), ".gl-chip");
   return el("span.gl-chip", label);
 }

@@ -143,7 +143,14 @@ export interface PendingApproval {
   preview: string;
 }
 
+export interface StoredFile {
+  id: string;
+  name: string;
+  size: number | null;
+}
+
 export interface Attachment {
+  file: StoredFile | null;
   name: string;
   kind: string;
   size: number;
@@ -315,5 +322,5 @@ export interface Actions {
   /** Downloads the file that a call's result offers. */
   download?(callId: string, format: string, fileName: string): unknown;
   /** Downloads one of the visitor's stored files. */
-  downloadFile?(name: string): unknown;
+  downloadFile?(file: StoredFile): unknown;
 }

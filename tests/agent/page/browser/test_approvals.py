@@ -36,7 +36,7 @@ def test_an_approval_waits_through_a_restart_and_the_file_can_be_downloaded(serv
     serve(port=urlsplit(url).port)
     tab.page.reload()
     expect(tab.chat.locator(".gl-diff.added")).to_have_text(["+One", "+Two"])
-    assert not (home / "files" / "notes.md").exists()
+    assert not list(home.rglob("notes.md"))
     tab.click("Approve")
     expect(tab.answer).to_have_text("Written.")
     assert tab.download("Download", tab.chat).read_text() == "One\nTwo\n"

@@ -75,7 +75,8 @@ def test_each_file_of_a_batch_has_its_outcome_on_a_phone_and_a_namesake_can_repl
     assert (home / "files" / "a.txt").read_text() == "old"
     tab.click("Replace it")
     expect(tab.chips.locator("b")).to_have_text(["a.txt"])
-    assert {path.name: path.read_text() for path in home.glob("files/*.txt")} == {"a.txt": "new"}
+    expect(tab.button("Replace it")).to_have_count(0)
+    assert [path.read_text() for path in home.rglob("a.txt")] == ["new"]
 
 
 @browser
@@ -102,7 +103,7 @@ def test_an_upload_that_fails_leaves_nothing_and_a_table_may_be_larger(serve, cl
         assert "No space" in owner.post("files?name=a.txt", content=b"half").json()["error"]
     assert [path for path in home.rglob("*") if path.is_file()] == []
     assert owner.post("files?name=a.csv", content=large).json()["name"] == "a.csv"
-    assert (home / "files" / "a.csv").read_bytes() == large
+    assert [path.read_bytes() for path in home.rglob("a.csv")] == [large]
 
 
 def test_a_damaged_memory_hides_no_file_and_a_fact_can_be_deleted_twice(serve, client, home):
@@ -111,7 +112,7 @@ def test_a_damaged_memory_hides_no_file_and_a_fact_can_be_deleted_twice(serve, c
     assert owner.delete("facts/1").status_code == 200
     (home / "memory.json").write_text("{")
     found = owner.get("belongings").json()
-    assert found["files"] == [{"name": "a.txt", "bytes": 4}] and "damaged" in found["facts_problem"]
+    assert [file["name"] for file in found["files"]] == ["a.txt"] and "damaged" in found["facts_problem"]
 
 
 def test_the_sample_question_leads_to_a_figure_highlighted_on_its_page(tab, gemini):

@@ -83,24 +83,25 @@ def test_files_and_memory_are_each_visitors_own(serve, client, gemini):
     owner, other = client(url), client(url, OTHER)
     gemini.script(call("remember", fact="Likes plums"), say("Noted."))
     ask(owner)
-    owner.post("files?name=a.txt", content=b"plum")
+    file_id = owner.post("files?name=a.txt", content=b"plum").json()["id"]
     assert other.get("belongings").json() == {"files": [], "facts": []}
-    for method, path in [("GET", "files?name=a.txt"), ("DELETE", "files?name=a.txt")]:
-        assert other.request(method, path).status_code == 400
+    for method in ("GET", "DELETE"):
+        assert "is gone" in other.request(method, "files", params={"id": file_id}).json()["error"]
     other.delete("facts/1")
     assert [len(found) for found in owner.get("belongings").json().values()] == [1, 1]
 
 
 def test_an_upload_stays_in_its_folder_and_replaces_nothing(serve, client, home):
     visitor = client(serve())
-    names = [
+    first, second, first_again = [
         visitor.post("files", params={"name": "a/../b.txt"}, content=data).json()
         for data in (b"1", b"2", b"1")
     ]
-    assert [each["name"] for each in names] == ["a_.._b.txt", "a_.._b (2).txt", "a_.._b.txt"]
-    assert {path.parent for path in home.rglob("*.txt")} == {home / "files"}
+    assert (second["name"], second["beside"], first_again) == ("a_.._b.txt", first["id"], first)
+    assert sorted(path.read_text() for path in home.glob("files/*/a_.._b.txt")) == ["1", "2"]
     assert "hidden" in visitor.post("files?name=.env", content=b"KEY=1").json()["error"]
-    assert visitor.get("files?name=../memory.json").status_code == 400
+    (home / "memory.json").write_text("[]")
+    assert "is gone" in visitor.get("files?id=../memory.json").json()["error"]
 
 
 def test_the_owners_key_is_rationed_but_a_visitors_own_is_not(serve, client, gemini, monkeypatch):
@@ -272,8 +273,9 @@ def test_gradio_client_takes_nothing_in_a_trace_for_a_file(serve, gemini, home, 
     (home / "files" / "a.txt").write_text("plum")
     (beside := tmp_path / "beside.txt").write_text("pear")
     program = Client(serve(), verbose=False, analytics_enabled=False)
-    gemini.script(call("read_file", path="a.txt"), say("Plum."))
+    gemini.script(call("read_file", path="a.txt"), say("No."))
     trace = program.predict("Read a.txt", api_name="/ask")["trace"]
+    assert "There is no file a.txt" in gemini.results()[0]  # an upload is not in a new conversation
     [log] = home.rglob("*.jsonl")
     assert trace == [json.loads(line) for line in log.read_text().splitlines()]
     for meta in ({"_type": "gradio.FileData"}, "words"):

@@ -134,13 +134,13 @@ def test_replay_steps_chat_and_trace_together_and_runs_nothing(answered_tab, gem
     assert len(gemini.requests) == asked
 
 
-def test_verify_says_which_results_still_hold(tab, gemini, home):
-    (home / "files").mkdir()
-    (home / "files" / "a.txt").write_text("old")
+def test_verify_says_which_results_still_hold(serve, visit, gemini, tmp_path):
+    tab = visit(serve(folder=tmp_path))
+    (tmp_path / "a.txt").write_text("old")
     calls = call("math_solver", operation="evaluate", expression="6*7"), call("read_file", path="a.txt")
     gemini.script(*calls, call("web_search", query="India"), say("Done."))
     tab.ask("Work")
-    (home / "files" / "a.txt").write_text("new")
+    (tmp_path / "a.txt").write_text("new")
     tab.click("Verify")
     expect(tab.dialog.locator(".gl-pill")).to_have_text(["holds", "differs", "skipped"])
     tab.click("read_file", tab.dialog)

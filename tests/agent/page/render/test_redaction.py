@@ -72,10 +72,10 @@ def begin_by_writing(owner, gemini, secrets):
 
 
 def begin_with_the_files_specialist(owner, gemini, secrets):
-    owner.upload("other.txt", "The specialist is offered only when there are files.")
+    file_id = owner.upload("other.txt", "The specialist is offered only when there are files.")
     task = call("delegate", specialist="files", task=secrets["first task"])
     gemini.script(task, say(secrets["first report"]), say("Done."))
-    return owner.ask()
+    return owner.ask(attachments=[file_id])
 
 
 def begin_by_denying(owner, gemini, secrets):
@@ -85,9 +85,9 @@ def begin_by_denying(owner, gemini, secrets):
 
 def begin_with_an_attachment(owner, gemini, secrets):
     name = f"{secrets['attachment name']}.csv"
-    owner.upload(name, f"Name,{secrets['attachment note']}\nAda,1\n")
+    file_id = owner.upload(name, f"Name,{secrets['attachment note']}\nAda,1\n")
     gemini.script(say("Seen."))
-    return owner.ask(attachments=[name])
+    return owner.ask(attachments=[file_id])
 
 
 def begin_with_an_unmarked_tool(owner, gemini, secrets):
@@ -268,9 +268,9 @@ def test_a_summary_is_hidden(serve, gemini):
 
 def test_the_diff_of_a_file_that_was_never_read_is_hidden(serve, gemini):
     owner = serve(public=True)
-    owner.upload("notes.txt", SECRET)
+    notes = owner.upload("notes.txt", SECRET)
     gemini.script(call("write_file", path="notes.txt", content="New"))
-    check_hidden(owner, owner.ask())
+    check_hidden(owner, owner.ask(attachments=[notes]))
 
 
 @pytest.mark.parametrize("review", [True, False])
@@ -304,14 +304,16 @@ def test_attachments_and_cited_pages_are_hidden(serve, gemini):
     owner = serve(public=True)
     photo = io.BytesIO()
     Image.new("RGB", (40, 40), "red").save(photo, "png")
-    owner.upload("passport.png", photo.getvalue())
-    owner.upload("pay.csv", f"Name,{SECRET}\nAda,1\n")
+    files = [
+        owner.upload("passport.png", photo.getvalue()),
+        owner.upload("pay.csv", f"Name,{SECRET}\nAda,1\n"),
+    ]
     gemini.script(say("Seen."))
-    conversation = owner.ask(attachments=["passport.png", "pay.csv"])
+    conversation = owner.ask(attachments=files)
     for secret in (SECRET, "passport", "base64"):
         check_hidden(owner, conversation, secret)
 
-    owner.upload("deal.pdf", (SAMPLES / "sample-agreement.pdf").read_bytes())
+    deal = owner.upload("deal.pdf", (SAMPLES / "sample-agreement.pdf").read_bytes())
 
     lines = []
 
@@ -321,7 +323,7 @@ def test_attachments_and_cited_pages_are_hidden(serve, gemini):
         return say(f'It says "{lines[-1]}".')
 
     gemini.script(call("search_documents", query="liability", path="deal.pdf"), quote)
-    conversation = owner.ask()
+    conversation = owner.ask(attachments=[deal])
     check_hidden(owner, conversation, lines[-2])
     assert "base64" not in read_link(owner, conversation)
 

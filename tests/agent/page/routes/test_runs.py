@@ -80,12 +80,12 @@ def test_the_run_that_writes_the_first_file_can_read_it(serve, gemini):
 
 def test_an_attachment_is_named_to_the_model_and_must_be_ones_own(serve, gemini):
     visitor = serve(public=True)
-    visitor.upload("notes.txt", b"plum")
+    notes = visitor.upload("notes.txt", b"plum")
     gemini.script(say("Seen."))
-    visitor.ask(attachments=["notes.txt"])
+    visitor.ask(attachments=[notes])
     assert "Attached: notes.txt" in json.dumps(gemini.requests[0])
-    assert "among your files" in visitor.other().refused(attachments=["notes.txt"])["error"]
-    assert "among your files" in visitor.refused(attachments=["../files/notes.txt"])["error"]
+    assert "is gone" in visitor.other().refused(attachments=[notes])["error"]
+    assert "is gone" in visitor.refused(attachments=[f"../files/{notes}"])["error"]
 
 
 def test_verify_finds_an_edited_result(serve, gemini):
