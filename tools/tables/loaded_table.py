@@ -16,6 +16,7 @@ class LoadedTable(TypedDict):
     parquet: str  # the path of the file that holds its rows
     columns: list[LoadedColumn]
     notes: list[str]  # how the table was found in its file
+    doubt: str  # if it is unclear which rows are totals, the refusal that any query of the table gets
     # The rest matters only if the file or sheet has several tables.
     place: str  # such as "'Budget', lines 1-4"
     is_minor: bool  # it looks like a box of details beside the main table

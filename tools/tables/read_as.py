@@ -7,6 +7,8 @@ from pathlib import PurePath
 DECIMAL_MARKS = {"decimal_point": ".", "decimal_comma": ","}
 DATE_ORDERS = ("day_first", "month_first")
 TIME_ZONES = ("as_written", "utc")
+# Keep every row, set aside only the rows that add up, or set aside the unclear ones too.
+TOTALS_CHOICES = ("keep", "proven", "drop")
 COLUMN_CHOICES = (*DATE_ORDERS, *DECIMAL_MARKS, *TIME_ZONES, "number", "date", "text")
 
 # One item of the argument: "header=3", "Date=day_first" or just "day_first".
@@ -22,14 +24,14 @@ ITEM_PATTERN = re.compile(
 )
 USAGE = (
     f'read_as takes "COLUMN=CHOICE; ...", with {", ".join(COLUMN_CHOICES)}; '
-    'or "header=LINE" (0 for none), "totals=keep", "tables=one" or "encoding=NAME".'
+    'or "header=LINE" (0 for none), "totals=keep|proven|drop", "tables=one" or "encoding=NAME".'
 )
 
 
 @dataclass
 class ReadOptions:
     header_line: int | None = None  # 0 means that there is no header
-    keep_totals: bool = False
+    totals: str = ""  # one of TOTALS_CHOICES
     one_table: bool = False  # do not look for several tables in a sheet
     encoding: str | None = None
     column_choices: dict[str, str] = field(default_factory=dict)  # by "column" or "table.column", lower case
@@ -65,8 +67,8 @@ def parse_read_as(text: str) -> ReadOptions:
 def apply_setting(options: ReadOptions, setting: str, value: str) -> None:
     if setting == "header" and value.isdecimal():
         options.header_line = int(value)
-    elif setting == "totals" and value == "keep":
-        options.keep_totals = True
+    elif setting == "totals" and value in TOTALS_CHOICES:
+        options.totals = value
     elif setting == "tables" and value == "one":
         options.one_table = True
     elif setting == "encoding":

@@ -126,6 +126,8 @@ class Tables:
             if table["refusal"]:
                 descriptions.append(describe_unreadable(table["name"], table["refusal"]))
                 continue
+            if table["doubt"]:
+                table["notes"].insert(0, table["doubt"])
             if len(tables) > 1:
                 table["notes"].insert(0, f"{table['name']} is one of several tables: {table['place']}.")
             descriptions.append(workers.run(QUERYING_WORKER, "describe", {"table": table}, stop=stop))
@@ -146,6 +148,8 @@ class Tables:
             location = self.catalog.find(reference.name, stop)
             if location:
                 table = choose_table(self._load(location, read_as, stop), location.table_number, column_words)
+                if table["doubt"]:
+                    raise ValueError(f"{table['name']}: {table['doubt']}")
                 view = make_view(sql, reference, location, table)
                 views.insert(0, view)
                 sql = replace_reference(sql, reference, view)

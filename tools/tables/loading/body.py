@@ -10,10 +10,10 @@ from ...workers import Refusal
 from .cells import cell_kind
 from .headers import column_names, count_filled, find_header, header_at_line
 from .rows import SourceRow, cite_rows, filled_cells, first_filled_index
-from .totals import TotalCandidate, find_total_label
+from .total_labels import find_total_label
+from .totals import MAX_TOTAL_CANDIDATES, TotalCandidate
 
 HEAD_ROWS = 200  # the header is looked for among this many rows that are not empty
-MAX_TOTAL_CANDIDATES = 20_000
 REMARK_PATTERN = re.compile(
     r"""
       [#*†©¹²³]+ \s* \D                     # * provisional
@@ -66,9 +66,7 @@ class TableBody:
             self.names = [""] * max((len(row.cells) for row in head[end:]), default=1)
             notes.append('No header was found. If there is one, pass read_as="header=LINE".')
 
-        # These two are complete once `data_rows` has been read to its end.
-        self.total_candidates: list[TotalCandidate] = []
-        self.last_data_row: SourceRow | None = None
+        self.total_candidates: list[TotalCandidate] = []  # complete once `data_rows` has been read
 
         last_line_above = head[end - 1].line if end > 0 else 0
         self._rows = chain([row for row in first_rows if row.line > last_line_above], rows)
@@ -77,6 +75,7 @@ class TableBody:
         self._notes = notes
         self._unusual_rows: defaultdict[str, list[SourceRow]] = defaultdict(list)  # by the start of a note
         self._empty_row_count = 0
+        self._last_data_row: SourceRow | None = None
 
     def data_rows(self) -> Iterator[SourceRow]:
         """Every row that may be data, with one cell for each column. Totals are still among them."""
@@ -101,7 +100,7 @@ class TableBody:
         footer_start = self._find_footer(pending)
         yield from self._keep_unless_remarks(pending[:footer_start])
         self._unusual_rows[BELOW_TABLE] += [each.row for each in pending[footer_start:]]
-        self._check_for_unlabelled_total()
+        self._check_last_row_for_total()
         self._write_notes()
 
     def _skip_empty_rows(self) -> Iterator[tuple[SourceRow, bool]]:
@@ -139,11 +138,11 @@ class TableBody:
 
     def _record_data_row(self, row: SourceRow, total_label: str) -> None:
         if total_label and len(self.total_candidates) < MAX_TOTAL_CANDIDATES:
-            usual_count = count_filled(self.last_data_row.cells) if self.last_data_row else 0
+            usual_count = count_filled(self._last_data_row.cells) if self._last_data_row else 0
             has_gaps = count_filled(row.cells) < usual_count
             self.total_candidates.append(TotalCandidate(row, total_label, has_gaps))
         else:
-            self.last_data_row = row
+            self._last_data_row = row
 
     def _fit_to_width(self, row: SourceRow) -> SourceRow:
         width = len(self.names)
@@ -168,16 +167,19 @@ class TableBody:
                 return index
         return len(last_rows)
 
-    def _check_for_unlabelled_total(self) -> None:
-        """A last row that has numbers and no label may be a total too."""
-        row = self.last_data_row
-        if not row or self._first_cell_of_last_data_row():
+    def _check_last_row_for_total(self) -> None:
+        """The last row may be a total although it has no label, or came after the limit of candidates."""
+        row = self._last_data_row
+        if not row:
             return
-        if all(cell_kind(cell) == "number" for cell in filled_cells(row.cells)):
+        has_only_numbers = all(cell_kind(cell) == "number" for cell in filled_cells(row.cells))
+        if label := find_total_label(row.cells):
+            self.total_candidates.append(TotalCandidate(row, label, has_gaps=False))
+        elif has_only_numbers and not self._first_cell_of_last_data_row():
             self.total_candidates.append(TotalCandidate(row, label="", has_gaps=True))
 
     def _first_cell_of_last_data_row(self) -> str:
-        cells = self.last_data_row.cells if self.last_data_row else []
+        cells = self._last_data_row.cells if self._last_data_row else []
         return cells[self._first_column] if self._first_column < len(cells) else ""
 
     def _write_notes(self) -> None:

@@ -19,7 +19,7 @@ from .csv_rows import detect_separator, read_csv_rows
 from .loader import TableLoader
 from .regions import find_tables
 from .staging import read_csv_sql
-from .totals import HINT_WORDS
+from .total_labels import HINT_WORDS
 
 SAMPLE_BYTES = 50_000
 MIN_FILE_BYTES = 500_000
@@ -43,7 +43,7 @@ PLAIN_VALUE_PATTERNS = {
 
 
 def try_load_large_csv(loader: TableLoader, file: Path) -> list[LoadedColumn] | None:
-    """Load the file, or return None if it is small or not regular."""
+    """Load the file, or return None if it is small or not regular. Then the loader must not be used again."""
     if file.stat().st_size < MIN_FILE_BYTES or loader.options.encoding or has_empty_line(file):
         return None
     with suppress(Refusal, UnicodeDecodeError, duckdb.Error):
@@ -54,9 +54,9 @@ def try_load_large_csv(loader: TableLoader, file: Path) -> list[LoadedColumn] | 
             raise Refusal("it has several tables.")
         headers = loader.stage_table(rows)
         columns = loader.typed_columns(headers, separator)
-        if not loader.notes and len(columns) > 1:  # any note means that the start is not regular
+        is_regular = not loader.notes and not loader.doubt
+        if is_regular and len(columns) > 1:
             return load_whole_file(loader, file, columns, separator)
-    loader.notes.clear()
     return None
 
 

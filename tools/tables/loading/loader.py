@@ -13,7 +13,7 @@ from .columns import StagedColumn, staged_with_shapes, type_for_floats
 from .json_rows import RecordList, find_keys, read_json_rows
 from .rows import SourceRow
 from .staging import delete_staged_lines, stage_rows
-from .totals import find_total_lines
+from .totals import decide_totals
 
 # Small dictionaries and no Bloom filters make the file much quicker to write.
 PARQUET_OPTIONS = "FORMAT parquet, dictionary_size_limit 2000, write_bloom_filter false"
@@ -29,6 +29,7 @@ class TableLoader:
         self.options = options
         self.parquet = folder / "table.parquet"
         self.notes: list[str] = []
+        self.doubt = ""  # see LoadedTable
 
     def load_rows(self, rows: Iterable[SourceRow], separator: str = "") -> list[LoadedColumn]:
         """Load the rows of a sheet, or of a text file with this separator."""
@@ -63,6 +64,7 @@ class TableLoader:
             parquet=str(self.parquet),
             columns=columns,
             notes=self.notes,
+            doubt=self.doubt,
             place="",
             is_minor=False,
             refusal="",
@@ -72,10 +74,10 @@ class TableLoader:
         """Find the table among the rows, put its data into `staged`, and return its headers."""
         body = TableBody(rows, self.options.header_line, self.notes)
         stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
-        if not self.options.keep_totals:
-            last_line = body.last_data_row.line if body.last_data_row else 0
-            total_lines = find_total_lines(self.database, body.total_candidates, last_line, self.notes)
-            delete_staged_lines(self.database, total_lines)
+        totals = decide_totals(self.database, body.total_candidates, self.options.totals)
+        delete_staged_lines(self.database, totals.lines_to_drop)
+        self.notes += totals.notes
+        self.doubt = totals.doubt
         return body.names
 
     def typed_columns(self, headers: list[str], separator: str = "") -> list[StagedColumn]:

@@ -10,7 +10,7 @@ from .body import REMARK_PATTERN
 from .cells import cell_kind
 from .headers import YEAR_PATTERN, clean_name, count_filled, is_label_row, is_labelled_value
 from .rows import SourceRow, filled_cells
-from .totals import LIKELY_TOTAL_PATTERN, find_total_label
+from .total_labels import LIKELY_TOTAL_PATTERN, find_total_label
 
 Cells = list[str]
 ROWS_COMPARED = 3  # above and below a possible header

@@ -39,7 +39,7 @@ SEVERAL = {
     "beside": ("Item,Cost,,Band,Rate\nRent,900,,Low,5\nFood,300,,High,20\n", [2, 2]),
     "beside and lower": ("Item,Cost\nRent,900\nFood,300,,A,B\nFuel,80,,1,2\n,,,3,4\n", [3, 2]),
     "beside and longer": ("X,Y,,A,B\n5,9,,1,2\n6,7,,3,4\n,,,5,6\n", [2, 3]),
-    "a box beside": ("Item,Cost,,VAT,20\nRent,900,,Total,1280\nFood,300\nFuel,80\nTax,0\n", [4, 2]),
+    "a box beside": ("Item,Cost,,VAT,20\nRent,900,,Gross,1536\nFood,300\nFuel,80\nTax,0\n", [4, 2]),
     "two above one": (
         "A,B,,C,D\nx,1,,y,2\nz,3,,w,4\n\nE,F,G,H,I\nq,1,2,3,4\nr,5,6,7,8\ns,1,1,1,1\n",
         [2, 2, 3],

@@ -1,0 +1,106 @@
+"""A total is set aside, a row that is only named like one is kept, and an unclear row needs a choice."""
+
+import re
+
+import pytest
+
+# Rows are separated by " / ". The number is the right sum of N.
+TOTALS = {
+    "last": ("Firm,N / Shell,300 / BP,200 / Total,500", 500),
+    "first": ("Firm,N / Total,500 / Shell,300 / BP,200", 500),
+    "of one row": ("Item,N / Rent,900 / Total,900", 900),
+    "rounded": ("Part,N / A,33.3 / B,33.3 / C,33.3 / Total,100.0", 99.9),
+    "with a rate": ("Area,N,Margin / A,300,10% / B,200,20% / Total,500,14%", 500),
+    "with a price": ("Item,N,Price / A,312,5 / B,200,7 / Total,512,6", 512),
+    "with an average": ("Item,N / A,10 / B,20 / Total,30 / Average,15", 30),
+    "of a pivot table's averages": ("Area,N / A,10 / B,20 / Grand Total,14", 30),
+    "of an invoice": ("Item,N / A,60 / B,40 / Subtotal,100 / VAT,20 / Total,120", 120),
+    "of sections": ("Item,N / A,1 / B,2 / Total costs,3 / C,5 / D,6 / Total income,11", 14),
+    "above each year": (
+        "Y,Sex,N / 2023,Total,9 / 2023,M,5 / 2023,F,4 / 2024,Total,8 / 2024,M,6 / 2024,F,2",
+        17,
+    ),
+    "below a product": ("Item,N / Milk,2 / Colgate Total,7 / Eggs,4 / Total,13", 13),
+    "above a product": ("Item,N / Total,13 / Milk,2 / Colgate Total,7 / Eggs,4", 13),
+    "below a firm": ("Firm,N / Shell,300 / Total,180 / BP,200 / Grand Total,680", 680),
+    "below a firm of the same name": (
+        "Firm,Seat,N / Shell,UK,300 / Total,FR,181 / BP,UK,200 / Sum,,681",
+        681,
+    ),
+}
+DATA = {
+    "a firm among others": ("Firm,N / Shell,300 / Total,180 / BP,250 / Eni,90", 820),
+    "a last firm with details": ("Firm,Seat,N / Shell,UK,300 / BP,UK,200 / Total,France,410", 910),
+    "a longer name": ("Firm,N / Shell,300 / BP,200 / Total Energies,410", 910),
+    "a payee": ("Day,Payee,N / 2025-01-13,Shell,60 / 2025-01-14,TOTAL,60", 120),
+    "a frequent payee": ("No,Payee,N / a,BP,10 / b,BP,20 / c,Total,30 / d,Total,7 / e,BP,1 / f,Total,9", 77),
+    "a rating": ("Rating,N / Good,5 / Average,4 / Poor,3", 12),
+    "a product": ("Item,N / Milk,3 / All-purpose flour,3", 6),
+    "only totals": ("Item,N / Total sales,5 / Total returns,5", 10),
+}
+# The sums of N if the row is a total, and if it is data.
+UNCLEAR = {
+    "outdated, or a firm": ("Firm,N / Shell,300 / BP,200 / Total,450", 500, 950),
+    "nearly the sum": ("Firm,N / Shell,300 / BP,200 / Total,504", 500, 1004),
+    "far from the sum": ("Firm,N / Shell,300 / BP,200 / Total,180", 500, 680),
+    "first": ("Firm,N / Total,900 / Shell,300 / BP,200", 500, 1400),
+    "with an empty cell": ("Firm,Seat,N / Shell,UK,300 / Total,,180 / BP,UK,200", 500, 680),
+    "one small figure adds up": ("Firm,Sites,N / Shell,1,300 / BP,2,200 / Total,3,180", 500, 680),
+    "a name that adds up": ("Shop,N / Aldi,10 / Lidl,20 / Total Wine,30", 30, 60),
+    "an outdated subtotal": ("Item,N / A,1 / B,2 / Total,3 / C,5 / D,6 / Total,20 / E,1 / F,1", 16, 36),
+    "an outdated named subtotal": (
+        "Item,N / A,101 / B,22 / East Total,123 / C,5 / D,6 / West Total,40",
+        134,
+        174,
+    ),
+    "above a true total": ("Firm,N / Shell,300 / BP,200 / Total,180 / Grand Total,680", 500, 680),
+}
+
+
+@pytest.fixture(params=["t.csv", "t.xlsx"])
+def save_rows(request, save):
+    def write(text):
+        lines = text.split(" / ")
+        if request.param == "t.csv":
+            return save("t.csv", "\n".join(lines))
+        rows = [line.split(",") for line in lines]
+        return save("t.xlsx", [[int(cell) if cell.isdigit() else cell for cell in row] for row in rows])
+
+    return write
+
+
+@pytest.mark.parametrize(("text", "total"), TOTALS.values(), ids=TOTALS)
+def test_a_total_is_not_counted_twice(ask, save_rows, text, total):
+    save_rows(text)
+    rows, notes = ask("SELECT sum(N) FROM t")
+    assert rows == [[total]] and "Set aside" in notes
+
+
+@pytest.mark.parametrize(("text", "total"), DATA.values(), ids=DATA)
+def test_a_row_that_is_only_named_like_a_total_counts(ask, save_rows, text, total):
+    save_rows(text)
+    assert ask("SELECT sum(N) FROM t")[0] == [[total]]
+
+
+@pytest.mark.parametrize(("text", "as_total", "as_data"), UNCLEAR.values(), ids=UNCLEAR)
+def test_an_unclear_row_is_refused_until_a_choice_is_made(tables, ask, save_rows, text, as_total, as_data):
+    name = save_rows(text).name
+    with pytest.raises(ValueError, match="may be a total or ordinary data") as refusal:
+        ask("SELECT sum(N) FROM t")
+    choices = re.findall(r"totals=\w+", str(refusal.value))
+    assert [ask("SELECT sum(N) FROM t", read_as=choice)[0] for choice in choices] == [
+        [[as_total]],
+        [[as_data]],
+    ]
+    assert "may be a total" in tables.describe_table(name)["tables"][0]["notes"][0]
+
+
+def test_a_total_is_found_below_more_names_than_are_checked(ask, save):
+    save("t.csv", "Item,Shop,N\n" + "Milk,A,2\nAll-purpose flour,A,7\n" * 21_000 + "Total,,189000\n")
+    assert ask("SELECT sum(N) FROM t")[0] == [[189_000]]
+
+
+def test_more_subtotals_than_are_checked_are_refused(ask, save):
+    save("t.csv", "Item,N\n" + "A,1\nB,2\nSubtotal,3\n" * 21_000)
+    with pytest.raises(ValueError, match="Only the first 20,000 rows"):
+        ask("SELECT sum(N) FROM t")
