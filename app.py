@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 if __package__ and not TYPE_CHECKING:
     from . import tools
     from .agent import Specialist, Tool, cli
+    from .agent.log.own_files import ConversationFiles
     from .agent.wiring.config import BuiltIns
-    from .agent.wiring.conversation_files import ConversationFiles
     from .agent.wiring.workspace import Workspace
 else:
     import tools
     from agent import Specialist, Tool, cli
+    from agent.log.own_files import ConversationFiles
     from agent.wiring.config import BuiltIns
-    from agent.wiring.conversation_files import ConversationFiles
     from agent.wiring.workspace import Workspace
 
 RESEARCH = Specialist(

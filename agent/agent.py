@@ -17,6 +17,7 @@ from .job import Job, Reviewer
 from .log import Log, Unsaved
 from .log.attachments import attach_all
 from .log.following import follow
+from .log.own_files import in_conversation
 from .model import Delta, Provider, Sampling
 from .prompt import SMALL_SYSTEM, SYSTEM
 from .providers import default_spec, provider_for
@@ -96,7 +97,7 @@ class Agent:
         log = log or Log.create(self.folder)
         message = UserMessage(
             text=question,
-            attachments=await self.attach(attachments),
+            attachments=await self.attach(attachments, log),
             today=datetime.now(self.zone).date(),
             output_schema=output.model_json_schema() if output else None,
         )
@@ -149,11 +150,11 @@ class Agent:
     def decide_sync(self, log: Log, call_id: str, granted: bool, note: str = "", **options: Any) -> Run:
         return run_sync(self.decide(log, call_id, granted, note, **options))
 
-    async def attach(self, files: Attachments) -> tuple[Attachment, ...]:
+    async def attach(self, files: Attachments, log: Log | None = None) -> tuple[Attachment, ...]:
         """Hand the files to the tools that read them, and return their records for the log."""
-        return tuple(
-            await call_without_blocking(attach_all, files, self.all_tools.values(), self.providers[0])
-        )
+        tools = self.all_tools.values()
+        with in_conversation(tools, log.events if log else ()):
+            return tuple(await call_without_blocking(attach_all, files, tools, self.providers[0]))
 
     async def _run(
         self,
@@ -180,7 +181,8 @@ class Agent:
             with suppress(Unsaved):  # the loop will meet the same full disk, and report it
                 begin()
             try:
-                ending = await loop.run(job, at_limit)
+                with in_conversation(self.all_tools.values(), log.events):
+                    ending = await loop.run(job, at_limit)
             finally:
                 log.keys = set()
                 export_run(log)  # to OpenTelemetry, if that is set up

@@ -119,7 +119,7 @@ class StoredFile(Record):
     """One version of a file that belongs to the conversation."""
 
     name: str  # what the model calls it
-    id: str  # where it is among the user's stored files; see wiring/file_store.py
+    id: str  # where it is among the user's stored files; see log/file_store.py
     size: Count | None = None  # in bytes
 
 

@@ -8,6 +8,7 @@ import inspect
 import re
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -63,6 +64,8 @@ class Tool:
     # How it takes and gives files.
     receive: Callable[[Path], Json | None] | None = None  # takes a file that is attached to a question
     download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format to a file
+    # Entered for each run, to give the tool that conversation's own files; see log/own_files.py.
+    use_files: Callable[[Callable[[Path], Any]], AbstractContextManager[None]] | None = None
 
     @classmethod
     def of(cls, function: "Callable[..., Any] | Self", **options: Any) -> Self:

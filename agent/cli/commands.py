@@ -19,12 +19,12 @@ from typer import Argument, Context, Exit, Option, Typer
 from .. import history
 from ..agent import check_question
 from ..log import Log
+from ..log.own_files import ConversationFiles
 from ..providers import EMBEDDED, available_models, default_spec
 from ..rerun import fork as forks
 from ..rerun.verify import verify as verify_log
 from ..threads import run_sync
 from ..wiring.config import OwnerConfig, UserSettings
-from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import Workspace, data_home
 from .doctor import run_checks
 from .evaluate import run_file

@@ -17,10 +17,10 @@ from .. import history
 from ..agent import Agent
 from ..events import Stopped, UserMessage
 from ..log import Log
+from ..log.own_files import ConversationFiles
 from ..rerun.report import ScoredCase, format_report, make_report
 from ..rerun.scoring import Case, score
 from ..wiring.config import OwnerConfig, UserSettings
-from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import Workspace, data_home
 from .terminal import escape_controls, note
 

@@ -12,10 +12,10 @@ from .. import history
 from ..agent import Agent, Run, check_length, check_question
 from ..events import Approval, Event, Stopped
 from ..log import Busy, Log, Unsaved
+from ..log.own_files import ConversationFiles
 from ..providers import vendor_of
 from ..tool import Tool
 from ..wiring.config import UserSettings
-from ..wiring.conversation_files import ConversationFiles
 from ..wiring.workspace import ID, Workspace
 from .errors import RequestRefused
 from .hosting import model_access

@@ -34,14 +34,14 @@ async def verify(log: Log, make_tools: MakeTools, seconds: float = 60) -> list[V
     verifications = []
     tools = make_tools([])
     for event in list(log.events):
+        if files_added_by(event):
+            tools = make_tools(log.events[: event.seq + 1])
         if isinstance(event, ToolResult):
             _, call = history.find_call(log.events, event.call_id)
             verdict, detail = await verify_call(call, event, tools.get(call.name), seconds)
             verifications.append(
                 Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail)
             )
-        if files_added_by(event):
-            tools = make_tools(log.events[: event.seq + 1])
     return verifications
 
 
@@ -57,8 +57,7 @@ async def verify_call(
     if description_of(call, redescribed).depends_on_time:
         return "skipped", "It depended on the moment at which it ran."
 
-    outcome = await execute(tool, call, seconds)
-    fresh = ToolResult.model_validate_json(redact(outcome.model_dump_json(), known_keys()))
+    fresh = await run_again(call, tool, seconds)
     if fresh.status != "ok":
         detail = f"It now fails: {fresh.text[:MAX_ERROR_CHARS]}"
         if tool.private:  # whoever was sent the conversation may not have its files
@@ -75,6 +74,25 @@ async def verify_call(
     if recorded.edited:
         change += " A person edited it."
     return "differs", change
+
+
+async def gives_same_rows(call: Call, recorded: ToolResult, tool: Tool, seconds: float) -> bool:
+    """Whether a call still gives the tables that were shown. A ValueError says why it now fails."""
+    fresh = await run_again(call, tool, seconds)
+    if fresh.status != "ok":
+        raise ValueError(fresh.text)
+    return tables_shown(call, fresh) == tables_shown(call, recorded)
+
+
+async def run_again(call: Call, tool: Tool, seconds: float) -> ToolResult:
+    """A call's result now, in the form in which a log would store it."""
+    outcome = await execute(tool, call, seconds)
+    return ToolResult.model_validate_json(redact(outcome.model_dump_json(), known_keys()))
+
+
+def tables_shown(call: Call, result: ToolResult) -> list[Any]:
+    blocks = description_of(call, result).blocks
+    return [[block.columns, block.rows, block.row_count] for block in blocks if block.type == "table"]
 
 
 def common_fields(old: Any, new: Any) -> tuple[Any, Any]:

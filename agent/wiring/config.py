@@ -16,12 +16,12 @@ from pydantic import BaseModel, ValidationError
 from ..agent import Agent
 from ..delegate import Specialist
 from ..events import Event, Json, Limits
+from ..log.own_files import ConversationFiles
 from ..model import Sampling
 from ..prompt import SYSTEM
 from ..providers import GEMINI, default_spec, provider_for, vendor_of
 from ..threads import background_loop
 from ..tool import DELEGATE, Tool
-from .conversation_files import ConversationFiles
 from .workspace import Workspace
 
 Model = TypeVar("Model", bound=BaseModel)

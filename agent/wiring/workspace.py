@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from .file_store import FileStore
+from ..log.file_store import FileStore
 
 ID = re.compile(r"[0-9A-Za-z_-]{1,64}")
 

@@ -2,24 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, Protocol
 from unicodedata import normalize
 
+from .conversation import Conversation, current_opener
 from .errors import explain_file_errors
 from .globs import compile_glob
 from .visibility import check_name, locate, walk
 
 MAX_PATH_CHARS = 500
-
-
-class Conversation(Protocol):
-    """The files that belong to one conversation. `attach` and `write` return a record for its log."""
-
-    folder: Path  # it also holds other conversations' files, so it is measured but never listed
-
-    def paths(self) -> dict[str, Path | None]: ...  # by name, with None for a file that has been deleted
-    def attach(self, file: Path) -> Any: ...
-    def write(self, name: str, data: bytes) -> Any: ...
+ATTACHMENTS_FOLDER = ".attachments"  # hidden, so that no tool lists it or takes a path into it
 
 
 class Folders:
@@ -30,7 +21,15 @@ class Folders:
 
     def __init__(self, folders: Iterable[Path], conversation: Conversation | None = None) -> None:
         self.roots = list(dict.fromkeys(Path(folder).resolve() for folder in folders))
-        self.conversation = conversation
+        self._given_conversation = conversation
+
+    @property
+    def conversation(self) -> Conversation | None:
+        """The conversation that these tools were made for, or else the one that is calling them, if any."""
+        open_files = current_opener.get()
+        if self._given_conversation is None and open_files:
+            return open_files(self.roots[-1] / ATTACHMENTS_FOLDER)
+        return self._given_conversation
 
     def listing(self) -> Iterator[tuple[str, Path]]:
         """The name and place of every visible file."""

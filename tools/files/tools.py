@@ -12,13 +12,13 @@ from typing import Any
 from ..cache_entries import delete_entries_of
 from ..documents.decoding import is_text_encoding, split_lines
 from ..documents.description import describe_comparison, describe_reading, describe_search
-from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS
+from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS, read_within_limit
 from ..documents.running import run_job
 from ..saving import save, sole_writer
 from ..traits import examples_of, traits
-from .attaching import take_attachment
+from .conversation import Conversation, use_files
 from .errors import explain_file_errors
-from .folders import Conversation, Folders
+from .folders import Folders
 from .results import describe_writing, note_deleted_files, summarize_listing
 from .writing import WritePlan, plan_write
 
@@ -26,7 +26,9 @@ MAX_READING_CHARS = 200_000
 MAX_QUERY_CHARS = 500
 
 # These tools are not timed by the clock, because their worker has a limit on processor time.
-reading_tool = partial(traits, repeatable=True, private=True, checkable=True, timed=False)
+reading_tool = partial(
+    traits, repeatable=True, private=True, checkable=True, timed=False, use_files=use_files
+)
 
 
 class Files:
@@ -36,7 +38,8 @@ class Files:
     A `capped` folder takes only so many files and bytes. By default a lone folder, such as a visitor's, is.
     A `visitor` to a shared server has lower limits on reading. What has been read is kept in `cache`.
 
-    A `conversation` keeps the attachments. With no folder, it keeps what is written as well.
+    Each conversation reaches only its own attachments, which are stored in `.attachments` in the last folder.
+    Tools that are made for one `conversation` use its store instead. With no folder, they write there too.
     """
 
     def __init__(
@@ -138,7 +141,9 @@ class Files:
         files = {"old_file": str(old_file), "new_file": str(new_file)}
         return dict(self._run("compare_files", stop, old_name=old_name, new_name=new_name, **files))
 
-    @traits(gated=True, describe=describe_writing, preview="preview", download="download")
+    @traits(
+        gated=True, describe=describe_writing, preview="preview", download="download", use_files=use_files
+    )
     def write_file(self, path: str, content: str) -> dict[str, Any]:
         """Create or replace a text file in the user's folder.
 
@@ -200,7 +205,7 @@ class Files:
         If the conversation keeps it, `stored` is its record.
         """
         with explain_file_errors(Path(file).name, "attached"):
-            copy, record = take_attachment(self.folders, Path(file), self.limits, self.capped)
+            copy, record = self._take_attachment(Path(file))
             name = self.folders.name_of(copy)
         if name is None:
             raise ValueError(f"{copy.name} cannot be attached: its copy is no longer in the folder.")
@@ -214,6 +219,19 @@ class Files:
         """Delete the text and the tables that were parsed from a file."""
         for cache in self.caches:
             delete_entries_of(file, cache)
+
+    def _take_attachment(self, file: Path) -> tuple[Path, Any]:
+        """Where the tools find an attached file, and the conversation's record of it, if that keeps it."""
+        conversation = self.folders.conversation
+        if conversation is None:
+            raise ValueError("A file is attached to a question. Give it to Agent.ask, in `attachments`.")
+        place = file.resolve()
+        if not place.is_relative_to(conversation.folder):
+            if self.folders.name_of(place):  # a file in one of the folders is read where it is
+                return place, None
+            read_within_limit(file, self.limits)  # refuses a file that is too large before it is copied
+        record = conversation.attach(file)
+        return conversation.folder / record.id, record
 
     def _plan_write(self, path: str, content: str) -> WritePlan:
         return plan_write(self.folders, path, content, self.limits, self.capped)

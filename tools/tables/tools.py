@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from .. import workers
+from ..files.conversation import use_files
 from ..files.tools import Files
 from ..traits import examples_of, traits
 from .cache import TableCache
@@ -24,7 +25,13 @@ from .sql import (
 from .wording import list_some
 
 ChartKind = Literal["bar", "line", "scatter", "histogram"]
-SHARED_TRAITS = {"private": True, "repeatable": True, "checkable": True, "receive": "receive"}
+SHARED_TRAITS = {
+    "private": True,
+    "repeatable": True,
+    "checkable": True,
+    "receive": "receive",
+    "use_files": use_files,
+}
 MAX_FILE_NAMES_SENT = 500  # to a worker, for its error messages
 
 

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Request, Response
 
 from ...events import Attachment, Json
 from ...log.attachments import KINDS, attach
+from ...log.file_store import make_safe_name
 from ...threads import call_without_blocking
-from ...wiring.file_store import make_safe_name
 from ..server_state import ServerState
 from .downloads import download_file
 from .identity import CurrentVisitor
@@ -45,9 +45,11 @@ async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> J
         await visitor.count_upload(int(request.headers.get("content-length", max_bytes)))
         await save_body(request, temporary_path, max_bytes)
         earlier_files = await visitor.run_in_thread(store.list_files)
-        stored = store.record_of(await visitor.run_in_thread(store.move_in, name, temporary_path))
+        path = await visitor.run_in_thread(store.move_in, name, temporary_path)
     finally:
         temporary_path.unlink(missing_ok=True)
+    put_off_expiry(visitor.server, path)
+    stored = store.record_of(path)
     namesake_ids = [file.id for file, _ in earlier_files if file.name == name]
     is_new_version = namesake_ids and stored.id not in namesake_ids
     return {"id": stored.id, "name": name, "beside": namesake_ids[0] if is_new_version else None}
@@ -57,15 +59,23 @@ async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> J
 async def describe_file(visitor: CurrentVisitor, id: str) -> Json:
     """Return what the model will be told of a file. Parsing it now also means that the question need not."""
     path = visitor.find_file(id)
-    if visitor.server.keep_days:
-        os.utime(path)  # a file that is attached again must not expire before the question is answered
+    put_off_expiry(visitor.server, path)
     attachment: Attachment = await call_without_blocking(attach, path, visitor.tools().values())
     return attachment.model_dump(include={"kind", "size", "note"})
 
 
 @router.get("/files")
-def get_file(visitor: CurrentVisitor, id: str, size: int | None = None) -> Response:
-    return download_file(visitor.find_file(id, size))
+def get_file(
+    visitor: CurrentVisitor, id: str, size: int | None = None, attached_at: float | None = None
+) -> Response:
+    """Return a file. A chip gives the `size` and the time of its attachment, to get only that version."""
+    path = visitor.find_file(id, size)
+    if attached_at is not None and visitor.workspace.files.may_have_changed(path, since=attached_at):
+        raise ValueError(
+            f"That version of {path.name} may be gone: the file was saved again after it was attached. "
+            "The present version is under Files."
+        )
+    return download_file(path)
 
 
 @router.delete("/files")
@@ -90,6 +100,12 @@ def delete_fact(visitor: CurrentVisitor, id: int) -> None:
 def upload_limits(server: ServerState) -> dict[str, int]:
     """Return the size limits in bytes. A table may be larger, because it is never read into memory whole."""
     return {"table": server.max_upload_bytes, "other": min(server.max_upload_bytes, MAX_DOCUMENT_BYTES)}
+
+
+def put_off_expiry(server: ServerState, path: Path) -> None:
+    """On a public page, a file that is uploaded or attached again is kept as long as a new one."""
+    if server.keep_days:
+        os.utime(path)
 
 
 async def save_body(request: Request, path: Path, max_bytes: int) -> None:

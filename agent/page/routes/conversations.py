@@ -9,6 +9,7 @@ from ... import history
 from ...events import Json, ToolResult
 from ...log import Log, jsonl
 from ...rerun.fork import snapshot
+from ...rerun.verify import gives_same_rows
 from ..render.export import export_page
 from ..storage import conversation_files, search_index
 from ..visitor import Visitor
@@ -16,6 +17,11 @@ from .downloads import download_content
 from .identity import CurrentVisitor
 
 router = APIRouter()
+
+CHANGED_RESULT = (
+    "That result is gone: the same call now gives other rows, as it does when a file has changed. "
+    "Ask again to download them."
+)
 
 
 @router.get("/conversations")
@@ -59,9 +65,14 @@ async def download_result(visitor: CurrentVisitor, id: str, call_id: str, format
     if not results:
         raise ValueError("That call has no result.")
     # The tool gets the files that the conversation had then, and not later versions of them.
-    tool = visitor.tools(log.events[: results[-1].seq]).get(call.name)
+    tool = visitor.tools(log.events[: results[-1].seq + 1]).get(call.name)
     if tool is None or tool.download is None:
         raise ValueError(f"{call.name} has no file to give here.")
+    if tool.checkable:  # its download runs the call again, and a file in --files may have changed since
+        seconds = visitor.server.config.limits.tool_seconds
+        async with visitor.lock("downloading"):
+            if not await gives_same_rows(call, results[-1], tool, seconds):
+                raise ValueError(CHANGED_RESULT)
     return download_content(await visitor.run_in_thread(tool.download, call.inputs, format))
 
 

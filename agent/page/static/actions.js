@@ -43,7 +43,7 @@ export function conversationActions(page, conversation) {
       const filePath = withQuery(`${path}/calls/${encodeURIComponent(callId)}/file`, { format });
       messages.reportErrors(() => downloadFromServer(filePath, fileName));
     },
-    downloadFile: (file) => page.downloadFile(file),
+    downloadFile: (file, attachedAt) => page.downloadFile(file, attachedAt),
   };
 }
 

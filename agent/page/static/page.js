@@ -113,9 +113,12 @@ export class Page {
     this.messages.reportErrors(() => fetchJson("POST", `${conversationPath(this.conversation)}/stop`));
   }
 
-  /** Downloads one version of one of the visitor's files, or reports that it is gone. */
-  downloadFile({ id, name, size }) {
-    const path = withQuery("files", size === null ? { id } : { id, size });
+  /**
+   * Downloads one version of one of the visitor's files, or reports that it is gone.
+   * @param {number} [attachedAt] For a chip in a conversation, the time of its question.
+   */
+  downloadFile({ id, name, size }, attachedAt) {
+    const path = withQuery("files", attachedAt ? { id, size, attached_at: attachedAt } : { id });
     this.messages.reportErrors(() => downloadFromServer(path, name.split("/").at(-1)));
   }
 

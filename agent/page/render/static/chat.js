@@ -125,7 +125,7 @@ export class Chat {
  * @param {Actions} actions
  */
 function questionView(message, { editQuestion, downloadFile }) {
-  const chips = message.attachments.map((attachment) => attachmentChip(attachment, downloadFile));
+  const chips = message.attachments.map((attachment) => attachmentChip(attachment, message.at, downloadFile));
   const editButton = editQuestion && button("Edit", () => editQuestion(message), ".quiet");
   return [
     chips.length > 0 && el(".gl-attached", chips),
@@ -135,12 +135,13 @@ function questionView(message, { editQuestion, downloadFile }) {
 
 /**
  * @param {Attachment} attachment
+ * @param {number} attachedAt
  * @param {Actions["downloadFile"]} downloadFile
  */
-function attachmentChip(attachment, downloadFile) {
+function attachmentChip(attachment, attachedAt, downloadFile) {
   const { name, kind, size, file } = attachment;
   const label = el("span", el("b", name), el("span.gl-faint", `${kind} · ${formatFileSize(size)}`));
   if (attachment.image) return el("span.gl-chip", image(attachment.image, "", ".gl-thumbnail"), label);
-  if (downloadFile && file) return button(label, () => downloadFile(file), ".gl-chip");
+  if (downloadFile && file) return button(label, () => downloadFile(file, attachedAt), ".gl-chip");
   return el("span.gl-chip", label);
 }

@@ -321,6 +321,6 @@ export interface Actions {
   openSettings?(): unknown;
   /** Downloads the file that a call's result offers. */
   download?(callId: string, format: string, fileName: string): unknown;
-  /** Downloads one of the visitor's stored files. */
-  downloadFile?(file: StoredFile): unknown;
+  /** Downloads an attachment as it was at that time, or reports that it is gone. */
+  downloadFile?(file: StoredFile, attachedAt: number): unknown;
 }

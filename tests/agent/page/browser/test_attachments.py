@@ -122,3 +122,37 @@ def test_the_sample_question_leads_to_a_figure_highlighted_on_its_page(tab, gemi
     expect(tab.dialog.locator("mark")).to_be_visible()
     page, mark = (tab.dialog.locator(part).bounding_box() for part in ("img", "mark"))
     assert 0.05 < mark["width"] / page["width"] < 0.15 and 0.01 < mark["height"] / page["height"] < 0.04
+
+
+def test_an_earlier_upload_joins_a_new_conversation_with_one_click(tab, gemini):
+    gemini.script(say("Seen."), say("I have no file."), call("read_file", path="a.txt"), say("Quince."))
+    tab.upload("Files to upload", "a.txt", b"Quince")
+    tab.ask("Keep this")
+    tab.click("New chat")
+    tab.wait_until("empty")
+    tab.ask("What do you have?")
+    assert "read_file" not in gemini.offered()
+    tab.click("Attach a.txt")
+    tab.ask("And now?")
+    assert "Quince" in gemini.results()[0]
+
+
+def test_an_old_chip_and_card_give_their_version_until_it_is_replaced(tab, gemini, home):
+    gemini.script(call("query_tables", sql="SELECT Fee FROM 'a.csv'"), say("It is 100."))
+    tab.upload("Files to upload", "a.csv", b"Fee\n100\n")
+    tab.ask("What is the fee?")
+    old_tables = set(home.glob("cache/tables/*.parquet"))
+    old_chip = tab.chat.locator(".gl-attached").get_by_role("button")
+
+    tab.upload("Files to upload", "a.csv", b"Fee\n200\n")
+    expect(tab.button("Replace it")).to_be_visible()
+    assert "100" in tab.download_from(old_chip).read_text()
+    assert "100" in tab.download("Download CSV").read_text()
+
+    tab.click("Replace it")
+    expect(tab.button("Attach a.csv")).to_have_count(1)
+    old_chip.click()
+    expect(tab.alert).to_contain_text("That version of a.csv is gone")
+    tab.click("Download CSV")
+    expect(tab.alert).to_contain_text("It must be attached again")
+    assert old_tables and not any(path.exists() for path in old_tables)

@@ -2,6 +2,8 @@
 
 A file is stored as HASH/NAME, where the hash is made from its name and its contents. That path is the file's
 id. A stored file is never written to again, so an id in a log means one version of a file for ever.
+
+A file that lies in the folder under its bare name, as uploads once did, has that name as its id.
 """
 
 import filecmp
@@ -51,6 +53,11 @@ class FileStore:
                 return path
         return None
 
+    def may_have_changed(self, path: Path, since: float) -> bool:
+        """Whether a file may differ from what its id meant at an earlier time. One with a hash cannot."""
+        has_hash = HASH_FOLDER_PATTERN.match(path.relative_to(self.folder).as_posix())
+        return not has_hash and path.stat().st_mtime > since
+
     def record_of(self, path: Path) -> StoredFile:
         file_id = path.relative_to(self.folder).as_posix()
         return StoredFile(id=file_id, name=HASH_FOLDER_PATTERN.sub("", file_id), size=path.stat().st_size)
@@ -69,8 +76,11 @@ class FileStore:
     def move_in(self, name: str, source: Path) -> Path:
         """Move a file from `new_temporary_path` into the store, and return its path there.
 
-        If the store has that very file, it is only marked as new, which puts off its expiry on a public page.
+        If the store has that very file, nothing is moved.
         """
+        without_hash = self.find(name)
+        if without_hash and filecmp.cmp(source, without_hash, shallow=False):
+            return without_hash
         with source.open("rb") as stream:
             digest = hashlib.file_digest(stream, "sha256")
         while True:
@@ -80,7 +90,6 @@ class FileStore:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 return source.replace(path)
             if filecmp.cmp(source, path, shallow=False):
-                os.utime(path)
                 return path
             # Someone has edited the stored file by hand. It is kept, and the next hash is tried.
 

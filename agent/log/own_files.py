@@ -4,13 +4,16 @@ They are worked out from the log. So a resumed conversation has the files that i
 that its parent had at the point where they part.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Self
 from unicodedata import normalize
 
 from ..events import Event, StoredFile
-from ..log.attachments import files_by_name
+from ..tool import Tool
+from .attachments import files_by_name
 from .file_store import FileStore
 
 
@@ -61,3 +64,21 @@ class ConversationFiles:
         """Make a file reachable for the rest of this run. For later runs, the caller puts it in the log."""
         self._files[normalize("NFC", file.name)] = file
         return file
+
+
+@contextmanager
+def in_conversation(tools: Iterable[Tool], events: Sequence[Event]) -> Iterator[None]:
+    """Within this block, and in the tasks and threads that it starts, the tools have these events' files.
+
+    A program may use one set of tools for many conversations, even at once. Each tool names the folder in
+    which it wants the files stored.
+    """
+
+    @cache  # all the calls of a run share one object, so each finds what the others have added
+    def open_files(folder: Path) -> ConversationFiles:
+        return ConversationFiles(FileStore(folder.resolve()), events)
+
+    with ExitStack() as stack:
+        for use_files in dict.fromkeys(tool.use_files for tool in tools if tool.use_files):
+            stack.enter_context(use_files(open_files))
+        yield
