@@ -115,6 +115,7 @@ export class Page {
 
   /**
    * Downloads one version of one of the visitor's files, or reports that it is gone.
+   * @param {{id: string, name: string, size: number | null}} file
    * @param {number} [attachedAt] For a chip in a conversation, the time of its question.
    */
   downloadFile({ id, name, size }, attachedAt) {
