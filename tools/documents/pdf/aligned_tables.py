@@ -251,7 +251,7 @@ def count_heading_lines(lines: list[TextLine], drawings: Drawings) -> int:
             and not continues_headings(line, lines[index - 1], lines[index + 1 :], drawings)
         ):
             break
-        if has_label and count and not has_corner and is_first_text_row(line, lines[index + 1 :]):
+        if has_label and count and not has_corner and is_first_text_row(line, lines[index - 1], lines[index + 1 :], drawings):
             break
         if (
             not has_label
@@ -282,13 +282,21 @@ def continues_headings(line: TextLine, above: TextLine, below: list[TextLine], d
     return is_bolder or is_ruled_off
 
 
-def is_first_text_row(line: TextLine, below: list[TextLine]) -> bool:
-    """Whether a labelled line, under headings that leave the corner blank, is a row of a table of text."""
-    if line.phrases[0].is_bold and not line.phrases[1].is_bold and not YEAR_PATTERN.search(line.text):
-        return True
-    if any(has_amount(other) for other in below[:3]) or line.is_bold:
+def is_first_text_row(line: TextLine, above: TextLine, below: list[TextLine], drawings: Drawings) -> bool:
+    """Whether a labelled line, under headings that leave the corner blank, is a row that holds words."""
+    label, *cells = line.phrases
+    if line.is_bold or SCALE_PATTERN.search(line.text):
         return False
-    return not SCALE_PATTERN.search(line.phrases[0].text)
+    if len(above.phrases) == len(cells) > 1:  # each column already has a heading
+        is_ruled_off = has_rule_between(above, line, drawings)
+        is_in_style_of_headings = above.is_bold == cells[0].is_bold and not is_ruled_off
+        if not is_in_style_of_headings:
+            return True
+    cells_below = [phrase for other in below[:3] for phrase in other.phrases[1:]]
+    amount_count = sum(is_amount(phrase.text) for phrase in cells_below)
+    if label.is_bold and not cells[0].is_bold:
+        return amount_count <= len(cells_below) / 2
+    return amount_count == 0
 
 
 def is_wrapped_body(above: TextLine, line: TextLine, below: list[TextLine], drawings: Drawings) -> bool:

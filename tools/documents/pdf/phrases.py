@@ -229,7 +229,7 @@ def word_styles(words: list[Word]) -> Iterator[TextStyle]:
             yield "lowered"
         else:
             yield ""
-            if not is_smaller:
+            if not is_smaller and word in candidates:
                 main = word  # the lines of a scan slope
 
 

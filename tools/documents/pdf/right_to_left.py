@@ -20,6 +20,8 @@ RTL_RUN_PATTERN = re.compile(rf"[{RTL}](?:(?:(?!{LTR_LETTER}).)*[{RTL}])?")
 PRESENTATION_FORM_PATTERN = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]")
 BRACKET_AT_WORD_START_PATTERN = re.compile(r"(?<![\w%])[)\]](?=[\w$€£₪%])")
 BRACKET_AT_WORD_END_PATTERN = re.compile(r"(?<=[\w%])[(\[](?!\w)")
+# Arabic and Hebrew put prefixes on a Latin word but no suffixes, so a letter after one begins a new word.
+LATIN_WORD_END_PATTERN = re.compile(rf"(?<=[A-Za-z])(?=\w)(?=[{RTL}])")
 MIRRORED_BRACKETS = str.maketrans("()[]", ")(][")
 
 
@@ -60,7 +62,8 @@ def to_logical_order(visual: str, is_right_to_left: bool) -> str:
         logical = reverse_around_ltr_runs(visual)
     else:
         logical = RTL_RUN_PATTERN.sub(lambda run: reverse_around_ltr_runs(run[0]), visual)
-    return PRESENTATION_FORM_PATTERN.sub(lambda letter: normalize("NFKC", letter[0]), logical)
+    logical = PRESENTATION_FORM_PATTERN.sub(lambda letter: normalize("NFKC", letter[0]), logical)
+    return LATIN_WORD_END_PATTERN.sub(" ", logical)
 
 
 def reverse_around_ltr_runs(visual: str) -> str:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from ..table import DocumentTable, build_table, is_heading_row, merged_cell_text
+from ..table import DocumentTable, build_table, is_label, merged_cell_text
 from .drawings import Drawings
-from .figures import is_amount
+from .figures import YEAR_PATTERN, is_amount
 from .geometry import Box, bounding_box
 from .hyphens import join_lines
 from .lines import TextLine, find_lines
@@ -175,7 +175,7 @@ def make_table(rows: list[list[RuledCell]], is_mirrored: bool) -> DocumentTable:
 
 def count_heading_rows(rows: list[list[RuledCell]]) -> int:
     """The first row if it looks like headings, and the row under each heading that spans columns."""
-    if not is_heading_row([cell.text for cell in rows[0]]) or is_label_and_value(rows):
+    if not has_headings(rows) or is_label_and_value(rows):
         return 0
     count = 1
     while count < min(len(rows) - 1, MAX_HEADING_ROWS):
@@ -184,6 +184,18 @@ def count_heading_rows(rows: list[list[RuledCell]]) -> int:
             break
         count += 1
     return count
+
+
+def has_headings(rows: list[list[RuledCell]]) -> bool:
+    """Whether the first row holds words or periods, such as "2031 £000", or is the only bold one of two."""
+    texts = [cell.text for cell in rows[0][1:] if cell.lines]
+    if texts and all(is_label(text) or YEAR_PATTERN.search(text) for text in texts):
+        return True
+    return is_bold_row(rows[0]) and not is_bold_row(rows[1])
+
+
+def is_bold_row(cells: list[RuledCell]) -> bool:
+    return all(line.is_bold for cell in cells for line in cell.lines)
 
 
 def is_label_and_value(rows: list[list[RuledCell]]) -> bool:

@@ -179,11 +179,12 @@ def widest_space(phrase: Phrase) -> float:
     return min([phrase.size * MAX_SPACE_EMS, *(space * MAX_SPACE_RATIO for space in spaces)])
 
 
-def could_share_cell(first: Phrase, second: Phrase) -> bool:
+def could_share_cell(first: Phrase, second: Phrase, is_label: bool) -> bool:
     """Whether two phrases in one column can be one text, as "8.5" and "years" can and two figures cannot."""
-    figure_count = sum(is_figure(phrase.text) for phrase in (first, second))
     is_close = second.left - first.right < first.size * MAX_GAP_IN_CELL_EMS
-    return figure_count == 0 or (figure_count == 1 and is_close)
+    if is_figure(second.text):
+        return is_label and is_close
+    return is_label or not is_figure(first.text) or (is_close and second.text[0].islower())
 
 
 def place_in_columns(line: TextLine, columns: list[Box]) -> CellLine:
@@ -197,10 +198,8 @@ def place_in_columns(line: TextLine, columns: list[Box]) -> CellLine:
         index = under[0]
         if index not in cells:
             cells[index] = phrase
-        elif (index > 0 and (is_figure(phrase.text) or is_figure(cells[index].text))) or (
-            is_figure(phrase.text) and phrase.left - cells[index].right > phrase.size * 2
-        ):
-            raise UnclearLayout
-        else:
+        elif could_share_cell(cells[index], phrase, is_label=index == 0):
             cells[index] = merge_phrases([cells[index], phrase])
+        else:
+            raise UnclearLayout
     return CellLine(line, cells)

@@ -155,8 +155,33 @@ def repeating_groups(phrases: list[Phrase], slots: list[Box], below: list[str]) 
                 for phrase, group in zip(phrases, groups, strict=True)
             )
             if len(runs) == 1 and all(below[start : start + size]) and is_over_own:
-                return dict(zip(phrases, groups, strict=True))
+                return widen_last_group(dict(zip(phrases, groups, strict=True)), slots, below)
     return {}
+
+
+def widen_last_group(groups: dict[Phrase, range], slots: list[Box], below: list[str]) -> dict[Phrase, range]:
+    """Give the last heading the next column too, if it then stands in its group as the first heading does."""
+    first, *_, last = groups
+    group = groups[last]
+    if group.stop == len(slots) or not below[group.stop]:
+        return groups
+    wider = range(group.start, group.stop + 1)
+    usual = offsets_in(first, groups[first], slots)
+
+    def misfit(columns: range) -> float:
+        offsets = offsets_in(last, columns, slots)
+        return min(abs(one - other) for one, other in zip(offsets, usual, strict=True))
+
+    return groups | {last: wider} if misfit(wider) < misfit(group) - last.size / 2 else groups
+
+
+def offsets_in(phrase: Phrase, columns: range, slots: list[Box]) -> tuple[float, float, float]:
+    return edge_offsets(phrase, bounding_box(slots[columns.start : columns.stop]))
+
+
+def edge_offsets(box: Box, other: Box) -> tuple[float, float, float]:
+    """How far apart the left edges, the centres and the right edges of two boxes are."""
+    return box.left - other.left, box.center_x - other.center_x, box.right - other.right
 
 
 def period_columns(own: range, below: list[str]) -> range | None:
@@ -182,8 +207,7 @@ def stacked_columns(phrase: Phrase, line_below: dict[Phrase, range]) -> range | 
 
 
 def is_aligned(phrase: Phrase, other: Box) -> bool:
-    offsets = (phrase.left - other.left, phrase.center_x - other.center_x, phrase.right - other.right)
-    return min(abs(offset) for offset in offsets) < phrase.size * MAX_MISALIGNMENT_EMS
+    return min(abs(offset) for offset in edge_offsets(phrase, other)) < phrase.size * MAX_MISALIGNMENT_EMS
 
 
 def centered_columns(phrase: Phrase, own: range, taken: list[range], stack: HeadingStack) -> range | None:

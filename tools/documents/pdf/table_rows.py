@@ -137,14 +137,15 @@ def wraps(
     upper: Phrase, lower: Phrase, column: int, is_row_complete: bool, is_tight: bool, spacing: RowSpacing
 ) -> bool:
     """Whether one cell's text goes on from the upper phrase to the lower."""
+    is_full = upper.right + upper.size / 3 + lower.words[0].width > spacing.column_ends[column]
     if column > 0:
-        return is_tight or spacing.is_ruled or not (is_figure(upper.text) or is_figure(lower.text))
+        are_words = not is_figure(upper.text) and not is_figure(lower.text)
+        return is_tight or spacing.is_ruled or (are_words and (is_full or not lower.text[0].isupper()))
     ending = FOOTNOTE_MARK_PATTERN.sub("", upper.text).strip()
     if ending.endswith(":") and not (is_tight and spacing.is_ruled):
         return False
     if OPEN_ENDING_PATTERN.search(ending) or ending.count("(") > ending.count(")"):
         return True
-    is_full = upper.right + upper.size / 3 + lower.words[0].width > spacing.column_ends[column]
     if (
         lower.text[0].islower()
         and (is_full or not upper.text[0].islower())

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import median
 from unicodedata import combining
 
 from ..marks import TextStyle
@@ -19,6 +20,7 @@ MAX_RTL_LETTER_GAP_EMS = 0.2
 MAX_LETTER_WIDTH_EMS = 0.7  # on average over a word
 MAX_BASELINE_SHIFT = 0.6
 MAX_DETACHED_SHARE = 0.6  # TeX and some other programs draw no spaces at all
+MIN_DETACHED_SPACES = 1.35
 MAX_STRIKE_OVERHANG_EMS = 1.0
 DOT_LEADER_PATTERN = re.compile(r"(?:[.·…] ?){5,}(?<! )")  # as in "Revenue ........ 1,200"
 # Characters between spaces. A blank to fill in is a word of its own, and a line's last hyphen ends a word.
@@ -66,13 +68,22 @@ def read_words(layer: TextLayer) -> list[Word]:
 def mark_detached_words(layer: TextLayer, words: list[Word]) -> None:
     """On a page that draws its spaces, mark each word that has none before it.
 
-    Such a word begins a cell, even if it is no further from the cell before it than a space would put it.
+    Such a word begins a cell, even if it is only a little further from the cell before it than a space would
+    put it. A gap of a space's own width shows nothing, because PDFium drops some spaces that are drawn.
     """
-    spaced = [word for word in words if word.start > 0 and layer.text[word.start - 1] == " "]
-    detached = [word for word in spaced if layer.is_inferred(word.start - 1)]
-    if len(detached) < len(spaced) * MAX_DETACHED_SHARE:
-        for word in detached:
-            word.is_detached = True
+    drawn_gaps: list[float] = []
+    inferred_gaps: dict[Word, float] = {}
+    for previous, word in pairwise(words):
+        if layer.text[word.start - 1] == " ":
+            gap = -word.overlap_x(previous) / word.font.size
+            if layer.is_inferred(word.start - 1):
+                inferred_gaps[word] = gap
+            else:
+                drawn_gaps.append(gap)
+    if len(inferred_gaps) < (len(inferred_gaps) + len(drawn_gaps)) * MAX_DETACHED_SHARE:
+        space = median(drawn_gaps)
+        for word, gap in inferred_gaps.items():
+            word.is_detached = gap > space * MIN_DETACHED_SPACES
 
 
 def read_plain_word(layer: TextLayer, start: int, end: int) -> Word | None:
