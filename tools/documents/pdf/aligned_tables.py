@@ -218,6 +218,8 @@ def read_aligned_table(lines: list[TextLine], drawings: Drawings) -> Block:
         rows = join_rows([place_in_columns(line, columns) for line in body], columns, drawings)
     except UnclearLayout:
         return arranged_text(lines)
+    if not any(cell for row in rows for cell in row[1:]):  # headings with nothing under them
+        return arranged_text(lines)
     is_mirrored = lines[0].phrases[0].words[0].is_mirrored
     headings.texts, *rows = in_reading_direction([headings.texts, *rows], is_mirrored)
     if not any(headings.texts):

@@ -5,12 +5,14 @@ import math
 import re
 from dataclasses import dataclass
 from statistics import mode
+from string import digits
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from ..marks import SUPERSCRIPTS
 from .geometry import Box, Orientation
-from .right_to_left import is_mostly_right_to_left
+from .right_to_left import has_right_to_left, is_mostly_right_to_left
 
 DIRECTION_SAMPLES = 60
 MAX_SLOPE = 0.1  # the lines of a scan slope a little
@@ -47,6 +49,7 @@ class TextLayer:
             self.text_page = page.get_textpage()
         self.handle = self.text_page.raw
         self.text = LINE_END_HYPHEN_PATTERN.sub("\xad", text_by_index(self.text_page))
+        self.has_right_to_left = has_right_to_left(self.text)
         self.orientation = Orientation(quarter_turns, is_mostly_right_to_left(self.text))
         self.fonts: dict[bytes, Font] = {}  # by the address of the object that draws the text
         self.rectangle = pdfium.FS_RECTF()
@@ -61,8 +64,17 @@ class TextLayer:
         characters = []
         for index in range(start, end):
             box = self.box(index)
-            characters.append(Character(box.left, box.top, box.right, box.bottom, self.text[index], index))
+            text = self.text[index]
+            if text in digits and self.is_raised_glyph(index):
+                text = text.translate(SUPERSCRIPTS)
+            characters.append(Character(box.left, box.top, box.right, box.bottom, text, index))
         return characters
+
+    def is_raised_glyph(self, index: int) -> bool:
+        """Whether the ink is well above the baseline. A font's own footnote marks are stored as plain digits."""
+        ink = self.orientation.box(*self.text_page.get_charbox(index))
+        lift = self.baseline(index) - ink.bottom
+        return lift > ink.height / 2 > 0 and not self.font(index).is_turned
 
     def baseline(self, index: int) -> float:
         x, y = ctypes.c_double(), ctypes.c_double()

@@ -138,6 +138,8 @@ def is_justified_prose(phrases: list[Phrase]) -> bool:
     lowercase_count = sum(word.text[0].islower() for word in words)
     if len(words) < MIN_PROSE_WORDS or lowercase_count < len(words) / 3:
         return False
+    if all(is_amount(phrase.text) for phrase in phrases[-2:]):
+        return False
     gaps = sorted(word.left - previous.right for previous, word in pairwise(words))
     usual_gap = gaps[len(gaps) // 3]
     size = phrases[0].size

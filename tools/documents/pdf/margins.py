@@ -7,11 +7,13 @@ from itertools import pairwise
 from .figures import SCALE_PATTERN
 from .geometry import Box
 from .lines import TextLine, group_by_baseline
-from .phrases import Phrase
+from .phrases import SMALLER_SIZE_RATIO, Phrase
 
 MAX_MARGIN_LINES = 3
 MAX_MARGIN_PHRASES = 4
+MAX_MARGIN_WORDS = 15  # in one phrase
 MARGIN_SHARE = 0.12  # of the page's height
+EDGE_SHARE = 0.04
 MIN_GAP_TO_BODY_EMS = 0.8
 MAX_DRIFT = 3
 NUMBER_PATTERN = re.compile(r"(\d+)")
@@ -60,20 +62,23 @@ def running_lines(lines: list[TextLine], page: Box, neighbours: dict[int, list[T
     for index, line in enumerate(lines[:MAX_MARGIN_LINES]):
         if not is_running(line, page, neighbours):
             break
-        if is_set_apart(lines[index:]) or ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text):
+        if is_set_apart(lines[index:], page) or ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text):
             count = index + 1
     return lines[:count]
 
 
 def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]]) -> bool:
-    is_in_margin = min(line.center_y - page.top, page.bottom - line.center_y) < page.height * MARGIN_SHARE
+    is_in_margin = distance_from_edge(line, page) < MARGIN_SHARE
     is_page_number = bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text))
     if is_page_number and "page" in line.text.lower():
         return True
     if is_page_number and is_in_margin and abs(line.center_x - page.center_x) < line.size * 2:
         return True
+    is_sentence = any(len(phrase.words) > MAX_MARGIN_WORDS for phrase in line.phrases)
+    if is_sentence or len(line.phrases) > MAX_MARGIN_PHRASES:
+        return False
     # A statement that runs over several pages repeats its scale, which its table needs on each.
-    if len(line.phrases) > MAX_MARGIN_PHRASES or SCALE_PATTERN.search(line.text):
+    if SCALE_PATTERN.search(line.text):
         return False
     for distance, others in neighbours.items():
         for other in others[:MAX_MARGIN_LINES]:
@@ -87,6 +92,11 @@ def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]])
     return False
 
 
+def distance_from_edge(line: TextLine, page: Box) -> float:
+    """From the top or the bottom, as a share of the page's height."""
+    return min(line.center_y - page.top, page.bottom - line.center_y) / max(page.height, 1)
+
+
 def repeats(text: str, other: str, distance: int) -> bool:
     """Whether two texts are the same, but for numbers that go up with the page."""
     parts, other_parts = NUMBER_PATTERN.split(text), NUMBER_PATTERN.split(other)
@@ -98,11 +108,14 @@ def repeats(text: str, other: str, distance: int) -> bool:
     )
 
 
-def is_set_apart(lines: list[TextLine]) -> bool:
-    """Whether the first line is further from the next than a line of the body would be."""
+def is_set_apart(lines: list[TextLine], page: Box) -> bool:
+    """Whether the first line stands out from the next by its distance or, at the very edge, by its size."""
     gaps = [max(one.top - other.bottom, other.top - one.bottom) for one, other in pairwise(lines)]
     if not gaps:
         return False
+    # A browser prints its header and footer in small type, with no room between them and the body.
+    if distance_from_edge(lines[0], page) < EDGE_SHARE and lines[0].size < lines[1].size * SMALLER_SIZE_RATIO:
+        return True
     # A table's headings may be repeated on each page, but they keep the spacing of its rows.
     is_table_row = (
         len(lines[0].phrases) > 1 and len(lines[1].phrases) > 1 and gaps[0] < min(gaps[1:], default=0) * 2

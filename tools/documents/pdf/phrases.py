@@ -50,6 +50,8 @@ def make_phrase(words: list[Word]) -> Phrase:
 
 def tidy_figure(text: str) -> str:
     """If the text is one figure, attach its signs to it and part its footnote mark from it."""
+    if text.startswith(")") and text.endswith("("):  # as a right-to-left table may store "(300)"
+        text = f"({text[1:-1]})"
     figure = SPACE_IN_FIGURE_PATTERN.sub("", text)
     if not is_figure(figure):
         return text
@@ -131,7 +133,8 @@ def begins_cell(words: list[Word], index: int, vertical_rules: list[Box]) -> boo
     for rule in vertical_rules:
         if previous.right - 1 < rule.center_x < word.left + 1:
             return True
-    if is_drawn_apart(previous, word):
+    # PDFium reorders the words of a right-to-left line, so there the order of drawing shows nothing.
+    if is_drawn_apart(previous, word) and not any(has_right_to_left(other.text) for other in words):
         return True
     if word.text == "$" and index == len(words) - 1:  # it stands at the far left of the next figure's column
         return True
@@ -153,8 +156,6 @@ def begins_cell(words: list[Word], index: int, vertical_rules: list[Box]) -> boo
 def is_drawn_apart(previous: Word, word: Word) -> bool:
     """Whether the file shows that the gap between two words is not a space within one text."""
     if word.left - previous.right < word.font.size * MIN_CELL_GAP_EMS or min(previous.start, word.start) < 0:
-        return False
-    if has_right_to_left(previous.text + word.text):  # PDFium reorders these
         return False
     if word.is_mirrored:
         previous, word = word, previous

@@ -24,6 +24,7 @@ MIN_COLUMN_WIDTH_EMS = 8
 FULL_LINE_SHARE = 0.7  # of a column's width
 MIN_WIDTH_RATIO = 0.6  # between two columns of one page
 MAX_LEADING_EMS = 2.1
+MIN_HEADING_SIZE_RATIO = 1.1
 
 
 @dataclass(slots=True, eq=False)
@@ -71,7 +72,8 @@ def split_at(items: list[Item], x: float) -> list[list[Item]]:
 def trim_band(band: list[Item], x: float) -> list[Item]:
     """Leave out what stands across the page above or below the columns and happens to spare the gutter.
 
-    That may be the authors of a paper or the first rows of a table. It is set off by a blank strip.
+    That may be the authors of a paper, the first rows of a table, or the heading of what follows the
+    columns. It is set off by a blank strip.
     """
     size = median(phrase.size for phrase in phrases_in(band))
     strips: list[list[Item]] = []
@@ -81,11 +83,17 @@ def trim_band(band: list[Item], x: float) -> list[Item]:
             strips.append([])
         strips[-1].append(item)
         bottom = max(bottom, item.bottom)
-    while len(strips) > 1 and is_across_page(strips[-1], x):
+    while len(strips) > 1 and (is_across_page(strips[-1], x) or is_heading(strips[-1], size)):
         strips.pop()
     while len(strips) > 1 and is_across_page(strips[0], x) and not is_one_line(strips[0]):
         strips.pop(0)
     return [item for strip in strips for item in strip]
+
+
+def is_heading(strip: list[Item], body_size: float) -> bool:
+    return is_one_line(strip) and all(
+        phrase.is_bold or phrase.size > body_size * MIN_HEADING_SIZE_RATIO for phrase in phrases_in(strip)
+    )
 
 
 def is_one_line(strip: list[Item]) -> bool:
@@ -109,7 +117,9 @@ def gutter_candidates(items: list[Item]) -> list[float]:
         return []
     earliest = min(phrase.left + phrase.size * MIN_COLUMN_WIDTH_EMS for phrase in phrases)
     texts = [phrase for phrase in phrases if phrase.left > earliest and not is_figure(phrase.text)]
-    starts = Counter(int(phrase.left) for phrase in texts if word_count(phrase) > 1)
+    starts: Counter[int] = Counter()
+    for phrase in texts:  # lines of prose count for more than the cells of a table
+        starts[int(phrase.left)] += word_count(phrase)
     return sorted(x - 1 for x, _ in starts.most_common(MAX_GUTTERS_TRIED))
 
 

@@ -22,6 +22,7 @@ BRACKET_AT_WORD_START_PATTERN = re.compile(r"(?<![\w%])[)\]](?=[\w$€£₪%])")
 BRACKET_AT_WORD_END_PATTERN = re.compile(r"(?<=[\w%])[(\[](?!\w)")
 # Arabic and Hebrew put prefixes on a Latin word but no suffixes, so a letter after one begins a new word.
 LATIN_WORD_END_PATTERN = re.compile(rf"(?<=[A-Za-z])(?=\w)(?=[{RTL}])")
+SPACE_IN_BRACKETS_PATTERN = re.compile(r"(?<=\() | (?=\))")  # a bracket's own room can look like a space
 MIRRORED_BRACKETS = str.maketrans("()[]", ")(][")
 
 
@@ -63,7 +64,7 @@ def to_logical_order(visual: str, is_right_to_left: bool) -> str:
     else:
         logical = RTL_RUN_PATTERN.sub(lambda run: reverse_around_ltr_runs(run[0]), visual)
     logical = PRESENTATION_FORM_PATTERN.sub(lambda letter: normalize("NFKC", letter[0]), logical)
-    return LATIN_WORD_END_PATTERN.sub(" ", logical)
+    return LATIN_WORD_END_PATTERN.sub(" ", SPACE_IN_BRACKETS_PATTERN.sub("", logical))
 
 
 def reverse_around_ltr_runs(visual: str) -> str:

@@ -150,7 +150,8 @@ def split_characters(layer: TextLayer, characters: list[Character]) -> Iterator[
 def word_from_characters(layer: TextLayer, characters: list[Character]) -> Word:
     font = layer.font(characters[0].index)
     text = "".join([character.text for character in characters])
-    if has_right_to_left(text):
+    # Among right-to-left words, PDFium may reorder even a word that is only signs, such as "₪).".
+    if has_right_to_left(text) or (layer.has_right_to_left and not font.is_turned):
         text = visual_text(characters, layer.orientation.is_mirrored)
     baseline = layer.baseline(characters[0].index)
     word = make_word(clean_text(text, font.name), bounding_box(characters), baseline, font)
