@@ -25,6 +25,7 @@ MAX_LINES_BETWEEN_ROWS = 8
 MAX_HEADING_LINES = 12
 MAX_LABEL_INDENT_EMS = 4
 MAX_HEADING_WORDS = 12
+MIN_TITLE_SIZE_RATIO = 1.15
 MAX_LAYOUT_CHARS = 200
 MIN_FILLED_SHARE = 0.3  # of the cells of a table without headings; the labels of a chart fill fewer
 
@@ -68,6 +69,8 @@ def find_table_end(lines: list[TextLine], start: int) -> int:
         )
         if line.top - above.bottom > line.size * max_gap or index - end > MAX_LINES_BETWEEN_ROWS:
             break
+        if is_next_title(line, rows):
+            break
         if len(line.phrases) > 1:
             if not is_in_headings and begins_new_table(rows, lines[end:index], line):
                 break
@@ -78,6 +81,12 @@ def find_table_end(lines: list[TextLine], start: int) -> int:
         elif end == index and continues_row(line, above, rows):
             end = index + 1
     return end
+
+
+def is_next_title(line: TextLine, rows: list[TextLine]) -> bool:
+    """Whether a line is in larger type than the figures above it. Headings may be smaller than the body."""
+    sizes = [row.size for row in rows if has_amount(row)]
+    return len(line.phrases) == 1 and bool(sizes) and line.size > max(sizes) * MIN_TITLE_SIZE_RATIO
 
 
 def is_indented(line: TextLine, left: float) -> bool:

@@ -17,7 +17,6 @@ from .lines import MIN_PROSE_WORDS, TextLine, find_lines, group_by_baseline, wor
 from .phrases import Phrase
 
 MIN_COLUMN_LINES = 3
-MIN_GUTTER = 4
 MIN_BLANK_STRIP_EMS = 0.9
 MAX_GUTTERS_TRIED = 12
 MIN_COLUMN_WIDTH_EMS = 8
@@ -124,9 +123,8 @@ def gutter_candidates(items: list[Item]) -> list[float]:
 
 
 def bands_beside(x: float, items: list[Item], horizontal_rules: list[Box]) -> Iterator[list[Item]]:
-    """The items of each stretch of the page in which nothing crosses a gutter that ends at `x`."""
-    start = x - MIN_GUTTER
-    barriers: list[Box] = [box for box in [*items, *horizontal_rules] if box.left < x and box.right > start]
+    """The items of each stretch of the page in which nothing crosses a gutter at `x`."""
+    barriers: list[Box] = [box for box in [*items, *horizontal_rules] if box.left < x < box.right]
     barriers += table_rows_across(x, phrases_in(items))
     band: list[Item] = []
     blocked_until = float("-inf")

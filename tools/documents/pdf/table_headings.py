@@ -142,7 +142,8 @@ def shaded_columns(phrase: Phrase, line: list[Phrase], slots: list[Box], shades:
 def repeating_groups(phrases: list[Phrase], slots: list[Box], below: list[str]) -> dict[Phrase, range]:
     """The columns of each heading, if different headings each stand over the same run of lower headings.
 
-    "2023" and "2022" over "Shares, Amount, Shares, Amount" is such a case, however they are aligned.
+    "2023" and "2022" over "Shares, Amount, Shares, Amount" is such a case, however they are aligned. So
+    are two years over four columns that have no headings of their own.
     """
     if len(phrases) < 2 or len({phrase.text for phrase in phrases}) < len(phrases):
         return {}
@@ -154,7 +155,9 @@ def repeating_groups(phrases: list[Phrase], slots: list[Box], below: list[str]) 
                 set(nearest_columns(phrase, slots)) <= set(group)
                 for phrase, group in zip(phrases, groups, strict=True)
             )
-            if len(runs) == 1 and all(below[start : start + size]) and is_over_own:
+            has_lower_headings = all(below[start : start + size])
+            covers_all_columns = size * len(phrases) == len(slots) - 1
+            if len(runs) == 1 and is_over_own and (has_lower_headings or covers_all_columns):
                 return widen_last_group(dict(zip(phrases, groups, strict=True)), slots, below)
     return {}
 
