@@ -22,6 +22,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import KeepInFrame, PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from glassloop.tools import Files
+from glassloop.tools.documents.pdf.figures import is_amount
 
 REPORT = "report.pdf"
 REPORT_PAGES = 150
@@ -90,15 +91,16 @@ def measure_columns(files, contexts):
         lines = files.read_file(REPORT, pages=str(page))["text"].split("\n")
         rows_read = [values_in(line.split("|")) for line in lines]
         for row in context["table"]:
-            has_figure = any(cell[-1:].isdigit() for cell in row[1:])
-            if has_figure:
+            if any(is_amount(value) for value in values_in(row)[1:]):  # headings are joined into one row
                 kept.append(values_in(row) in rows_read)
-    print(f"Rows with every figure and blank in its column: {sum(kept)} of {len(kept)}")
+    print(
+        f"Rows with their whole label, and every figure and blank in its column: {sum(kept)} of {len(kept)}"
+    )
 
 
 def values_in(row):
-    """The cells after the row's label, without spaces."""
-    return ["".join(cell.split()) for cell in row[1:]]
+    """The row's label and cells, without spaces."""
+    return ["".join(cell.split()) for cell in row]
 
 
 def measure_delay_to_other_threads(folder):

@@ -1,8 +1,13 @@
 """Fixtures for reading documents."""
 
+from pathlib import Path
+
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from glassloop.tools import Files
+
+SAVED_FILES = Path(__file__).parent / "files"
 
 
 @pytest.fixture
@@ -22,6 +27,35 @@ def lines(tmp_path):
 
     def read_lines(name, **options):
         return Files(tmp_path).read_file(name, **options)["text"].split("\n")
+
+    return read_lines
+
+
+@pytest.fixture
+def saved_lines(read):
+    """A function that reads one of the files beside these tests as lines, without the first page's marker."""
+
+    def read_lines(name, **options):
+        return read((SAVED_FILES / name).read_bytes(), name, **options)["text"].split("\n")[1:]
+
+    return read_lines
+
+
+@pytest.fixture
+def drawn_lines(read):
+    """A function that draws pages of a PDF, and reads them as lines without the first page's marker.
+
+    A page is a list of texts, each as (x, y, text) or (x, y, text, font, size). y is measured from the top.
+    """
+
+    def read_lines(*pages):
+        canvas = Canvas(None, pagesize=(600, 800))
+        for page in pages:
+            for x, y, text, *font in page:
+                canvas.setFont(*(font or ("Helvetica", 10)))
+                canvas.drawString(x, 800 - y, text)
+            canvas.showPage()
+        return read(canvas.getpdfdata(), "drawn.pdf")["text"].split("\n")[1:]
 
     return read_lines
 

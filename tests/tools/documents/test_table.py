@@ -92,3 +92,15 @@ def test_a_cached_document_has_the_same_blocks(tmp_path, monkeypatch):
     parsed = loader.load_file(file)
     monkeypatch.delattr("glassloop.tools.documents.loading.read_document")  # so it cannot be parsed again
     assert loader.load_file(file) == parsed
+
+
+def test_a_document_that_another_version_cached_is_parsed_again(tmp_path, monkeypatch, make_pdf):
+    file = tmp_path / "a.pdf"
+    file.write_bytes(make_pdf("Read rightly"))
+    loader = DocumentLoader(OWNER_LIMITS, tmp_path / "cache")
+    with monkeypatch.context() as older:
+        older.setattr("glassloop.tools.documents.loading.code_version", lambda folder: "older")
+        loader.load_file(file)
+    [cached] = loader.cache.rglob("*.json")
+    cached.write_text(cached.read_text().replace("rightly", "wrongly"))
+    assert loader.load_file(file).sections[0].text == "Read rightly"

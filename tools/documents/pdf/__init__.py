@@ -8,7 +8,7 @@ rest from those places, in passes:
 3. `margins` sets running headers and footers aside, and `ruled_tables` takes the tables that rules enclose.
 4. `regions` finds columns of prose and puts them in reading order, and `lines` makes each region's lines.
 5. `aligned_tables` finds the other tables among those lines, and `captions` gives each table its title.
-   `page_layout` runs the passes from 3 to here.
+   `table_columns`, `table_headings` and `table_rows` read such a table. `page_layout` runs passes 3 to 5.
 6. `hyphens` mends the words that a line's end broke, once `reader` has all the pages.
 """
 

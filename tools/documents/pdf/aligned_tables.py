@@ -262,7 +262,12 @@ def count_heading_lines(lines: list[TextLine], drawings: Drawings) -> int:
             and not continues_headings(line, lines[index - 1], lines[index + 1 :], drawings)
         ):
             break
-        if has_label and count and not has_corner and is_first_text_row(line, lines[index - 1], lines[index + 1 :], drawings):
+        if (
+            has_label
+            and count
+            and not has_corner
+            and is_first_text_row(line, lines[index - 1], lines[index + 1 :], drawings)
+        ):
             break
         if (
             not has_label

@@ -65,7 +65,7 @@ def take_caption_below(table: DocumentTable, box: Box, below: list[TextLine]) ->
 
 
 def share_caption(first: DocumentTable, second: DocumentTable) -> None:
-    """Give a table the caption of the one straight above it, if it shows the same things for another period."""
+    """Give a table the caption of the one straight above it, if their headings differ only in period."""
     first_headings, second_headings = (
         {DIGITS_PATTERN.sub("", heading) for heading in table.full_headings() if heading}
         for table in (first, second)
@@ -129,7 +129,7 @@ def is_same_paragraph(above: TextLine, below: TextLine) -> bool:
 
 
 def corner_scale(table: DocumentTable) -> str:
-    """The note of scale in the heading of the first column. It is removed there if it is all of that heading."""
+    """The note of scale in the first column's heading. It is removed there if it is all of that heading."""
     if not table.column_headings or not table.row_labels:
         return ""
     headings = table.column_headings[0]

@@ -71,7 +71,7 @@ class TextLayer:
         return characters
 
     def is_raised_glyph(self, index: int) -> bool:
-        """Whether the ink is well above the baseline. A font's own footnote marks are stored as plain digits."""
+        """Whether the ink is well above the baseline. A font's footnote marks are stored as plain digits."""
         ink = self.orientation.box(*self.text_page.get_charbox(index))
         lift = self.baseline(index) - ink.bottom
         return lift > ink.height / 2 > 0 and not self.font(index).is_turned

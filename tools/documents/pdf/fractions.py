@@ -32,7 +32,7 @@ def join_fractions(words: list[Word], rules: list[Box]) -> list[Word]:
 
 
 def join_fraction(words: list[Word], middle: int, bar: Box) -> int:
-    """Join the fraction whose denominator begins at `middle`, if there is one. Return where it then begins."""
+    """Join the fraction whose denominator begins at `middle`, if there is one. Return where it begins."""
     start = end = middle
     while start > 0 and is_near(words[start - 1], bar) and words[start - 1].baseline < bar.center_y:
         start -= 1

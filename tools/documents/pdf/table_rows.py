@@ -155,7 +155,7 @@ def wraps(
     if upper.is_bold != lower.is_bold:
         return False
     if is_tight:
-        return is_full or spacing.is_ruled
+        return True
     if is_row_complete:
         return spacing.is_ruled and is_full
     return is_full and len(upper.words) >= MIN_WRAPPED_WORDS
