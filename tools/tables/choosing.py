@@ -47,5 +47,6 @@ def list_tables(tables: list[LoadedTable]) -> str:
     descriptions = []
     for table in tables:
         columns = list_some([quote_name(column["name"]) for column in table["columns"]], 6)
-        descriptions.append(f"{quote_text(table['name'])} ({table['place']}: {columns or 'unreadable'})")
+        place = f"{table['place']}: " if table["place"] else ""
+        descriptions.append(f"{quote_text(table['name'])} ({place}{columns or 'unreadable'})")
     return list_some(descriptions, 8)

@@ -50,7 +50,7 @@ def test_a_table_goes_by_any_natural_name(tables, sql):
         ("FROM sale", "'sales.csv'"),
         ("FROM 'sale.csv'", "'sales.csv'"),
         ("SELEC 1", "syntax error"),
-        ("", "one read-only SELECT"),
+        ("", "The query is empty"),
         ("SELECT 1 / 0", "nullif"),
         ("SELECT 2147483647 + 1", "Overflow"),
     ],

@@ -23,7 +23,7 @@ REMARK_PATTERN = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-RULED_LINE_PATTERN = re.compile(r"[-=_*]{6,}")
+RULED_LINE_PATTERN = re.compile(r"[-=_*]{6,}|```")  # the second ends a block copied from a chat
 FOOTNOTES_HEADING_PATTERN = re.compile(
     r"(footnotes?|notes|symbol legend|legend|fußnoten|anmerkungen):", re.IGNORECASE
 )

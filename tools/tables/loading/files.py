@@ -27,6 +27,7 @@ from .sheet_rows import read_sheet_rows
 
 MAX_TABLES_IN_SHEET = 100
 MARKUP_PATTERN = re.compile(rb"\W*<(!doctype|\?xml|html|table|meta|head|body|div|style)", re.IGNORECASE)
+JSON_START_PATTERN = re.compile(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 
 # Reads the rows anew each time, since those of a large file cannot be kept. It adds to the notes it is given.
 RowReader = Callable[[list[str]], Iterable[SourceRow]]
@@ -83,7 +84,8 @@ class FileLoader:
             if records.key:
                 loader.notes.append(f"The rows are the records under the key {records.key}.")
             table = self._try_to_load(loader, partial(loader.load_json, records))
-            table["place"] = f"under {records.key}"
+            if records.key:
+                table["place"] = f"under {records.key}"
             tables.append(table)
         return tables
 
@@ -153,6 +155,8 @@ def check_is_text(file: Path) -> None:
         raise Refusal("it has only charts, and no sheet with cells.")
     if head.startswith(b"%PDF-"):
         raise Refusal("it is a PDF, despite its name. Use read_file.")
+    if JSON_START_PATTERN.match(head) and file.suffix.lower() not in JSON_SUFFIXES:
+        raise Refusal("it is JSON, despite its name. Rename it to .json.")
     if MARKUP_PATTERN.match(head):
         raise Refusal("it is HTML or XML, and not what its name says. Save it as .xlsx or CSV.")
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ...workers import Refusal
 from .rows import SourceRow, to_cell_text
 
+RECORDS_ADVICE = 'A table needs records such as {"name": "Bolt", "count": 4}.'
 NOT_SPACE_PATTERN = re.compile(r"\S")
 DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=str)  # keeps 0.1 exact, and NaN as text
 
@@ -35,8 +36,14 @@ def find_record_lists(file: Path) -> list[RecordList]:
     record_keys = [key for key, items in lists.items() if any(isinstance(item, dict) for item in items)]
     # A list that is empty or holds lists was meant as the rows too. Its refusal will say what is wrong.
     other_keys = [key for key, items in lists.items() if all(isinstance(item, list) for item in items)]
-    keys = record_keys or other_keys[:1]
-    return [RecordList(lists[key].copy, key) for key in keys] or [RecordList(lambda: [document])]
+    if keys := record_keys or other_keys[:1]:
+        return [RecordList(lists[key].copy, key) for key in keys]
+
+    # As one record, {"a": [1, 2], "b": [3, 4]} would count as one row. Its keys may be columns or rows.
+    fields = list(document.values()) if isinstance(document, dict) else []
+    if fields and all(isinstance(field, dict | list) for field in fields):
+        raise Refusal(f"it is valid JSON, but has no list of records. {RECORDS_ADVICE}")
+    return [RecordList(lambda: [document])]
 
 
 def has_record_on_each_line(file: Path) -> bool:
@@ -87,8 +94,7 @@ def find_keys(records: RecordList) -> dict[str, bool]:
     for number, record in enumerate(records.read(), 1):
         if not isinstance(record, dict):
             raise Refusal(
-                f"it is valid JSON, but item {number:,}{under_key} is not an object. "
-                'A table needs records such as {"name": "Bolt", "count": 4}.'
+                f"it is valid JSON, but item {number:,}{under_key} is not an object. {RECORDS_ADVICE}"
             )
         for key, value in record.items():
             may_be_nested = value is None or isinstance(value, dict | list)

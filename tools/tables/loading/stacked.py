@@ -24,7 +24,7 @@ STATUS_PATTERN = re.compile(r"tb[acd]|pending|unknown|closed|cancell?ed|free|pai
 def find_table_starts(rows: list[SourceRow]) -> list[int]:
     """The line on which each table after the first starts. A table starts with its title."""
     table_indexes = find_table_rows(rows)
-    starts = []
+    starts: list[int] = []
     table: list[Cells] = []  # the header and data of the current table, so far
     title = title_of(rows)
     for position, index in enumerate(table_indexes):

@@ -110,6 +110,8 @@ def check_utc_offsets(query: PreparedQuery) -> None:
 
 def check_is_one_select(database: Database, sql: str) -> None:
     kinds = [statement.type.name for statement in database.extract_statements(sql)]
+    if not kinds:
+        raise Refusal("The query is empty. Write one SELECT.")
     is_select = kinds == ["SELECT"]
     if kinds == ["MULTI"]:  # DuckDB's kind for any statement that holds a PIVOT
         tokens = lowercase_tokens(sql)
