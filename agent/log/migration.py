@@ -121,16 +121,30 @@ def web_source(name_prefix: str, page: Json, text: object) -> Json:
 
 
 def add_sizes(events: list[Event]) -> list[Event]:
-    """Measure the main agent's requests from its last step on. The page shows only the newest sizes."""
+    """Measure the main agent's requests from its last answered step on. The page shows no earlier sizes."""
     requests = [request for request in history.of_type(Request, events) if request.scope is None]
-    last_step = max((request.seq for request in requests if request.begins_step), default=0)
+    first_seq = last_answered_step(events)
     migrated = list(events)
     body: Json = {}
     for request in requests:
         body = splice.apply(body, request.splice)
-        if request.seq >= last_step and not request.sizes:
+        if request.seq >= first_seq and not request.sizes:
             migrated[request.seq] = request.model_copy(update={"sizes": measure_body(body)})
     return migrated
+
+
+def last_answered_step(events: list[Event]) -> int:
+    """The `seq` of the main agent's last request for a step that got a reply, or 0 if there is none."""
+    answered_seq = 0
+    request = None
+    for event in events:
+        if event.scope is not None:
+            continue
+        if isinstance(event, Request):
+            request = event
+        elif isinstance(event, Reply) and request and request.purpose == "step":
+            answered_seq = request.seq
+    return answered_seq
 
 
 def measure_body(body: Json) -> dict[str, int]:

@@ -6,7 +6,7 @@ from ..providers import EMBEDDED, available_models, vendor_of
 from ..providers.vendors import VENDORS
 from ..wiring.config import UserSettings
 from ..wiring.workspace import Workspace
-from .routes.belongings import TABLE_SUFFIXES, upload_limits
+from .routes.files_and_facts import TABLE_SUFFIXES, upload_limits
 from .server_state import ServerState
 from .storage.search_index import MAX_LISTED
 
@@ -32,9 +32,9 @@ def browser_config(server: ServerState) -> Json:
         "notForSmall": [name for name in all_tools if name not in small_model_tools],
         "public": server.is_public,
         "keepDays": server.keep_days,
-        "mostListed": MAX_LISTED,
+        "maxListedConversations": MAX_LISTED,
         "tableEndings": TABLE_SUFFIXES,
-        "largest": upload_limits(server) | {"log": server.max_import_bytes},
+        "maxUploadBytes": upload_limits(server) | {"log": server.max_import_bytes},
     }
 
 

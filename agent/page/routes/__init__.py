@@ -5,7 +5,7 @@ runs.py             ask, resume, approve, fork and stop
 events.py           follow a conversation's log as it grows
 conversations.py    list, delete, export and import conversations
 sharing.py          make and revoke a conversation's read-only link
-belongings.py       a visitor's files and remembered facts
+files_and_facts.py  a visitor's files and remembered facts
 """
 
 from fastapi import FastAPI, Request
@@ -19,9 +19,9 @@ from ...log import Busy, Unsaved
 from ...model import Sampling
 from ..errors import RequestRefused
 from ..server_state import MAX_REQUEST_BYTES, ServerState
-from . import belongings, conversations, events, runs, sharing
+from . import conversations, events, files_and_facts, runs, sharing
 
-ROUTERS = [runs.router, events.router, conversations.router, sharing.router, belongings.router]
+ROUTERS = [runs.router, events.router, conversations.router, sharing.router, files_and_facts.router]
 # These are reported to the visitor. Any other exception is a bug, and gives status 500.
 EXPECTED_ERRORS = (ValueError, Busy, Unsaved, OSError, RequestValidationError)
 

@@ -16,7 +16,7 @@ const PROGRESS_NOTES = { uploading: "Uploading…", reading: "Reading…" };
  * @property {string} [id] The stored file's id, once it is uploaded.
  * @property {"uploading" | "reading" | "ready" | "refused"} state
  * @property {string} [note] What the file is, or why it was refused.
- * @property {string | null} [beside] The id of an older file that has the same name.
+ * @property {string | null} [sameNameId] The id of an older file that has the same name.
  */
 
 export class Attachments {
@@ -79,7 +79,7 @@ export class Attachments {
   remove(ids) {
     this.#removeChips((chip) => ids.includes(chip.id));
     for (const chip of this.#chips) {
-      if (chip.beside && ids.includes(chip.beside)) chip.beside = null;
+      if (chip.sameNameId && ids.includes(chip.sameNameId)) chip.sameNameId = null;
     }
     this.#saveAndDraw();
   }
@@ -88,12 +88,12 @@ export class Attachments {
    * Stores a file on the server, without making a chip for it.
    * @param {File} file
    * @param {AbortSignal} [signal]
-   * @returns {Promise<Pick<Chip, "id" | "name" | "beside">>}
+   * @returns {Promise<{id: string, name: string, same_name_id: string | null}>}
    */
   upload(file, signal) {
-    const { largest, tableEndings } = this.#page.config;
+    const { maxUploadBytes, tableEndings } = this.#page.config;
     const isTable = tableEndings.some((ending) => file.name.toLowerCase().endsWith(ending));
-    const maxBytes = isTable ? largest.table : largest.other;
+    const maxBytes = isTable ? maxUploadBytes.table : maxUploadBytes.other;
     return uploadFile(withQuery("files", { name: file.name }), file, maxBytes, signal);
   }
 
@@ -123,7 +123,7 @@ export class Attachments {
       const stored = await this.upload(file, signal);
       chip.id = stored.id;
       chip.name = stored.name;
-      chip.beside = stored.beside;
+      chip.sameNameId = stored.same_name_id;
       chip.state = "reading";
       this.#page.sidebar.refresh();
     }
@@ -169,7 +169,7 @@ export class Attachments {
       this.#tasks.has(chip) && el("i.gl-spinner"),
       el("span", el("b", chip.name), setAttributes(el("span.gl-faint", note), { title: note })),
       setAttributes(button("×", remove, ".quiet"), { "aria-label": `Remove ${chip.name}` }),
-      chip.state === "ready" && chip.beside && this.#nameConflictView(chip, chip.beside),
+      chip.state === "ready" && chip.sameNameId && this.#nameConflictView(chip, chip.sameNameId),
     );
   }
 
@@ -185,7 +185,7 @@ export class Attachments {
       this.#page.sidebar.refresh();
     };
     const keepBoth = () => {
-      chip.beside = null;
+      chip.sameNameId = null;
       this.#saveAndDraw();
     };
     return el(
@@ -201,5 +201,5 @@ export class Attachments {
 function markRefused(chip, reason) {
   chip.state = "refused";
   chip.note = reason;
-  chip.beside = null;
+  chip.sameNameId = null;
 }

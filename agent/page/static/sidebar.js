@@ -62,13 +62,14 @@ export class Sidebar {
     if (!conversations) return;
     let note = "";
     if (conversations.length === 0) note = query ? "Nothing matches." : "None yet.";
-    else if (conversations.length === this.#page.config.mostListed) note = "Search to find older ones.";
+    else if (conversations.length === this.#page.config.maxListedConversations)
+      note = "Search to find older ones.";
     const rows = conversations.map((conversation) => this.#conversationRow(conversation));
     this.#conversations.draw(rows, note);
   }
 
   async #refreshFilesAndFacts() {
-    const stored = await this.#files.load("belongings");
+    const stored = await this.#files.load("files-and-facts");
     if (!stored) return;
     const fileRows = stored.files.map((file) => this.#fileRow(file));
     this.#files.draw(fileRows, fileRows.length === 0 ? NO_FILES_NOTE : "");
@@ -81,7 +82,7 @@ export class Sidebar {
   #importLog(file) {
     const page = this.#page;
     page.messages.reportErrors(async () => {
-      const { id } = await uploadFile("import", file, page.config.largest.log);
+      const { id } = await uploadFile("import", file, page.config.maxUploadBytes.log);
       page.open(id);
     });
   }

@@ -17,10 +17,10 @@ export interface ServerConfig {
   public: boolean;
   keepDays: number | null;
   /** The most conversations that one listing returns. */
-  mostListed: number;
+  maxListedConversations: number;
   tableEndings: string[];
   /** The upload limits, in bytes. */
-  largest: { table: number; other: number; log: number };
+  maxUploadBytes: { table: number; other: number; log: number };
 }
 
 /** The open conversation. `id` and `shared` come from the address, and the rest from the first update. */

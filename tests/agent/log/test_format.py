@@ -72,6 +72,16 @@ def test_a_format_1_log_is_migrated_in_memory_and_its_file_is_left_alone(home):
     assert (home / "old.jsonl").read_text() == stored
 
 
+def test_a_format_1_log_whose_last_request_got_no_reply_has_the_sizes_of_the_step_before(home):
+    last_request = max(index for index, line in enumerate(LINES) if json.loads(line)["type"] == "request")
+    lines = [json.dumps(json.loads(line)) + "\n" for line in LINES[: last_request + 1]]
+    (home / "old.jsonl").write_text("".join(lines))
+
+    requests = [event for event in Log.load(home / "old.jsonl").events if event.type == "request"]
+    *_, answered, unanswered = [request for request in requests if request.scope is None]
+    assert answered.sizes["turns"] > 0 and unanswered.sizes["turns"] > 0
+
+
 async def test_a_format_1_log_continues_with_any_vendor(service, home):
     path = shutil.copy(STORED, home / "stored.jsonl")
     service.script(say("Welcome."))

@@ -33,11 +33,9 @@ export function contextMeterView(state) {
   const limit = state.contextLimitTokens;
   if (!request || !usedTokens || !limit) return null;
 
-  // A log from an old version has the sizes of its last request only, and that one may have had no reply.
-  const sizes = { ...state.lastRequest(null)?.event.sizes, ...request.event.sizes };
   const segments = [];
   const legend = [el("span", `Context ${formatNumber(usedTokens)} / ${formatNumber(limit)}`)];
-  for (const [part, tokens] of estimateTokensByPart(sizes, usedTokens)) {
+  for (const [part, tokens] of estimateTokensByPart(request.event.sizes, usedTokens)) {
     const percent = (100 * tokens) / Math.max(limit, usedTokens);
     segments.push(setAttributes(el(`span.${part}`), { style: `width: ${percent}%` }));
     legend.push(el("span", el(`i.${part}`), `${part} ≈${formatNumber(tokens)}`));

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from fakes.service import call, say
-from glassloop.agent.page.routes import belongings
+from glassloop.agent.page.routes import files_and_facts
 
 browser = pytest.mark.browser
 HAND_OVER = """([kind, name, bytes]) => {
@@ -56,7 +56,7 @@ def test_picked_dropped_and_pasted_files_go_with_the_question_and_outlive_a_relo
 def test_each_file_of_a_batch_has_its_outcome_on_a_phone_and_a_namesake_can_replace(
     serve, visit, gemini, home, monkeypatch
 ):
-    monkeypatch.setattr(belongings, "MAX_DOCUMENT_BYTES", 1_000_000)
+    monkeypatch.setattr(files_and_facts, "MAX_DOCUMENT_BYTES", 1_000_000)
     tab = visit(serve(), width=390, height=760)
     (home / "files").mkdir()
     (home / "files" / "a.txt").write_text("old")
@@ -95,7 +95,7 @@ def test_an_upload_that_fails_leaves_nothing_and_a_table_may_be_larger(serve, cl
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(belongings, "MAX_DOCUMENT_BYTES", 1_000_000)
+    monkeypatch.setattr(files_and_facts, "MAX_DOCUMENT_BYTES", 1_000_000)
     owner, large = client(serve()), b"1\n" * 11_000_000
     assert "1 MB" in owner.post("files?name=a.pdf", content=iter([large[:1_000_001]])).json()["error"]
     with monkeypatch.context() as patch:
@@ -111,7 +111,7 @@ def test_a_damaged_memory_hides_no_file_and_a_fact_can_be_deleted_twice(serve, c
     owner.post("files?name=a.txt", content=b"plum")
     assert owner.delete("facts/1").status_code == 200
     (home / "memory.json").write_text("{")
-    found = owner.get("belongings").json()
+    found = owner.get("files-and-facts").json()
     assert [file["name"] for file in found["files"]] == ["a.txt"] and "damaged" in found["facts_problem"]
 
 

@@ -84,11 +84,11 @@ def test_files_and_memory_are_each_visitors_own(serve, client, gemini):
     gemini.script(call("remember", fact="Likes plums"), say("Noted."))
     ask(owner)
     file_id = owner.post("files?name=a.txt", content=b"plum").json()["id"]
-    assert other.get("belongings").json() == {"files": [], "facts": []}
+    assert other.get("files-and-facts").json() == {"files": [], "facts": []}
     for method in ("GET", "DELETE"):
         assert "is gone" in other.request(method, "files", params={"id": file_id}).json()["error"]
     other.delete("facts/1")
-    assert [len(found) for found in owner.get("belongings").json().values()] == [1, 1]
+    assert [len(found) for found in owner.get("files-and-facts").json().values()] == [1, 1]
 
 
 def test_an_upload_stays_in_its_folder_and_replaces_nothing(serve, client, home):
@@ -97,7 +97,7 @@ def test_an_upload_stays_in_its_folder_and_replaces_nothing(serve, client, home)
         visitor.post("files", params={"name": "a/../b.txt"}, content=data).json()
         for data in (b"1", b"2", b"1")
     ]
-    assert (second["name"], second["beside"], first_again) == ("a_.._b.txt", first["id"], first)
+    assert (second["name"], second["same_name_id"], first_again) == ("a_.._b.txt", first["id"], first)
     assert sorted(path.read_text() for path in home.glob("files/*/a_.._b.txt")) == ["1", "2"]
     assert "hidden" in visitor.post("files?name=.env", content=b"KEY=1").json()["error"]
     (home / "memory.json").write_text("[]")

@@ -191,7 +191,7 @@ def test_a_file_that_is_uploaded_or_attached_again_expires_later(serve, home, re
         owner.get("files/about", params={"id": renewed_id}).raise_for_status()
     make_older(home, days=2)
     delete_expired_data(home, OwnerConfig(BUILT_INS), keep_days=7)
-    assert [file["id"] for file in owner.get("belongings").json()["files"]] == [renewed_id]
+    assert [file["id"] for file in owner.get("files-and-facts").json()["files"]] == [renewed_id]
 
 
 def test_a_file_that_expires_takes_its_newer_tables_with_it(serve, gemini, home):

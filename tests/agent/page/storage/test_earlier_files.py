@@ -76,7 +76,7 @@ def test_verify_finds_a_file_that_was_read_without_being_attached(owner):
 
 
 def test_an_upload_that_no_conversation_used_is_listed_and_can_be_attached(owner, gemini):
-    ids = {file["name"]: file["id"] for file in owner.get("belongings").json()["files"]}
+    ids = {file["name"]: file["id"] for file in owner.get("files-and-facts").json()["files"]}
     assert len(ids) == 6
     gemini.script(call("read_file", path="unused.txt"), say("It is 40."))
     owner.ask(attachments=[ids["unused.txt"]])
@@ -85,5 +85,5 @@ def test_an_upload_that_no_conversation_used_is_listed_and_can_be_attached(owner
 
 def test_uploading_one_of_its_files_again_makes_no_second_copy(owner):
     stored = owner.post("files?name=lease.txt", content=b"The rent is 950 a month.\n").json()
-    assert stored == {"id": "lease.txt", "name": "lease.txt", "beside": None}
+    assert stored == {"id": "lease.txt", "name": "lease.txt", "same_name_id": None}
     assert download_chip(owner, ATTACHED).status_code == 200

@@ -20,7 +20,7 @@ MAX_DOCUMENT_BYTES = 100_000_000
 TABLE_SUFFIXES = [f".{ending}" for ending, kind in KINDS.items() if kind == "table"]
 
 
-@router.get("/belongings")
+@router.get("/files-and-facts")
 def list_files_and_facts(visitor: CurrentVisitor) -> Json:
     files = [dict(file) | {"stored_at": time} for file, time in visitor.workspace.files.list_files()]
     try:
@@ -34,7 +34,7 @@ def list_files_and_facts(visitor: CurrentVisitor) -> Json:
 async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> Json:
     """Store the request's body as a file, and return its `id` and `name`.
 
-    It never replaces a file. `beside` is the id of the newest other file of that name, if there is one.
+    It never replaces a file. `same_name_id` is the id of the newest other file of that name, if there is one.
     """
     store = visitor.workspace.files
     name = make_safe_name(name)
@@ -50,9 +50,9 @@ async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> J
         temporary_path.unlink(missing_ok=True)
     put_off_expiry(visitor.server, path)
     stored = store.record_of(path)
-    namesake_ids = [file.id for file, _ in earlier_files if file.name == name]
-    is_new_version = namesake_ids and stored.id not in namesake_ids
-    return {"id": stored.id, "name": name, "beside": namesake_ids[0] if is_new_version else None}
+    same_name_ids = [file.id for file, _ in earlier_files if file.name == name]
+    is_new_version = same_name_ids and stored.id not in same_name_ids
+    return {"id": stored.id, "name": name, "same_name_id": same_name_ids[0] if is_new_version else None}
 
 
 @router.get("/files/about")
