@@ -52,14 +52,14 @@ def test_a_long_answer_gets_the_verdicts_of_a_short_one(serve, gemini, new_worke
 
 def test_a_long_answer_gets_its_cited_page(serve, gemini, new_workers):
     visitor = serve(public=True)
-    visitor.upload("deal.pdf", (SAMPLES / "sample-agreement.pdf").read_bytes())
+    deal = visitor.upload("deal.pdf", (SAMPLES / "sample-agreement.pdf").read_bytes())
 
     def quote(_):
         passage = json.loads(gemini.results()[0])["passages"][0]["text"]
         return say(f'It says "{max(passage.splitlines(), key=len)}".{PADDING}')
 
     gemini.script(call("search_documents", query="liability", path="deal.pdf"), quote)
-    [review] = of_type(visitor.follow(visitor.ask()), "review")
+    [review] = of_type(visitor.follow(visitor.ask(attachments=[deal])), "review")
     assert len(review["images"]) == 1 and review["marks"][0]["boxes"]
     assert len(new_workers()) == 1
 
