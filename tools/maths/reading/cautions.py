@@ -95,11 +95,21 @@ def is_whole_number(node: Node) -> bool:
 
 
 def refuse_unclear_percentile(call: Node) -> None:
+    """Refuse percentile(data, 0.9), which is the 90th percentile in Excel but the 0.9th in NumPy.
+
+    The message offers `quantile`, whose argument runs from 0 to 1 everywhere, with the user's own number.
+    """
     if call.text != "percentile":
         return
     rank = call.args[-1]
-    if rank.written_as == "percent" or (rank.kind == "number" and 0 < float(rank.text) <= 1):
-        raise Refusal("NumPy's percentile runs to 100, and Excel's to 1. Write quantile(data, 0.4).")
+    cause = "Excel's percentile runs from 0 to 1, and NumPy's from 0 to 100."
+    if rank.written_as == "percent":
+        raise Refusal(f"{cause} Write quantile(data, {as_text(rank)}).")
+    if rank.kind == "number" and 0 < float(rank.text) <= 1:
+        raise Refusal(
+            f"{cause} Write quantile(data, {rank.text}) for Excel's meaning, "
+            f"or quantile(data, {rank.text}/100) for NumPy's."
+        )
 
 
 def find_loose_degrees(node: Node) -> list[Node]:

@@ -1,7 +1,13 @@
 """Decides what a comma between two digits means: thousands in 1,234, but two items in gcd(120,450).
 
-The question arises only inside a bracket that holds items. There a comma is ambiguous unless something
-shows its meaning, and [95,100, 87,102], which may be two numbers or four, is refused.
+The text is looked at one pair of brackets at a time, and all the commas of a pair get the same reading.
+For a number that looks as if it has thousands commas, the first of these rules that applies decides:
+
+1. Outside brackets, or in brackets that hold one value, the commas mark thousands: sqrt(1,200).
+2. They also do if splitting a number would make no sense: [1,050, 2,500] and [$1,200, $1,500].
+3. If only one reading gives a function a valid number of arguments, that one is used: round(1,234.5, 2).
+4. In a list that is written with no spaces, every comma separates items: [1,200] and gcd(120,450).
+5. Anything else is refused: [95,100, 87,102] may be two numbers or four.
 """
 
 import re
@@ -10,53 +16,59 @@ from ...workers import Refusal
 from .brackets import BracketGroup, list_groups
 from .vocabulary import CURRENCY_SIGN, MAX_ARGUMENTS, OPERATIONS, get_argument_counts
 
-GROUPED_NUMBER_PATTERN = re.compile(
+THOUSANDS_NUMBER_PATTERN = re.compile(
     r"""
-    (?<![\w.]) (?<![\w.],)
+    (?<![\w.]) (?<![\w.],)                  # not the rest of a name, a decimal or a run such as 1,2,300
     [1-9] (?: \d{0,2} (?:,\d{3})+           # 1,234,567
             | \d? (?:,\d\d)+ ,\d{3} )       # 12,34,567, as in India
-    (?!,?\d)
+    (?!,?\d)                                # no more digits follow, as they do in 1,2345 and 1,200,3
     """,
     re.VERBOSE,
 )
 # A whole item such as 1,5, which is 1.5 in much of the world
 DECIMAL_COMMA_PATTERN = re.compile(r"(?:^|;|,\s)\s*-?(?P<number>\d+,\d+)%?\s*(?=$|;|,\s)")
+# The name at the end of the text before a bracket, and any spaces after it
 FUNCTION_NAME_PATTERN = re.compile(r"(?<![A-Za-z_])(?P<name>[A-Za-z]\w*)(?P<space> *)$")
 # With a space before the bracket, these are words or variables and not calls: 5000 mod (1,200).
 NOT_CALLED_ACROSS_SPACE = ("mod", "and", "or", "C", "P", "N", *OPERATIONS)
-ANY_NUMBER_OF_ITEMS = (1, MAX_ARGUMENTS)
+ANY_NUMBER_OF_ITEMS = (1, MAX_ARGUMENTS)  # the fewest and the most
 
 
 def remove_thousands_commas(text: str) -> str:
     """Return the text without the commas that mark thousands. Refuse a comma that is ambiguous."""
     if not re.search(r"\d,\d", text):
         return text
-    characters = list(text)
+    thousands_commas: set[int] = set()  # indexes in `text`
     for group in list_groups(text):
-        numbers = list(GROUPED_NUMBER_PATTERN.finditer(group.outline))
-        if numbers and are_thousands(numbers, group, text):
+        # The outline hides nested brackets, so each number is found only in the brackets nearest to it.
+        numbers = list(THOUSANDS_NUMBER_PATTERN.finditer(group.outline))
+        if numbers and commas_mark_thousands(numbers, group, text):
             for number in numbers:
-                for index in range(group.start + number.start(), group.start + number.end()):
-                    characters[index] = characters[index].replace(",", "")
+                indexes = range(group.start + number.start(), group.start + number.end())
+                thousands_commas.update(index for index in indexes if text[index] == ",")
         refuse_decimal_commas(group, text)
-    return "".join(characters)
+    return "".join(character for index, character in enumerate(text) if index not in thousands_commas)
 
 
-def are_thousands(numbers: list[re.Match[str]], group: BracketGroup, text: str) -> bool:
-    """Whether the commas of these numbers mark thousands. One group is taken to be written in one style."""
-    item_counts = get_item_counts(group, text)
-    if item_counts is None or any(map(is_surely_one_number, numbers)):
+def commas_mark_thousands(numbers: list[re.Match[str]], group: BracketGroup, text: str) -> bool:
+    """Apply the rules at the top of this file to the numbers in one pair of brackets."""
+    allowed_counts = allowed_item_counts(group, text)
+    if allowed_counts is None:  # rule 1
+        return True
+    if any(is_surely_one_number(number) for number in numbers):  # rule 2
         return True
 
-    fewest, most = item_counts
+    fewest, most = allowed_counts
     count_if_separators = 1 + group.outline.count(",") + group.outline.count(";")
     count_if_thousands = count_if_separators - sum(number[0].count(",") for number in numbers)
     separators_fit = fewest <= count_if_separators <= most
     thousands_fit = fewest <= count_if_thousands <= most
-    if thousands_fit != separators_fit:  # round(1,234.567, 2) and binomial_pdf(5,100, 0.5)
+    if thousands_fit != separators_fit:  # rule 3
         return thousands_fit
-    is_list = group.opening == "[" or find_called_name(group, text)
-    if is_list and most == MAX_ARGUMENTS and not has_spaces(group):  # [1,200] and gcd(120,450)
+
+    is_list_or_call = group.opening == "[" or find_called_name(group, text) is not None
+    has_no_item_limit = most == MAX_ARGUMENTS
+    if is_list_or_call and has_no_item_limit and not uses_spaces_or_semicolons(group):  # rule 4
         return False
 
     written = numbers[0][0]
@@ -67,20 +79,20 @@ def are_thousands(numbers: list[re.Match[str]], group: BracketGroup, text: str) 
     )
 
 
-def get_item_counts(group: BracketGroup, text: str) -> tuple[int, int] | None:
+def allowed_item_counts(group: BracketGroup, text: str) -> tuple[int, int] | None:
     """Return the fewest and the most items that a bracket can hold, or None if it holds just one value."""
-    if group.parent is None:
+    if group.parent is None:  # the whole text, outside any brackets
         return None
     if group.opening == "[":
         return ANY_NUMBER_OF_ITEMS
     if name := find_called_name(group, text):
         counts = get_argument_counts(name)
         return None if counts == (1, 1) else counts
-    has_other_commas = "," in GROUPED_NUMBER_PATTERN.sub("", group.outline)
+    has_other_commas = "," in THOUSANDS_NUMBER_PATTERN.sub("", group.outline)
     if has_other_commas:  # a tuple or a set
         return ANY_NUMBER_OF_ITEMS
-    # Nobody brackets a lone number in a list, so the (1,200) of [(1,200), (3,400)] may be a pair.
-    if is_lone_number_in_item(group, text) and get_item_counts(group.parent, text):
+    # A single number in a list needs no brackets, so the (1,200) of [(1,200), (3,400)] may be a pair.
+    if is_bracketed_number_in_list(group, text) and allowed_item_counts(group.parent, text):
         return ANY_NUMBER_OF_ITEMS
     return None
 
@@ -95,7 +107,7 @@ def find_called_name(group: BracketGroup, text: str) -> str | None:
     return match["name"] if get_argument_counts(match["name"]) else None
 
 
-def is_lone_number_in_item(group: BracketGroup, text: str) -> bool:
+def is_bracketed_number_in_list(group: BracketGroup, text: str) -> bool:
     """Whether the bracket holds only digits and commas, and is a whole item of the bracket around it."""
     before = text[: group.start - 1].rstrip()
     after = text[group.start + len(group.outline) + 1 :].lstrip()
@@ -109,13 +121,14 @@ def is_surely_one_number(number: re.Match[str]) -> bool:
     after = number.string[number.end() :]
     has_leading_zero = ",0" in number[0]
     is_money = bool(re.search(rf"{CURRENCY_SIGN} ?-?$", before))
+    follows_relation_sign = bool(re.search(r"[=<>][^,;]*$", before))
     # In x = 1,200y = 3 the comma may separate two equations.
-    ends_relation = bool(re.search(r"[=<>][^,;]*$", before)) and not re.match(r"[^,;]*[=<>]", after)
-    return has_leading_zero or is_money or ends_relation
+    precedes_relation_sign = bool(re.match(r"[^,;]*[=<>]", after))
+    return has_leading_zero or is_money or (follows_relation_sign and not precedes_relation_sign)
 
 
-def has_spaces(group: BracketGroup) -> bool:
-    """Whether the writer uses spaces or semicolons here, so that a bare comma may be no separator."""
+def uses_spaces_or_semicolons(group: BracketGroup) -> bool:
+    """Whether items may be separated by ", " or ";". If so, a comma with no space may be inside a number."""
     if group.opening == "[":  # semicolons end the rows of a matrix, as in [1,200; 3,400]
         return any(re.search(r"\s", row.strip()) for row in group.outline.split(";"))
     return bool(re.search(r"[\s;]", group.outline.strip()))
@@ -124,7 +137,7 @@ def has_spaces(group: BracketGroup) -> bool:
 def refuse_decimal_commas(group: BracketGroup, text: str) -> None:
     """Refuse mean([1,5, 2,5]) and max(1,5; 2,5), which may hold two decimals or four whole numbers."""
     is_list_of_whole_numbers = not re.search(r"[A-Za-z.]", group.outline)
-    if not is_list_of_whole_numbers or not has_spaces(group):
+    if not is_list_of_whole_numbers or not uses_spaces_or_semicolons(group):
         return
     name = find_called_name(group, text)
     takes_data = name is not None and get_argument_counts(name) == ANY_NUMBER_OF_ITEMS
@@ -132,7 +145,7 @@ def refuse_decimal_commas(group: BracketGroup, text: str) -> None:
         return
     for item in DECIMAL_COMMA_PATTERN.finditer(group.outline):
         written = item["number"]
-        if not GROUPED_NUMBER_PATTERN.fullmatch(written):
+        if not THOUSANDS_NUMBER_PATTERN.fullmatch(written):
             raise Refusal(
                 f"The comma in {written} is ambiguous: it may be a decimal comma or separate two values. "
                 f"Write {written.replace(',', '.')} for one number, or {written.replace(',', ', ')} with a "
