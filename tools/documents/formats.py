@@ -1,4 +1,9 @@
-"""The table from file format to reader. To add a format, write its reader and add a row to `FORMATS`."""
+"""Works out a file's format, and calls the reader for that format.
+
+`read_document` is the way in. It takes a `SourceFile`, finds the first row of `FORMATS` that matches it, and
+calls that row's `read`. Each `read_*` function here passes the file on to the module that parses the format.
+To add a format, write such a module and function, and add a row to `FORMATS`.
+"""
 
 import io
 import re
@@ -17,7 +22,7 @@ from .office import OfficePackage
 
 HEAD_BYTES = 1024
 ZIP_SIGNATURE = b"PK\x03\x04"
-MAX_UNPACKING_FACTOR = 10  # times the limit on a file's size
+MAX_UNPACKING_FACTOR = 10  # a ZIP file may unpack to this many times the limit on a file's size
 ARCHIVE_ADVICE = "it is an archive or another unsupported format. Unpack it, or save it as PDF or text."
 
 
@@ -40,23 +45,38 @@ DocumentReader = Callable[[SourceFile], Document]
 
 @dataclass(frozen=True)
 class FileFormat:
-    """A format is known by its `signature` or `zip_folder`. One with neither is text, known by its suffix."""
+    """How to recognise one format, and the function that reads it.
+
+    A binary format is recognised by its contents, with `zip_folder` or `signature`, because names are often
+    wrong. A text format has neither, and is recognised by `suffixes`.
+    """
 
     name: str
     read: DocumentReader
     suffixes: tuple[str, ...] = ()
     signature: bytes = b""  # a regular expression for the first bytes
-    zip_folder: str = ""  # a folder that such a file has, if it is a ZIP archive
-    is_encoded: bool = False  # text that means little until its reader decodes it
+    zip_folder: str = ""  # Office files are ZIP archives, and each kind has a folder of its own inside
+    needs_decoding: bool = False  # it is text that people cannot read as it is, such as an email in base64
 
     @property
     def is_text(self) -> bool:
         return not self.signature and not self.zip_folder
 
     @property
-    def is_plain(self) -> bool:
-        """Whether the file can be shown or searched as it is."""
-        return self.is_text and not self.is_encoded
+    def is_plain_text(self) -> bool:
+        """Whether the file can be shown or searched as it is, without its reader."""
+        return self.is_text and not self.needs_decoding
+
+    def matches(self, suffix: str, head: bytes, zip_entries: list[str]) -> bool:
+        """Whether a file has this format, given its suffix, its first bytes and any ZIP entries' names."""
+        if self.zip_folder:
+            return any(entry.startswith(self.zip_folder) for entry in zip_entries)
+        if not self.signature:
+            return suffix in self.suffixes
+        if suffix in self.suffixes:
+            # Some programs write other bytes before a PDF's signature. That is allowed if the name agrees.
+            return bool(re.search(self.signature, head, re.DOTALL))
+        return bool(re.match(self.signature, head, re.DOTALL))
 
 
 def read_pdf(source: SourceFile) -> Document:
@@ -103,26 +123,41 @@ def read_web_page(source: SourceFile) -> Document:
 
 
 def read_text(source: SourceFile) -> Document:
-    if claimed := binary_format_named(source.name):
+    # No binary format matched the contents, so a name such as "a.pdf" is wrong.
+    if claimed := binary_format_for_suffix(source.name):
         raise UnreadableFile(
             f"it is not a real {claimed.name} file, despite its name. Save it again, or rename it."
         )
     return plain_text.read(source.data, source.name, source.encoding)
 
 
-def office_reader(read_package: Callable[[OfficePackage, str], Document]) -> DocumentReader:
-    """A reader that opens an Office file, and gives `read_package` the name of its main part."""
+def read_word(source: SourceFile) -> Document:
+    package, main_part = open_office_package(source)
+    return word.read(package, main_part)
 
-    def read(source: SourceFile) -> Document:
-        check_unpacked_size(source)
-        package = OfficePackage(io.BytesIO(source.data))
-        main_parts = list(package.related_parts("", "officeDocument").values())
-        main_part = main_parts[0] if main_parts else "word/document.xml"
-        if main_part not in package.NameToInfo or not main_part.endswith(".xml"):
-            raise UnreadableFile(ARCHIVE_ADVICE)
-        return read_package(package, main_part)
 
-    return read
+def read_slides(source: SourceFile) -> Document:
+    package, main_part = open_office_package(source)
+    return slides.read(package, main_part)
+
+
+def refuse_heic_picture(source: SourceFile) -> Document:
+    raise UnreadableFile("it is a HEIC or AVIF picture. Save it as JPEG or PNG.")
+
+
+def refuse_archive(source: SourceFile) -> Document:
+    raise UnreadableFile(ARCHIVE_ADVICE)
+
+
+def open_office_package(source: SourceFile) -> tuple[OfficePackage, str]:
+    """Return the ZIP archive of an Office file, and the name of the XML file in it where reading starts."""
+    check_unpacked_size(source)
+    package = OfficePackage(io.BytesIO(source.data))
+    main_parts = list(package.related_parts("", "officeDocument").values())
+    main_part = main_parts[0] if main_parts else "word/document.xml"
+    if main_part not in package.NameToInfo or not main_part.endswith(".xml"):
+        raise UnreadableFile(ARCHIVE_ADVICE)
+    return package, main_part
 
 
 def check_unpacked_size(source: SourceFile) -> None:
@@ -133,22 +168,13 @@ def check_unpacked_size(source: SourceFile) -> None:
             raise UnreadableFile(f"it unpacks to more than {max_bytes // 10**6:,} MB. Split it.")
 
 
-def refusing_reader(cause: str) -> DocumentReader:
-    """The reader for a format that is recognised but not supported."""
-
-    def read(source: SourceFile) -> Document:
-        raise UnreadableFile(cause)
-
-    return read
-
-
 PDF = FileFormat("PDF", read_pdf, (".pdf",), signature=rb"%PDF-")
 TEXT = FileFormat("text", read_text)
 
 # A file has the first format that it matches, and is text if it matches none.
 FORMATS = [
     PDF,
-    FileFormat("Word", office_reader(word.read), (".docx",), zip_folder="word/"),
+    FileFormat("Word", read_word, (".docx",), zip_folder="word/"),
     FileFormat("Excel", read_workbook, (".xlsx", ".xlsm"), zip_folder="xl/"),
     FileFormat(
         "OpenDocument spreadsheet",
@@ -156,7 +182,7 @@ FORMATS = [
         (".ods",),
         signature=rb"PK\x03\x04.*application/vnd\.oasis\.opendocument\.spreadsheet",
     ),
-    FileFormat("PowerPoint", office_reader(slides.read), (".pptx",), zip_folder="ppt/"),
+    FileFormat("PowerPoint", read_slides, (".pptx",), zip_folder="ppt/"),
     FileFormat(
         "OpenDocument text",
         read_odt,
@@ -173,13 +199,13 @@ FORMATS = [
     ),
     FileFormat(
         "HEIC or AVIF picture",
-        refusing_reader("it is a HEIC or AVIF picture. Save it as JPEG or PNG."),
+        refuse_heic_picture,
         signature=rb"....ftyp(hei[cx]|mif1|avif)",
     ),
     FileFormat("old Office file", read_old_office_file, signature=rb"\xd0\xcf\x11\xe0"),
-    FileFormat("archive", refusing_reader(ARCHIVE_ADVICE), signature=ZIP_SIGNATURE),
+    FileFormat("archive", refuse_archive, signature=ZIP_SIGNATURE),
     FileFormat("web page", read_web_page, (".html", ".htm", ".xhtml", ".mhtml", ".mht")),
-    FileFormat("email", read_email, (".eml",), is_encoded=True),
+    FileFormat("email", read_email, (".eml",), needs_decoding=True),
 ]
 
 
@@ -193,20 +219,11 @@ def read_document(source: SourceFile) -> Document:
 
 
 def detect_format(file: IO[bytes], name: str) -> FileFormat:
-    """The contents decide before the name, since names are often wrong. Little of the file is read."""
+    """Return the first format that matches. Only the file's start and a ZIP's list of entries are read."""
     head = file.read(HEAD_BYTES)
     zip_entries = list_zip_entries(file) if head.startswith(ZIP_SIGNATURE) else []
     for candidate in FORMATS:
-        has_suffix = suffix_of(name) in candidate.suffixes
-        if candidate.zip_folder:
-            is_match = any(entry.startswith(candidate.zip_folder) for entry in zip_entries)
-        elif candidate.signature:
-            # Some programs write other bytes before a PDF's signature. That is allowed if the name agrees.
-            find = re.search if has_suffix else re.match
-            is_match = bool(find(candidate.signature, head, re.DOTALL))
-        else:
-            is_match = has_suffix
-        if is_match:
+        if candidate.matches(suffix_of(name), head, zip_entries):
             return candidate
     return TEXT
 
@@ -219,8 +236,8 @@ def list_zip_entries(file: IO[bytes]) -> list[str]:
         raise UnreadableFile(DAMAGED) from None
 
 
-def binary_format_named(name: str) -> FileFormat | None:
-    """The format that a name's suffix claims, unless that is a kind of text."""
+def binary_format_for_suffix(name: str) -> FileFormat | None:
+    """Return the binary format that the suffix of `name` stands for, such as PDF for "a.pdf", or None."""
     for candidate in FORMATS:
         if not candidate.is_text and suffix_of(name) in candidate.suffixes:
             return candidate

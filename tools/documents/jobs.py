@@ -56,7 +56,7 @@ def read_download(
     source = SourceFile(name, base64.b64decode(content), limits, codec_for_label(charset))
     title = name
     with refuse_unreadable("The page"):
-        if not source.format.is_plain:
+        if not source.format.is_plain_text:
             document = read_document(source)
         elif is_html:
             title, document = web_pages.read_fetched(source.data, charset)

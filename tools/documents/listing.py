@@ -24,7 +24,7 @@ def describe_file(loader: DocumentLoader, file: Path, contains: str | None) -> J
         entry["bytes"] = file.stat().st_size
         with file.open("rb") as stream:
             file_format = detect_format(stream, file.name)
-        if file_format.is_plain:
+        if file_format.is_plain_text:
             document = read_text(loader.open(file))
         else:
             entry["kind"] = file_format.name

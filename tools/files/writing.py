@@ -63,10 +63,10 @@ class WritePlan:
 def plan_write(folders: Folders, path: str, content: str, limits: ReadingLimits, capped: bool) -> WritePlan:
     """Work out a write without doing it. Raises if it could not be done."""
     # This loads every reader's library, which would slow the program's start.
-    from ..documents.formats import binary_format_named, detect_format
+    from ..documents.formats import binary_format_for_suffix, detect_format
 
     name, file = find_destination(folders, path)
-    if binary_format_named(name):
+    if binary_format_for_suffix(name):
         raise ValueError(f"Only text can be written, not {Path(name).suffix}. Use .md, .txt or .csv.")
     if len(content.encode()) > MAX_CONTENT_BYTES:
         raise ValueError(f"The content is over {MAX_CONTENT_BYTES // 10**6} MB. Write less to each file.")
