@@ -19,8 +19,8 @@ from urllib.request import urlopen
 from huggingface_hub import snapshot_download
 
 from glassloop.agent import Agent, Limits
-from glassloop.agent.providers import EMBEDDED
 from glassloop.agent.providers.local.worker import MODEL_FILE_SUFFIXES
+from glassloop.agent.providers.vendors import EMBEDDED_SPEC
 
 CONTEXT = 512  # short enough to cut a story off, whatever output limit the request names
 LIMITS = Limits(steps=3, stall_seconds=600, seconds=1800)
@@ -61,7 +61,7 @@ def convert(target):
     import numpy
 
     patterns = [f"*{suffix}" for suffix in MODEL_FILE_SUFFIXES]
-    folder = Path(snapshot_download(EMBEDDED.removeprefix("local:"), allow_patterns=patterns))
+    folder = Path(snapshot_download(EMBEDDED_SPEC.removeprefix("local:"), allow_patterns=patterns))
     config = json.loads((folder / "config.json").read_bytes())
     layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
     writer = gguf.GGUFWriter(target, "llama")

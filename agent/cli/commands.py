@@ -20,7 +20,8 @@ from .. import history
 from ..agent import check_question
 from ..log import Log
 from ..log.own_files import ConversationFiles
-from ..providers import EMBEDDED, available_models, default_spec
+from ..providers import available_models, default_spec
+from ..providers.vendors import EMBEDDED_SPEC
 from ..rerun import fork as forks
 from ..rerun.verify import verify as verify_log
 from ..threads import run_sync
@@ -165,7 +166,7 @@ def answer(context: Context, config: OwnerConfig, log: Log, question: str | None
     attachments = [Path(file).resolve() for file in context.params.get("attach") or ()]
     files = ConversationFiles(workspace().files, log.events)
     agent = config.agent(workspace(), UserSettings(), files=files, expects_files=bool(attachments))
-    if not config.model and agent.providers[0].spec == EMBEDDED and (others := available_models()):
+    if not config.model and agent.providers[0].spec == EMBEDDED_SPEC and (others := available_models()):
         advice = f"To use your key, add --model {others[0]}."
         note(f"Using the small local model, a 3.4 GB download at first. {advice}", "yellow")
     work = agent.ask(question, log, attachments=attachments) if question else agent.resume(log)

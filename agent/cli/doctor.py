@@ -11,8 +11,8 @@ from .. import history
 from ..events import Call, Json, Retry, ToolResult
 from ..log.redaction import redact
 from ..model import Fault
-from ..providers import EMBEDDED, local, provider_for, vendor_of
-from ..providers.vendors import known_keys
+from ..providers import local, provider_for, vendor_of
+from ..providers.vendors import EMBEDDED_SPEC, known_keys
 from ..tool import Tool
 from ..tool_calls import execute
 from ..wiring.config import OwnerConfig, UserSettings
@@ -114,7 +114,7 @@ async def check_tool(tool: Tool, arguments: Json) -> str:
 
 
 async def check_memory(spec: str) -> str:
-    if spec == EMBEDDED:
+    if spec == EMBEDDED_SPEC:
         local.check_memory(spec.removeprefix("local:"))
         return local.describe_memory()
     return f"{local.describe_memory()} It is not the model in use."

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Context, Option
 
 from ..log import Log
-from ..providers.vendors import ALL_FORMS
+from ..providers.vendors import ALL_SPECS_HELP
 from ..tool import DELEGATE, READ_MORE, Tool
 from ..wiring.config import OwnerConfig, Switches, from_environment, read_limits
 from ..wiring.workspace import ID, Workspace, data_home
@@ -18,7 +18,7 @@ from .terminal import note
 
 Model = Annotated[
     str | None,
-    Option(metavar="SPEC", help=f"{ALL_FORMS}."),
+    Option(metavar="SPEC", help=f"{ALL_SPECS_HELP}."),
 ]
 ToolFiles = Annotated[
     list[Path] | None,

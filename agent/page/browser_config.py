@@ -2,8 +2,8 @@
 
 from ..events import Json
 from ..prompt import SYSTEM
-from ..providers import EMBEDDED, available_models, vendor_of
-from ..providers.vendors import VENDORS
+from ..providers import available_models, vendor_of
+from ..providers.vendors import EMBEDDED_SPEC, VENDORS
 from ..wiring.config import UserSettings
 from ..wiring.workspace import Workspace
 from .routes.files_and_facts import TABLE_SUFFIXES, upload_limits
@@ -16,16 +16,16 @@ def browser_config(server: ServerState) -> Json:
     config = server.config
     workspace = Workspace(server.home)
     all_tools = config.tool_names(workspace)
-    small_model_tools = config.tool_names(workspace, EMBEDDED)
+    small_model_tools = config.tool_names(workspace, EMBEDDED_SPEC)
     models = server.offered_models()
     if not server.is_public:
-        models.append(EMBEDDED)
+        models.append(EMBEDDED_SPEC)
     return {
         "model": config.spec(UserSettings()),
         "modelWithKey": config.spec(UserSettings(keys={"gemini": "any"})),
         "models": models,
         "vendors": describe_vendors(server),
-        "embedded": EMBEDDED,
+        "embedded": EMBEDDED_SPEC,
         "system": SYSTEM,
         "review": config.review,
         "tools": all_tools,
@@ -43,7 +43,7 @@ def describe_vendors(server: ServerState) -> Json:
     vendors_with_key = [] if server.is_public else [vendor_of(spec) for spec in available_models()]
     return {
         name: {
-            "title": vendor.title,
+            "displayName": vendor.display_name,
             "models": [f"{name}:{model}" for model in vendor.models],
             "hasKey": name in vendors_with_key,
         }

@@ -12,7 +12,7 @@ from typing import Any
 import gradio as gr
 
 from ..prompt import SYSTEM
-from ..providers.vendors import HOSTED_FORMS, VENDORS
+from ..providers.vendors import HOSTED_SPECS_HELP, VENDORS
 from .client_endpoint import BlocksWithoutDownloads, add_client_endpoint
 from .server_state import ServerState
 
@@ -130,14 +130,14 @@ def add_settings_fields(tool_names: list[str]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, vendor in VENDORS.items():
         fields[name] = gr.Textbox(
-            label=f"{vendor.title} key", type="password", placeholder="Kept until you close this tab"
+            label=f"{vendor.display_name} key", type="password", placeholder="Kept until you close this tab"
         )
     add_mount_point("keys")
     fields["model"] = gr.Dropdown(
         [("Automatic", "")],
         value="",
         label="Model",
-        info=f"For this conversation and new ones. Pick one, or type one of {HOSTED_FORMS}.",
+        info=f"For this conversation and new ones. Pick one, or type one of {HOSTED_SPECS_HELP}.",
         allow_custom_value=True,
         interactive=True,
     )

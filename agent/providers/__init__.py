@@ -11,7 +11,13 @@ To add a vendor, write `NAME.py` in this folder, with a class that takes `(model
 first, and `docs/models.md` has a minimal one.
 
 The vendors share `faults.py` (error messages), `connections.py` (HTTP clients) and `wire_format.py`.
-`react.py` adds tool calling to a model that has none, and `local/` runs a model on this machine.
+
+A "spec" is the string that names a model. It has one of three forms:
+
+- `VENDOR:ID`, such as `gemini:gemini-3.5-flash-lite`, is a model that a vendor serves.
+- `local:REPO_OR_FOLDER` is a model that `local/` runs on this machine.
+- `react:SPEC` is another spec's model, for when it has no tool calling of its own. `react.py` describes the
+  tools in the prompt, and reads calls out of the model's text. That technique is known as ReAct.
 """
 
 import os
@@ -19,11 +25,15 @@ from collections.abc import Mapping
 from importlib import import_module
 
 from ..model import Provider
-from .vendors import ALL_FORMS, VENDORS, key_from_environment, split_spec, uses_vertex
-
-# The default model when there is a Gemini key, and the default when there is none.
-GEMINI = f"gemini:{VENDORS['gemini'].models[0]}"
-EMBEDDED = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+from .vendors import (
+    ALL_SPECS_HELP,
+    DEFAULT_GEMINI_SPEC,
+    EMBEDDED_SPEC,
+    VENDORS,
+    key_from_environment,
+    split_spec,
+    uses_vertex,
+)
 
 
 def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
@@ -38,11 +48,11 @@ def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
     if not key.isascii() or not key.isprintable() or " " in key:
         raise ValueError(f"The {vendor} key has a space or an unusual character in it. Copy it again.")
     if not model or vendor not in (*VENDORS, "local", "react"):
-        raise ValueError(f"{spec!r} is not a model. Write {ALL_FORMS}.")
+        raise ValueError(f"{spec!r} is not a model. Write {ALL_SPECS_HELP}.")
 
     if vendor in VENDORS:
         module = import_module(f".{vendor}", __name__)
-        provider_class = getattr(module, VENDORS[vendor].title)
+        provider_class = getattr(module, VENDORS[vendor].class_name)
         provider: Provider = provider_class(model, key)
         return provider
 
@@ -51,10 +61,14 @@ def provider_for(spec: str, keys: Mapping[str, str] | None = None) -> Provider:
     if vendor == "local":
         from .local import Local
 
+        # A local model only writes text, so it always calls tools through ReAct.
         return ReAct(Local(model), spec=f"local:{model}")
 
+    # The spec is "react:SPEC", so `model` is itself a spec.
     inner = provider_for(model, keys)
-    return inner if isinstance(inner, ReAct) else ReAct(inner)
+    if isinstance(inner, ReAct):  # as in "react:local:...", which must not be wrapped twice
+        return inner
+    return ReAct(inner)
 
 
 def default_spec(keys: Mapping[str, str] | None = None) -> str:
@@ -63,7 +77,7 @@ def default_spec(keys: Mapping[str, str] | None = None) -> str:
     if chosen:
         return chosen
     # Only Gemini has a free tier, so another vendor's key is never used by default.
-    return GEMINI if GEMINI in available_models(keys) else EMBEDDED
+    return DEFAULT_GEMINI_SPEC if DEFAULT_GEMINI_SPEC in available_models(keys) else EMBEDDED_SPEC
 
 
 def available_models(keys: Mapping[str, str] | None = None) -> list[str]:

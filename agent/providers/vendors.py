@@ -1,4 +1,4 @@
-"""The services that a model can come from, and where their keys are. A new one takes a line in `VENDORS`."""
+"""The services that a model can come from, and where their keys are. A new one goes in `VENDORS`."""
 
 import os
 from collections.abc import Iterable
@@ -7,21 +7,44 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Vendor:
-    title: str  # as people see it; it is also the name of the vendor's `Provider` class
-    key_variables: tuple[str, ...]
+    display_name: str  # for labels and messages
+    class_name: str  # the `Provider` subclass in the vendor's module
+    key_variables: tuple[str, ...]  # environment variables that may hold the key; the first one set is used
     models: tuple[str, ...]  # those that the page offers, with the default first
     name_in_prices: str = ""  # in genai-prices, if it differs from ours
     name_in_telemetry: str = ""  # in OpenTelemetry's conventions, if it differs from ours
 
 
-GEMINI_MODELS = ("gemini-3.5-flash-lite", "gemini-3.8-flash", "gemini-4-hydrogen")
+# Each key is the first part of a spec, as in "gemini:ID", and also the name of a module in this folder.
 VENDORS = {
-    "gemini": Vendor("Gemini", ("GOOGLE_API_KEY", "GEMINI_API_KEY"), GEMINI_MODELS, "google", "gcp.gemini"),
-    "openai": Vendor("OpenAI", ("OPENAI_API_KEY",), ("gpt-6-sol",)),
-    "anthropic": Vendor("Anthropic", ("ANTHROPIC_API_KEY",), ("claude-haiku-5-5",)),
+    "gemini": Vendor(
+        display_name="Gemini",
+        class_name="Gemini",
+        key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        models=("gemini-3.5-flash-lite", "gemini-3.8-flash", "gemini-4-hydrogen"),
+        name_in_prices="google",
+        name_in_telemetry="gcp.gemini",
+    ),
+    "openai": Vendor(
+        display_name="OpenAI",
+        class_name="OpenAI",
+        key_variables=("OPENAI_API_KEY",),
+        models=("gpt-6-sol",),
+    ),
+    "anthropic": Vendor(
+        display_name="Anthropic",
+        class_name="Anthropic",
+        key_variables=("ANTHROPIC_API_KEY",),
+        models=("claude-haiku-5-5",),
+    ),
 }
-HOSTED_FORMS = ", ".join(f"{name}:ID" for name in VENDORS)
-ALL_FORMS = f"{HOSTED_FORMS}, local:REPO_OR_FOLDER or react:SPEC"
+# The default model when there is a Gemini key.
+DEFAULT_GEMINI_SPEC = f"gemini:{VENDORS['gemini'].models[0]}"
+# The default when there is none. The manual calls it "the embedded model". It is downloaded on first use.
+EMBEDDED_SPEC = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+# For help and error messages: the ways to write a spec, as in "gemini:ID, openai:ID, anthropic:ID".
+HOSTED_SPECS_HELP = ", ".join(f"{name}:ID" for name in VENDORS)
+ALL_SPECS_HELP = f"{HOSTED_SPECS_HELP}, local:REPO_OR_FOLDER or react:SPEC"
 
 
 def uses_vertex() -> bool:
@@ -31,7 +54,7 @@ def uses_vertex() -> bool:
 
 
 def split_spec(spec: str) -> tuple[str, str]:
-    """The vendor and the model's own name."""
+    """The vendor and the model's name: both "openai:x" and "react:openai:x" give ("openai", "x")."""
     vendor, _, name = spec.removeprefix("react:").partition(":")
     return vendor, name
 
@@ -49,7 +72,7 @@ def key_from_environment(vendor: str) -> str:
 
 
 def known_keys(more: Iterable[str] = ()) -> set[str]:
-    """The keys to hide: every one in the environment, and `more`."""
+    """The keys to redact from logs and messages: every one in the environment, and `more`."""
     keys = list(more)
     for variables in KEY_VARIABLES.values():
         keys += [os.environ.get(variable, "").strip() for variable in variables]

@@ -19,7 +19,8 @@ from ..events import Event, Json, Limits
 from ..log.own_files import ConversationFiles
 from ..model import Sampling
 from ..prompt import SYSTEM
-from ..providers import GEMINI, default_spec, provider_for, vendor_of
+from ..providers import default_spec, provider_for, vendor_of
+from ..providers.vendors import DEFAULT_GEMINI_SPEC
 from ..threads import background_loop
 from ..tool import DELEGATE, Tool
 from .workspace import Workspace
@@ -121,7 +122,7 @@ class OwnerConfig:
         if listed is not None:
             return [spec.strip() for spec in listed.split(",") if spec.strip()]
         named = settings.model or self.model or os.environ.get("GLASSLOOP_MODEL")
-        return [GEMINI_FALLBACK] if self.spec(settings) == GEMINI and not named else []
+        return [GEMINI_FALLBACK] if self.spec(settings) == DEFAULT_GEMINI_SPEC and not named else []
 
     def agent(
         self,

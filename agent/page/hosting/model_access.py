@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from ...providers import vendor_of
-from ...providers.vendors import HOSTED_FORMS, VENDORS
+from ...providers.vendors import HOSTED_SPECS_HELP, VENDORS
 from ...wiring.config import UserSettings
 from ..errors import RequestRefused
 
@@ -30,7 +30,7 @@ def check_model_allowed(spec: str, settings: UserSettings, offered: list[str]) -
         return
     default = offered[0]
     if not HOSTED_MODEL_PATTERN.fullmatch(spec):
-        message = f"On a public page, a model is one of {HOSTED_FORMS}."
+        message = f"On a public page, a model is one of {HOSTED_SPECS_HELP}."
     elif is_owners_server(vendor_of(spec)):
         message = f"This page does not offer {spec}. Use {default}."
     elif not settings.keys.get(vendor_of(spec)):
@@ -66,10 +66,10 @@ def advise_own_key(spec: str, settings: UserSettings) -> KeyAdvice:
         if settings.keys.get(name):
             vendor = VENDORS[name]
             model = f"{name}:{vendor.models[0]}"
-            text = f"Your {vendor.title} key does not pay for {spec}. Pick {model} to use it."
+            text = f"Your {vendor.display_name} key does not pay for {spec}. Pick {model} to use it."
             return KeyAdvice(text, model)
     if vendor_of(spec) in usable_vendors:
-        title = VENDORS[vendor_of(spec)].title
-        return KeyAdvice(f"To go on now, add your own {title} key in Settings.")
-    titles = " or ".join(VENDORS[name].title for name in usable_vendors)
-    return KeyAdvice(f"To go on now, add your own {titles} key in Settings, and pick its model.")
+        vendor_name = VENDORS[vendor_of(spec)].display_name
+        return KeyAdvice(f"To go on now, add your own {vendor_name} key in Settings.")
+    vendor_names = " or ".join(VENDORS[name].display_name for name in usable_vendors)
+    return KeyAdvice(f"To go on now, add your own {vendor_names} key in Settings, and pick its model.")

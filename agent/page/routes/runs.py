@@ -148,7 +148,7 @@ async def list_models(visitor: CurrentVisitor, body: ModelsRequest) -> Json:
         raise ValueError("Paste a key first.")
     vendor = VENDORS[body.vendor]
     if is_public and model_access.is_owners_server(body.vendor):
-        raise RequestRefused(f"This page cannot use a key of yours for {vendor.title}.", "key")
+        raise RequestRefused(f"This page cannot use a key of yours for {vendor.display_name}.", "key")
     visitor.count_check()
     spec = f"{body.vendor}:{vendor.models[0]}"
     try:

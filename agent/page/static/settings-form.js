@@ -120,7 +120,7 @@ export class SettingsForm {
 
   #keyNote(vendor) {
     if (!this.keyChecks.hasKey(vendor)) return null;
-    let label = `${this.#page.config.vendors[vendor].title} key`;
+    let label = `${this.#page.config.vendors[vendor].displayName} key`;
     if (!this.#page.settings.keyFor(vendor)) label += " in the environment";
 
     const { models, problem } = this.keyChecks.get(vendor) ?? {};

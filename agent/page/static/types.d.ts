@@ -8,7 +8,7 @@ export interface ServerConfig {
   models: string[];
   embedded: string;
   /** `hasKey` says that the server's environment has a key for the vendor. */
-  vendors: Record<string, { title: string; models: string[]; hasKey: boolean }>;
+  vendors: Record<string, { displayName: string; models: string[]; hasKey: boolean }>;
   system: string;
   review: boolean;
   tools: string[];

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from ...model import Fault
-from .. import EMBEDDED
+from ..vendors import EMBEDDED_SPEC
 
 NEEDED_BYTES = 5_300_000_000  # for the embedded model
 CGROUP_FOLDER = Path("/sys/fs/cgroup")
@@ -14,7 +14,7 @@ CGROUP_FOLDER = Path("/sys/fs/cgroup")
 
 def check_memory(name: str) -> None:
     """Raise a fault if `name` is the embedded model and it would not fit. Other models' needs are unknown."""
-    if configured_cache_tokens() is not None or f"local:{name}" != EMBEDDED:
+    if configured_cache_tokens() is not None or f"local:{name}" != EMBEDDED_SPEC:
         return
     if free_bytes() < NEEDED_BYTES:
         advice = (

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ...events import Json, Reply, Usage
 from ...model import Delta, Fault, Message, Prompt, Provider, Question
-from .. import EMBEDDED, faults
+from .. import faults
 from ..small_models import json_grammar_rule
+from ..vendors import EMBEDDED_SPEC
 from . import engine, worker
 
 DEFAULT_MAX_TOKENS = 400
@@ -90,7 +91,7 @@ def explain_error(error: str, model: str) -> Fault:
     return Fault("The local model failed.", advice=advice, raw=error, outage=False)
 
 
-def is_downloaded(spec: str = EMBEDDED) -> bool:
+def is_downloaded(spec: str = EMBEDDED_SPEC) -> bool:
     """Return whether the model can start without the network. Nothing is sent."""
     name = spec.removeprefix("local:")
     try:

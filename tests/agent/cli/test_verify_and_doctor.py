@@ -5,7 +5,8 @@ import json
 import pytest
 
 from fakes.service import Say, call, say, together
-from glassloop.agent.providers import EMBEDDED, local
+from glassloop.agent.providers import local
+from glassloop.agent.providers.vendors import EMBEDDED_SPEC
 
 MINE = ("--tools", "mine.py")
 
@@ -78,7 +79,7 @@ def test_doctor_says_what_to_do_and_prints_no_key(glassloop, gemini, folder, mon
 def test_doctor_weighs_the_embedded_model_and_downloads_nothing(glassloop, folder, monkeypatch, free, code):
     monkeypatch.setattr(local.memory, "free_bytes", lambda: free)
     monkeypatch.setattr(local, "is_downloaded", lambda _: False)
-    ran = glassloop("doctor", *MINE, "--model", EMBEDDED)
+    ran = glassloop("doctor", *MINE, "--model", EMBEDDED_SPEC)
     assert ran.code == code and f"{free / 1e9} GB is free" in ran.out
     assert "untried  model" in ran.out
 

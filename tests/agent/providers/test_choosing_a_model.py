@@ -11,14 +11,8 @@ from fakes.service import say
 from fakes.tools import of_type
 from glassloop.agent import Agent, providers
 from glassloop.agent.model import Fault
-from glassloop.agent.providers import (
-    EMBEDDED,
-    available_models,
-    default_spec,
-    provider_for,
-    vendor_of,
-    vendors,
-)
+from glassloop.agent.providers import available_models, default_spec, provider_for, vendor_of, vendors
+from glassloop.agent.providers.vendors import EMBEDDED_SPEC
 
 LISTS = {
     "gemini": ["gemini:gemini-3.5-flash-lite", "gemini:gemini-3.8-flash"],
@@ -42,7 +36,7 @@ async def test_a_refused_key_lists_nothing_and_says_so(service):
 def test_another_vendor_s_key_offers_its_model_and_is_not_spent_unasked(anthropic):
     assert available_models() == ["anthropic:claude-haiku-5-5"]
     assert available_models({"openai": "pasted"}) == ["openai:gpt-6-sol", "anthropic:claude-haiku-5-5"]
-    assert default_spec({"openai": "pasted"}) == EMBEDDED
+    assert default_spec({"openai": "pasted"}) == EMBEDDED_SPEC
 
 
 async def test_a_retired_model_falls_back(ask, service):

@@ -14,8 +14,8 @@ from fakes.hub import REPO, Hub
 from fakes.tools import of_type
 from glassloop.agent import Agent
 from glassloop.agent.log import Log
-from glassloop.agent.providers import EMBEDDED
 from glassloop.agent.providers.local import engine, is_downloaded, memory
+from glassloop.agent.providers.vendors import EMBEDDED_SPEC
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in runtime needs libc.")
 
@@ -183,7 +183,7 @@ async def test_short_of_memory_the_cache_is_given_back_and_nothing_more_is_kept(
 
 async def test_a_model_that_cannot_fit_says_so_before_the_download(hub, free):
     free.available = 2 * 10**9
-    run = await Agent(EMBEDDED).ask("Hello")
+    run = await Agent(EMBEDDED_SPEC).ask("Hello")
     assert "2.0 GB is free" in run.detail and "Close other programs" in run.detail
     assert hub.paths == [] and engine.engines == {}
 
