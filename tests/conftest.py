@@ -1,3 +1,5 @@
+"""Fixtures for every test: a private data folder, a guard that allows only loopback, and fake vendors."""
+
 import os
 import socket
 from ipaddress import ip_address

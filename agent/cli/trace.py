@@ -20,7 +20,7 @@ from ..events import (
     UserMessage,
 )
 from ..log import Log
-from ..results.description import Table
+from ..results.description import TableBlock
 from ..results.reading import description_of
 from .terminal import console, escape_controls
 
@@ -184,7 +184,7 @@ class Trace:
             self.line("checked", summary, "dim")
 
 
-def format_table(table: Table, max_rows: int) -> str:
+def format_table(table: TableBlock, max_rows: int) -> str:
     shown = table.rows[:max_rows]
     rows = [[format_cell(cell) for cell in row] for row in [table.columns, *shown]]
     widths = [min(max(map(len, column)), MAX_COLUMN_WIDTH) for column in zip(*rows, strict=False)]

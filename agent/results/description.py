@@ -19,18 +19,18 @@ class BaseBlock(FrozenModel):
     title: str = ""
 
 
-class Text(BaseBlock):
+class TextBlock(BaseBlock):
     type: Literal["text"] = "text"
     text: str
     quiet: bool = False  # a remark about the result, shown in grey
 
 
-class Fields(BaseBlock):
+class FieldsBlock(BaseBlock):
     type: Literal["fields"] = "fields"
     fields: dict[str, Any]
 
 
-class Table(BaseBlock):
+class TableBlock(BaseBlock):
     type: Literal["table"] = "table"
     columns: list[str]
     rows: list[list[Any]]
@@ -46,17 +46,17 @@ class LinkItem(FrozenModel):
     date: str = ""
 
 
-class Links(BaseBlock):
+class LinksBlock(BaseBlock):
     type: Literal["links"] = "links"
     links: list[LinkItem]
 
 
-class Formula(BaseBlock):
+class FormulaBlock(BaseBlock):
     type: Literal["formula"] = "formula"
     latex: str
 
 
-class Image(BaseBlock):
+class ImageBlock(BaseBlock):
     type: Literal["image"] = "image"
     image: Picture
     dark: Picture | None = None  # the same, for a dark page
@@ -64,13 +64,16 @@ class Image(BaseBlock):
     for_model: bool = False  # it goes to the model, as a scanned page does, and not beside the answer
 
 
-class File(BaseBlock):
+class FileBlock(BaseBlock):
     type: Literal["file"] = "file"
     name: str
     text: str | None = None  # without it, the file comes from the tool's `download`
 
 
-Block = Annotated[Text | Fields | Table | Links | Formula | Image | File, Field(discriminator="type")]
+Block = Annotated[
+    TextBlock | FieldsBlock | TableBlock | LinksBlock | FormulaBlock | ImageBlock | FileBlock,
+    Field(discriminator="type"),
+]
 
 
 class Calculation(FrozenModel):

@@ -1,4 +1,8 @@
-"""What a review finds out about an answer. The log stores it, and the page and the terminal show it."""
+"""What a review finds out about an answer. The log stores it, and the page and the terminal show it.
+
+A review compares each figure, link, formula, quotation and page reference in an answer with the sources,
+which are the tools' results and the user's messages. Each gets a `Mark`, and `Evidence` holds them all.
+"""
 
 from collections import Counter
 from typing import Literal
@@ -6,18 +10,19 @@ from typing import Literal
 from .description import FrozenModel, Picture
 
 Verdict = Literal[
-    "matched",  # a source has it
-    "derived",  # the answer's own arithmetic gives it, from figures that have a source
-    "unsourced",  # nothing explains it, and nothing contradicts it
-    "near_miss",  # it miscopies a source
-    "slip",  # the answer's own arithmetic gives something else
+    "matched",  # a source contains the same value
+    "derived",  # the answer calculates it from other figures, and recomputing gave the same value
+    "unsourced",  # no source supports it, and none contradicts it
+    "near_miss",  # wrong: it is a source's value copied with a mistake, such as two swapped digits
+    "slip",  # wrong: the answer calculates it from other figures, and recomputing gave another value
 ]
 Kind = Literal["figure", "link", "formula", "quotation", "page"]
-Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of a page's width and height
+# Left, top, right and bottom, as fractions of a page's width and height
+Box = tuple[float, float, float, float]
 
 
 class Operand(FrozenModel):
-    """A figure that went into a sum in the answer."""
+    """An input of a calculation that the answer makes, such as 744 in "2,318 + 744 = 3,062"."""
 
     text: str
     verdict: Verdict  # a constant, such as 12 or 100, is "matched"
@@ -26,7 +31,7 @@ class Operand(FrozenModel):
 
 
 class Cell(FrozenModel):
-    """A place in the rows of a result's table. Both numbers count from 0."""
+    """A cell of the table in a tool's result. Both numbers count from 0."""
 
     row: int
     column: int
@@ -36,7 +41,7 @@ class Cell(FrozenModel):
 class Mark(FrozenModel):
     """What was found about `answer.text[start:end]`. Marks are in order and never overlap.
 
-    A formula's mark covers what stands between its delimiters, and a quotation's what its quotes hold.
+    A formula's mark leaves out its delimiters, and a quotation's mark leaves out the quotation marks.
     """
 
     start: int
@@ -44,17 +49,17 @@ class Mark(FrozenModel):
     text: str
     kind: Kind
     verdict: Verdict
-    call_id: str | None = None  # None when the source is the user's own words, or there is no source
-    found: str = ""  # as the source writes it; for a slip, the right value
-    edited: bool = False
-    label: str  # all of the finding in one sentence
-    working: str = ""  # the sum that was recomputed, in plain text: "2,318 + 744"
+    call_id: str | None = None  # the call whose result is the source; None if the user is, or nothing is
+    found: str = ""  # the value as the source writes it; for a slip, the recomputed value
+    edited: bool = False  # a person edited the source, in a fork
+    label: str  # one sentence that explains the verdict to the user
+    working: str = ""  # the calculation that was recomputed, in plain text: "2,318 + 744"
     operands: tuple[Operand, ...] = ()
-    rests_on: tuple[str, ...] = ()  # figures with no source that went into it, which do not make it wrong
+    rests_on: tuple[str, ...] = ()  # inputs of its calculation that have no source; a warning, not an error
     from_picture: bool = False  # the model may have read it in a picture, where nothing can check it
     cell: Cell | None = None
     image: str = ""  # the key of a PageImage, in this review or an earlier one: see `receipts.page_images`
-    boxes: tuple[Box, ...] = ()  # where it stands on that image
+    boxes: tuple[Box, ...] = ()  # the areas to highlight on that image
 
     @property
     def is_wrong(self) -> bool:
@@ -62,7 +67,7 @@ class Mark(FrozenModel):
 
 
 class PageImage(FrozenModel):
-    """A cited page of a document. A log holds each once."""
+    """A picture of a cited page of a document. A log stores it once, and marks refer to it by `key`."""
 
     key: str
     name: str  # "report.pdf, page 47"
@@ -70,7 +75,7 @@ class PageImage(FrozenModel):
 
 
 class Page(FrozenModel):
-    """A web page that the answer drew on."""
+    """A web page that is a source of the answer."""
 
     title: str
     link: str
@@ -81,9 +86,9 @@ class Maths(FrozenModel):
     """A calculation that a tool made for the answer."""
 
     call_id: str
-    read_as: str
+    read_as: str  # the problem, as the tool understood it
     result: str
-    check: str
+    check: str  # the text of the result's badge, such as "verified"
     latex: str = ""
     edited: bool = False
     rests_on: tuple[str, ...] = ()  # its inputs that have no source

@@ -1,3 +1,5 @@
+"""Fixtures for the tests of the loop."""
+
 import pytest
 
 from fakes.tools import add

@@ -26,7 +26,7 @@ SECONDS_BETWEEN_PIECES = 0.15  # the client reports progress at most ten times a
 
 class Hub(Server):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", 0), HubHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.paths = []  # of every request
         self.flowing = threading.Event()  # while it is clear, a download pauses at PAUSE_AT_BYTES
@@ -34,7 +34,7 @@ class Hub(Server):
         self.start_in_thread()
 
 
-class Handler(BaseHTTPRequestHandler):
+class HubHandler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 

@@ -93,7 +93,7 @@ class FakeSearch:
         self.always = {engine: status for engine, _ in HOSTS.values()}
 
     def __enter__(self):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server = ThreadingHTTPServer(("127.0.0.1", 0), SearchHandler)
         server.fake = self
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         self.url = f"http://127.0.0.1:{server.server_port}"
@@ -137,7 +137,7 @@ class FakeSearch:
         return 200, f"<html><body>{''.join(items)}</body></html>"
 
 
-class Handler(BaseHTTPRequestHandler):
+class SearchHandler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 

@@ -77,7 +77,7 @@ class Service(ABC):
 
         self.closing = threading.Event()
         self.lock = threading.Lock()
-        self.server = Server(("127.0.0.1", 0), Handler)
+        self.server = Server(("127.0.0.1", 0), ServiceHandler)
         self.server.service = self
         self.url = f"http://127.0.0.1:{self.server.server_port}"
 
@@ -163,7 +163,7 @@ class Server(ThreadingHTTPServer):
         """Print nothing when a client hangs up, as one does on Stop."""
 
 
-class Handler(BaseHTTPRequestHandler):
+class ServiceHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 

@@ -5,7 +5,7 @@ import json
 import httpx2
 
 
-class Visitor(httpx2.Client):
+class VisitorClient(httpx2.Client):
     def __init__(self, url, token="a visitor's own long token", address="192.0.2.1"):
         headers = {"X-Visitor": token, "X-Forwarded-For": address}
         super().__init__(base_url=f"{url}glassloop/", headers=headers, timeout=60)

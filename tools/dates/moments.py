@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from .days import has_year, parse_day
-from .spans import Span, add_span, parse_span
+from .spans import TimeSpan, add_span, parse_span
 from .zones import elapsed, is_zone, localise, meaning_depends_on_user, parse_zone, zone_name
 
 # Patterns and their replacements, applied in order, which bring many spellings to a few.
@@ -128,7 +128,7 @@ class MomentReader:
         self.depends_on_user = True
         return self.users_zone
 
-    def add(self, start: datetime, span: Span) -> datetime:
+    def add(self, start: datetime, span: TimeSpan) -> datetime:
         if span.seconds and not start.tzinfo:  # hours are added to a day's midnight
             start = localise(start, self.default_zone())
         return add_span(start, span, self.notes)

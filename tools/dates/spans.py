@@ -12,7 +12,7 @@ from .zones import localise
 
 SECONDS_PER_DAY = 86_400
 WORKING_DAYS_NOTE = "Working days are Monday to Friday, and holidays are not taken out."
-# For each way to write a unit: the field of `Span` that it adds to, and how much.
+# For each way to write a unit: the field of `TimeSpan` that it adds to, and how much.
 UNITS = {
     r"(?:working|business|work|week) ?days?": ("working_days", 1),
     r"decades?": ("months", 120),
@@ -50,7 +50,7 @@ AND_A_QUARTER = re.compile(r"\band (?:a|one|three|\d) quarters?\b")
 
 
 @dataclass(frozen=True)
-class Span:
+class TimeSpan:
     """Months and days move the date and keep the time. Seconds really pass, even if the clocks change."""
 
     months: int
@@ -59,7 +59,7 @@ class Span:
     seconds: float
 
 
-def parse_span(text: str) -> Span | None:
+def parse_span(text: str) -> TimeSpan | None:
     """A sign holds until the next one, so "-1 hour 30 minutes" is 90 minutes back."""
     text = text.lower()
     if AND_A_QUARTER.search(text):
@@ -80,10 +80,10 @@ def parse_span(text: str) -> Span | None:
         raise ValueError("Part of a month or of a working day has no fixed length. Give it in days or hours.")
     whole_days = int(totals["days"])
     seconds = totals["seconds"] + (totals["days"] - whole_days) * SECONDS_PER_DAY
-    return Span(int(totals["months"]), whole_days, int(totals["working_days"]), float(seconds))
+    return TimeSpan(int(totals["months"]), whole_days, int(totals["working_days"]), float(seconds))
 
 
-def add_span(start: datetime, span: Span, notes: list[str]) -> datetime:
+def add_span(start: datetime, span: TimeSpan, notes: list[str]) -> datetime:
     year = (start.year * 12 + start.month - 1 + span.months) // 12
     if not MINYEAR <= year <= MAXYEAR:
         raise OverflowError

@@ -1,3 +1,5 @@
+"""Fixtures that run the `glassloop` command in this process, with a few small tools."""
+
 import io
 import json
 import re

@@ -1,3 +1,5 @@
+"""Fixtures that serve the page on loopback."""
+
 import socket
 import threading
 from contextlib import ExitStack, contextmanager
@@ -6,7 +8,7 @@ import pytest
 import uvicorn
 from starlette.applications import Starlette
 
-from fakes.visitor import Visitor
+from fakes.visitor import VisitorClient
 from glassloop.agent import Tool
 from glassloop.agent.page import launching
 from glassloop.agent.wiring.config import OwnerConfig
@@ -30,9 +32,9 @@ def serve(gemini, monkeypatch):
             url = stack.enter_context(serve_in_thread(Starlette(**launching.routes_and_middleware(server))))
 
             def other(name="B", address="192.0.2.1"):
-                return stack.enter_context(Visitor(url, f"the long token of visitor {name}", address))
+                return stack.enter_context(VisitorClient(url, f"the long token of visitor {name}", address))
 
-            visitor = stack.enter_context(Visitor(url))
+            visitor = stack.enter_context(VisitorClient(url))
             visitor.other = other
             return visitor
 

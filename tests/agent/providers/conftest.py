@@ -1,3 +1,5 @@
+"""A fixture that puts a question to a fake vendor through the real loop."""
+
 import pytest
 
 from fakes.tools import add

@@ -103,15 +103,15 @@ async def test_every_built_in_tool_can_be_declared(vendor, home):
     assert "paris" in answer(await agent.ask("What is the capital of France?"))
 
 
-class Sum(BaseModel):
+class LiveSum(BaseModel):
     total: int
 
 
 async def test_typed_output_comes_with_tools_and_without(vendor):
     vendor.expect(lambda _: [call("add", a=48213, b=9177), say('{"total": 57390}'), say('{"total": 5}')])
-    run = await Agent(vendor.spec, [add]).ask(SUM, output=Sum)
-    assert answer(run) and calls(run.log) and run.output == Sum(total=57390)
-    assert (await Agent(vendor.spec).ask("2 + 3?", output=Sum)).output == Sum(total=5)
+    run = await Agent(vendor.spec, [add]).ask(SUM, output=LiveSum)
+    assert answer(run) and calls(run.log) and run.output == LiveSum(total=57390)
+    assert (await Agent(vendor.spec).ask("2 + 3?", output=LiveSum)).output == LiveSum(total=5)
 
 
 async def test_a_question_s_picture_and_a_result_s_are_seen(vendor, tmp_path):

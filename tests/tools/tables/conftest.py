@@ -1,3 +1,5 @@
+"""Fixtures that save data files in a temporary folder and query them."""
+
 import pytest
 from openpyxl import Workbook
 

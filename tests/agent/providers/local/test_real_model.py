@@ -90,7 +90,7 @@ async def test_the_grammar_of_every_built_in_tool_is_accepted_and_enforced(home)
         )
 
 
-class Total(BaseModel):
+class SumResult(BaseModel):
     total: int = Field(ge=0, le=999)  # unbounded, the tiny model may write digits until it is cut off
 
 
@@ -98,7 +98,7 @@ class Total(BaseModel):
 async def test_typed_output_is_enforced_by_the_grammar(tools):
     agent = Agent(TINY, tools, limits=Limits(seconds=3000, steps=2))
     for question in ("What is 2 + 3?", "And 4 + 4?"):  # the second request is dropped, not kept
-        assert isinstance((await agent.ask(question, output=Total)).output, Total)
+        assert isinstance((await agent.ask(question, output=SumResult)).output, SumResult)
 
 
 async def test_stop_ends_a_reply_and_the_next_question_is_answered():
