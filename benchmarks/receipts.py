@@ -72,7 +72,8 @@ def tatqa(rows):
                     copied = re.sub(
                         NUMBER, lambda m, seen=on_page: f"‹{m[0]}›" if m[0] in seen else m[0], sum_
                     )
-                    result = f"{'-' * (true < 0)}«{abs(asked['answer']):,}»{unit}"
+                    sign = "-" if true < 0 else ""
+                    result = f"{sign}«{abs(asked['answer']):,}»{unit}"
                     yield turn(asked["question"], source), f"To find {subject}: {copied} = {result}."
             elif asked["answer_type"] == "span" and re.fullmatch(rf"\$?{NUMBER}", span := asked["answer"][0]):
                 copied = re.sub(NUMBER, r"‹\g<0>›", span)
