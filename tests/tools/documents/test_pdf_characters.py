@@ -70,3 +70,34 @@ def test_the_fields_of_a_form_stand_beside_their_labels(read):
     canvas.showPage()
     text = read(canvas.getpdfdata(), "form.pdf")["text"]
     assert text.split("\n")[1:] == ["Name: | Ada Lane", "Town: | Hull", "Member: | ☒"]
+
+
+def test_letters_in_the_symbol_font_are_the_signs_that_they_show(saved_lines):
+    assert (
+        saved_lines("symbol-by-libreoffice.pdf")[0]
+        == "Give 25 µg if pH ≤ 7.2 ± 0.1; ΔT = 5 °C; R = 4 kΩ; p ≠ 0"
+    )
+
+
+def test_signs_that_a_symbol_font_names_rightly_are_left_alone(drawn_lines):
+    assert drawn_lines([(40, 100, "2 × 3 ÷ 4 ± 5 ≥ α", "Symbol", 10)]) == ["2 × 3 ÷ 4 ± 5 ≥ α"]
+
+
+def test_a_drop_down_list_gives_its_label_and_not_its_code(read):
+    canvas = Canvas(None)
+    canvas.drawString(50, 680, "Plan")
+    canvas.acroForm.choice(
+        name="plan", value="2", options=[("Silver", "1"), ("Gold", "2")], x=120, y=674, height=20
+    )
+    canvas.showPage()
+    assert read(canvas.getpdfdata(), "form.pdf")["text"].split()[-2:] == ["Plan", "Gold"]
+
+
+def test_a_tick_box_that_is_too_faint_to_read_is_marked(read):
+    canvas = Canvas(None)
+    for x, label, grey in [(50, "Fire", 0), (150, "Theft", 0.85)]:
+        canvas.setStrokeGray(grey)
+        canvas.rect(x, 700, 10, 10)
+        canvas.drawString(x + 14, 701, label)
+    text = read(canvas.getpdfdata(), "form.pdf")["text"]
+    assert "☐ Fire" in text and "[Tick box, not read] Theft" in text

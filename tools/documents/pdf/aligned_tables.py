@@ -9,6 +9,7 @@ from ..document import Block, Paragraph
 from ..table import build_table, is_heading_row
 from .captions import NUMBERED_CAPTION_PATTERN
 from .drawings import Drawings
+from .false_tables import is_false_table
 from .figures import SCALE_PATTERN, YEAR_PATTERN, is_amount, is_figure
 from .geometry import bounding_box
 from .lines import TextLine, is_wide_gap, word_count
@@ -134,6 +135,11 @@ def begins_new_table(rows: list[TextLine], between: list[TextLine], line: TextLi
     strangers = [
         phrase for phrase in line.phrases[1:] if all(phrase.overlap_x(other) <= 0 for other in known)
     ]
+    # Such as the headings of an invoice's items, under its address and its date.
+    has_more_cells = len(line.phrases) > max(len(row.phrases) for row in rows)
+    is_after_space = line.top - [last, *between][-1].bottom > line.size * 1.2
+    if strangers and has_more_cells and is_after_space and not has_amount(line):
+        return True
     second_column = min(row.phrases[1].left for row in rows)
     if not has_amount(line) and line.phrases[0].left < second_column < line.phrases[0].right:
         return True
@@ -228,6 +234,8 @@ def read_aligned_table(lines: list[TextLine], drawings: Drawings) -> Block:
     except UnclearLayout:
         return arranged_text(lines)
     if not any(cell for row in rows for cell in row[1:]):  # headings with nothing under them
+        return arranged_text(lines)
+    if is_false_table(lines, columns, rows, drawings):
         return arranged_text(lines)
     is_mirrored = lines[0].phrases[0].words[0].is_mirrored
     headings.texts, *rows = in_reading_direction([headings.texts, *rows], is_mirrored)

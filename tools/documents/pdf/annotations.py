@@ -62,7 +62,13 @@ def field_value(form: Any, widget: Any) -> str:
         return read_string(pdfium.FPDFAnnot_GetStringValue, widget, b"V")
     if pdfium.FPDFAnnot_GetFormFieldType(form, widget) in TICK_FIELD_TYPES:
         return TICKED if pdfium.FPDFAnnot_IsChecked(form, widget) else UNTICKED
-    return read_string(pdfium.FPDFAnnot_GetFormFieldValue, form, widget)
+    # A list stores a code for each choice, such as "2", and shows its label.
+    labels = [
+        read_string(pdfium.FPDFAnnot_GetOptionLabel, form, widget, index)
+        for index in range(pdfium.FPDFAnnot_GetOptionCount(form, widget))
+        if pdfium.FPDFAnnot_IsOptionSelected(form, widget, index)
+    ]
+    return ", ".join(labels) or read_string(pdfium.FPDFAnnot_GetFormFieldValue, form, widget)
 
 
 def strike_lines(annotation: Any, orientation: Orientation) -> list[Box]:

@@ -6,7 +6,7 @@ from ..table import DocumentTable
 from .figures import SCALE_PATTERN
 from .geometry import Box
 from .hyphens import join_lines
-from .lines import TextLine
+from .lines import LIST_MARK_PATTERN, TextLine
 
 MAX_TITLE_LINES = 7
 MAX_SENTENCE_LINES = 5
@@ -84,6 +84,8 @@ def count_title_lines(above: list[TextLine], body_size: float) -> int:
         line = above[index]
         if count and above[index + 1].top - line.bottom > line.size * MAX_GAP_IN_TITLE_EMS:
             break
+        if index > 0 and continues_other_text(above[index - 1], line):
+            break
         ends_paragraph = (
             index > 0
             and is_same_paragraph(above[index - 1], line)
@@ -95,6 +97,13 @@ def count_title_lines(above: list[TextLine], body_size: float) -> int:
         if NUMBERED_CAPTION_PATTERN.match(line.text):
             break
     return count
+
+
+def continues_other_text(above: TextLine, line: TextLine) -> bool:
+    """Whether a line is the next item of a list, or is in one of two blocks that stand side by side."""
+    are_items = all(LIST_MARK_PATTERN.fullmatch(each.phrases[0].words[0].text) for each in (above, line))
+    is_beside = above.bottom > line.top + 1 and above.overlap_x(line) < 0
+    return is_beside or (are_items and not line.is_bold and is_same_paragraph(above, line))
 
 
 def is_title(line: TextLine, body_size: float) -> bool:

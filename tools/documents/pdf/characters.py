@@ -13,6 +13,7 @@ import pypdfium2.raw as pdfium
 from ..marks import SUPERSCRIPTS
 from .geometry import Box, Orientation
 from .right_to_left import has_right_to_left, is_mostly_right_to_left
+from .symbols import symbol_codes
 
 DIRECTION_SAMPLES = 60
 MAX_SLOPE = 0.1  # the lines of a scan slope a little
@@ -53,6 +54,13 @@ class TextLayer:
         self.orientation = Orientation(quarter_turns, is_mostly_right_to_left(self.text))
         self.fonts: dict[bytes, Font] = {}  # by the address of the object that draws the text
         self.rectangle = pdfium.FS_RECTF()
+        # One letter of a word may be in Symbol, as in "µg". Asking for each letter's font is slow.
+        if any(symbol_codes(name) for name in font_names(page)):
+            self.text = "".join(map(self.shown_character, range(len(self.text))))
+
+    def shown_character(self, index: int) -> str:
+        character = self.text[index]
+        return character if character.isspace() else character.translate(symbol_codes(self.font(index).name))
 
     def box(self, index: int) -> Box:
         """The room that a character takes in its line, which is more than its ink covers."""
@@ -101,6 +109,21 @@ class TextLayer:
         name = buffer.value.decode("latin-1")
         is_bold = bool(BOLD_FONT_PATTERN.search(name))
         return Font(name, size or DEFAULT_FONT_SIZE, is_bold, abs(across) > abs(along) * MAX_SLOPE)
+
+
+def font_names(page: pypdfium2.PdfPage) -> set[str]:
+    names = set()
+    buffer = ctypes.create_string_buffer(MAX_FONT_NAME_BYTES)
+    objects = [pdfium.FPDFPage_GetObject(page.raw, i) for i in range(pdfium.FPDFPage_CountObjects(page))]
+    while objects:
+        item = objects.pop()
+        if font := pdfium.FPDFTextObj_GetFont(item):
+            pdfium.FPDFFont_GetBaseFontName(font, buffer, MAX_FONT_NAME_BYTES)
+            names.add(buffer.value.decode("latin-1"))
+        else:  # a form object holds others. For any other kind, the count is -1.
+            count = pdfium.FPDFFormObj_CountObjects(item)
+            objects += [pdfium.FPDFFormObj_GetObject(item, index) for index in range(count)]
+    return names
 
 
 def main_direction(text_page: pypdfium2.PdfTextPage) -> int:

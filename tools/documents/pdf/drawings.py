@@ -1,10 +1,10 @@
-"""What a page draws besides text: rules, shaded areas, small squares and pictures."""
+"""What a page draws besides text: rules, shaded areas, small squares, curves and pictures."""
 
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -22,7 +22,15 @@ MAX_PATH_SEGMENTS = 2_000
 MAX_SLANT = 0.5
 MIN_SQUARE_SIDE = 6
 MAX_SQUARE_SIDE = 22
+MIN_CURVE_SIDE = 25  # a smaller shape is an icon, or a letter of a logo
 WHITE = (255, 255, 255)
+
+
+class Segment(NamedTuple):
+    """A piece of a path."""
+
+    box: Box
+    is_rule: bool  # it is a horizontal or vertical line
 
 
 @dataclass
@@ -31,6 +39,7 @@ class Drawings:
     vertical_rules: list[Box] = field(default_factory=list)
     shades: list[Box] = field(default_factory=list)  # filled areas, such as the stripes of a table
     squares: list[Box] = field(default_factory=list)  # shapes of the size of a tick box
+    curves: list[Box] = field(default_factory=list)  # such as the slices of a pie, or a plotted line
     pictures: list[Box] = field(default_factory=list)
     is_empty: bool = True
 
@@ -96,7 +105,7 @@ def add_rule(drawings: Drawings, box: Box) -> None:
 
 
 def add_path(drawings: Drawings, path: Any, box: Box, placement: Any, orientation: Orientation) -> None:
-    """Add a shape that may be a shaded area, a cell's outline, or several rules."""
+    """Add a shape that may be a shaded area, a cell's outline, several rules, or a curve."""
     fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
     if not pdfium.FPDFPath_GetDrawMode(path, fill_mode, is_stroked):
         return
@@ -104,13 +113,23 @@ def add_path(drawings: Drawings, path: Any, box: Box, placement: Any, orientatio
     is_one_rectangle = segment_count <= RECTANGLE_SEGMENTS
     if fill_mode.value and is_one_rectangle and not is_white(path):
         drawings.shades.append(box)
-    if (
-        (is_stroked.value or not is_one_rectangle)
-        and segment_count <= MAX_PATH_SEGMENTS
-        and not is_white(path)
-    ):
-        for edge in straight_edges(path, object_matrix(path, placement), orientation):
-            add_rule(drawings, edge)
+    if segment_count > MAX_PATH_SEGMENTS or (is_one_rectangle and not is_stroked.value):
+        return
+    segments = list(path_segments(path, object_matrix(path, placement), orientation))
+    if not is_white(path):
+        for segment in segments:
+            if segment.is_rule:
+                add_rule(drawings, segment.box)
+    if is_curve(box, segments):
+        drawings.curves.append(box)
+
+
+def is_curve(box: Box, segments: list[Segment]) -> bool:
+    """Whether a shape is large and mostly bent. A rounded frame is not, nor is one line across a cell."""
+    bent = [segment.box for segment in segments if not segment.is_rule]
+    bent_length = sum(piece.width + piece.height for piece in bent)
+    is_large = min(box.width, box.height) > MIN_CURVE_SIDE
+    return is_large and len(bent) > 1 and bent_length > max(box.width, box.height)
 
 
 def is_white(shape: Any) -> bool:
@@ -125,17 +144,17 @@ def is_white(shape: Any) -> bool:
     return alpha.value == 0 or (red.value, green.value, blue.value) == WHITE
 
 
-def straight_edges(path: Any, matrix: Any, orientation: Orientation) -> Iterator[Box]:
-    """The horizontal and vertical lines of a path."""
+def path_segments(path: Any, matrix: Any, orientation: Orientation) -> Iterator[Segment]:
     raw_x, raw_y = ctypes.c_float(), ctypes.c_float()
     last_x = last_y = 0.0
     for index in range(pdfium.FPDFPath_CountSegments(path)):
         segment = pdfium.FPDFPath_GetPathSegment(path, index)
         pdfium.FPDFPathSegment_GetPoint(segment, raw_x, raw_y)
         x, y = orientation.point(*matrix.on_point(raw_x.value, raw_y.value))
-        is_line = pdfium.FPDFPathSegment_GetType(segment) == pdfium.FPDF_SEGMENT_LINETO
-        if is_line and min(abs(x - last_x), abs(y - last_y)) < MAX_SLANT:
-            yield Box(min(x, last_x), min(y, last_y), max(x, last_x), max(y, last_y))
+        kind = pdfium.FPDFPathSegment_GetType(segment)
+        box = Box(min(x, last_x), min(y, last_y), max(x, last_x), max(y, last_y))
+        if kind != pdfium.FPDF_SEGMENT_MOVETO:
+            yield Segment(box, kind == pdfium.FPDF_SEGMENT_LINETO and min(box.width, box.height) < MAX_SLANT)
         last_x, last_y = x, y
 
 

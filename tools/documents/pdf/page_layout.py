@@ -6,10 +6,11 @@ from statistics import median
 from ..document import Block, Paragraph
 from ..marks import SCAN_MARK, format_remark
 from ..table import DocumentTable
-from .aligned_tables import group_lines, read_aligned_table
+from .aligned_tables import arranged_text, group_lines, read_aligned_table
 from .captions import share_caption, take_caption_above, take_caption_below
+from .chart_labels import find_chart_areas, take_chart_labels
 from .drawings import Drawings
-from .geometry import bounding_box
+from .geometry import Box, bounding_box
 from .hyphens import join_lines
 from .lines import TextLine, find_lines
 from .margins import Margins
@@ -42,8 +43,9 @@ def lay_out_page(content: PageContent, margins: Margins) -> list[Block]:
 
     blocks: list[Block] = [Paragraph(SCAN_MARK)] if content.is_scan else []
     blocks += running_paragraphs("Header", margins.header)
+    chart_areas = find_chart_areas(content.drawings)
     for region in find_regions(items, content.drawings.horizontal_rules):
-        blocks += read_region(region, content.drawings)
+        blocks += read_region(region, content.drawings, chart_areas)
     if asides:
         blocks.append(Paragraph("\n".join(phrase.text for phrase in asides)))
     blocks += running_paragraphs("Footer", margins.footer)
@@ -62,10 +64,14 @@ def running_paragraphs(kind: str, lines: list[TextLine]) -> list[Block]:
     return [Paragraph(format_remark(kind, line.text)) for line in lines]
 
 
-def read_region(region: list[Item], drawings: Drawings) -> list[Block]:
+def read_region(region: list[Item], drawings: Drawings, chart_areas: list[Box]) -> list[Block]:
     lines = find_lines(phrases_in(region))
     pieces: list[TextLine | PlacedBlock] = [item for item in region if isinstance(item, PlacedBlock)]
-    for group in group_lines(lines, drawings):
+    charts, groups = take_chart_labels(group_lines(lines, drawings), chart_areas)
+    for labels in charts:
+        box = bounding_box(labels)
+        pieces.append(PlacedBlock(box.left, box.top, box.right, box.bottom, arranged_text(labels)))
+    for group in groups:
         if group.is_table:
             box = bounding_box(group.lines)
             table = read_aligned_table(group.lines, drawings)

@@ -1,7 +1,10 @@
 """Characters that a PDF does not store as what they look like: ligatures, dingbats and overprinted signs."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
+
+from ..symbol_fonts import PRIVATE_OFFSET, SIGNS_BY_FONT, SYMBOL, font_key
 
 UNKNOWN_CHARACTER = "\ufffd"
 # Control codes, halves of surrogate pairs and private-use codes: the font does not say what they show.
@@ -18,6 +21,14 @@ WINGDINGS = {0x6F: "☐", 0x71: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0x
 WINGDINGS |= {0xF000 + code: symbol for code, symbol in WINGDINGS.items()}
 WINGDINGS_FONT_PATTERN = re.compile(r"wingdings(?![ -]?[23])", re.IGNORECASE)
 
+# Symbol has no Latin letters and no "£" or "³", so where a file gives one, it is the code of another sign.
+SYMBOL_CODES = {
+    code: sign
+    for code, sign in SYMBOL.items()
+    if (chr(code).isalpha() or code > 0xA0) and chr(code) not in [*SYMBOL.values(), "·", "\xad"]
+}
+PRIVATE_SYMBOL_CODES = {PRIVATE_OFFSET + code: sign for code, sign in SYMBOL.items()}
+
 TEX_LARGE_SIGNS = str.maketrans("PXQYRZpqrs\x10\x12\x11\x13", "∑∑∏∏∫∫√√√√(())")
 
 # TeX draws an accent as a character of its own, over the letter.
@@ -32,6 +43,16 @@ COMBINING_ACCENTS = dict(
 NEGATION_STROKES = "6/\u0338"
 NEGATABLE_SIGNS = "=<>≤≥≡≈∼≃≅∈∋⊂⊃⊆⊇∃|∣∥≺≻⊢→←↔⇒⇐⇔"
 OVERPRINTED_PAIRS = {"7→": "↦", "7−": "↦", "∼=": "≅", "=∼": "≅"}
+
+
+@lru_cache
+def symbol_codes(font_name: str) -> dict[int, str]:
+    """The characters that stand for other signs in this font. For most fonts there are none."""
+    key = font_key(font_name.rpartition("+")[2])  # an embedded font has a prefix, as in "BAAAAA+Symbol"
+    if SIGNS_BY_FONT.get(key) is SYMBOL:
+        return SYMBOL_CODES | PRIVATE_SYMBOL_CODES
+    # LibreOffice puts this in place of Symbol and of Wingdings, so its private codes may be those of either.
+    return SYMBOL_CODES if key == "opensymbol" else {}
 
 
 def clean_text(text: str, font_name: str) -> str:

@@ -8,11 +8,13 @@ from .words import Word
 
 TICKED = "☒"
 UNTICKED = "☐"
+UNCLEAR = "[Tick box, not read]"
 TICK_CHARACTERS = set("xX×✓✔✗✘√•●■\ufffd")
 MAX_SQUARES = 400
 PICTURE_SIDE_PIXELS = 2400
 BORDER_SHARE = 0.27  # of a box's side; what is further in than this is its inside
 MIN_CONTRAST = 60  # between grey levels, which run from 0 to 255
+MIN_FAINT_CONTRAST = 15
 MIN_PAPER_LEVEL = 200
 MAX_SIZE_DIFFERENCE = 2.5
 
@@ -28,7 +30,7 @@ def find_tick_boxes(
         return {}
     scale = PICTURE_SIDE_PIXELS / max(page.get_size())
     picture = page.render(scale=scale, grayscale=True).to_pil().convert("L")
-    empty, marked, solid = [], [], []
+    empty, marked, solid, faint = [], [], [], []
     for square in candidates:
         whole = crop(picture, page, orientation, square)
         border = round(whole.width * BORDER_SHARE)
@@ -41,10 +43,13 @@ def find_tick_boxes(
             solid.append(square)
         elif darkest - grey_range(whole)[0] > MIN_CONTRAST:  # it has an outline
             empty.append(square)
+        elif lightest - grey_range(whole)[0] > MIN_FAINT_CONTRAST:  # such as a box that is greyed out
+            faint.append(square)
     # Bullets, icons and the keys of a chart look like ticked boxes, but have no empty box of their size.
     ticked = [square for square in marked + solid if has_same_size(square, empty)]
     ticked += [square for square in marked if has_square_outline(crop(picture, page, orientation, square))]
-    return dict.fromkeys(empty, UNTICKED) | dict.fromkeys(ticked, TICKED)
+    unclear = [square for square in faint if has_same_size(square, empty + ticked)]
+    return dict.fromkeys(empty, UNTICKED) | dict.fromkeys(ticked, TICKED) | dict.fromkeys(unclear, UNCLEAR)
 
 
 def outermost(squares: list[Box]) -> list[Box]:
