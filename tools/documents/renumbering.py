@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from .clause_numbers import find_references
+from .clause_numbers import NUMBER_PATTERN, find_references
 from .sentence_pairs import SentencePair
 from .sentences import Sentence
 
@@ -62,4 +62,8 @@ def first_unpaired_clause(sentences: list[Sentence], paired: set[int]) -> int:
 
 def is_same_kind(old: Sentence, new: Sentence) -> bool:
     """False if "Schedule 2" became "Annex 3", which is more than a new number."""
-    return [word.text for word in old.number[:-1]] == [word.text for word in new.number[:-1]]
+    return keywords_of(old) == keywords_of(new)
+
+
+def keywords_of(sentence: Sentence) -> list[str]:
+    return [word.text for word in sentence.number[:-1] if not NUMBER_PATTERN.fullmatch(word.text)]

@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from .sentences import Sentence
@@ -23,13 +24,41 @@ class SentencePair(NamedTuple):
 
 
 def pair_in_order(old: list[Sentence], new: list[Sentence]) -> list[SentencePair]:
-    """The sentences that kept their order, whether or not they were edited."""
-    old_texts, new_texts = [each.text for each in old], [each.text for each in new]
-    matcher = SequenceMatcher(None, old_texts, new_texts, autojunk=len(new) > MAX_SENTENCES_COMPARED)
-    opcodes = matcher.get_opcodes()
-    pairs: list[SentencePair] = []
-    for tag, old_start, old_end, new_start, new_end in opcodes:
-        old_indexes, new_indexes = range(old_start, old_end), range(new_start, new_end)
+    """The sentences that kept their order, whether or not they were edited.
+
+    Those that occur once are paired first. One that many clauses repeat would pair unrelated clauses.
+    """
+    old_counts, new_counts = Counter(each.text for each in old), Counter(each.text for each in new)
+    unique = {text for text, count in old_counts.items() if count == 1 and new_counts[text] == 1}
+    old_unique = [index for index, each in enumerate(old) if each.text in unique]
+    new_unique = [index for index, each in enumerate(new) if each.text in unique]
+    matcher = SequenceMatcher(None, [old[i].text for i in old_unique], [new[i].text for i in new_unique])
+    anchors = [
+        SentencePair(old_unique[block.a + offset], new_unique[block.b + offset])
+        for block in matcher.get_matching_blocks()
+        for offset in range(block.size)
+    ]
+    pairs = list(anchors)
+    for before, after in pairwise([SentencePair(-1, -1), *anchors, SentencePair(len(old), len(new))]):
+        pairs += pair_between(old, new, range(before.old + 1, after.old), range(before.new + 1, after.new))
+    return sorted(pairs)
+
+
+def pair_between(
+    old: list[Sentence], new: list[Sentence], old_gap: range, new_gap: range
+) -> list[SentencePair]:
+    """The pairs between two anchors. What is the same straight after the first still belongs with it."""
+    pairs = []
+    while old_gap and new_gap and old[old_gap[0]].text == new[new_gap[0]].text:
+        pairs.append(SentencePair(old_gap[0], new_gap[0]))
+        old_gap, new_gap = old_gap[1:], new_gap[1:]
+    if not old_gap or not new_gap:
+        return pairs
+
+    old_texts, new_texts = [old[i].text for i in old_gap], [new[i].text for i in new_gap]
+    matcher = SequenceMatcher(None, old_texts, new_texts, autojunk=len(new_gap) > MAX_SENTENCES_COMPARED)
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_indexes, new_indexes = old_gap[old_start:old_end], new_gap[new_start:new_end]
         is_long = len(old_indexes) * len(new_indexes) > MAX_PAIRS_SCORED
         if tag == "equal" or (is_long and len(old_indexes) == len(new_indexes)):
             pairs += map(SentencePair, old_indexes, new_indexes)
@@ -53,7 +82,19 @@ def pair_moved(old: list[Sentence], new: list[Sentence], in_order: list[Sentence
             pairs.append(pair)
             old_taken.add(pair.old)
             new_taken.add(pair.new)
-    return sorted(pairs)
+    return drop_lone_repeats(old, sorted(pairs))
+
+
+def drop_lone_repeats(old: list[Sentence], moved: list[SentencePair]) -> list[SentencePair]:
+    """A sentence that many clauses repeat has moved only if one that is not repeated moved with it."""
+    counts = Counter(each.text for each in old)
+    runs: list[list[SentencePair]] = []
+    for pair in moved:
+        if runs and runs[-1][-1] == (pair.old - 1, pair.new - 1):
+            runs[-1].append(pair)
+        else:
+            runs.append([pair])
+    return [pair for run in runs if any(counts[old[each.old].text] == 1 for each in run) for pair in run]
 
 
 def rank_pairs(

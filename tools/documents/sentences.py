@@ -78,7 +78,9 @@ def split_into_sentences(document: Document, ends_at_lines: bool) -> list[Senten
                 name = f"{parent}({number.text.strip('()')})"
             else:
                 parent = name
-            sentences.append(Sentence([], words[: number.word_count], name))
+            # A number with no title, such as "Section 2" above "2.1", is part of the number that follows.
+            untitled = sentences.pop().number if is_untitled_parent(sentences[-1], name) else []
+            sentences.append(Sentence([], untitled + words[: number.word_count], name))
             words = words[number.word_count :]
         elif line.is_row or line.stands_alone:
             sentences.append(Sentence())
@@ -93,6 +95,11 @@ def split_into_sentences(document: Document, ends_at_lines: bool) -> list[Senten
         if not sentence.words:  # a number with no text is compared as a word
             sentence.words, sentence.number, sentence.clause = sentence.number, [], ""
     return [sentence for sentence in sentences if sentence.words]
+
+
+def is_untitled_parent(sentence: Sentence, clause: str) -> bool:
+    is_parent = clause.startswith((f"{sentence.clause}.", f"{sentence.clause}("))
+    return is_parent and bool(sentence.number) and not sentence.words
 
 
 def find_clause_numbers(lines: list[WordLine]) -> dict[int, ClauseNumber]:

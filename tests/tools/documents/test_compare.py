@@ -130,3 +130,18 @@ def test_a_table_in_word_is_compared_with_its_pdf_cell_by_cell(tmp_path):
     write_contract(tmp_path / "a.docx", [PAY, NOTICE], [*rows, ["South", "900", "875"]])
     write_contract(tmp_path / "b.pdf", [PAY, NOTICE], [*rows, ["South", "900", "857"]])
     assert changed_texts(Files(tmp_path).compare_files("a.docx", "b.pdf")) == [("875", "857")]
+
+
+def test_a_sentence_that_ends_every_clause_does_not_seem_to_move(tmp_path):
+    versions = {
+        "old.txt": [PAY, NOTICE, INSURE, "Pets are allowed.", "English law applies."],
+        "new.txt": [PAY, "Smoking is forbidden.", NOTICE, INSURE, "English law applies."],
+    }
+    for name, clauses in versions.items():
+        texts = [f"Section {n}\n{n}.1 {text}\n{n}.2 This survives.\n" for n, text in enumerate(clauses, 1)]
+        (tmp_path / name).write_text("".join(texts))
+    changes = Files(tmp_path).compare_files("old.txt", "new.txt")["changes"]
+    assert [(change["removed"], change["added"]) for change in changes] == [
+        ("", "Section 2 2.1 Smoking is forbidden. 2.2 This survives."),
+        ("Section 4 4.1 Pets are allowed. 4.2 This survives.", ""),
+    ]
