@@ -13,6 +13,7 @@ from .rows import SourceRow, cite_rows, filled_cells, first_filled_index
 from .total_labels import find_total_label
 from .totals import MAX_TOTAL_CANDIDATES, TotalCandidate
 
+MAX_ROWS_APART = 12
 HEAD_ROWS = 200  # the header is looked for among this many rows that are not empty
 REMARK_PATTERN = re.compile(
     r"""
@@ -67,6 +68,7 @@ class TableBody:
             notes.append('No header was found. If there is one, pass read_as="header=LINE".')
 
         self.total_candidates: list[TotalCandidate] = []  # complete once `data_rows` has been read
+        self.rows_apart: list[SourceRow] = []  # see `_track_rows_apart`
 
         last_line_above = head[end - 1].line if end > 0 else 0
         self._rows = chain([row for row in first_rows if row.line > last_line_above], rows)
@@ -76,12 +78,14 @@ class TableBody:
         self._unusual_rows: defaultdict[str, list[SourceRow]] = defaultdict(list)  # by the start of a note
         self._empty_row_count = 0
         self._last_data_row: SourceRow | None = None
+        self._last_total_line = 0
 
     def data_rows(self) -> Iterator[SourceRow]:
         """Every row that may be data, with one cell for each column. Totals are still among them."""
         pending: list[PendingRow] = []
         filled_rows = self._skip_empty_rows()
-        for row, follows_gap in filled_rows:
+        for row, gap in filled_rows:
+            follows_gap = gap > 0
             total_label = find_total_label(row.cells)
             if self._is_repeated_header_or_rule(row.cells):
                 self._unusual_rows[REPEATED_HEADER].append(row)
@@ -91,6 +95,7 @@ class TableBody:
             elif self._has_only_text(row.cells, total_label):
                 pending.append(PendingRow(row, follows_gap))
             else:
+                self._track_rows_apart(row, gap, total_label)
                 if pending:
                     yield from self._keep_unless_remarks(pending)
                     pending.clear()
@@ -103,13 +108,13 @@ class TableBody:
         self._check_last_row_for_total()
         self._write_notes()
 
-    def _skip_empty_rows(self) -> Iterator[tuple[SourceRow, bool]]:
-        """Each row that is not empty, with whether the row before it was."""
+    def _skip_empty_rows(self) -> Iterator[tuple[SourceRow, int]]:
+        """Each row that is not empty, with the number of empty rows just before it."""
         gap = 0
         for row in self._rows:
             if any(row.cells):
                 self._empty_row_count += gap
-                yield row, gap > 0
+                yield row, gap
                 gap = 0
             else:
                 gap += 1
@@ -135,6 +140,30 @@ class TableBody:
             else:
                 self._unusual_rows[ONLY_A_LABEL].append(row)
                 yield self._fit_to_width(row)
+
+    def _track_rows_apart(self, row: SourceRow, gap: int, total_label: str) -> None:
+        """Keep the labelled figures, such as "VAT rate, 0.2", that end the file after its only gap.
+
+        One empty row may only part two sections of a table, so there has to be another sign too.
+        """
+        above = self._last_data_row
+        if total_label:
+            self._last_total_line = row.line
+        if self.rows_apart:
+            if is_labelled_figure(row.cells) and not total_label and len(self.rows_apart) < MAX_ROWS_APART:
+                self.rows_apart.append(row)
+            else:
+                self.rows_apart = []
+        elif (
+            above
+            and gap
+            and gap == self._empty_row_count
+            and not total_label
+            and is_labelled_figure(row.cells)
+        ):
+            has_other_form = count_filled(above.cells) > 2 or filled_cells(row.cells)[0].endswith(":")
+            if gap > 1 or has_other_form or self._last_total_line > above.line:
+                self.rows_apart = [row]
 
     def _record_data_row(self, row: SourceRow, total_label: str) -> None:
         if total_label and len(self.total_candidates) < MAX_TOTAL_CANDIDATES:
@@ -201,6 +230,10 @@ def take_first_rows(rows: Iterator[SourceRow]) -> list[SourceRow]:
         if filled_count == HEAD_ROWS:
             break
     return taken
+
+
+def is_labelled_figure(cells: list[str]) -> bool:
+    return [cell_kind(cell) for cell in filled_cells(cells)] == ["text", "number"]
 
 
 def is_footnotes_heading(cells: list[str]) -> bool:

@@ -74,7 +74,7 @@ class TableLoader:
         """Find the table among the rows, put its data into `staged`, and return its headers."""
         body = TableBody(rows, self.options.header_line, self.notes)
         stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
-        totals = decide_totals(self.database, body.total_candidates, self.options.totals)
+        totals = decide_totals(self.database, body.total_candidates, body.rows_apart, self.options.totals)
         delete_staged_lines(self.database, totals.lines_to_drop)
         self.notes += totals.notes
         self.doubt = totals.doubt

@@ -65,8 +65,23 @@ class TotalsDecision:
     doubt: str = ""  # why a query of the table is refused
 
 
-def decide_totals(database: Database, candidates: list[TotalCandidate], choice: str) -> TotalsDecision:
+def decide_totals(
+    database: Database, candidates: list[TotalCandidate], rows_apart: list[SourceRow], choice: str
+) -> TotalsDecision:
     """Decide which of the staged rows are left out. `choice` is the value of `totals` in `read_as`."""
+    decision = decide_candidates(database, candidates, choice)
+    if rows_apart and choice == "drop":
+        decision.lines_to_drop += [row.line for row in rows_apart]
+        decision.notes.append(f"Left out below the table: line {cite_rows(rows_apart)}.")
+    elif rows_apart and not choice and not decision.doubt:
+        decision.doubt = (
+            f"Line {cite_rows(rows_apart)} stands apart below the table, and may not be one of its rows. "
+            'To leave it out, pass read_as="totals=drop". If it is data, pass "totals=proven".'
+        )
+    return decision
+
+
+def decide_candidates(database: Database, candidates: list[TotalCandidate], choice: str) -> TotalsDecision:
     if choice == "keep" or not candidates:
         return TotalsDecision()
     candidates = sorted(candidates, key=lambda candidate: candidate.row.line)

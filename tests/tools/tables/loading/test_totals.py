@@ -104,3 +104,25 @@ def test_more_subtotals_than_are_checked_are_refused(ask, save):
     save("t.csv", "Item,N\n" + "A,1\nB,2\nSubtotal,3\n" * 21_000)
     with pytest.raises(ValueError, match="Only the first 20,000 rows"):
         ask("SELECT sum(N) FROM t")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,N / A,100 / B,200 / , / , / VAT rate,20 / Staff,4",
+        "Item,N / A,100 / B,200 / , / VAT rate:,20 / Staff:,4",
+        "Item,N / A,100 / B,200 / Total,300 / , / VAT rate,20 / Staff,4",
+        "Item,N,Shop / A,100,x / B,200,y / ,, / VAT rate,20, / Staff,4,",
+    ],
+)
+def test_figures_that_stand_apart_below_a_table_are_not_summed_without_a_choice(ask, save_rows, text):
+    save_rows(text)
+    with pytest.raises(ValueError, match="stands apart below the table") as refusal:
+        ask("SELECT sum(N) FROM t")
+    choices = re.findall(r"totals=\w+", str(refusal.value))
+    assert [ask("SELECT sum(N) FROM t", read_as=choice)[0] for choice in choices] == [[[300]], [[324]]]
+
+
+def test_a_last_section_after_one_empty_row_is_data(ask, save_rows):
+    save_rows("Item,N / A,100 / B,200 / , / C,20 / D,4")
+    assert ask("SELECT sum(N) FROM t")[0] == [[324]]
