@@ -1,6 +1,7 @@
 """Writing the figures of an Office chart as text, each in its number format."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from .marks import format_remark
 from .number_formats import format_value
@@ -11,13 +12,26 @@ IS_TRUE = "[@val='1' or @val='true']"
 OWN_FORMAT = "numFmt[not(@sourceLinked='1' or @sourceLinked='true')]/@formatCode"
 
 
-def chart_text(chart: Xml) -> str:
+class ChartSource(NamedTuple):
+    """What a chart needs from the workbook that it is in."""
+
+    find_formats: Callable[[str], list[str]]  # of each cell of a range such as "Sales!$B$2:$B$9"
+    date1904: bool
+
+
+def chart_text(chart: Xml, source: ChartSource | None = None) -> str:
     """The chart's title, and then a line for each series, such as "Sales,North: 12,South: 9"."""
+    date1904 = bool(chart.xpath(f"date1904{IS_TRUE}"))
+    if source:
+        copy_cell_formats(chart, source)
+        date1904 = source.date1904
     title = "".join(chart.xpath("chart/title//t/text()"))
     lines = [format_remark("Chart", title) or "[Chart]"]
     for series in chart.iter("ser"):
-        categories = read_points(series.xpath("cat | xVal"), axis_format(series, 0))
-        figures = read_points(series.xpath("val | yVal"), label_format(series) or axis_format(series, 1))
+        categories = read_points(series.xpath("cat | xVal"), axis_format(series, 0), date1904)
+        figures = read_points(
+            series.xpath("val | yVal"), label_format(series) or axis_format(series, 1), date1904
+        )
         cells = [series.findtext("tx//v", "")]
         for index, figure in figures.items():
             category = categories.get(index)
@@ -27,14 +41,24 @@ def chart_text(chart: Xml) -> str:
     return "\n".join(lines)
 
 
-def read_points(sources: list[Xml], chart_format: str) -> dict[str, str]:
+def copy_cell_formats(chart: Xml, source: ChartSource) -> None:
+    """Give each number the format of its cell. Only Excel stores a copy of that format in the chart."""
+    for reference in chart.iter("numRef"):
+        if reference.findtext("numCache/formatCode", "General").lower() != "general":
+            continue
+        formats = dict(enumerate(source.find_formats(reference.findtext("f", ""))))
+        for point in reference.iter("pt"):
+            if code := formats.get(int(point.get("idx", 0))):
+                point.set("formatCode", point.get("formatCode", code))
+
+
+def read_points(sources: list[Xml], chart_format: str, date1904: bool) -> dict[str, str]:
     """The text of each point, by its index. Of categories in several levels, the first level is kept.
 
     A number has the format of its cell or, if that cell has none, the one in which the chart shows it.
     """
     points: dict[str, str] = {}
     for source in sources:
-        date1904 = bool(source.xpath(f"/*/date1904{IS_TRUE}"))
         for point in source.iter("pt"):
             text = point.findtext("v", "")
             if point.getparent().tag in ("numCache", "numLit"):

@@ -31,6 +31,8 @@ WIDER_CHARSETS = {
     "windows-874": "cp874",
 }
 SOFT_BREAK_PATTERN = re.compile(r"(?<!^--) \n(?=[^>\n])", re.MULTILINE)  # in format=flowed
+# The name of a part's encoding, or the "=" that continues a line of quoted-printable text, and then spaces.
+PADDED_LINE_PATTERN = re.compile(rb"(?im)(^content-transfer-encoding: *[\w-]+|^.{60,}=)[ \t]+(?=\r?$)")
 MAX_ATTACHMENTS_READ = 50
 
 AttachmentReader = Callable[[str, bytes], Document]  # takes a file's name and its bytes
@@ -46,6 +48,10 @@ def read(data: bytes, encoding: str | None, read_attachment: AttachmentReader) -
 def parse_message(data: bytes) -> EmailMessage:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):  # saved again by an editor, as UTF-16
         data = data.decode("utf-16").encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    # Mail servers may add spaces at the ends of lines, and the library would then leave a part undecoded.
+    data = PADDED_LINE_PATTERN.sub(rb"\1", data)
     return email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from lxml import etree
 
 from .marks import PICTURE_MARK, format_remark
-from .ods_styles import ELAPSED_TIME_FORMAT, read_ods_styles
+from .ods_styles import ELAPSED_TIME_FORMAT, LOCAL_CURRENCY, escape, read_ods_styles
 from .office import PARSER_OPTIONS, OfficePackage, Xml, remove_namespaces
 from .sheet_details import NO_STYLE, CellRange, CellStyle, SheetDetails, check_sheet_size
 
@@ -18,6 +18,7 @@ TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 LIBREOFFICE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 DURATION_PATTERN = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")  # PT36H00M00S
+CURRENCY_SIGN_PATTERN = re.compile(r"[^\d\s.,'()+\-−]+")
 MAX_SHEET_COLUMNS = 16_384
 MAX_SHEET_ROWS = 1_048_576
 
@@ -88,7 +89,7 @@ class OdsSheetScanner:
         details = self.details
         style_name = cell.get(f"{TABLE}style-name") or self.column_styles.get(column, "")
         if (style := self.styles.get(style_name, NO_STYLE)) != NO_STYLE:
-            details.set_style(row, column, style)
+            details.set_style(row, column, fill_in_currency(style, cell))
 
         formula = cell.get(f"{TABLE}formula")
         duration = parse_duration(cell.get(f"{OFFICE}time-value", ""))
@@ -109,6 +110,14 @@ class OdsSheetScanner:
         for shape in element.iter(f"{DRAW}frame", f"{DRAW}custom-shape"):
             text = " ".join("".join(paragraph.itertext()) for paragraph in shape.iter(f"{TEXT}p"))
             self.details.drawings.append(format_remark("Text box", text) or PICTURE_MARK)
+
+
+def fill_in_currency(style: CellStyle, cell: Xml) -> CellStyle:
+    if LOCAL_CURRENCY not in style.number_format:
+        return style
+    sign = CURRENCY_SIGN_PATTERN.search(paragraphs_text(cell))
+    code = style.number_format.replace(LOCAL_CURRENCY, escape(sign[0]) if sign else "")
+    return style._replace(number_format=code)
 
 
 def filled_cells(row: Xml) -> Iterator[tuple[range, Xml]]:

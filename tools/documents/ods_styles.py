@@ -7,6 +7,7 @@ from .office import Xml
 from .sheet_details import CellStyle
 
 NUMBER_STYLE_TAGS = ("number-style", "currency-style", "percentage-style", "text-style", "time-style")
+LOCAL_CURRENCY = "¤"  # the sign of the computer that saved the file, which only a cell's own text shows
 ELAPSED_TIME_FORMAT = "[h]:mm:ss"
 
 
@@ -59,6 +60,8 @@ def section_code(style: Xml) -> str:
             code += f"{whole_places}?/{denominator}"
         elif part.tag == "text-content":
             code += "@"
+        elif part.tag == "currency-symbol" and not part.text:
+            code += LOCAL_CURRENCY
         elif part.tag in ("text", "currency-symbol"):
             text = escape(part.text or "")
             code += text.replace("\\%", "%", 1) if style.tag == "percentage-style" else text

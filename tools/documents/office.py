@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from .charts import chart_text
+from .charts import ChartSource, chart_text
 from .marks import PICTURE_MARK, format_remark
 
 Xml = Any  # an element of lxml, which ships no types
@@ -48,10 +48,10 @@ class OfficePackage(zipfile.ZipFile):
         names = list(self.related_parts(name, kind).values())
         return self.read_xml(names[0]) if names else EMPTY_ELEMENT
 
-    def describe_drawing(self, name: str, shape: Xml) -> str:
+    def describe_drawing(self, name: str, shape: Xml, source: ChartSource | None = None) -> str:
         """A chart's figures, a diagram's words, or a mark for what cannot be read. `name` holds the shape."""
         if chart_id := attribute_at(shape, ".//chart", "rid"):
-            return chart_text(self.read_xml(self.related_parts(name)[chart_id]))
+            return chart_text(self.read_xml(self.related_parts(name)[chart_id]), source)
         if diagram_id := attribute_at(shape, ".//relIds", "rdm"):
             diagram = self.read_xml(self.related_parts(name)[diagram_id])
             return format_remark("Diagram", "; ".join(diagram.xpath("//t/text()")))

@@ -11,7 +11,7 @@ MAX_CODE = 0xFF
 PRIVATE_OFFSET = 0xF000
 PRIVATE_CODES = range(0xF020, 0xF100)
 SYMBOL_FIELD_PATTERN = re.compile(
-    r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*\\f\s*"([^"]*)")?', re.IGNORECASE
+    r'\s*SYMBOL\s+(0x[\da-f]{1,4}|\d{1,5})(?:.*\\f\s*("[^"]*"|[^\s\\]+))?', re.IGNORECASE
 )
 
 

@@ -3,10 +3,11 @@
 import datetime
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from lxml import etree
 
+from .charts import ChartSource
 from .format_codes import BUILT_IN_FORMATS, parse_format_code
 from .marks import TextStyle, format_remark, join_runs
 from .number_formats import is_duration
@@ -16,6 +17,7 @@ from .sheet_details import (
     CellPosition,
     CellStyle,
     SheetDetails,
+    check_sheet_size,
     column_index,
     column_letters,
     parse_cell_reference,
@@ -24,6 +26,7 @@ from .sheet_details import (
 TRUE_VALUES = ("1", "true")
 VERTICAL_STYLES: dict[str, TextStyle] = {"superscript": "raised", "subscript": "lowered"}
 ESCAPED_CHARACTER_PATTERN = re.compile(r"_x([0-9A-Fa-f]{4})_")  # _x000D_ is a carriage return
+RANGE_PATTERN = re.compile(r"'?(?P<sheet>.+?)'?!(?P<first>[A-Z]{1,3}\d+)(?::(?P<last>[A-Z]{1,3}\d+))?")
 # A reference in a formula, such as B7 or $B$7. Text and sheets' names are matched so as to be skipped.
 FORMULA_REFERENCE_PATTERN = re.compile(
     r"""
@@ -42,11 +45,16 @@ class XlsxDetailsReader:
         self.book_part = book_part
         self.book = package.read_xml(book_part)
         self.styles = read_cell_styles(package.read_related(book_part, "styles"))
+        self.part_ids = {sheet.get("name"): sheet.get("rid") for sheet in self.book.findall("sheets/sheet")}
+
+    def sheet_part(self, name: str) -> str:
+        return self.package.related_parts(self.book_part)[self.part_ids[name]]
 
     def read_sheet(self, name: str) -> SheetDetails:
-        part_ids = {sheet.get("name"): sheet.get("rid") for sheet in self.book.findall("sheets/sheet")}
-        part = self.package.related_parts(self.book_part)[part_ids[name]]
+        part = self.sheet_part(name)
         details = XlsxSheetScanner(self).scan(part)
+        date1904 = attribute_at(self.book, "workbookPr", "date1904") in TRUE_VALUES
+        source = ChartSource(partial(self.range_formats, scanned={name: details}), date1904)
 
         for comment in self.package.read_related(part, "comments").iter("comment"):
             position = parse_cell_reference(comment.get("ref"))
@@ -55,9 +63,25 @@ class XlsxDetailsReader:
         for drawing in self.package.related_parts(part, "drawing").values():
             for shape in self.package.read_xml(drawing):
                 text_box = format_remark("Text box", " ".join(shape.xpath(".//t/text()")))
-                if text := self.package.describe_drawing(drawing, shape) or text_box:
+                if text := self.package.describe_drawing(drawing, shape, source) or text_box:
                     details.drawings.append(text)
         return details
+
+    def range_formats(self, reference: str, scanned: dict[str, SheetDetails]) -> list[str]:
+        """The number format of each cell of a range. A sheet that had to be scanned is added to `scanned`."""
+        match = RANGE_PATTERN.fullmatch(reference.replace("$", ""))
+        name = match["sheet"].replace("''", "'") if match else ""
+        if not match or name not in self.part_ids:  # a defined name, or a range of another workbook
+            return []
+        if name not in scanned:
+            scanned[name] = XlsxSheetScanner(self).scan(self.sheet_part(name))
+        details = scanned[name]
+        top, left = parse_cell_reference(match["first"])
+        bottom, right = parse_cell_reference(match["last"] or match["first"])
+        rows = range(top, min(bottom + 1, details.row_count))
+        columns = range(left, min(right + 1, details.column_count))
+        check_sheet_size(len(rows), len(columns))
+        return [details.style_at(row, column).number_format for row in rows for column in columns]
 
     @cached_property
     def marked_strings(self) -> dict[str, str]:

@@ -67,3 +67,11 @@ def test_both_searches_find_encoded_text(tmp_path):
     files = Files(tmp_path)
     assert QUOTE in files.search_documents("toiture")["passages"][0]["text"]
     assert files.search_files("*", contains="€12,480.50")["files"][0]["matching_lines"] == 1
+
+
+@pytest.mark.parametrize("transfer", ["base64", "quoted-printable"])
+@pytest.mark.parametrize("line_end", [b"\r", b"  \r\n"])
+def test_padded_lines_and_old_line_ends_are_decoded(read, transfer, line_end):
+    lines = bytes(make_message(cte=transfer)).splitlines()
+    data = b"".join(line + (line_end if line else line_end.lstrip(b" ")) for line in lines)
+    assert read(data, "a.eml")["text"].endswith(QUOTE)

@@ -13,6 +13,7 @@ TEXTS = {
     r"\u8364?5 \u8364\'805 {\uc2\u26085\'93\'fa}5 {\uc0\u8364 5} \u-10179?\u-8704?": "€5 €5 日5 €5 😀",
     r"50 {\f1 m}g {\f1\'b3} 4 {\f4\u-3842?} {\f4 !}": "50 µg ≥ 4 ☑ [Symbol, not read]",
     r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 10}{\fldrslt\f1}}g': "5 µg",
+    r"{\field{\*\fldinst SYMBOL 163 \\f Symbol \\s 10}{\fldrslt}} 9": "≤ 9",
     r"10{\super 6} CO\sub 2\nosupersub  m{\up6 3}": "10⁶ CO₂ m³",
     r"{\deleted 9}{\revised 12} {\v no}\strike 5\strike0  6": "12 [hidden: no][struck out: 5] 6",
     r"{\listtext 1.\tab}A\par{\listtext 2.\tab}{\deleted B\par}{\pntext\f1\'b7\tab}C": "1. A\n• C",

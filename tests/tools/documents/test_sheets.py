@@ -5,6 +5,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from glassloop.tools import Files
 from glassloop.tools.documents import sheets
@@ -63,3 +64,27 @@ def test_a_broken_sheet_is_called_damaged(tmp_path):
 def test_a_copied_formula_moves_all_but_its_fixed_references():
     formula = "LOG10(Z1)+SUM($A$1:B$2,$C3)&\"A1\"&'Q1 A1'!D4"
     assert move_references(formula, 2, 1) == "LOG10(AA3)+SUM($A$1:C$2,$C5)&\"A1\"&'Q1 A1'!E6"
+
+
+@pytest.mark.parametrize(("date1904", "day"), [(False, "2031-03-01"), (True, "2035-03-02")])
+def test_a_chart_takes_the_formats_of_its_cells_on_another_sheet(tmp_path, lines, date1904, day):
+    with xlsxwriter.Workbook(tmp_path / "chart.xlsx", {"date_1904": date1904}) as book:
+        front, data = book.add_worksheet("Front"), book.add_worksheet("Ann's data")
+        data.write("A1", 47908, book.add_format({"num_format": "d mmm yyyy"}))
+        data.write("B1", 0.015, book.add_format({"num_format": "0.0%"}))
+        chart = book.add_chart({"type": "column"})
+        chart.add_series(
+            {"name": "Churn", "categories": [data.name, 0, 0, 0, 0], "values": [data.name, 0, 1, 0, 1]}
+        )
+        front.insert_chart("A1", chart)
+    assert f"Churn,{day}: 1.5%" in lines("chart.xlsx")
+
+
+def test_an_ods_format_that_leaves_out_its_currency_sign_gets_the_one_that_the_cell_shows(tmp_path, lines):
+    with zipfile.ZipFile(FILES / "ledger.ods") as source, zipfile.ZipFile(tmp_path / "a.ods", "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b">\xe2\x82\xac</number:currency-symbol>", b"/>"))
+        assert b">\xe2\x82\xac</number:currency-symbol>" in source.read("styles.xml") + source.read(
+            "content.xml"
+        )
+    assert any("20.00 €" in line for line in lines("a.ods"))

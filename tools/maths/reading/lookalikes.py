@@ -49,7 +49,7 @@ UNCLEAR_NOTATIONS = {
     # a / 2% of b
     r"/ ?[\d.]+ ?% of": "It is unclear what is divided by. Write a/(2% of b).",
     # pmt(0.005,360,350,000)
-    r"\d,0\d\d(?!\d)": "A comma may part thousands or arguments here. Write 350000, with no comma.",
+    r"\d,0\d\d(?!\d)": "A comma may part thousands or arguments here. Write 1000 for 1,000.",
     # a / b*c
     r" / [\w.]+\*": "The spaces suggest brackets after /. Write a/(b*c), or a/b*c unspaced.",
     # a / 2/3
