@@ -37,6 +37,11 @@ def draw_plotted_line(canvas):
     canvas.drawPath(path)
 
 
+def draw_line_on_grid(canvas):
+    canvas.grid([100, 200, 300, 400], [560, 640, 656, 720])
+    draw_plotted_line(canvas)
+
+
 def draw_rounded_frame(canvas):
     canvas.roundRect(90, 560, 280, 150, 12)
 
@@ -56,7 +61,7 @@ def labels_over(read):
     return read_lines
 
 
-@pytest.mark.parametrize("draw", [draw_slices, draw_bars, draw_plotted_line])
+@pytest.mark.parametrize("draw", [draw_slices, draw_bars, draw_plotted_line, draw_line_on_grid])
 def test_the_labels_of_a_chart_are_not_a_table(labels_over, draw):
     assert is_arranged(labels_over(draw))
 

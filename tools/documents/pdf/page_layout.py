@@ -33,7 +33,8 @@ class Stretch:
 def lay_out_page(content: PageContent, margins: Margins) -> list[Block]:
     in_margins = {phrase for line in margins.header + margins.footer for phrase in line.phrases}
     phrases = [phrase for phrase in content.phrases if phrase not in in_margins]
-    tables, phrases = take_ruled_tables(phrases + content.turned_phrases, content.drawings)
+    chart_areas = find_chart_areas(content.drawings)
+    tables, phrases = take_ruled_tables(phrases + content.turned_phrases, content.drawings, chart_areas)
     asides = [
         phrase
         for phrase in content.turned_phrases
@@ -43,7 +44,6 @@ def lay_out_page(content: PageContent, margins: Margins) -> list[Block]:
 
     blocks: list[Block] = [Paragraph(SCAN_MARK)] if content.is_scan else []
     blocks += running_paragraphs("Header", margins.header)
-    chart_areas = find_chart_areas(content.drawings)
     for region in find_regions(items, content.drawings.horizontal_rules):
         blocks += read_region(region, content.drawings, chart_areas)
     if asides:

@@ -43,17 +43,24 @@ class RuledCell:
         return join_lines(line.text for line in self.lines)
 
 
-def take_ruled_tables(phrases: list[Phrase], drawings: Drawings) -> tuple[list[PlacedBlock], list[Phrase]]:
+def take_ruled_tables(
+    phrases: list[Phrase], drawings: Drawings, chart_areas: list[Box]
+) -> tuple[list[PlacedBlock], list[Phrase]]:
     """The page's fully ruled tables, and the phrases that are in none of them."""
     tables = []
     for grid in find_grids(drawings):
         box = bounding_box(grid.horizontal + grid.vertical)
         inside = [phrase for phrase in phrases if box.holds_center_of(phrase)]
-        table = read_grid(grid, box, inside) if inside else None
+        table = read_grid(grid, box, inside) if inside and not is_chart_grid(box, chart_areas) else None
         if table:
             tables.append(PlacedBlock(box.left, box.top, box.right, box.bottom, table))
             phrases = [phrase for phrase in phrases if not box.holds_center_of(phrase)]
     return tables, phrases
+
+
+def is_chart_grid(box: Box, chart_areas: list[Box]) -> bool:
+    """Whether a chart runs across most of a grid. A logo or a signature in one cell does not."""
+    return any(box.holds_center_of(area) and area.width > box.width / 2 for area in chart_areas)
 
 
 def find_grids(drawings: Drawings) -> list[RuleGrid]:
