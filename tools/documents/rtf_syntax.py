@@ -1,7 +1,7 @@
 """Parsing Rich Text Format into a tree of groups, control words and text.
 
 `{\\b 1,250}` is a group that holds the control word `b` and a text. Text is left as bytes, since its encoding
-depends on its font.
+depends on its font. The exception is text that a script has put into the file as UTF-8, with no escapes.
 """
 
 import re
@@ -75,8 +75,8 @@ class RtfGroup:
         return "".join(item.decode("latin-1") for item in self.items if isinstance(item, bytearray)).strip()
 
 
-# An int is a UTF-16 unit. A bytearray is text in the current font's encoding.
-RtfItem = RtfGroup | ControlWord | bytearray | int
+# An int is a UTF-16 unit. A bytearray is text in the current font's encoding. A str was raw UTF-8.
+RtfItem = RtfGroup | ControlWord | bytearray | int | str
 
 
 def parse_rtf(data: bytes) -> RtfGroup:
@@ -84,6 +84,7 @@ def parse_rtf(data: bytes) -> RtfGroup:
     open_groups = [RtfGroup()]
     fallback_lengths = [1]  # for each open group: how many characters after \u are for older programs
     to_skip = 0
+    has_raw_utf8 = is_utf8(data)
     position = data.index(b"{") + 1
     while token := TOKEN_PATTERN.match(data, position):
         position = token.end()
@@ -99,7 +100,7 @@ def parse_rtf(data: bytes) -> RtfGroup:
             to_skip = 0
             if not open_groups:
                 return group
-        elif (text := token_text(token)) is not None:
+        elif (text := token_text(token, has_raw_utf8)) is not None:
             add_text(group, text[to_skip:])
             to_skip = max(to_skip - len(text), 0)
         elif to_skip:
@@ -122,14 +123,24 @@ def parse_rtf(data: bytes) -> RtfGroup:
     raise UnreadableFile(DAMAGED)
 
 
-def token_text(token: re.Match[bytes]) -> bytes | None:
-    """The bytes of text that a token stands for, or None if it is a control word."""
+def is_utf8(data: bytes) -> bool:
+    """Bytes of any other encoding are very unlikely to be valid UTF-8 throughout a file."""
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def token_text(token: re.Match[bytes], has_raw_utf8: bool) -> bytes | str | None:
+    """The text that a token stands for, or None if it is a control word."""
     if token["hex"]:
         return bytes.fromhex(token["hex"].decode())
     if token["sign"] in (b"\\", b"{", b"}"):
         return token["sign"]
     if token["text"]:
-        return token["text"].translate(None, b"\r\n\0")
+        text = token["text"].translate(None, b"\r\n\0")
+        return text.decode("utf-8", "replace") if has_raw_utf8 and not text.isascii() else text
     return None
 
 
@@ -140,9 +151,11 @@ def control_word(token: re.Match[bytes]) -> ControlWord:
     return ControlWord(name.decode("latin-1"), int(token["number"] or 1))
 
 
-def add_text(group: RtfGroup, text: bytes) -> None:
+def add_text(group: RtfGroup, text: bytes | str) -> None:
     """Neighbouring texts are joined, since one Japanese character is written as two tokens."""
-    if group.items and isinstance(group.items[-1], bytearray):
+    if isinstance(text, str):
+        group.items.append(text)
+    elif group.items and isinstance(group.items[-1], bytearray):
         group.items[-1] += text
     elif text:
         group.items.append(bytearray(text))

@@ -37,6 +37,13 @@ def test_the_files_code_page_applies_to_fonts_that_name_none(read):
     assert read(rb"{\rtf1\ansi\ansicpg1250 \'a3\'f3d\'9f}", "a.doc")["text"] == "Łódź"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
+def test_text_that_was_not_escaped_is_read_in_its_own_encoding(read, encoding):
+    body = r"Zoë paid €5 {\b in Zürich} for a caf\'e9 cr\u232ème."
+    text = read(f"{HEAD}{body}}}".encode(encoding), "a.rtf")["text"]
+    assert text == "Zoë paid €5 in Zürich for a café crème."
+
+
 def test_a_file_that_was_cut_short_is_refused(read):
     with pytest.raises(ValueError, match="damaged or incomplete"):
         read(rb"{\rtf1 The fee is {\b 1,2}", "a.rtf")
