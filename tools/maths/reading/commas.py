@@ -8,6 +8,9 @@ For a number that looks as if it has thousands commas, the first of these rules 
 3. If only one reading gives a function a valid number of arguments, that one is used: round(1,234.5, 2).
 4. In a list that is written with no spaces, every comma separates items: [1,200] and gcd(120,450).
 5. Anything else is refused: [95,100, 87,102] may be two numbers or four.
+
+A list with no spaces is also refused if it is several numbers with thousands commas from end to end, as
+sum(12,500,13,250) is.
 """
 
 import re
@@ -25,6 +28,8 @@ THOUSANDS_NUMBER_PATTERN = re.compile(
     """,
     re.VERBOSE,
 )
+# 12,500 or -1,250.75, with as many groups of three digits as follow
+GROUPED_NUMBER_PATTERN = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3}(?!\d))+(?:\.\d+)?")
 # A whole item such as 1,5, which is 1.5 in much of the world
 DECIMAL_COMMA_PATTERN = re.compile(r"(?:^|;|,\s)\s*-?(?P<number>\d+,\d+)%?\s*(?=$|;|,\s)")
 # The name at the end of the text before a bracket, and any spaces after it
@@ -46,6 +51,7 @@ def remove_thousands_commas(text: str) -> str:
             for number in numbers:
                 indexes = range(group.start + number.start(), group.start + number.end())
                 thousands_commas.update(index for index in indexes if text[index] == ",")
+        refuse_run_of_grouped_numbers(group, text)
         refuse_decimal_commas(group, text)
     return "".join(character for index, character in enumerate(text) if index not in thousands_commas)
 
@@ -71,8 +77,21 @@ def commas_mark_thousands(numbers: list[re.Match[str]], group: BracketGroup, tex
     if is_list_or_call and has_no_item_limit and not uses_spaces_or_semicolons(group):  # rule 4
         return False
 
-    written = numbers[0][0]
-    raise Refusal(
+    raise ambiguous_comma_refusal(numbers[0][0])
+
+
+def refuse_run_of_grouped_numbers(group: BracketGroup, text: str) -> None:
+    """Refuse sum(12,500,13,250), which may hold two numbers or four."""
+    numbers = GROUPED_NUMBER_PATTERN.findall(group.outline)
+    if len(numbers) < 2 or ",".join(numbers) != group.outline.strip():
+        return
+    allowed_counts = allowed_item_counts(group, text)
+    if allowed_counts and allowed_counts[0] <= len(numbers):
+        raise ambiguous_comma_refusal(numbers[0])
+
+
+def ambiguous_comma_refusal(written: str) -> Refusal:
+    return Refusal(
         f"The comma in {written} is ambiguous: it may mark thousands or separate two values. "
         f"Write {written.replace(',', '')} for one number, or {written.replace(',', ', ')} with a space "
         "after every comma."

@@ -16,6 +16,15 @@ MIXED_NUMBER_PATTERN = re.compile(
     """,
     re.VERBOSE,
 )
+# 2 and 1/2, or 2 and ½ after unicode.py
+WITH_AND_PATTERN = re.compile(r"(?<![\w./^])(?P<whole>\d+) and \{?(?P<fraction>\d+/\d+)")
+# 2-1/2 before a word, as sizes are written in the US
+WITH_HYPHEN_PATTERN = re.compile(
+    r"(?<![\w./^])(?P<whole>\d+)-\{?(?P<fraction>\d+/\d+)\}? ?(?P<word>[A-Za-z]+|\")"
+)
+# Outside `units`, any other word after 2-1/2 may be a variable or a function.
+CUSTOMARY_UNITS = ('"', "in", "inch", "inches", "ft", "feet", "cup", "cups", "lb", "lbs", "oz", "miles")
+RELATION_PATTERN = re.compile(r"[=<>]")
 # The text before an exponent or a subscript: x^, x^-, log_ or the 1e- of 1e-3
 BEFORE_SCRIPT_PATTERN = re.compile(r"(?:[\^_] ?[+-]?|\d[eE][+-])$")
 # What could take the whole number alone: a tight /, a root sign, or another number
@@ -35,12 +44,32 @@ def rewrite_fractions(text: str, has_units: bool = False) -> str:
 
     With `has_units`, a letter that touches a fraction is a unit, as in 3 3/8in, and not a variable.
     """
+    refuse_other_spellings(text, has_units)
     text = MIXED_NUMBER_PATTERN.sub(lambda match: rewrite_mixed_number(match, has_units), text)
     while division := FRACTION_DIVISION_PATTERN.search(text):
         text = text[: division.end("dividend")] + "/{" + division["divisor"] + "}" + text[division.end() :]
     # 6 ÷ 2/3 is 9 in a textbook and 1 on a calculator. In this spaced form it is refused later.
     text = re.sub(r" ?÷ ?(?=\d+/\d)", " / ", text)
     return text.replace("÷", "/")
+
+
+def refuse_other_spellings(text: str, has_units: bool) -> None:
+    """Refuse a mixed number that is written with "and" or a hyphen, which both have other meanings."""
+    for match in WITH_AND_PATTERN.finditer(text):
+        sides = (text[: match.start()], text[match.end() :])
+        if not all(RELATION_PATTERN.search(side) for side in sides):  # x > 2 and 1/2 < y is valid
+            whole, fraction = match["whole"], match["fraction"]
+            raise Refusal(
+                f"The 'and' in {whole} and {fraction} may make a mixed number or separate two values. "
+                f"Write {whole} {fraction} for one number, or {whole}, {fraction} for two."
+            )
+    for match in WITH_HYPHEN_PATTERN.finditer(text):
+        if has_units or match["word"] in CUSTOMARY_UNITS:
+            whole, fraction = match["whole"], match["fraction"]
+            raise Refusal(
+                f"The hyphen in {whole}-{fraction} may make a mixed number or be a minus sign. In the units "
+                f"operation, write {whole} {fraction} or ({whole} - {fraction}) before the unit."
+            )
 
 
 def rewrite_mixed_number(match: re.Match[str], has_units: bool) -> str:

@@ -29,6 +29,14 @@ HEX_OR_BINARY_PATTERN = re.compile(r"\b0(?:x[\da-fA-F]+|b[01]+)\b")  # 0x1F, 0b1
 SCALE_LETTER_PATTERN = re.compile(rf"{CURRENCY_SIGN}\s*({DECIMAL})([kmbt])\b", re.IGNORECASE)
 # 1.4 billion, 2 hundred thousand
 SCALE_WORDS_PATTERN = re.compile(rf"({DECIMAL})((?:\s*(?:{'|'.join(SCALE_WORDS)})s?\b)+)", re.IGNORECASE)
+# 2 1/2 million and 1/2 million, and the same with ½, which unicode.py has put in braces
+SCALED_FRACTION_PATTERN = re.compile(
+    rf"""
+    (?<![\w./]) (?: \d+[ ]\d+/\d+ | 1/[2-4] | 2/3 | 3/4 | \{{(?:\d+\+)?\d+/\d+\}} )
+    \s* (?P<word>{"|".join(SCALE_WORDS)})s?\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 CURRENCY_PATTERN = re.compile(
     rf"(?:\bUS)?{CURRENCY_SIGN}|\bRs\.?(?= ?\d)|\b(?:USD|EUR|GBP|INR|dollars|euros|rupees)\b"
 )
@@ -44,6 +52,12 @@ def normalize_numbers(text: str) -> str:
     if len(set(re.findall(CURRENCY_SIGN, text))) > 1:
         raise Refusal("The amounts are in different currencies. Convert them to one, with a rate.")
     text = CURRENCY_PATTERN.sub("", text)
+    if fraction := SCALED_FRACTION_PATTERN.search(text):
+        word = fraction["word"]
+        raise Refusal(
+            f"It is unclear whether '{word}' applies to the whole fraction or only to its denominator. "
+            f"Write a decimal, as in 2.5 {word}, or use brackets, as in 1/(2 {word})."
+        )
     return SCALE_WORDS_PATTERN.sub(apply_scale_words, text)
 
 

@@ -259,6 +259,12 @@ def refuse_unclear_neighbours(left: Node, right: Node) -> None:
     starts_with_number = right_base.kind == "number" and not right_base.written_as
     follows_leaf = not left.args and left.written_as != "bracketed"
     if starts_with_number and follows_leaf:
+        written = f"{as_text(left)} {as_text(right_base)}"
+        if re.fullmatch(r"\d{1,3} \d{3}(\.\d+)?", written):
+            raise Refusal(
+                f"The space in {written} may mark thousands or separate two values. "
+                f"Write {written.replace(' ', '')} for one number, or put +, * or a comma there."
+            )
         raise Refusal(
             f"An operator is missing between {as_text(left)} and {as_text(right)}. "
             "Write +, * or a comma there."

@@ -48,6 +48,10 @@ UNCLEAR_NOTATIONS = {
     r"\b(?:sin|cos|tan) ?\([\d.]+\)": "Give the angle its unit, as in sin(30 deg) or sin(0.5 rad).",
     # 3 m / 3/4. With a unit after it, as in 3 m / 3/4 s, the fraction is one quantity.
     r"(?: / ?|/ )\d+/\d+(?![\d.]| ?[A-Za-z])": "It is unclear what is divided by. Write a/(3/4), or a/3/4.",
+    # 2 500 m
+    r"(?<![\w.^])(?<!\^-)\d{1,3} \d{3}(?!\d)": (
+        "A space between digits may mark thousands or separate two values. Write 2500 m, or 2 * 500 m."
+    ),
     # 5 kg 3
     r"[A-Za-z] [\d.]+(?![\d.]| ?[A-Za-z/])": "A number after a unit needs a unit or a sign of its own.",
 }

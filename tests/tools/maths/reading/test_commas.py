@@ -9,7 +9,9 @@ from glassloop.tools.maths import math_solver
     ("written", "value"),
     [
         # With no spaces, every comma in a list separates items.
-        ("mean([95,100,87,102])", "96"),
+        ("mean([85,90,100])", "275/3"),
+        ("max(3,250,7)", "250"),
+        ("sum(12,500,13,25)", "550"),
         ("mean([100,200,300])", "200"),
         ("2max(1,200)", "400"),
         (r"\operatorname{lcm}(120,450)", "1800"),
@@ -44,6 +46,10 @@ def test_the_side_of_an_equation_is_one_number():
 @pytest.mark.parametrize(
     "written",
     [
+        "sum(12,500,13,250)",
+        "mean([95,100,87,102])",
+        "max(125,500,-13,250.75)",
+        "sum([1,250,300,2,400,3,100])",
         "mean([95,100, 87,102])",
         "mean([95,100,\n87,102])",
         "mean(95,100, 87,102)",

@@ -103,3 +103,30 @@ def test_what_may_not_be_a_mixed_number_is_refused(written):
 def test_other_unclear_fractions_are_refused_with_their_cause(written, hint):
     with pytest.raises(ValueError, match=hint):
         math_solver("evaluate", written)
+
+
+@pytest.mark.parametrize(
+    ("operation", "written", "hint", "rewritten", "value"),
+    [
+        ("evaluate", "1 000 + 2 500", "space in 2 500 may mark thousands.* 2500", "1 000 + 2500", "3500"),
+        ("units", "2 500 m to km", "may mark thousands.* 2500 m", "2500 m to m", "2500 m"),
+        ("evaluate", "2 and 1/2", "'and'.* Write 2 1/2 for one", "2 1/2", "5/2"),
+        ("units", "2 and ½ ft to in", "'and'.* Write 2 1/2 for one", "2 1/2 ft to in", "30 in"),
+        ("evaluate", "2 1/2 million", "whole fraction.* 2.5 million", "2.5 million", "2500000"),
+        ("evaluate", "$2½ million", "whole fraction.* 2.5 million", "$2.5 million", "2500000"),
+        ("evaluate", "1/2 million", "only to its denominator", "1/(2 million)", "1/2000000"),
+        ("evaluate", "2-1/2 in", "hyphen.* units operation, write 2 1/2", "2-1/2", "3/2"),
+        ("units", "2-1/2 ft to in", "hyphen.* write 2 1/2", "(2 - 1/2) ft to in", "18 in"),
+    ],
+)
+def test_a_refused_spelling_names_its_cause_and_a_form_that_works(operation, written, hint, rewritten, value):
+    with pytest.raises(ValueError, match=hint):
+        math_solver(operation, written)
+    assert math_solver(operation, rewritten)["result"] == value
+
+
+def test_and_still_joins_two_comparisons():
+    assert (
+        math_solver("solve", "x = 2 and 1/2*y = 3")["result"]
+        == math_solver("solve", "x = 2, y = 6")["result"]
+    )
