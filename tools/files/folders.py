@@ -1,5 +1,6 @@
 """The places that the tools work in, and the names by which the model knows their files."""
 
+import filecmp
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from unicodedata import normalize
@@ -17,6 +18,7 @@ class Folders:
     """Some folders, and after them a conversation's own files, which count as one more folder.
 
     Where two folders have a file of the same name, the second folder's goes by `@2/name`.
+    A conversation's file that has the same name and the same bytes as a folder's counts as that file.
     """
 
     def __init__(self, folders: Iterable[Path], conversation: Conversation | None = None) -> None:
@@ -34,13 +36,25 @@ class Folders:
     def listing(self) -> Iterator[tuple[str, Path]]:
         """The name and place of every visible file."""
         seen_names = set()
+        for name, file in self._named_files():
+            if name not in seen_names:
+                yield name, file
+            seen_names.add(name)
+
+    def _named_files(self) -> Iterator[tuple[str, Path]]:
+        """Each file with its name. A conversation's copy of a folder's file shares that file's name."""
+        first_by_name: dict[str, Path] = {}
         seen_files = set()
         for number, name, file in self._files_by_folder():
             if file in seen_files:  # one folder may lie inside another
                 continue
-            yield (f"@{number}/{name}" if name in seen_names else name), file
-            seen_names.add(name)
             seen_files.add(file)
+            first = first_by_name.setdefault(name, file)
+            is_own = number > len(self.roots)
+            if first == file or (is_own and have_same_bytes(first, file)):
+                yield name, file
+            else:
+                yield f"@{number}/{name}", file
 
     def _files_by_folder(self) -> Iterator[tuple[int, str, Path]]:
         """For each file, the number of its folder, its name there, and its place."""
@@ -80,7 +94,7 @@ class Folders:
 
     def name_of(self, file: Path) -> str | None:
         """The name of a file that is visible in one of the folders."""
-        for name, listed in self.listing():
+        for name, listed in self._named_files():
             if listed == file:
                 return name
         return None
@@ -134,3 +148,10 @@ class Folders:
             if given.is_relative_to(root):
                 return given.relative_to(root).as_posix()
         return given.as_posix()
+
+
+def have_same_bytes(first: Path, second: Path) -> bool:
+    try:
+        return filecmp.cmp(first, second, shallow=False)
+    except OSError:  # the tool that opens an unreadable file reports it
+        return False

@@ -83,3 +83,19 @@ async def test_conversations_that_run_at_once_do_not_share_a_file_of_one_name(fo
         return results[-1].output["text"]
 
     assert await asyncio.gather(read_own("Quince"), read_own("Damson")) == ["Quince", "Damson"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("Every fee is in euros.", ["terms.txt"]), ("Every fee is in francs", ["terms.txt", "@2/terms.txt"])],
+)
+async def test_an_attachment_is_renamed_only_if_it_differs_from_the_folders_file(
+    folder, tmp_path, text, names
+):
+    steps = [ScriptedModel.call("search_files", pattern="*"), ScriptedModel.call("read_file", path=names[-1])]
+    agent = Agent(ScriptedModel(*steps, "Done."), make_readers(folder))
+    run = await agent.ask("Go.", attachments=save_all(tmp_path, {"terms.txt": text}))
+    listing, reading = [event.output for event in run.log.events if isinstance(event, ToolResult)]
+    assert [attachment.name for attachment in run.log.events[0].attachments] == names[-1:]
+    assert str(listing).count("terms.txt") == len(names)
+    assert reading["text"] == text

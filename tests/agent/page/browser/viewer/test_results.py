@@ -100,7 +100,7 @@ def test_attachments_are_chips_and_a_picture_is_a_thumbnail_on_its_request(run, 
     Image.new("RGB", (300, 200), "teal").save(photo := tmp_path / "homework.png")
     log = run("I see.", tools=[files.read_file], attachments=[photo, SAMPLES / "sample-agreement.pdf"])
     tab = show(log)
-    expect(tab.chat.locator(".gl-chip b")).to_have_text(["homework.png", "@2/sample-agreement.pdf"])
+    expect(tab.chat.locator(".gl-chip b")).to_have_text(["homework.png", "sample-agreement.pdf"])
     tab.cards("request").locator("summary").click()
     expect(tab.cards("request").locator("img")).to_have_js_property("naturalWidth", 300)
     tab.click("Copy", tab.cards("request"))
