@@ -19,9 +19,15 @@ def choose_table(tables: list[LoadedTable], number: int | None, column_words: se
         return table
 
     fitting = find_fitting_tables(tables, column_words)
+    source = tables[0]["name"].removesuffix("#1")
+    if any(table["may_be_part"] for table in fitting):
+        raise ValueError(
+            f"{source} has a row of words among its figures, which may be data or the header of another "
+            f"table. If it is a header, name the table that you mean: {list_tables(tables)}. "
+            'If it is data, pass read_as="tables=one".'
+        )
     # The columns of a table that could not be read are not known, so it might fit too.
     if len(fitting) != 1 or any(table["refusal"] for table in tables):
-        source = tables[0]["name"].removesuffix("#1")
         raise ValueError(
             f"{source} has {len(tables)} tables: {list_tables(tables)}. Name the one that you mean, or "
             'combine them with UNION ALL. If they are parts of one table, pass read_as="tables=one".'

@@ -20,6 +20,7 @@ class LoadedTable(TypedDict):
     # The rest matters only if the file or sheet has several tables.
     place: str  # such as "'Budget', lines 1-4"
     is_minor: bool  # it looks like a box of details beside the main table
+    may_be_part: bool  # it and the table that touches it may be one
     refusal: str  # why it could not be read. Then it has no columns and no Parquet file.
 
 

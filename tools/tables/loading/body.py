@@ -9,11 +9,11 @@ from typing import NamedTuple
 from ...workers import Refusal
 from .cells import cell_kind
 from .headers import column_names, count_filled, find_header, header_at_line
+from .last_block import MAX_ROWS_APART, LastBlock, is_labelled_figure
 from .rows import SourceRow, cite_rows, filled_cells, first_filled_index
 from .total_labels import find_total_label
 from .totals import MAX_TOTAL_CANDIDATES, TotalCandidate
 
-MAX_ROWS_APART = 12
 HEAD_ROWS = 200  # the header is looked for among this many rows that are not empty
 REMARK_PATTERN = re.compile(
     r"""
@@ -68,7 +68,6 @@ class TableBody:
             notes.append('No header was found. If there is one, pass read_as="header=LINE".')
 
         self.total_candidates: list[TotalCandidate] = []  # complete once `data_rows` has been read
-        self.rows_apart: list[SourceRow] = []  # see `_track_rows_apart`
 
         last_line_above = head[end - 1].line if end > 0 else 0
         self._rows = chain([row for row in first_rows if row.line > last_line_above], rows)
@@ -79,6 +78,7 @@ class TableBody:
         self._empty_row_count = 0
         self._last_data_row: SourceRow | None = None
         self._last_total_line = 0
+        self._last_block: LastBlock | None = None
 
     def data_rows(self) -> Iterator[SourceRow]:
         """Every row that may be data, with one cell for each column. Totals are still among them."""
@@ -142,28 +142,30 @@ class TableBody:
                 yield self._fit_to_width(row)
 
     def _track_rows_apart(self, row: SourceRow, gap: int, total_label: str) -> None:
-        """Keep the labelled figures, such as "VAT rate, 0.2", that end the file after its only gap.
+        """Keep the labelled figures, such as "VAT rate, 0.2", that end the file after an empty row.
 
-        One empty row may only part two sections of a table, so there has to be another sign too.
+        An empty row may only part two sections of a table, so there has to be another sign too.
         """
         above = self._last_data_row
         if total_label:
             self._last_total_line = row.line
-        if self.rows_apart:
-            if is_labelled_figure(row.cells) and not total_label and len(self.rows_apart) < MAX_ROWS_APART:
-                self.rows_apart.append(row)
-            else:
-                self.rows_apart = []
-        elif (
-            above
-            and gap
-            and gap == self._empty_row_count
-            and not total_label
-            and is_labelled_figure(row.cells)
-        ):
-            has_other_form = count_filled(above.cells) > 2 or filled_cells(row.cells)[0].endswith(":")
-            if gap > 1 or has_other_form or self._last_total_line > above.line:
-                self.rows_apart = [row]
+        if not gap and not self._last_block:
+            return
+        if not above or total_label or not is_labelled_figure(row.cells):
+            self._last_block = None
+        elif self._last_block and (not gap or self._last_block.has_own_form):
+            self._last_block.rows.append(row)
+            if len(self._last_block.rows) > MAX_ROWS_APART:
+                self._last_block = None
+        else:
+            is_only_gap = gap == self._empty_row_count
+            is_marked_off = gap > 1 or self._last_total_line > above.line
+            self._last_block = LastBlock([row], above, is_only_gap, is_marked_off)
+
+    @property
+    def rows_apart(self) -> list[SourceRow]:
+        """The last rows, if they may not belong to the table. Known once `data_rows` has been read."""
+        return self._last_block.rows if self._last_block and self._last_block.is_apart else []
 
     def _record_data_row(self, row: SourceRow, total_label: str) -> None:
         if total_label and len(self.total_candidates) < MAX_TOTAL_CANDIDATES:
@@ -230,10 +232,6 @@ def take_first_rows(rows: Iterator[SourceRow]) -> list[SourceRow]:
         if filled_count == HEAD_ROWS:
             break
     return taken
-
-
-def is_labelled_figure(cells: list[str]) -> bool:
-    return [cell_kind(cell) for cell in filled_cells(cells)] == ["text", "number"]
 
 
 def is_footnotes_heading(cells: list[str]) -> bool:

@@ -98,13 +98,16 @@ class FileLoader:
 
         check_table_count(len(found), advice='If they are parts of one, pass read_as="tables=one".')
         tables = []
-        for (region, place, is_minor), name in zip(found, self._table_names(len(found)), strict=True):
+        for (region, place, is_minor, may_be_part), name in zip(
+            found, self._table_names(len(found)), strict=True
+        ):
             loader = self._new_loader(name)
             loader.options = options_within(region, self.options)
             rows = region.crop(read_rows(loader.notes))
             table = self._try_to_load(loader, partial(loader.load_rows, rows, separator))
             table["place"] = place
             table["is_minor"] = is_minor
+            table["may_be_part"] = may_be_part
             tables.append(table)
         return tables
 

@@ -67,6 +67,7 @@ class TableLoader:
             doubt=self.doubt,
             place="",
             is_minor=False,
+            may_be_part=False,
             refusal="",
         )
 

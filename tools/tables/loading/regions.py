@@ -1,6 +1,6 @@
 """Divides a sheet or a text file that holds several tables into one region for each.
 
-A region is cut in two at an empty column (`side_by_side.py`), or else above each new header (`stacked.py`),
+A region is cut in two between two columns (`side_by_side.py`), or else above each new header (`stacked.py`),
 and the pieces are cut again. Every cell ends up in exactly one region.
 """
 
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...documents.sheet_details import column_letters
 from .rows import SourceRow
 from .side_by_side import find_column_cut
-from .stacked import find_table_starts, is_minor_table, title_of
+from .stacked import find_possible_headers, find_table_starts, is_minor_table, title_of
 
 SAMPLED_CELLS = 60_000  # at the start of a file
 ROWS_AROUND_GAP = 15
@@ -35,17 +35,29 @@ class TableRegion(NamedTuple):
             if line >= self.first_line:
                 yield SourceRow(line, cells[self.first_column : self.end_column])
 
+    def cut_at(self, lines: list[int]) -> "list[TableRegion]":
+        """The pieces of the region, if a new one starts on each of these lines."""
+        borders = [self.first_line, *lines, self.end_line]
+        return [self._replace(first_line=first, end_line=end) for first, end in pairwise(borders)]
+
 
 class FoundTable(NamedTuple):
     region: TableRegion
     place: str  # for people, such as "'Budget', lines 1-4"
     is_minor: bool
+    may_be_part: bool = False  # the cut between it and a neighbour is in doubt
 
 
 def find_tables(rows: Iterable[SourceRow]) -> list[FoundTable]:
     """The tables among a file's rows, from the top, and from the left where they start on one line."""
     sample = sample_rows(rows)
-    regions = split_region(TableRegion(), sample)
+    regions = []
+    possible_parts = []
+    for region in split_region(TableRegion(), sample):
+        pieces = region.cut_at(find_possible_headers(list(region.crop(sample))))
+        regions += pieces
+        if len(pieces) > 1:
+            possible_parts += pieces
     if len(regions) == 1:
         return [FoundTable(TableRegion(), place="", is_minor=False)]
 
@@ -54,7 +66,8 @@ def find_tables(rows: Iterable[SourceRow]) -> list[FoundTable]:
     tables = []
     for region in regions:
         filled_rows = rows_by_region[region]
-        tables.append(FoundTable(region, describe_place(region, filled_rows), is_minor_table(filled_rows)))
+        place = describe_place(region, filled_rows)
+        tables.append(FoundTable(region, place, is_minor_table(filled_rows), region in possible_parts))
     return tables
 
 
@@ -99,8 +112,7 @@ def split_region(region: TableRegion, sample: list[SourceRow], may_stack: bool =
     if not starts:
         return [region]
     regions = []
-    for first_line, end_line in pairwise([region.first_line, *starts, region.end_line]):
-        piece = region._replace(first_line=first_line, end_line=end_line)
+    for piece in region.cut_at(starts):
         regions += split_region(piece, sample, may_stack=False)
     return regions
 

@@ -1,7 +1,8 @@
-"""Finds the empty column between two tables that stand side by side.
+"""Finds the border between two tables that stand side by side.
 
 An empty column is not enough, since people put those between groups of columns in one table. What is to its
-right must have rows of its own: they start elsewhere, or have their own labels.
+right must have rows of its own: they start elsewhere, or have their own labels. Tables that touch need a
+stronger sign.
 """
 
 from itertools import pairwise
@@ -9,7 +10,7 @@ from itertools import pairwise
 from .cells import cell_kind
 from .headers import count_filled, is_label_row
 from .rows import SourceRow, filled_cells
-from .stacked import figure_columns, used_columns
+from .stacked import ends_in_total, figure_columns, used_columns
 
 ROWS_COMPARED = 20
 
@@ -17,13 +18,32 @@ ROWS_COMPARED = 20
 def find_column_cut(rows: list[SourceRow]) -> int | None:
     """The index of the column at which a second table starts, if one does."""
     wide_rows = [row.cells for row in rows if count_filled(row.cells) > 1]  # a title may stand in the gap
+    figures = figure_columns(wide_rows[1:ROWS_COMPARED])
     for previous, column in pairwise(sorted(used_columns(wide_rows))):
         if column > previous + 1:
-            left = [SourceRow(line, cells[:column]) for line, cells in rows]
-            right = [SourceRow(line, cells[column:]) for line, cells in rows]
-            if are_separate_tables(left, right):
+            if are_separate_tables(*cut_rows(rows, column)):
                 return column
+        elif previous in figures and column not in figures and are_touching_tables(*cut_rows(rows, column)):
+            return column
     return None
+
+
+def cut_rows(rows: list[SourceRow], column: int) -> tuple[list[SourceRow], list[SourceRow]]:
+    left = [SourceRow(line, cells[:column]) for line, cells in rows]
+    right = [SourceRow(line, cells[column:]) for line, cells in rows]
+    return left, right
+
+
+def are_touching_tables(left_side: list[SourceRow], right_side: list[SourceRow]) -> bool:
+    """Whether the right side repeats the header of the left, or has its total beside a row of data."""
+    left, right = rows_with_cells(left_side, 2), rows_with_cells(right_side, 2)
+    if not has_header(left) or not has_header(right) or not has_own_labels(right[1:]):
+        return False
+    names = filled_cells(left[0].cells)
+    if filled_cells(right[0].cells)[: len(names)] == names:
+        return has_figures(right[1:])
+    have_totals = all(ends_in_total([row.cells for row in side]) for side in (left, right))
+    return have_totals and left[-1].line != right[-1].line
 
 
 def are_separate_tables(left_side: list[SourceRow], right_side: list[SourceRow]) -> bool:

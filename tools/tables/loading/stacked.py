@@ -5,10 +5,11 @@ header of its own, or the same header under another title.
 """
 
 import re
+from collections import Counter
 
-from .body import REMARK_PATTERN
+from .body import HEAD_ROWS, REMARK_PATTERN
 from .cells import cell_kind
-from .headers import YEAR_PATTERN, clean_name, count_filled, is_label_row, is_labelled_value
+from .headers import YEAR_PATTERN, clean_name, count_filled, find_header, is_label_row, is_labelled_value
 from .rows import SourceRow, filled_cells
 from .total_labels import LIKELY_TOTAL_PATTERN, find_total_label
 
@@ -16,6 +17,7 @@ Cells = list[str]
 ROWS_COMPARED = 3  # above and below a possible header
 MAX_PREAMBLE_ROWS = 12
 MAX_TITLE_CHARS = 60
+MAX_POSSIBLE_HEADERS = 5  # more rows with words in place of figures are a feature of the data
 CONTINUED_PATTERN = re.compile(r"\b(continued|cont'?d|cont\.|page \d+|seite \d+)", re.IGNORECASE)
 # Words that stand in for a figure, and so are data although they are above other figures.
 STATUS_PATTERN = re.compile(r"tb[acd]|pending|unknown|closed|cancell?ed|free|paid", re.IGNORECASE)
@@ -41,6 +43,32 @@ def find_table_starts(rows: list[SourceRow]) -> list[int]:
                 table, title = [], new_title
         table.append(cells)
     return starts
+
+
+def find_possible_headers(rows: list[SourceRow]) -> list[int]:
+    """The lines within one table that may each start another, or may be data with a word for a figure.
+
+    "Region, Units" straight under "Food, 300" is such a line, and so is "Fuel, Included".
+    """
+    table = [rows[index] for index in find_table_rows(rows)]
+    if not table:
+        return []
+    head = [row for row in rows if any(row.cells)][:HEAD_ROWS]
+    header_line = head[find_header(head).start].line
+    table = [row for row in table if row.line >= header_line]  # details may stand above the header
+    text_counts = Counter(cell for row in table for cell in row.cells)
+    lines = []
+    for index in range(2, len(table) - 1):
+        line, cells = table[index]
+        texts = filled_cells(cells)
+        if not all(is_heading(text, table[0].cells) for text in texts):
+            continue
+        has_new_words = all(text_counts[text] == 1 or text in table[0].cells for text in texts)
+        above, below = table[index - 1].cells, table[index + 1].cells
+        figures = figure_columns([above]) & figure_columns([below]) & used_columns([cells])
+        if figures and has_new_words and cells != table[0].cells and not find_total_label(cells):
+            lines.append(line)
+    return lines if len(lines) <= MAX_POSSIBLE_HEADERS else []
 
 
 def find_table_rows(rows: list[SourceRow]) -> list[int]:

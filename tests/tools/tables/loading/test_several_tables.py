@@ -37,6 +37,9 @@ SEVERAL = {
     "text below": (f"{REVENUE}\nCode,Meaning\nN,North\nS,South\nW,West\n", [2, 3]),
     "one column": ("Cost\n900\n300\n\nIncome\n2500\n", [2, 1]),
     "beside": ("Item,Cost,,Band,Rate\nRent,900,,Low,5\nFood,300,,High,20\n", [2, 2]),
+    "one column of figures with no gap": (f"{COSTS}Region,Units\nNorth,7\nSouth,8\n", [3, 2]),
+    "beside with no gap": ("Item,Cost,Item,Cost\nRent,100,Tax,7\nFood,200,Fees,8\n,,Fuel,1\n", [2, 3]),
+    "beside with own totals": ("Item,Cost,Band,N\nA,1,X,7\nB,2,Y,8\nC,4,Total,15\nTotal,7,,\n", [3, 2]),
     "beside and lower": ("Item,Cost\nRent,900\nFood,300,,A,B\nFuel,80,,1,2\n,,,3,4\n", [3, 2]),
     "beside and longer": ("X,Y,,A,B\n5,9,,1,2\n6,7,,3,4\n,,,5,6\n", [2, 3]),
     "a box beside": ("Item,Cost,,VAT,20\nRent,900,,Gross,1536\nFood,300\nFuel,80\nTax,0\n", [4, 2]),
@@ -55,6 +58,7 @@ ONE = {
     "a spacer column": ("Item,Plan,,Cost,Tax\nRent,1,,900,2\nFood,3,,300,4\n", 1200),
     "spacers after labels": ("Item,,Plan,,Cost\nRent,,1,,900\nFood,,3,,300\n", 1200),
     "remarks beside": ("Item,Cost,,Remark\nRent,900,,late\nFood,300\nFuel,80,,cash\n", 1280),
+    "words between figures": ("Item,Cost,Shop,Tax\nRent,900,A,1\nFood,300,B,2\nFuel,80,,\n", 1280),
     "a column of years": ("Year,Cost\n2023,5\n2024,6\n\n2025,7\n2026,8\n", 26),
 }
 
@@ -76,6 +80,15 @@ def test_one_table_with_gaps_stays_one(tables, ask, save_grid, text, total):
 def test_a_word_among_amounts_is_not_a_header(ask, save):
     save("t.csv", f"{COSTS}\nTax,pending\nFees,1\n")
     assert ask("SELECT sum(Cost) FROM t", read_as="Cost=number")[0] == [[1281]]
+
+
+def test_a_row_that_may_be_a_header_or_data_is_refused_with_both_readings(ask, save_grid):
+    name = save_grid("Item,Cost\nRent,100\nFood,200\nRegion,Units\nNorth,7\nSouth,8\n").name
+    for read_as in ("", "Cost=number"):
+        with pytest.raises(ValueError, match=r"may be data or the header of another table.*#1.*tables=one"):
+            ask("SELECT sum(Cost) FROM t", read_as=read_as)
+    assert ask(f"SELECT sum(Cost) FROM '{name}#1'")[0] == [[300]]
+    assert ask("SELECT sum(Cost) FROM t", read_as="tables=one, Cost=number")[0] == [[315]]
 
 
 def test_a_query_gets_the_only_table_that_has_its_columns(ask, save_grid):

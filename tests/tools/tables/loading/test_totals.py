@@ -110,6 +110,10 @@ def test_more_subtotals_than_are_checked_are_refused(ask, save):
     "text",
     [
         "Item,N / A,100 / B,200 / , / , / VAT rate,20 / Staff,4",
+        "Item,N / A,100 / B,200 / , / Staff,24",
+        "Item,N / A,100 / B,200 / , / Staff,4 / Tax rate,20",
+        "Item,N / A,100 / B,200 / , / VAT,0.5 / Staff,23.5",
+        "Item,N / , / A,100 / B,200 / , / VAT rate,20 / , / Staff,4",
         "Item,N / A,100 / B,200 / , / VAT rate:,20 / Staff:,4",
         "Item,N / A,100 / B,200 / Total,300 / , / VAT rate,20 / Staff,4",
         "Item,N,Shop / A,100,x / B,200,y / ,, / VAT rate,20, / Staff,4,",
@@ -125,4 +129,9 @@ def test_figures_that_stand_apart_below_a_table_are_not_summed_without_a_choice(
 
 def test_a_last_section_after_one_empty_row_is_data(ask, save_rows):
     save_rows("Item,N / A,100 / B,200 / , / C,20 / D,4")
+    assert ask("SELECT sum(N) FROM t")[0] == [[324]]
+
+
+def test_evenly_spaced_rows_are_all_data(ask, save_rows):
+    save_rows("Item,N / A,100 / , / B,200 / , / C,20 / , / D,4")
     assert ask("SELECT sum(N) FROM t")[0] == [[324]]
