@@ -8,6 +8,7 @@ from typing import Literal
 # No mark holds a digit, so that none can be taken for a figure of the document.
 SCAN_MARK = "[No text: this is a picture, which only a model that sees can read.]"
 PICTURE_MARK = "[Picture, not read]"
+FORMULA_MARK = "[Formula of several levels, which may not be read rightly]"
 
 SUPERSCRIPTS = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 SUBSCRIPTS = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")

@@ -29,6 +29,17 @@ def draw_bars(canvas):
         canvas.rect(x, 560, 40, height, fill=1, stroke=0)
 
 
+def draw_horizontal_bars(canvas):
+    for y, width in [(656, 250), (640, 220), (624, 90)]:
+        canvas.rect(140, y, width, 12, fill=1, stroke=0)
+
+
+def draw_striped_cells(canvas):
+    for y, width in [(656, 100), (640, 90), (624, 80)]:
+        canvas.rect(100, y, width, 12, fill=1, stroke=0)
+        canvas.rect(110 + width, y, 260 - width, 12, fill=1, stroke=0)
+
+
 def draw_plotted_line(canvas):
     path = canvas.beginPath()
     path.moveTo(100, 570)
@@ -61,18 +72,26 @@ def labels_over(read):
     return read_lines
 
 
-@pytest.mark.parametrize("draw", [draw_slices, draw_bars, draw_plotted_line, draw_line_on_grid])
+@pytest.mark.parametrize(
+    "draw", [draw_slices, draw_bars, draw_horizontal_bars, draw_plotted_line, draw_line_on_grid]
+)
 def test_the_labels_of_a_chart_are_not_a_table(labels_over, draw):
     assert is_arranged(labels_over(draw))
 
 
-def test_a_table_in_a_rounded_frame_is_not_a_chart(labels_over):
-    assert labels_over(draw_rounded_frame) == ["North | 44% | 13%", "South | 28% | 15%"]
+@pytest.mark.parametrize("draw", [draw_rounded_frame, draw_striped_cells])
+def test_a_table_in_a_frame_or_on_stripes_is_not_a_chart(labels_over, draw):
+    assert labels_over(draw) == ["North | 44% | 13%", "South | 28% | 15%"]
 
 
 def test_paragraphs_that_begin_side_by_side_are_not_a_table(drawn_lines):
     page = [text for x in (40, 300) for top in (200, 248, 296) for text in column(x, PROSE, top)]
     assert is_arranged(drawn_lines(page))
+
+
+def test_code_that_is_aligned_by_spaces_is_not_a_table(drawn_lines):
+    code = ["SELECT     name, city", "FROM       customers", "WHERE      city = 'York'", "ORDER BY   name;"]
+    assert is_arranged(drawn_lines([(*text, "Courier", 10) for text in column(40, code)]))
 
 
 def test_a_list_beside_prose_is_not_a_table(drawn_lines):

@@ -190,3 +190,11 @@ def test_figures_that_fit_no_column_are_left_as_they_stand_with_a_note(drawn_lin
     assert note == "[Layout not understood: the lines below are arranged as on the page.]"
     assert costs.split() == ["Costs", "880", "912"]
     assert headings.index("2031") == sales.index("1,204") == costs.index("880")
+
+
+def test_the_upper_heading_of_a_loosely_spaced_table_is_not_its_caption(drawn_lines):
+    page = [(312, 170, "Year ended 31 March")]
+    rows = [["Item", "2031", "2030"], ["Sales", "410", "302"], ["Costs", "120", "110"]]
+    for y, row in zip([200, 230, 260], rows, strict=True):
+        page += [(x, y, text) for x, text in zip([40, 300, 400], row, strict=True)]
+    assert drawn_lines(page)[0] == "Item | Year ended 31 March 2031 | Year ended 31 March 2030"

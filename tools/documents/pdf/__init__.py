@@ -4,6 +4,7 @@ A PDF holds no words, lines or tables, only characters at places, drawn in any o
 rest from those places, in passes:
 
 1. `characters` and `words` read the text. `drawings`, `annotations` and `tick_boxes` read what else is there.
+   `formulas` puts `roots` and `fractions` on one line, and marks the formulas that have more levels.
 2. `phrases` joins the words that stand close together. `page_content` runs the passes up to here.
 3. `margins` sets running headers and footers aside, and `ruled_tables` takes the tables that rules enclose.
 4. `regions` finds columns of prose and puts them in reading order, and `lines` makes each region's lines.

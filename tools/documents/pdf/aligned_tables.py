@@ -22,6 +22,7 @@ LAYOUT_MARK = "[Layout not understood: the lines below are arranged as on the pa
 LEADING_FIGURE_PATTERN = re.compile(r"[$€£]\d|\d+[.,]\d+\b(?![./])")
 MAX_ROW_GAP_EMS = 3.6
 MAX_HEADING_GAP_EMS = 1.6
+MAX_HEADING_GAP_RATIO = 1.5  # to the gap between rows
 MAX_LINES_BETWEEN_ROWS = 8
 MAX_HEADING_LINES = 12
 MAX_LABEL_INDENT_EMS = 4
@@ -188,7 +189,11 @@ def continues_row(line: TextLine, above: TextLine, rows: list[TextLine]) -> bool
 def is_upper_heading(line: TextLine, table: list[TextLine], drawings: Drawings) -> bool:
     """Whether the line above a table is part of its column headings, and not a title or a sentence."""
     box = bounding_box(table)
-    if table[0].top - line.bottom > line.size * MAX_HEADING_GAP_EMS or line.size > table[0].size * 1.3:
+    max_gap = line.size * MAX_HEADING_GAP_EMS
+    if any(has_amount(row) for row in table):  # if its rows are loosely spaced, so are its headings
+        row_gap = median(below.top - above.bottom for above, below in pairwise(table))
+        max_gap = max(max_gap, row_gap * MAX_HEADING_GAP_RATIO)
+    if table[0].top - line.bottom > max_gap or line.size > table[0].size * 1.3:
         return False
     if has_amount(table[0]) and line.left < table[0].phrases[0].right:
         return False

@@ -78,9 +78,12 @@ class TextLayer:
             characters.append(Character(box.left, box.top, box.right, box.bottom, text, index))
         return characters
 
+    def ink(self, index: int) -> Box:
+        return self.orientation.box(*self.text_page.get_charbox(index))
+
     def is_raised_glyph(self, index: int) -> bool:
         """Whether the ink is well above the baseline. A font's footnote marks are stored as plain digits."""
-        ink = self.orientation.box(*self.text_page.get_charbox(index))
+        ink = self.ink(index)
         lift = self.baseline(index) - ink.bottom
         return lift > ink.height / 2 > 0 and not self.font(index).is_turned
 

@@ -13,12 +13,45 @@ from .words import Word
 MAX_LABEL_DISTANCE_EMS = 2.5
 MAX_LABEL_WORDS = 5
 MIN_CHART_FIGURES = 3  # a shape with fewer beside it is more likely a logo
+MAX_GAP_IN_BARS = 3  # between two horizontal bars, in multiples of their height
 MIN_BAR_HEIGHTS = 3  # the shaded cells of a table's row have one height, or two if some are merged
 
 
 def find_chart_areas(drawings: Drawings) -> list[Box]:
-    """The box of each slice, plotted line and row of bars."""
-    return drawings.curves + find_bar_groups(drawings.shades)
+    """The box of each slice, plotted line and group of bars."""
+    return drawings.curves + find_bar_groups(drawings.shades) + find_horizontal_bars(drawings.shades)
+
+
+def find_horizontal_bars(shades: list[Box]) -> list[Box]:
+    """These bars have one height, begin on one line, and end in different places.
+
+    The shaded cells of a table differ in width too, so a bar is measured with all that is level with it.
+    """
+    runs: list[list[Box]] = []
+    for shade in sorted(shades, key=lambda shade: (round(shade.height), round(shade.left), shade.top)):
+        if runs and is_next_bar(runs[-1][-1], shade):
+            runs[-1].append(shade)
+        else:
+            runs.append([shade])
+    groups = []
+    for bars in runs:
+        if len({round(bar.width) for bar in bars}) < MIN_BAR_HEIGHTS:
+            continue
+        rows = [bounding_box(shade for shade in shades if is_level_with(shade, bar)) for bar in bars]
+        ends = {round(row.right) for row in rows}
+        if len(ends) >= max(MIN_BAR_HEIGHTS, len(rows) / 2):
+            groups.append(bounding_box(rows))
+    return groups
+
+
+def is_next_bar(above: Box, bar: Box) -> bool:
+    is_alike = round(bar.height) == round(above.height) and round(bar.left) == round(above.left)
+    return is_alike and bar.top - above.bottom < bar.height * MAX_GAP_IN_BARS
+
+
+def is_level_with(shade: Box, bar: Box) -> bool:
+    """A chart's background is too tall to count."""
+    return shade.top <= bar.center_y <= shade.bottom and shade.height <= bar.height * 3
 
 
 def find_bar_groups(shades: list[Box]) -> list[Box]:

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from statistics import median
 
+from ..marks import FORMULA_MARK
 from .drawings import Drawings
 from .figures import is_amount
 from .geometry import Box
@@ -12,6 +13,8 @@ from .table_rows import has_rule_between
 
 MIN_PARAGRAPH_WORDS = 12
 MIN_BLOCK_LINES = 3
+MIN_LISTING_WORDS = 5
+MAX_FIXED_WIDTH_RATIO = 1.05  # between the mean widths of the letters of two words
 # Between the line spacings of two columns. A row whose one cell wraps over two lines has a ratio of 2.
 UNRELATED_SPACING_RATIOS = (1.1, 1.8)
 
@@ -20,7 +23,9 @@ def is_false_table(
     lines: list[TextLine], columns: list[Box], rows: list[list[str]], drawings: Drawings
 ) -> bool:
     """`rows` is the body as it was read, and `lines` includes the headings."""
-    if has_centered_group_labels(rows):
+    if any(FORMULA_MARK in line.text for line in lines):  # its levels would be taken for rows
+        return True
+    if has_centered_group_labels(rows) or is_listing(lines, rows):
         return True
     if any(has_rule_between(above, below, drawings) for above, below in pairwise(lines)):
         return False
@@ -34,6 +39,15 @@ def has_centered_group_labels(rows: list[list[str]]) -> bool:
         return False
     have_own_labels = all(row[1] and not is_amount(row[1]) for row in unlabelled)
     return have_own_labels and len(unlabelled) > len(rows) / 2
+
+
+def is_listing(lines: list[TextLine], rows: list[list[str]]) -> bool:
+    """Whether the body is in fixed-width type and has no figures, as code that is aligned by spaces is."""
+    if any(has_amount(row) for row in rows):
+        return False
+    words = [word for line in lines[-len(rows) :] for phrase in line.phrases for word in phrase.words]
+    widths = [word.width / len(word.text) for word in words if word.text.isascii()]
+    return len(widths) >= MIN_LISTING_WORDS and max(widths) < min(widths) * MAX_FIXED_WIDTH_RATIO
 
 
 def cuts_sentences(rows: list[list[str]]) -> bool:

@@ -22,21 +22,22 @@ def join_fractions(words: list[Word], rules: list[Box]) -> list[Word]:
     index = len(words) - 1
     while rules and index > 0:
         above, below = words[index - 1], words[index]
-        if 0 < below.baseline - above.baseline < below.font.size * MAX_DISTANCE_FROM_BAR_EMS * 2:
+        size = max(above.font.size, below.font.size)  # the numerator may end in a small exponent
+        if 0 < below.baseline - above.baseline < size * MAX_DISTANCE_FROM_BAR_EMS * 2:
             for bar in rules:
-                if above.baseline < bar.bottom and bar.top < below.baseline and is_near(above, bar):
-                    index = join_fraction(words, index, bar)
+                if above.baseline < bar.bottom and bar.top < below.baseline and is_near(above, bar, size):
+                    index = join_fraction(words, index, bar, size)
                     break
         index -= 1
     return words
 
 
-def join_fraction(words: list[Word], middle: int, bar: Box) -> int:
+def join_fraction(words: list[Word], middle: int, bar: Box, size: float) -> int:
     """Join the fraction whose denominator begins at `middle`, if there is one. Return where it begins."""
     start = end = middle
-    while start > 0 and is_near(words[start - 1], bar) and words[start - 1].baseline < bar.center_y:
+    while start > 0 and is_near(words[start - 1], bar, size) and words[start - 1].baseline < bar.center_y:
         start -= 1
-    while end < len(words) and is_near(words[end], bar) and words[end].baseline > bar.center_y:
+    while end < len(words) and is_near(words[end], bar, size) and words[end].baseline > bar.center_y:
         end += 1
     numerator, denominator = words[start:middle], words[middle:end]
     if not numerator or not denominator or not fits_bar(numerator, denominator, bar):
@@ -49,9 +50,9 @@ def join_fraction(words: list[Word], middle: int, bar: Box) -> int:
     return start
 
 
-def is_near(word: Word, bar: Box) -> bool:
+def is_near(word: Word, bar: Box, size: float) -> bool:
     is_within = bar.left - 1 < word.left and word.right < bar.right + 2
-    return is_within and abs(word.baseline - bar.center_y) < word.font.size * MAX_DISTANCE_FROM_BAR_EMS
+    return is_within and abs(word.baseline - bar.center_y) < size * MAX_DISTANCE_FROM_BAR_EMS
 
 
 def fits_bar(numerator: list[Word], denominator: list[Word], bar: Box) -> bool:

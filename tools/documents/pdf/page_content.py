@@ -9,7 +9,7 @@ from ..marks import PICTURE_MARK, format_remark
 from .annotations import Annotations, PlacedText, field_word, read_annotations
 from .characters import TextLayer
 from .drawings import Drawings, read_drawings
-from .fractions import join_fractions
+from .formulas import read_formulas
 from .geometry import Box, Orientation
 from .phrases import Phrase, find_phrases, find_turned_phrases
 from .regions import PlacedBlock
@@ -44,7 +44,7 @@ def read_content(page: pypdfium2.PdfPage) -> PageContent:
     if sum(UNKNOWN_CHARACTER in word.text for word in words) > len(words) / 2:
         return PageContent(box, orientation, is_scan=True)  # its fonts do not say what their letters are
     words = mark_struck_words(layer, words, drawings.horizontal_rules + annotations.strikes)
-    words = join_fractions(words, drawings.horizontal_rules)
+    words = read_formulas(layer, words, drawings.horizontal_rules)
     squares = [square for square in drawings.squares if not is_in_field(square, annotations)]
     ticks = [PlacedText(*tick) for tick in find_tick_boxes(page, orientation, squares, words).items()]
     words = add_entries(words, annotations.fields, ticks)

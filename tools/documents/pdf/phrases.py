@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ..marks import StyledRun, TextStyle, join_runs
+from ..marks import FORMULA_MARK, StyledRun, TextStyle, join_runs
 from .figures import CLOSING_SIGNS, CURRENCY_PATTERN, FOOTNOTE_MARK, is_figure
 from .geometry import Box, bounding_box
 from .right_to_left import has_right_to_left, is_right_to_left_line, to_logical_order
@@ -42,6 +42,8 @@ def make_phrase(words: list[Word]) -> Phrase:
     box = bounding_box(words)
     main = max(words, key=lambda word: word.font.size)
     text = tidy_figure(join_words(words))
+    if any(word.is_doubtful_formula for word in words):
+        text += " " + FORMULA_MARK
     is_bold = words[0].font.is_bold and words[len(words) // 2].font.is_bold
     return Phrase(
         box.left, box.top, box.right, box.bottom, words, text, main.baseline, main.font.size, is_bold

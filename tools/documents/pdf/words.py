@@ -38,6 +38,7 @@ class Word(Box):
     end: int = -1
     style: TextStyle = ""
     is_detached: bool = False  # see `mark_detached_words`
+    is_doubtful_formula: bool = False  # it is in a formula that was not read with confidence
     is_field: bool = False  # the value of a form field
     is_mirrored: bool = False  # see `Orientation`
 
