@@ -12,7 +12,6 @@ from .tool import Tool
 CHARS_PER_TOKEN = 3.5  # on the cautious side for English
 KEPT_SHARE = 1 / 3  # of the context, for the newest messages, which a summary does not replace
 TRANSCRIPT_SHARE = 0.8  # of the context, for the transcript to summarise; the rest is for the summary
-READ_MORE_NOTICE_CHARS = 150
 SUMMARISE = (
     "Write short notes on this conversation for the assistant who will carry it on. Keep what the user asked "
     "for and said about themselves, what has been done, and every figure, name and link that may still "
@@ -34,7 +33,7 @@ def estimate_tokens(job: Job) -> float:
         texts = [result.text[: job.limits.result_chars] for result in history.of_type(ToolResult, recent)]
         texts += [message.text for message in history.of_type(UserMessage, recent)]
         return last.usage.input + last.usage.output + total_length(texts) / CHARS_PER_TOKEN
-    messages = prompt.messages(job.events, job.limits.result_chars)
+    messages = prompt.messages(job.events, job.limits.result_chars, job.labels())
     return total_length([transcript(message) for message in messages]) / CHARS_PER_TOKEN
 
 
@@ -43,13 +42,13 @@ def can_summarise(job: Job) -> bool:
     recent = history.since(
         job.events, lambda event: history.is_step_reply(event) or isinstance(event, UserMessage)
     )
-    messages = prompt.messages(job.events, job.limits.result_chars)
+    messages = prompt.messages(job.events, job.limits.result_chars, job.labels())
     return len(messages) > 2 and not history.of_type(Summary, recent)
 
 
 async def summarise(job: Job) -> None:
     """Ask the model for notes on the older messages, and append them as a `Summary`."""
-    numbered = prompt.numbered_messages(job.events, job.limits.result_chars)
+    numbered = prompt.numbered_messages(job.events, job.limits.result_chars, job.labels())
     texts = [transcript(message) for _, message in numbered]
     context_chars = min(job.limits.context_tokens * CHARS_PER_TOKEN, total_length(texts))
     # Always keep the newest message and replace the oldest two. A step and its results are one message, so
@@ -59,7 +58,8 @@ async def summarise(job: Job) -> None:
         first_kept -= 1
 
     older = join_within(texts[:first_kept], int(context_chars * TRANSCRIPT_SHARE))
-    request = Prompt(SUMMARISE, [Question(f"{older}\n\nNow write the notes.")])
+    system = prompt.with_request_to_cite(SUMMARISE) if job.cites else SUMMARISE
+    request = Prompt(system, [Question(f"{older}\n\nNow write the notes.")])
     reply = await request_reply(job, lambda: request, "summary")
     if not reply.text.strip():  # the model would forget all that the summary replaces
         raise Fault("The model wrote an empty summary.", advice="Continue, or pick another model.")
@@ -105,8 +105,7 @@ async def read_more(call_id: str, start: int) -> str:
         )
     if not 0 <= start < len(result.text):
         raise ValueError(f"That result has {len(result.text)} characters, so start must be below that.")
-    # Leave room for the notice about the next part, or this result would itself be cut short.
-    return prompt.part_of_result(result, start, max(job.limits.result_chars - READ_MORE_NOTICE_CHARS, 1))
+    return prompt.part_of_result(result, start, job.limits.result_chars, job.labels().get(call_id, []))
 
 
 def no_evidence(_: object) -> Json:

@@ -183,11 +183,19 @@ class Retry(BaseEvent):
     drop_native: bool = False  # the vendor refused an earlier `Reply.native`, so none is sent again
 
 
+class Citation(Record):
+    """The model wrote a label such as [^3] at this place in its reply, to say where a claim comes from."""
+
+    offset: NonNegativeInt
+    label: NonNegativeInt
+
+
 class Reply(BaseEvent):
     """What the model sent back: text, calls to tools, or both."""
 
     type: Literal["reply"] = "reply"
     text: str = ""
+    citations: tuple[Citation, ...] = ()  # `text` itself has no labels in it
     thinking: str = ""
     calls: tuple[Call, ...] = ()
     finish: Literal["stop", "length"] = "stop"
@@ -238,6 +246,7 @@ class ToolResult(BaseEvent):
     description: Json | None = None  # how to show and cite it; see results/description.py
     files: tuple[StoredFile, ...] = ()  # those that the call added to the conversation
     cut: str = ""  # a notice for the model, if the output was too long to keep whole
+    first_label: PositiveInt | None = None  # set only in a fork, to keep the labels that the result had
     edited: bool = False
 
     @cached_property

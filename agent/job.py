@@ -10,6 +10,7 @@ from . import history, prompt
 from .events import Call, Event, Limits, Reply, ToolResult
 from .log import Appended, Log
 from .model import Prompt, Provider, Sampling
+from .results.labels import labels_by_call
 from .results.verdicts import Evidence
 from .tool import READ_MORE, Tool
 
@@ -41,13 +42,22 @@ class Job:
         """This run's events in every scope, since the agent and its specialists share one budget."""
         return history.this_run(self.log.events)
 
+    @property
+    def cites(self) -> bool:
+        """Whether results are labelled, and the model is asked to cite them. It confuses a small model."""
+        return bool(self.tools) and not self.providers[0].small
+
+    def labels(self) -> prompt.Labels:
+        return labels_by_call(self.log.events) if self.cites else {}
+
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)
 
     def prompt(self) -> Prompt:
         """What the model is sent at the next step."""
-        system = prompt.with_date(self.system, prompt.first_day(self.events))
-        messages = prompt.messages(self.events, self.limits.result_chars)
+        system = prompt.with_request_to_cite(self.system) if self.cites else self.system
+        system = prompt.with_date(system, prompt.first_day(self.events))
+        messages = prompt.messages(self.events, self.limits.result_chars, self.labels())
         schema = self.output.model_json_schema() if self.output else None
         return Prompt(system, messages, self.offered_tools(), sampling=self.sampling, output_schema=schema)
 

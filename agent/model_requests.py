@@ -14,11 +14,12 @@ from functools import partial
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
 from . import history, splice
-from .events import Json, Purpose, Reply, Request, Retry
+from .events import Json, Purpose, Reply, Request, Retry, ToolResult
 from .job import Job
 from .log import Draft
 from .log.pictures import with_pictures, with_placeholders
 from .model import Fault, Prompt, Provider
+from .results.citations import draft_without_markers, without_markers
 from .threads import is_stopping
 
 MAX_ATTEMPTS = {"wait": 5, "repeat": 3}  # with the same body, by the fault's remedy
@@ -46,7 +47,14 @@ async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Pu
             resent = True
         else:
             calls = reply.calls if purpose == "step" else ()  # a summary or a last answer may not call tools
+            if may_cite(job) and purpose != "summary":
+                reply = without_markers(reply)
             return job.append(reply.model_copy(update={"purpose": purpose, "calls": calls}))
+
+
+def may_cite(job: Job) -> bool:
+    """Whether a [^1] in a reply to the user is a citation. Before there is any result, it is only text."""
+    return job.scope is None and bool(history.of_type(ToolResult, job.events))
 
 
 def record_request(job: Job, provider: Provider, prompt: Prompt, purpose: Purpose, resent: bool) -> Json:
@@ -84,6 +92,8 @@ async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpos
     stall_seconds = job.limits.stall_seconds
     started = clock()
     first_token_s = None
+    text = ""
+    has_markers = may_cite(job)
     draft = job.log.drafts[job.scope] = Draft()
     try:
         async with asyncio.timeout(stall_seconds) as timeout, aclosing(provider.send(body)) as pieces:
@@ -93,8 +103,9 @@ async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpos
                     first_token_s = round(clock() - started, 3)
                 if isinstance(piece, Reply):
                     return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
+                text += piece.text
                 if purpose != "summary":  # the user would take a summary for the answer
-                    draft.text += piece.text
+                    draft.text = draft_without_markers(text) if has_markers else text
                 draft.thinking += piece.thinking
                 job.log.notify_followers()
     except TimeoutError:

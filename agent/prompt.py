@@ -11,7 +11,11 @@ from datetime import date
 from .events import Event, Reply, Retry, Review, Stopped, Summary, ToolResult, UserMessage
 from .history import of_type
 from .model import Message, Outcome, Question, Step
+from .results.citations import with_markers
+from .results.labels import CITE, Label, labelled_part
 from .tool import READ_MORE
+
+Labels = dict[str, list[Label]]  # by the id of the call whose result they are in
 
 SYSTEM = """\
 You are glassloop, an assistant whose every step the user can see and check.
@@ -28,12 +32,14 @@ SMALL_SYSTEM = (
 )
 
 
-def messages(events: Sequence[Event], result_chars: int) -> list[Message]:
+def messages(events: Sequence[Event], result_chars: int, labels: Labels) -> list[Message]:
     """The messages for one scope's events. The model sees the first `result_chars` of each result."""
-    return [message for _, message in numbered_messages(events, result_chars)]
+    return [message for _, message in numbered_messages(events, result_chars, labels)]
 
 
-def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[int, Message]]:
+def numbered_messages(
+    events: Sequence[Event], result_chars: int, labels: Labels
+) -> list[tuple[int, Message]]:
     """Each message, with the `seq` of the event that it comes from."""
     results = {result.call_id: result for result in of_type(ToolResult, events)}
     # Once a vendor has refused its own earlier replies, those are sent without their `native` form.
@@ -51,9 +57,9 @@ def numbered_messages(events: Sequence[Event], result_chars: int) -> list[tuple[
                 today = event.today or today
             case Reply(purpose="step"):
                 reply = event if event.seq > native_from else without_native(event)
-                numbered.append((event.seq, step_message(reply, results, result_chars)))
+                numbered.append((event.seq, step_message(reply, results, result_chars, labels)))
             case Reply(purpose="wrap_up") if event.text and user_replied_to(events, index):
-                numbered.append((event.seq, Step(without_native(event))))
+                numbered.append((event.seq, Step(with_markers(without_native(event)))))
             case Review() if event.feedback:
                 numbered.append((event.seq, Question(event.feedback)))
             case Stopped(refused=True) if user_replied_to(events, index):
@@ -72,6 +78,10 @@ def user_replied_to(events: Sequence[Event], index: int) -> bool:
         if is_another_ending or (isinstance(event, Reply) and event.purpose != "summary"):
             return False
     return False
+
+
+def with_request_to_cite(system: str) -> str:
+    return f"{system}\n\n{CITE}"
 
 
 def with_date(system: str, day: date) -> str:
@@ -99,12 +109,16 @@ def question_message(message: UserMessage, last_day: date) -> Question:
     return Question("\n\n".join(paragraphs), message.pictures)
 
 
-def step_message(reply: Reply, results: dict[str, ToolResult], result_chars: int) -> Step:
+def step_message(reply: Reply, results: dict[str, ToolResult], result_chars: int, labels: Labels) -> Step:
     outcomes = []
     for call in reply.calls:
         result = results[call.id]
-        outcomes.append(Outcome(call, result, part_of_result(result, 0, result_chars)))
-    return Step(reply, tuple(outcomes))
+        if call.name == READ_MORE:  # its result is already one labelled part of another
+            text = result.text
+        else:
+            text = part_of_result(result, 0, result_chars, labels.get(call.id, []))
+        outcomes.append(Outcome(call, result, text))
+    return Step(with_markers(reply), tuple(outcomes))
 
 
 def summary_message(summary: Summary, events: Sequence[Event]) -> Question:
@@ -121,13 +135,14 @@ def without_native(reply: Reply) -> Reply:
     return reply.model_copy(update={"native": None})
 
 
-def part_of_result(result: ToolResult, start: int, length: int) -> str:
-    """Some characters of a result and, if there are more, a notice of how to get the next part."""
-    text, end = result.text, start + length
-    if end >= len(text):
-        return text[start:]
+def part_of_result(result: ToolResult, start: int, length: int, labels: list[Label]) -> str:
+    """Some characters of a result, with labels to cite and, if there is more, a notice of how to get it."""
+    end = start + length
+    part = labelled_part(result.text, labels, start, end)
+    if end >= len(result.text):
+        return part
     return (
-        f"{text[start:end]}\n[Characters {start} to {end} of {len(text)}. "
+        f"{part}\n[Characters {start} to {end} of {len(result.text)}. "
         f'For more, call {READ_MORE} with call_id="{result.call_id}" and start={end}.]'
     )
 

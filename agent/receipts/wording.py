@@ -1,58 +1,115 @@
 """Findings in words, for a person and for the model."""
 
 from ..results.verdicts import Evidence, Kind
-from .turn import Finding
+from .checks.findings import Finding
+from .reading.facts import Fact
+from .reading.pieces import Piece
 
-LONGEST_QUOTE = 60
-MOST_OBJECTIONS = 12
+MAX_FOUND_CHARS = 60
+MAX_SENTENCE_CHARS = 400
+MAX_OBJECTIONS = 12
+OPENINGS = {"formula": "Equal to", "quotation": "Word for word in", "page": "Found in", "link": "From"}
+CORRECT_IT = (
+    "Give the whole answer again with these put right, and whatever follows from them. Use a tool if you "
+    "need one. If the check is mistaken, keep what you wrote. Do not mention the check."
+)
 
 
-def label(finding: Finding, kind: Kind = "figure") -> str:
-    said = statement(finding, kind)
-    if not finding.rests_on:
-        return said
-    return f"{said}. It rests on {', '.join(finding.rests_on)}, with no source"
+def label(finding: Finding, kind: Kind) -> str:
+    """All of a finding in one sentence."""
+    text = describe_verdict(finding, kind)
+    if finding.rests_on:
+        text += f". It rests on {', '.join(finding.rests_on)}, with no source"
+    return text
 
 
-def statement(finding: Finding, kind: Kind) -> str:
-    source, found = finding.source, finding.found
+def describe_verdict(finding: Finding, kind: Kind) -> str:
+    if finding.verdict == "slip":
+        return (
+            f"Does not add up: {finding.working} = {finding.found}"
+            if finding.working
+            else "This step is false"
+        )
     if finding.working:
-        worked = f"{finding.working} {'≈' if finding.rounded and finding.verdict != 'slip' else '='} {found}"
-        return f"Does not add up: {worked}" if finding.verdict == "slip" else f"Recomputed: {worked}"
+        return f"Recomputed: {finding.working} {'≈' if finding.is_rounded else '='} {finding.found}"
     if finding.from_picture:
         return "Read from a picture, it seems, where it cannot be checked"
-    if not source:
-        return "This page was not read" if kind == "page" else "Not found in any result or in your messages"
-    name = source.name + (" (edited)" if source.edited else "")
+    if not finding.piece:
+        return (
+            "This page was not read" if kind == "page" else "Not confirmed by any result or by your messages"
+        )
     if finding.verdict == "near_miss":
-        if kind == "page":
-            return f"What this cites is in {name}"
-        if kind == "quotation":
-            return (
-                f"Differs from {name}, which has “{found}”"
-                if found
-                else "These words are in nothing that was read"
-            )
-        return f"Differs from {name}, which has {found}"
-    if cell := source.cell(finding.at) if kind == "figure" else None:
-        name += f", row {cell.row + 1}" + (f", {cell.heading}" if cell.heading else "")
-    if finding.rounded:
-        return f"Rounded from {found[:LONGEST_QUOTE]}{'…' * (len(found) > LONGEST_QUOTE)} in {name}"
-    return {"formula": "Equal to ", "quotation": "Word for word in ", "page": "Found in "}.get(
-        kind, "From "
-    ) + name
+        return describe_mistake(finding, finding.piece, kind)
+    if not finding.fact:
+        return f"{OPENINGS[kind]} {name_of(finding.piece)}"
+    place = place_of(finding.fact)
+    if finding.is_rounded:
+        return f"Rounded from {shorten(finding.found, MAX_FOUND_CHARS)} in {place}{sentence_of(finding.fact)}"
+    return place if finding.fact.about.row_id else f"From {place}{sentence_of(finding.fact)}"
+
+
+def describe_mistake(finding: Finding, piece: Piece, kind: Kind) -> str:
+    if kind == "page":
+        return f"What this cites is in {name_of(piece)}"
+    if kind == "quotation" and not finding.found:
+        return "These words are in nothing that was read"
+    if kind == "quotation":
+        return f"Differs from {name_of(piece)}, which has “{finding.found}”"
+    if not finding.fact:
+        return f"Differs from {name_of(piece)}, which has {finding.found}"
+    return f"Differs from {place_of(finding.fact)}, which has {finding.found}{measure_of(finding.fact)}"
+
+
+def name_of(piece: Piece) -> str:
+    return f"{piece.source.name} (edited)" if piece.edited else piece.source.name
+
+
+def place_of(fact: Fact) -> str:
+    """Such as "Total assets, 2023, page 61 of report.pdf"."""
+    about, source = fact.about, fact.piece.source
+    if not about.row_id:
+        return name_of(fact.piece)
+    row = about.name
+    if not row and about.cell:
+        row = f"Row {about.cell.row + 1}"
+    column = about.heading
+    if not any(str(year) in f"{row} {column}" for year in about.years):
+        column = " ".join([column, *map(str, sorted(about.years))]).strip()
+    where = name_of(fact.piece)
+    if source.name == f"{source.path}, page {source.page}":
+        where = where.replace(source.name, f"page {source.page} of {source.path}")
+    return ", ".join(part for part in (row, column, where) if part)
+
+
+def sentence_of(fact: Fact) -> str:
+    """The receipt for a figure in a source's prose is its sentence."""
+    if fact.about.is_cell or not fact.piece.is_from_tool or fact.about.name == fact.figure.text:
+        return ""
+    return f": “{shorten(fact.about.name, MAX_SENTENCE_CHARS)}”"
+
+
+def measure_of(fact: Fact) -> str:
+    """The unit or the scale that the figure's own text lacks."""
+    if fact.figure.unit:
+        return f" {fact.figure.unit}"
+    names = {3: " (in thousands)", 6: " (in millions)", 9: " (in billions)"}
+    if len(fact.about.scales) == 1 and fact.about.row_id and not (fact.figure.scale or fact.is_percentage):
+        return names.get(min(fact.about.scales), "")
+    return ""
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
 
 
 def objections(found: Evidence) -> str:
     """What the model is told if its answer is to be sent back. A sound answer gets nothing."""
-    faults = dict.fromkeys(
-        f'- You wrote "{mark.text}". {mark.label}.' for mark in found.marks if mark.is_wrong
+    faults = list(
+        dict.fromkeys(f'- You wrote "{mark.text}". {mark.label}.' for mark in found.marks if mark.is_wrong)
     )
     if not faults:
         return ""
-    more = [f"- And {len(faults) - MOST_OBJECTIONS} more."] * (len(faults) > MOST_OBJECTIONS)
-    ask = (
-        "Give the whole answer again with these put right, and whatever follows from them. Use a tool if you "
-        "need one. If the check is mistaken, keep what you wrote. Do not mention the check."
-    )
-    return "\n".join(["A check of your answer found:", *list(faults)[:MOST_OBJECTIONS], *more, ask])
+    lines = ["A check of your answer found:", *faults[:MAX_OBJECTIONS]]
+    if len(faults) > MAX_OBJECTIONS:
+        lines.append(f"- And {len(faults) - MAX_OBJECTIONS} more.")
+    return "\n".join([*lines, CORRECT_IT])

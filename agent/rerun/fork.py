@@ -29,6 +29,7 @@ from ..events import (
 from ..log import Log, jsonl
 from ..log.redaction import redact
 from ..providers.vendors import known_keys
+from ..results.labels import labels_by_call
 from ..results.storing import make_result
 from ..tool import Tool
 from ..tool_calls import close_open_calls
@@ -132,6 +133,7 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
                 result = ToolResult(call_id=call_id, status="interrupted", output=COPIED)
                 kept.append(result.model_copy(update={"scope": start.scope, "seq": UNNUMBERED}))
 
+    kept = with_parents_labels(parent, kept)
     shared = 0
     while shared < min(len(kept), len(parent.events)) and kept[shared] is parent.events[shared]:
         shared += 1
@@ -139,6 +141,25 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
     # An edit is stored as any event is: with keys hidden, and read back as it would be after a restart.
     text = redact(jsonl.dump([header, *renumber(kept)]), known_keys())
     return Log.create(folder, *jsonl.parse(text.encode()))
+
+
+def with_parents_labels(parent: Log, events: list[Event]) -> list[Event]:
+    """Labels are numbered in the log's order, which an edit changes. Give each result its old ones."""
+    old, new = labels_by_call(parent.events), labels_by_call(events)
+    if all(new[call_id] == old.get(call_id) for call_id in new):
+        return events
+    next_unused = 1 + max((labels[0].number + len(labels) for labels in old.values() if labels), default=0)
+    fixed: list[Event] = []
+    for event in events:
+        if isinstance(event, ToolResult) and new[event.call_id]:
+            had, has = old.get(event.call_id, []), new[event.call_id]
+            first = had[0].number if len(has) <= len(had) else next_unused
+            next_unused = max(next_unused, first + len(has))
+            is_unmoved = first == has[0].number and fixed == parent.events[: len(fixed)]
+            if not is_unmoved:
+                event = event.model_copy(update={"first_label": first})
+        fixed.append(event)
+    return fixed
 
 
 def renumber(events: Sequence[Event]) -> list[Event]:

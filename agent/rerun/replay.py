@@ -16,12 +16,16 @@ from ..history import of_type
 from ..log import Log
 from ..model import Fault, Message, Prompt, Provider, Step
 from ..providers import faults
+from ..results.citations import with_markers
+from ..results.labels import CITE
 from ..splice import common_prefix_length
 from ..tool import READ_MORE
 from .stand_in import StandInModel
 
 # For example "Today is Friday, 2026-12-25." It is ignored, so that a run can be replayed on another day.
 DATE_LINE_PATTERN = re.compile(r"\n\n\[?Today is \w+, \d{4}-\d\d-\d\d\.\]?")
+# Labels, and the request to cite them, are ignored too, since a run may have been saved without them.
+LABELLING_PATTERN = re.compile(rf"\[\^\d+\] |\n\n{re.escape(CITE)}")
 # A caching hint and the model's own thinking. A saved request that lacks them is still the same request.
 OPTIONAL_FIELDS = {"cache_control", "reasoning_content"}
 MISSING = object()  # stands for a key or an item that only the other request has
@@ -87,7 +91,7 @@ class Replay(StandInModel[Exchange]):
 
 def reply_key(reply: Reply) -> tuple[str, ...]:
     """Return a key that a saved reply and its replayed copy have in common."""
-    return reply.text, *(call.id for call in reply.calls)
+    return with_markers(reply).text, *(call.id for call in reply.calls)
 
 
 def read_exchanges(log: Log) -> list[Exchange]:
@@ -144,5 +148,5 @@ def format_value(value: Any) -> str:
     if value is MISSING:
         return "nothing"
     if isinstance(value, str):
-        value = DATE_LINE_PATTERN.sub("", value)
+        value = DATE_LINE_PATTERN.sub("", LABELLING_PATTERN.sub("", value))
     return json.dumps(value, ensure_ascii=False)

@@ -3,5 +3,6 @@
 - `storing.py` makes the `ToolResult` event, and `to_json.py` and `pictures.py` convert the value for it.
 - `description.py` lists what a tool may say about its result, and `reading.py` reads that back from an event.
 - `pointers.py` keeps a description from repeating its result in the log.
+- `labels.py` numbers each source in the prompt, and `citations.py` finds those numbers in a reply.
 - `verdicts.py` lists what a review may say about an answer, and `links.py` finds the links in a text.
 """

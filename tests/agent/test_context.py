@@ -83,7 +83,7 @@ async def test_each_summary_is_written_from_the_one_before_and_what_has_come_sin
         json.dumps(b) for b, purpose in zip(gemini.requests, purposes, strict=True) if purpose == "summary"
     ]
     assert "Notes." in asked[1] and "Notes." not in asked[0]
-    seen = "".join(asked) + json.dumps(gemini.requests[-1])
+    seen = re.sub(r"\[\^\d+\] ", "", "".join(asked) + json.dumps(gemini.requests[-1]))
     assert [n for n in range(14) if f"Result: {n}:0 " not in seen and f'"{n}:0 ' not in seen] == []
 
 

@@ -74,7 +74,7 @@ class FakeAnthropic(Service):
     def error_event(self):
         return event("error", error=self.error(529).body["error"])
 
-    def results(self, index=-1):
+    def labelled_results(self, index=-1):
         blocks = [block for message in self.requests[index]["messages"] for block in message["content"]]
         return [block["content"] for block in blocks if block["type"] == "tool_result"]
 

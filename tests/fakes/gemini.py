@@ -141,7 +141,7 @@ class FakeGemini(Service):
     def error_event(self):
         return json.dumps(self.error(503).body, indent=2) + "\n"
 
-    def results(self, index=-1):
+    def labelled_results(self, index=-1):
         results = []
         for content in self.requests[index]["contents"]:
             for function_response in values_of("functionResponse", content):

@@ -58,7 +58,7 @@ class FakeOpenAI(Service):
     def error_event(self):
         return f"data: {json.dumps(self.error(500).body)}\n\n"
 
-    def results(self, index=-1):
+    def labelled_results(self, index=-1):
         return [
             message["content"] for message in self.requests[index]["messages"] if message["role"] == "tool"
         ]

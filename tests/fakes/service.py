@@ -6,6 +6,7 @@ A script is a list of turns. Each is a `Say`, a `Raw`, or a function from the re
 
 import base64
 import json
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -149,8 +150,15 @@ class Service(ABC):
         """Return a request's pictures as data URIs. Raise `Refused` if one is not a picture."""
 
     @abstractmethod
-    def results(self, index=-1):
+    def labelled_results(self, index=-1):
         """Return the tool results in one of the recorded requests, oldest first."""
+
+    def results(self, index=-1):
+        """Return those results without their labels, which most tests are not about."""
+        return [
+            re.sub(r"\[\^\d+\] ", "", text) if isinstance(text, str) else text
+            for text in self.labelled_results(index)
+        ]
 
 
 class Server(ThreadingHTTPServer):

@@ -137,8 +137,10 @@ def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, n
     }
 
 
-def show_page(settings: Json, file: str, number: int, cited_text: str, texts: list[str]) -> Json | None:
-    return cited_page(make_loader(settings).open(Path(file)), number, cited_text, texts)
+def show_page(
+    settings: Json, file: str, number: int, cited_text: str, texts: list[str], offsets: list[int | None]
+) -> Json | None:
+    return cited_page(make_loader(settings).open(Path(file)), number, cited_text, texts, offsets)
 
 
 def make_loader(settings: Json) -> DocumentLoader:

@@ -1,5 +1,6 @@
 """Pages as pictures: scans for a model to read, and cited PDF pages for a person to check."""
 
+from itertools import zip_longest
 from typing import Any
 
 from . import pdf, pictures
@@ -30,8 +31,13 @@ def scan_image(source: SourceFile, number: int) -> str:
         return pictures.encode_image(image, "jpeg", quality=SCAN_JPEG_QUALITY)
 
 
-def cited_page(source: SourceFile, number: int, cited_text: str, texts: list[str]) -> dict[str, Any] | None:
-    """A PDF page's `image` and the `boxes` of each text on it, or None if it is not the cited page."""
+def cited_page(
+    source: SourceFile, number: int, cited_text: str, texts: list[str], offsets: list[int | None]
+) -> dict[str, Any] | None:
+    """A PDF page's `image` and the `boxes` of each text on it, or None if it is not the cited page.
+
+    `offsets` says where each text stands in `cited_text`, if that is known.
+    """
     if source.format is not PDF:
         return None
     with pdf.open_pdf(source.data) as document:
@@ -42,6 +48,15 @@ def cited_page(source: SourceFile, number: int, cited_text: str, texts: list[str
         if not all(pdf.search_key(word) in current_text for word in cited_text.split()):
             return None
         page = document[number - 1]
-        boxes = pdf.find_boxes(page, texts)
+        highlights = [
+            make_highlight(text, offset, cited_text) for text, offset in zip_longest(texts, offsets)
+        ]
+        boxes = pdf.find_boxes(page, highlights)
         image = pdf.render_page(page, CITED_SIDE_PIXELS)
         return {"image": pictures.encode_image(image, "webp", quality=CITED_WEBP_QUALITY), "boxes": boxes}
+
+
+def make_highlight(text: str, offset: int | None, cited_text: str) -> pdf.Highlight:
+    if offset is None:
+        return pdf.Highlight(text)
+    return pdf.Highlight(text, before=cited_text[:offset], after=cited_text[offset + len(text) :])

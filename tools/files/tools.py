@@ -193,7 +193,12 @@ class Files:
         try:
             _, file = self.folders.find_existing(source["path"])
             page: dict[str, Any] | None = self._run(
-                "show_page", file=str(file), number=source["page"], cited_text=cited_text, texts=texts
+                "show_page",
+                file=str(file),
+                number=source["page"],
+                cited_text=cited_text,
+                texts=texts,
+                offsets=source.get("offsets", []),
             )
         except ValueError:  # the file has gone, or can no longer be read
             return None

@@ -21,6 +21,8 @@ FRACTION_OR_LONG_DECIMAL_PATTERN = re.compile(
 )
 # In a problem as it was read: a decimal such as 1.05, or a percentage, which is read as 5/100.
 DECIMAL_OR_PERCENTAGE_PATTERN = re.compile(r"\d\.\d|/100\b")
+# A problem that is a cash flow, perhaps times a number: pmt(0.005, 360, 350000)*360.
+CASH_FLOW_PATTERN = re.compile(r"(?:[\d.]+\*)?(?:round\()?(?:[ip]?pmt|fv|pv)\(.*\)(?:\*[\d.]+)*")
 # In a result: pi, a power, or a call such as sqrt(2) to any function but Matrix.
 SYMBOLIC_PART_PATTERN = re.compile(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(")
 
@@ -38,7 +40,7 @@ def describe(answer: dict[str, Any]) -> dict[str, Any]:
     }
     source = {
         "name": "the maths result",
-        "text": [answer["result"], answer.get("decimal")],
+        "text": [answer["result"], answer.get("decimal"), *list_unsigned_amount(answer)],
         "calculation": calculation,
     }
     return {
@@ -47,6 +49,14 @@ def describe(answer: dict[str, Any]) -> dict[str, Any]:
         "badge": {"text": check, "tone": "good" if check == "verified" else "warn"},
         "brief": make_brief(result_text, answer.get("decimal")),
     }
+
+
+def list_unsigned_amount(answer: dict[str, Any]) -> list[str]:
+    """Return a payment without its minus, which says only who pays, so that an answer may leave it out."""
+    decimal = str(answer.get("decimal"))
+    if CASH_FLOW_PATTERN.fullmatch(answer["read_as"]) and decimal.startswith("-"):
+        return [decimal.removeprefix("-")]
+    return []
 
 
 def format_result(result: object) -> str:

@@ -14,6 +14,7 @@ from ...events import (
     Approval,
     Attachment,
     Call,
+    Citation,
     Header,
     Limits,
     Pending,
@@ -87,10 +88,11 @@ RULES: dict[type[BaseModel], FieldRules] = {
     ),
     Reply: FieldRules(
         always=[*EVENT_FIELDS, "calls", "finish", "usage", "model", "purpose", "first_token_s"],
-        until_private=["text", "thinking"],  # redaction.py keeps the text of an answer
+        until_private=["text", "citations", "thinking"],  # redaction.py keeps the text of an answer
         never=["native"],
         placeholders={"thinking": HIDDEN},
     ),
+    Citation: FieldRules(always=["offset", "label"]),
     Usage: FieldRules(always=["input", "output", "thinking", "cached"]),
     Call: FieldRules(
         always=["id", "edited"],
@@ -101,7 +103,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
     Approval: FieldRules(always=[*EVENT_FIELDS, "call_id", "granted"], never=["note"]),
     ToolStarted: FieldRules(always=[*EVENT_FIELDS, "call_id", "private", "repeatable"]),
     ToolResult: FieldRules(
-        always=[*EVENT_FIELDS, "call_id", "status", "edited"],
+        always=[*EVENT_FIELDS, "call_id", "status", "first_label", "edited"],
         until_private=["output", "display", "description", "cut"],
         never=["files"],
         placeholders={"output": HIDDEN},

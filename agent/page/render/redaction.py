@@ -27,7 +27,7 @@ from ...events import (
     UserMessage,
 )
 from ...log import Draft
-from ...prompt import SMALL_SYSTEM, SYSTEM, first_day, with_date
+from ...prompt import SMALL_SYSTEM, SYSTEM, first_day, with_date, with_request_to_cite
 from ...receipts import evidence
 from ...results.verdicts import Evidence, Mark
 from ...tool import DELEGATE, READ_MORE, Tool
@@ -172,7 +172,7 @@ class PrivateDataDetector:
         of the prompt shows whether there is more to it than the text that was found.
         """
         body_json = json.dumps(self._last_body)
-        for built_in in (SYSTEM, SMALL_SYSTEM):
+        for built_in in (SYSTEM, with_request_to_cite(SYSTEM), SMALL_SYSTEM):
             prompt = with_date(built_in, first_day(events))
             prompt_json = json.dumps(prompt)[1:-1]  # without the quotes around it
             if prompt_json in body_json and request.sizes.get("prompt") == len(prompt):

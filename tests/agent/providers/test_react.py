@@ -30,7 +30,7 @@ async def test_an_action_runs_and_its_result_returns_as_an_observation(service):
     run = await agent_on(service).ask("What is 2 + 3?")
     assert (run.reason, run.text) == ("answered", "It is 5.")
     assert calls(run.log)[0].arguments == {"reasoning": "I need the sum.", "a": 2, "b": 3}
-    assert "Observation: 5" in json.dumps(service.requests[1])
+    assert "Observation: [^1] 5" in json.dumps(service.requests[1])
     assert all("tools" not in request for request in service.requests)
 
 

@@ -144,3 +144,15 @@ async def test_sampling_is_taken_and_a_cut_off_reply_says_so(vendor):
 async def test_an_unknown_model_is_named(vendor):
     vendor.expect(lambda fake: [fake.error(404)])
     assert "unknown or retired" in (await Agent(f"{vendor.name}:no-such-model").ask("Hello")).detail
+
+
+async def test_the_model_cites_the_label_of_a_figures_source(vendor):
+    def read_statement() -> str:
+        """Read the company's balance sheet."""
+        return "Balance sheet (in millions)\nItem | 2023 | 2022\nInventories | $8,454 | $8,420"
+
+    vendor.expect(lambda _: [call("read_statement"), say("Inventories were $8,420 million[^1] in 2022.")])
+    run = await Agent(vendor.spec, [read_statement], review=True).ask("What were inventories in 2022?")
+    assert "[^" not in answer(run)
+    assert [citation.label for citation in of_type(run.log, "reply")[-1].citations][:1] == [1]
+    assert any(mark.label.startswith("Inventories, 2022") for mark in of_type(run.log, "review")[-1].marks)

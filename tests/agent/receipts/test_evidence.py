@@ -1,13 +1,15 @@
 """What counts as evidence for an answer, through the real loop."""
 
 import pytest
+from PIL import Image
 
 from fakes.service import call, say, together
-from glassloop.agent import Agent, history
+from glassloop.agent import Agent, Tool, history
 from glassloop.agent.delegate import Specialist
 from glassloop.agent.events import Reply, ToolResult
 from glassloop.agent.receipts import evidence
 from glassloop.agent.rerun import fork
+from glassloop.tools.files.tools import Files
 from glassloop.tools.maths import description as maths
 from glassloop.tools.traits import traits
 
@@ -89,7 +91,11 @@ async def test_a_miscopy_points_to_the_call_and_its_value(ask):
     assert (miscopy.call_id, miscopy.found) == (first_result(log).call_id, "563894910")
     assert miscopy.label == "Differs from the maths result, which has 563894910"
     (maths,) = receipts(log).maths
-    assert (maths.read_as, maths.result, maths.check) == ("12345*45678", "563894910", "checked")
+    assert (maths.read_as, maths.result, maths.check) == (
+        "12345*45678",
+        "563894910",
+        "differs from the answer",
+    )
 
 
 async def test_the_models_own_arguments_are_not_evidence_even_when_a_tool_repeats_them(ask):
@@ -157,9 +163,9 @@ async def test_the_pages_used_are_those_opened_or_drawn_on(ask):
     assert [page.title for page in receipts(log).pages] == ["Census", "Wiki", "Shop"]
 
 
-async def test_a_figure_at_the_end_of_a_long_result_matches_word_for_word(ask):
+async def test_what_was_cut_off_before_the_model_saw_it_is_not_evidence(ask):
     log = await ask(call("fetch", url="example.org"), say("88,412"))
-    assert verdicts(log) == {"88,412": "matched"}
+    assert verdicts(log) == {"88,412": "unsourced"}
 
 
 async def test_what_the_model_read_further_on_is_credited_to_the_first_call(ask):
@@ -167,7 +173,7 @@ async def test_what_the_model_read_further_on_is_credited_to_the_first_call(ask)
     page = first_result(log).call_id
     await ask(call("read_more", call_id=page, start=949_000), say("About 88,400."), log=log)
     (mark,) = receipts(log).marks
-    assert (mark.call_id, mark.label) == (page, "Rounded from 88,412 in example.org")
+    assert mark.call_id == page and mark.label.startswith("Rounded from 88,412 in example.org")
 
 
 async def test_a_figure_from_an_edited_result_says_so_and_leaves_the_parent_alone(ask, gemini):
@@ -194,3 +200,33 @@ async def test_two_lists_that_begin_alike_keep_their_own_evidence(ask):
 
 def test_an_answer_with_nothing_before_it_has_no_receipts():
     assert evidence([], Reply(text="42,000")).marks == ()
+
+
+async def test_a_follow_up_with_no_call_is_checked_as_a_first_answer_is(ask):
+    log = await ask(call("multiply", a=12345, b=45678), say("563,894,910"))
+    await ask(say("It was 563,849,910, and 71,226 besides."), log=log)
+    assert verdicts(log) == {"563,849,910": "near_miss", "71,226": "unsourced"}
+
+
+async def test_a_file_that_the_model_wrote_is_not_evidence(gemini, tmp_path):
+    files = Files(tmp_path)
+    tools = [Tool.of(files.write_file, gated=False), files.read_file]
+    gemini.script(
+        call("write_file", path="notes.txt", content="The rent is $1,275.50 a month."),
+        call("read_file", path="notes.txt"),
+        say("The rent is $1,275.50 a month."),
+    )
+    log = (await Agent(gemini.spec, tools).ask("What is the rent?")).log
+    assert "1,275.50" in gemini.results()[-1]
+    assert verdicts(log) == {"1,275.50": "unsourced"}
+
+
+async def test_a_photo_does_not_switch_off_the_other_checks(gemini, tmp_path):
+    Image.new("RGB", (40, 40), "teal").save(photo := tmp_path / "bill.png")
+    gemini.script(call("multiply", a=12345, b=45678), say("It is 563,849,910. The bill says $84.20."))
+    log = (await Agent(gemini.spec, TOOLS).ask("Go on.", attachments=[photo])).log
+    marks = receipts(log).marks
+    assert [(mark.verdict, mark.from_picture) for mark in marks] == [
+        ("near_miss", False),
+        ("unsourced", True),
+    ]

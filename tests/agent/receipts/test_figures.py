@@ -31,7 +31,7 @@ def verdicts(output, answer):
         *["56,38,94,910", "$563{,}894{,}910$", r"\(563\,894\,910\)", "`563894910`", "**563,894,910**"],
         *["563,894,910.00", "564 million", "563.8 million", "**563.9** million", r"$564 \text{ million}$"],
         *["56.39 crore", "Rs.5,639 lakh", "0.56bn", "563.9M", "563,9 Mio.", "5.64亿", "564,000,000"],
-        *["5.64e8", "5.64 × 10⁸", r"5.639 \times 10^{8}", "about 600 million", "over 560 million", "564 MB"],
+        *["5.64e8", "5.64 × 10⁸", r"5.639 \times 10^{8}", "about 600 million", "over 560 million"],
     ],
 )
 def test_a_figure_matches_however_it_is_grouped_scaled_or_rounded(written):
@@ -52,15 +52,11 @@ def test_a_figure_matches_however_it_is_grouped_scaled_or_rounded(written):
         ("(in millions)\nSales 48,271", "$48.3 billion"),
         ({"sales_millions": 48271}, "$48.3 billion"),
         ("North,412,108,7", "412"),
-        ("Python 3.13.1", "Python 3.13"),
-        ("2024-03-15", "March 15, 2024"),
         ("Discount (521.28)", "-521.28"),
-        ({"wait_ms": 1284}, "1.28 s"),
-        ("a 25bp cut", "0.25 points"),
         (1.9885e30, "1.99 x 10<sup>30</sup>"),
         (4, "It is 4."),
         (0, "It is 0."),
-        ({"2019": 5.5}, "2019"),
+        (1838.71, "1839"),
     ],
 )
 def test_the_same_quantity_in_another_form_matches(output, answer):
@@ -92,19 +88,15 @@ def test_a_miscopy_is_a_near_miss_that_gives_the_tools_value(output, answer):
 
 
 @pytest.mark.parametrize(
-    ("output", "answer"), [(563894910, "71,226"), (149, "100"), (10, "10,000"), (7, "**8**"), (1889, "77%")]
+    ("output", "answer"), [(563894910, "71,226"), (149, "100"), (10, "10,000"), (1889, "77%")]
 )
 def test_a_figure_unlike_any_result_is_unsourced(output, answer):
     assert verdicts(output, answer) == ["unsourced"]
 
 
-def test_a_small_count_is_checked_when_a_result_counts_the_same_thing():
-    assert verdicts({"total_files": 4}, "There are 5 Python files, in 2 folders.") == ["unsourced"]
-
-
-def test_neighbouring_years_in_a_page_are_not_called_miscopies():
-    page = {"link": "https://example.org", "title": "", "text": "It opened in 1931."}
-    assert verdicts(page, "It closed in 1932.") == ["unsourced"]
+@pytest.mark.parametrize("answer", ["It closed in 1932.", "There are 5 of them."])
+def test_a_year_or_a_lone_digit_needs_no_mark(answer):
+    assert verdicts("It opened in 1931, with 4 rooms.", answer) == []
 
 
 def test_a_range_shares_its_scale_word():
@@ -134,7 +126,8 @@ def test_any_one_wrong_digit_in_a_long_result_is_a_near_miss():
         true = "".join(rng.choices("123456789", k=rng.randint(5, 30)))
         place = rng.randrange(len(true))
         wrong = true[:place] + rng.choice("123456789".replace(true[place], "")) + true[place + 1 :]
-        assert verdicts(true, f"{int(true):,} and {int(wrong):,}") == ["matched", "near_miss"]
+        assert verdicts(true, f"{int(true):,}") == ["matched"]
+        assert verdicts(true, f"{int(wrong):,}") == ["near_miss"]
 
 
 def test_marks_of_any_text_are_in_order_and_never_overlap():

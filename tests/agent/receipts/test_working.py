@@ -57,7 +57,16 @@ async def test_each_kind_of_figure_and_formula_gets_its_verdict(marks, case):
         ("20 min prep + 75 min rise + 40 min bake = {} minutes.", "135", "165"),
         ("190°C × 9/5 + 32 = {}°F.", "374", "314"),
         ("Hardness\n= 145.8 + 58.5\n= {} mg/L", "204.3", "224.3"),
-        ("Sales rose from 400 to 500, an increase of {}%.", "25", "35"),
+        ("She paid a total of 12 + 43 + 15 = ${}.", "70", "60"),
+        ("Cash of $3,655 + short-term debt of $238 = ${}.", "3,893", "3,983"),
+        ("1/6 x 24 litres = {} litres.", "4", "5"),
+        ("(2,994 + 3,183) / 2 = {} / 2", "6,177", "6,717"),
+        ("- Rent: $945\n- Food: $214.72\n\n**Total: ${}**", "1,159.72", "1,195.72"),
+        (
+            "| Item | Cost |\n|---|---|\n| Rent | 945 |\n| Food | 214 |\n| Fuel | 60 |\n| Total | {} |",
+            "1,219",
+            "1,159",
+        ),
     ],
 )
 async def test_a_wrong_sum_is_a_slip_and_the_right_one_is_not_red(marks, working, right, wrong):
@@ -72,6 +81,10 @@ async def test_a_wrong_sum_is_a_slip_and_the_right_one_is_not_red(marks, working
         "17 / 5 = 3 with 2 left over.",
         "Children aged 10-15 = 40 pupils.",
         "1 hour + 30 minutes = 90 minutes.",
+        "- Basic: $10\n- Pro: $20\n\nTotal users: 4,512",
+        "- Price: $80\n- Discount: $20\n\nTotal: $60",
+        "- Europe: 500\n- of which France: 120\n- Asia: 300\n\nTotal: 800",
+        "Day 1 - walked 5 + 3 = 8 km.",
         "Half of 10 + 10 = 10.",
         "It is wrongly claimed that 2 + 2 = 5.",
         "1/4*18000 = 4500 gallons.\nMs. B pumped only 1/3*4500 = 1500 gallons.",

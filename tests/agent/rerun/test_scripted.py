@@ -21,7 +21,7 @@ async def test_a_script_makes_calls_and_says_text_and_is_labelled_as_one():
     with ScriptedModel(SUM, [SUM, ScriptedModel.call("add", a=1, b=1)], "It is 5.") as model:
         run = await Agent(model, [add]).ask("2 + 3?")
     assert (run.text, len(calls(run.log)), unanswered(run.log)) == ("It is 5.", 3, [])
-    assert [turn["content"] for turn in model.requests[2]["messages"][-2:]] == ["5", "2"]
+    assert [turn["content"] for turn in model.requests[2]["messages"][-2:]] == ["[^2] 5", "[^3] 2"]
     assert all(reply.model.startswith("scripted:") for reply in of_type(run.log, "reply"))
 
 

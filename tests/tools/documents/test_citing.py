@@ -24,9 +24,11 @@ async def test_a_figure_is_highlighted_on_its_page_which_the_export_carries(ask)
         ["page", "quotation", "figure"], "matched"
     )
     figure, [page] = review.marks[-1], review.images
-    assert (figure.label, figure.image, len(figure.boxes)) == ("From old.pdf, page 3", page.key, 1)
-    [(left, top, right, bottom)] = figure.boxes
-    assert 0 < right - left < 0.2 and 0 < bottom - top < 0.05
+    assert (
+        figure.label.startswith("From old.pdf, page 3: “") and "cap shall not exceed $48,250" in figure.label
+    )
+    assert figure.image == page.key and 1 <= len(figure.boxes) <= 2  # one for each line of its sentence
+    assert all(right > left and 0 < bottom - top < 0.05 for left, top, right, bottom in figure.boxes)
     assert page.image[-60:] in export_page(log)
 
 

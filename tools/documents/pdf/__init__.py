@@ -13,7 +13,7 @@ rest from those places, in passes:
 6. `hyphens` mends the words that a line's end broke, once `reader` has all the pages.
 """
 
-from .highlights import find_boxes, render_page, search_key
+from .highlights import Highlight, find_boxes, render_page, search_key
 from .reader import open_pdf, page_text, read
 
-__all__ = ["find_boxes", "open_pdf", "page_text", "read", "render_page", "search_key"]
+__all__ = ["Highlight", "find_boxes", "open_pdf", "page_text", "read", "render_page", "search_key"]

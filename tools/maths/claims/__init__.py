@@ -2,7 +2,8 @@
 
 `judge` sends the work to `comparing` in a worker process. There `clauses` cuts the formula down to what it
 finally claims, and `values` reads and compares the two sides. One module for each kind of result gives the
-judgement: `single_values`, `roots`, `ranges` and `general_solutions`.
+judgement: `single_values`, `roots`, `ranges` and `general_solutions`. Where they have none, `steps` looks
+for a step that is wrong in itself.
 
 A wrong judgement is worse than none, so any doubt ends in None.
 """
@@ -14,8 +15,9 @@ from ... import workers
 from ..limits import MATHS, MAX_INPUT_CHARACTERS, MAX_RESULT_CHARACTERS
 
 # "same": the formula states the result. "differs": it states something else as the result.
-# "step": it is right, but is only part of the working. None: there is no telling.
-Judgement = Literal["same", "differs", "step"] | None
+# "step": it is right, but is only part of the working. "false": it is a part of the working that is wrong.
+# None: there is no telling.
+Judgement = Literal["same", "differs", "step", "false"] | None
 
 
 def judge(result: Mapping[str, Any], formula: str) -> Judgement:

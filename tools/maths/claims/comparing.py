@@ -10,6 +10,7 @@ from .clauses import Clause, find_final_clauses
 from .ranges import judge_range
 from .roots import judge_roots
 from .single_values import SingleValueJudge
+from .steps import is_false_step
 from .values import WrittenValue, read_written_value
 
 COMPARING_SECONDS = 1
@@ -57,6 +58,9 @@ def judge_formula(result: str | list[str], read_as: str, formula: str) -> Judgem
         judgement = SingleValueJudge(problem, unknowns, point, values[0]).judge(clause)
     else:
         judgement = None
+
+    if judgement is None and any(is_false_step(clause, is_solving=bool(unknowns)) for clause in clauses):
+        return "false"
 
     may_be_in_another_unit = formula_without_units != formula
     may_have_decimal_comma = len(clauses) > 1 and re.search(r"\d,\d", formula)

@@ -63,7 +63,9 @@ function mathsSourceView(calculation, { state, reveal }) {
   const { call_id, read_as, result, latex, check, edited } = calculation;
   const expression = button(truncate(read_as, MAX_EXPRESSION_CHARS), () => reveal({ call_id }), ".sum");
   const value = latex ? formula(latex) : truncate(result, MAX_RESULT_CHARS);
-  const checkTone = state.calls.get(call_id)?.result?.badge?.tone;
+  // The review replaces the tool's "verified" where the answer says something other than the result.
+  const badge = state.calls.get(call_id)?.result?.badge;
+  const checkTone = badge && badge.text !== check ? "warn" : badge?.tone;
   return el(
     "li",
     el("span.gl-faint", "Maths"),

@@ -29,7 +29,7 @@ def run_with_every_kind_of_card(tab, gemini):
         gemini.rate_limit(0.01),
         call("web_search", query="India " * 40),
         call("math_solver", operation="expand", expression="(x + y + 1)^6"),
-        *[say("About 1,463,865,525, or 1,463,856,525, or 77. See https://example.org/" + "long" * 40)] * 2,
+        *[say("About 1,463,856,525, or 77. See https://example.org/" + "long" * 40)] * 2,
         call("write_file", path="notes.md", content="One\n"),
         gemini.bad_key(),
     )

@@ -119,9 +119,9 @@ def test_the_sample_question_leads_to_a_figure_highlighted_on_its_page(tab, gemi
     gemini.script(call("search_documents", query="liability cap"), say("The cap is $48,000."))
     tab.page.get_by_role("button", name="What is the cap on liability").click()
     tab.chat.locator(".matched").click(timeout=60_000)
-    expect(tab.dialog.locator("mark")).to_be_visible()
-    page, mark = (tab.dialog.locator(part).bounding_box() for part in ("img", "mark"))
-    assert 0.05 < mark["width"] / page["width"] < 0.15 and 0.01 < mark["height"] / page["height"] < 0.04
+    expect(tab.dialog.locator("mark")).to_have_count(2)  # the two lines of its sentence
+    page, mark = (tab.dialog.locator(part).first.bounding_box() for part in ("img", "mark"))
+    assert 0.05 < mark["width"] / page["width"] < 0.9 and 0.01 < mark["height"] / page["height"] < 0.04
 
 
 def test_an_earlier_upload_joins_a_new_conversation_with_one_click(tab, gemini):

@@ -29,7 +29,14 @@ step     f(x) = x^3 + 2x^2
 step     x^3
 step     \frac{d}{dx}(x^3+2x^2)
 none     \frac{d}{dx}(x^3) = 3x^2
-none     \frac{d}{dx}(x^4) = 3x^2 + 4x
+false    \frac{d}{dx}(x^4) = 3x^2 + 4x
+none     \frac{d}{dx}(x^4) = 4x^3
+false    \int x e^{3x} dx = \frac{x e^{3x}}{3} + \frac{e^{3x}}{3}
+none     \int x e^{3x} dx = \frac{x e^{3x}}{3} - \frac{e^{3x}}{9} + C
+none     \int x e^{3x} dx = \frac{x e^{3x}}{3} - \int \frac{e^{3x}}{3} dx
+none     \int 2x \cos(x^2) dx = \sin(u) + C
+none     \frac{d}{dx}(y^2) = 2y \frac{dy}{dx}
+none     \int \frac{1}{x} dx = \ln|x| + C
 none     f''(x) = 6x + 4
 none     f''(x) = 3x^2 + 4x
 none     f'(2) = 20
@@ -228,6 +235,10 @@ none     1000(1.05)^9
 none     r = 0.05
 none     1629
 step     1.05^{10} \approx 1.6289
+expand | (x+4)^2 - (x-1)^2
+false    (x+4)^2 = x^2 + 4x + 16
+step     (x+4)^2 = x^2 + 8x + 16
+none     (x+4)^2 = 25
 evaluate | 2^100
 same     2^{100} \approx 1.27 \times 10^{30}
 differs  1267650600228229401496703205377
@@ -241,7 +252,7 @@ def read_cases():
     call = None
     for line in CASES.strip().splitlines():
         verdict, _, formula = line.partition(" ")
-        if verdict in ("same", "differs", "step", "none"):
+        if verdict in ("same", "differs", "step", "false", "none"):
             yield call, formula.strip(), None if verdict == "none" else verdict
         else:
             call = line

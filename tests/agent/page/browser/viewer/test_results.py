@@ -40,11 +40,11 @@ def test_a_long_table_scrolls_to_its_end_and_a_figure_opens_its_cell(run, show):
         """The ledger."""
         return [{"item": f"item {n}", "amount": 50_000.25 + 7 * n} for n in range(1000)]
 
-    tab = show(run(call("ledger"), "One amount is 54,200.25.", tools=[ledger]))
+    tab = show(run(call("ledger"), "Item 100 comes to 50,700.25.", tools=[ledger]))
     tab.trace.locator(".gl-table").evaluate("pane => pane.scrollTop = pane.scrollHeight")
     expect(tab.trace.get_by_role("cell", name="item 999")).to_be_in_viewport()
-    tab.click("54,200.25", tab.answer)
-    expect(tab.trace.locator("tr:has(mark) td")).to_have_text(["item 600", "54200.25"])
+    tab.click("50,700.25", tab.answer)
+    expect(tab.trace.locator("tr:has(mark) td")).to_have_text(["item 100", "50700.25"])
     expect(tab.trace.locator("mark")).to_be_in_viewport()
 
 
@@ -91,7 +91,7 @@ def test_an_export_opens_the_cited_page_with_the_figure_highlighted(run, show, f
     tab.answer.locator(".matched").click()
     expect(tab.dialog.get_by_role("heading")).to_have_text("sample-agreement.pdf, page 4")
     expect(tab.dialog.get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
-    expect(tab.dialog.locator("mark")).to_be_in_viewport(ratio=1)
+    expect(tab.dialog.locator("mark").first).to_be_in_viewport()
     tab.click("Show in the trace")
     expect(tab.trace.locator("mark")).to_contain_text("48,000")
 

@@ -1,0 +1,285 @@
+"""Giving each figure in an answer its verdict, in four passes.
+
+1. Look for a fact that confirms it.
+2. If it is the result of arithmetic that the answer writes out, recompute that.
+3. If it repeats such a result, it shares that result's verdict.
+4. If it is still unexplained, look for a fact that contradicts it. Otherwise it is unsourced.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import replace
+
+from ...results.verdicts import Operand
+from .. import wording
+from ..reading.answer_text import AnswerText
+from ..reading.claims import Claim, bare_claim
+from ..reading.equations import Equation, find_equations, plain_text
+from ..reading.facts import Fact
+from ..reading.numbers import EXACT, Figure
+from ..reading.pieces import squeeze
+from ..reading.totals import find_totals
+from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
+from .index import FactIndex
+from .miscopies import could_be_miscopy, miscopied_fact
+from .sums import ANY_SIGN, Recomputed, compare, recompute, written_like
+from .support import SHORT_DIGITS, find_support
+from .values import USUAL_SCALES, rounds_to
+from .wrong_cells import contradicting_cell
+
+# Numbers that a sum may use without a source, such as the months in a year.
+CONSTANTS = frozenset([*range(11), 12, 24, 30, 32, 52, 60, 100, 360, 365, 1000, 3600, 10**6, 10**9])
+MAX_RESTS_ON = 10
+MAX_NEARBY_RESULTS = 15  # on each side of a figure that may repeat one
+MAX_REPLACEMENTS = 300
+
+
+class FigureCheck:
+    def __init__(self, answer: AnswerText, claims: list[Claim], index: FactIndex) -> None:
+        self.answer = answer
+        self.index = index
+        self.equations = sorted(
+            find_equations(answer) + find_totals(answer), key=lambda each: each.result.start
+        )
+        operands = {figure.start for equation in self.equations for figure in operands_of(equation)}
+        claims = [each for each in claims if each.figure.start in operands or not is_row_number(each, index)]
+        # These are all keyed by where the figure starts in the answer.
+        self.claims = {
+            each.figure.start: replace(each, is_operand=each.figure.start in operands) for each in claims
+        }
+        self.support: dict[int, Finding] = {}
+        self.results: dict[int, tuple[Recomputed, Finding]] = {}
+        self.other_years: dict[int, Finding] = {}
+        self.mistakes: dict[int, Finding] = {}
+
+    def run(self) -> Findings:
+        for start, claim in self.claims.items():
+            if finding := find_support(claim, self.index):
+                self.support[start] = finding
+        for equation in self.equations:
+            self.drop_operands_of_other_years(equation)
+        # A result may stand before its working, so the second round uses what the first one found.
+        for _ in range(2):
+            self.check_sums()
+        self.find_mistakes()
+        self.check_sums()  # again, so that each sum lists its operands with their final verdicts
+
+        findings = {}
+        for claim in self.claims.values():
+            figure = claim.figure
+            finding = self.finding_for(figure)
+            if finding.verdict != "unsourced" or finding.working or needs_source(claim):
+                findings[AnswerSpan(figure.start, figure.end, "figure")] = finding
+        return findings
+
+    def drop_operands_of_other_years(self, equation: Equation) -> None:
+        """A cell of another year belongs in a sum only beside its own row, as in a change or a mean."""
+        cells = {}
+        for figure in operands_of(equation):
+            finding = self.support.get(figure.start)
+            if finding and finding.fact and finding.fact.about.row_id and finding.fact.about.years:
+                cells[figure.start] = finding.fact
+        latest = {max(year for fact in cells.values() for year in fact.about.years)} if cells else set()
+        for start, fact in cells.items():
+            claim = self.claims[start]
+            meant = claim.statement.years or (latest if claim.may_mean_latest else claim.implied_years)
+            has_partner = any(other is not fact and other.is_in_row_of(fact) for other in cells.values())
+            if not has_partner and not meant & fact.about.years:
+                self.other_years[start] = self.support.pop(start)
+
+    def finding_for(self, figure: Figure) -> Finding:
+        if figure.start in self.results:
+            _, finding = self.results[figure.start]
+            return finding
+        claim = self.claims.get(figure.start)
+        if not claim:  # such as an exponent
+            return UNSOURCED
+        supported = self.support.get(figure.start)
+        repeated = self.repeated_result(claim)
+        if repeated and repeated.is_sound and (not supported or claim.is_operand or supported.is_rounded):
+            return repeated
+        return (
+            self.mistakes.get(figure.start)
+            or supported
+            or repeated
+            or self.repeated_figure(claim)
+            or UNSOURCED
+        )
+
+    def check_sums(self) -> None:
+        for equation in self.equations:
+            sentence = self.answer.prose[slice(*self.answer.sentence_at(equation.result.start))]
+            for outcome in recompute(equation, sentence, lambda figure: self.finding_for(figure).is_rounded):
+                self.results.pop(outcome.figure.start, None)
+                if finding := self.finding_for_sum(equation, outcome):
+                    self.results[outcome.figure.start] = (outcome, finding)
+                    self.claims.setdefault(outcome.figure.start, bare_claim(outcome.figure))
+
+    def finding_for_sum(self, equation: Equation, outcome: Recomputed) -> Finding | None:
+        """None where the figure's own source, if it has one, is the better receipt."""
+        supported = self.support.get(outcome.figure.start)
+        is_from_calculation = bool(supported and supported.piece and supported.piece.source.calculation)
+        if outcome.state == "unsure" or is_from_calculation or (supported and equation.is_total):
+            return None
+        finding = self.describe_sum(equation, outcome)
+        if outcome.state == "right":
+            return finding
+        written = self.answer.text[equation.working.start : equation.result.end]
+        if written and squeeze(written) in squeeze(
+            self.answer.question
+        ):  # the user's own sum, under discussion
+            return None
+        if self.blame_operand(equation):
+            return supported or UNSOURCED
+        return replace(finding, verdict="slip", rests_on=())
+
+    def describe_sum(self, equation: Equation, outcome: Recomputed) -> Finding:
+        """A sum's result is as sound as its operands."""
+        operands = []
+        rests_on: list[str] = []
+        for figure in outcome.working.figures:
+            finding = self.finding_for(figure)
+            if finding.verdict == "unsourced" and is_constant(figure):
+                operands.append(Operand(text=figure.text, verdict="matched", label="A constant"))
+                continue
+            call_id = finding.piece.call_id if finding.piece else None
+            label = wording.label(finding, "figure")
+            operands.append(Operand(text=figure.text, verdict=finding.verdict, label=label, call_id=call_id))
+            rests_on += finding.rests_on if finding.is_sound or finding.rests_on else [figure.text]
+        is_sound = all(operand.verdict in ("matched", "derived") for operand in operands)
+        is_whole_working = outcome.working is equation.working
+        return Finding(
+            verdict="derived" if is_sound else "unsourced",
+            found=written_like(outcome.value, outcome.figure),
+            is_rounded=outcome.value.copy_abs() != outcome.figure.number,
+            working=equation.text if is_whole_working else plain_text(outcome.working, self.answer),
+            operands=tuple(operands),
+            rests_on=tuple(dict.fromkeys(rests_on))[:MAX_RESTS_ON],
+        )
+
+    def blame_operand(self, equation: Equation) -> bool:
+        """If another fact in an operand's place makes the sum right, that operand is the mistake."""
+        if not equation.result.is_single_number:
+            return False
+        for figure in equation.working.figures:
+            for fact in self.replacements_for(figure, equation):
+                mended = equation.working.with_number(figure, fact.figure.number)
+                outcome = compare(mended, equation.result, ANY_SIGN, lambda _: False)
+                if outcome and outcome.state == "right":
+                    self.mistakes[figure.start] = finding_from(fact, "near_miss")
+                    return True
+        return False
+
+    def replacements_for(self, figure: Figure, equation: Equation) -> list[Fact]:
+        """The facts that an operand may have been miscopied from, or mistaken for."""
+        claim = self.claims.get(figure.start)
+        supported = self.support.get(figure.start) or self.other_years.get(figure.start)
+        if not claim or is_constant(figure):
+            return []
+        if supported and supported.fact and not supported.is_rounded:
+            # The longer the result, the less likely it is that another fact gives it by chance.
+            digits = equation.result.figures[0].significant_digits
+            neighbours = self.index.by_piece[supported.fact.piece][:MAX_REPLACEMENTS]
+            if digits > SHORT_DIGITS + 1:
+                return neighbours
+            return [
+                fact for fact in neighbours if fact.is_in_row_of(supported.fact) and digits > SHORT_DIGITS
+            ]
+        claim = replace(claim, is_operand=True)
+        return [fact for fact in self.index.as_long_as(figure) if could_be_miscopy(claim, fact)]
+
+    def repeated_result(self, claim: Claim) -> Finding | None:
+        """The finding of a sum elsewhere in the answer whose result this figure gives again."""
+        figure = claim.figure
+        if figure.is_year and not claim.is_operand:
+            return None
+        # The nearest earlier result comes first.
+        starts = sorted(self.results)
+        middle = bisect_left(starts, figure.start)
+        for start in (
+            starts[:middle][::-1][:MAX_NEARBY_RESULTS] + starts[middle : middle + MAX_NEARBY_RESULTS]
+        ):
+            outcome, finding = self.results[start]
+            is_own_operand = outcome.working.start <= figure.start < outcome.working.end
+            if finding.working and not is_own_operand and repeats(claim, outcome):
+                is_exact = outcome.figure.number == figure.number
+                return replace(finding, is_rounded=finding.is_rounded or not is_exact)
+        return None
+
+    def repeated_figure(self, claim: Claim) -> Finding | None:
+        """An operand has no words of its own, but the answer may have stated the same figure with them."""
+        if claim.is_operand:
+            for start, finding in (self.support | self.mistakes).items():
+                other = self.claims[start].figure
+                if (other.number, other.percent) == (claim.figure.number, claim.figure.percent):
+                    return finding
+        return None
+
+    def find_mistakes(self) -> None:
+        facts_by_sentence: defaultdict[tuple[int, int], set[Fact]] = defaultdict(set)
+        for start, finding in self.support.items():
+            if finding.fact and not self.claims[start].is_operand:
+                facts_by_sentence[self.answer.sentence_at(start)].add(finding.fact)
+        confirmed = set().union(*facts_by_sentence.values())
+
+        for start, claim in self.claims.items():
+            finding = self.finding_for(claim.figure)
+            if finding.verdict != "unsourced" or finding.working or start in self.results:
+                continue
+            if start in self.other_years:  # it may be right, for a reason that the answer does not give
+                continue
+            if claim.figure.currency:  # a mistaken amount may also leave out its "million"
+                claim = replace(claim, scales=frozenset(USUAL_SCALES))
+            fact = None
+            if claim.is_operand and not is_constant(claim.figure):
+                fact = miscopied_fact(claim, self.index, confirmed=())
+            elif not claim.is_operand:
+                in_sentence = facts_by_sentence[self.answer.sentence_at(start)]
+                fact = contradicting_cell(claim, self.index, confirmed, in_sentence)
+                fact = fact or miscopied_fact(claim, self.index, confirmed)
+            if fact:
+                self.mistakes[start] = finding_from(fact, "near_miss")
+
+
+def operands_of(equation: Equation) -> list[Figure]:
+    """The lines above a total are not among them, since each has a label of its own."""
+    if equation.is_total:
+        return []
+    next_step = [] if equation.result.is_single_number else equation.result.figures
+    return equation.working.figures + next_step
+
+
+def is_row_number(claim: Claim, index: FactIndex) -> bool:
+    """The 17 of "Store 17" names a row of the evidence, and states nothing."""
+    figure = claim.figure
+    follows_name = re.search(rf"\b[A-Z]\w+ #?{re.escape(figure.text)}\b", claim.statement.sentence)
+    return figure.is_bare and figure.text in index.identifiers and bool(follows_name)
+
+
+def is_constant(figure: Figure) -> bool:
+    return not figure.scale and figure.number in CONSTANTS
+
+
+def needs_source(claim: Claim) -> bool:
+    figure = claim.figure
+    return not (figure.is_year or figure.is_lone_digit or (claim.is_operand and is_constant(figure)))
+
+
+def repeats(claim: Claim, outcome: Recomputed) -> bool:
+    figure, result = claim.figure, outcome.figure
+    is_slip = outcome.state == "wrong"
+    has_same_digits = figure.number == result.number and figure.percent == result.percent
+    if has_same_digits and (figure.scale == result.scale or not figure.scale or not result.scale):
+        if figure.significant_digits > SHORT_DIGITS:
+            return True
+        return not is_slip and (claim.is_operand or not figure.is_lone_digit)
+    if is_slip or figure.significant_digits < 2 or (result.percent and figure.currency):
+        return False
+    if figure.percent != result.percent:
+        shifts = [2 if figure.percent else -2, 0]
+    elif figure.scale and not result.scale:
+        shifts = [scale - figure.scale for scale in (0, *USUAL_SCALES)]
+    else:
+        shifts = [result.scale - figure.scale]
+    return any(rounds_to(outcome.value.copy_abs().scaleb(shift, EXACT), claim, False) for shift in shifts)

@@ -1,0 +1,132 @@
+"""Finding the fact that a figure was copied from wrongly, with a digit changed or its point or sign lost."""
+
+from collections.abc import Collection
+
+from ..reading.claims import Claim
+from ..reading.facts import Fact
+from ..reading.numbers import EXACT, digits_of
+from ..reading.words import WORKED_OUT_WORDS
+from .index import FactIndex
+from .naming import NOT_A_COPY_PATTERN, is_comparable, is_said_of_something_else, naming_of
+from .times import is_same_time
+from .values import clearly_differs, is_same_kind, is_same_sign, size_agreement, values_as_claimed
+
+MIN_MISCOPY_DIGITS = 3  # any two shorter figures are a slip apart
+MIN_DIGITS_FOR_SEVERAL_SLIPS = 7
+# The highest chance, with no words to go by, that a figure resembles some fact by coincidence.
+MAX_CHANCE = 0.01
+MAX_CHANCE_FOR_OPERAND = 0.15  # an operand is nearly always copied from somewhere
+
+
+def miscopied_fact(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:
+    """`confirmed` has the facts that the answer states rightly. No other figure is a miscopy of those."""
+    if fact := miscopied_result(claim, index, confirmed):
+        return fact
+    if claim.figure.is_year:
+        return None
+    return miscopied_named_fact(claim, index, confirmed) or unlikely_lookalike(claim, index, confirmed)
+
+
+def miscopied_result(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:
+    """A tool's own answer, which the answer gives with a wrong digit, sign or unit."""
+    figure = claim.figure
+    stated = {fact.figure.number for fact in confirmed}
+    for fact in reversed(index.direct):
+        if not fact.piece.is_from_tool or fact.figure.number in stated or not is_same_time(claim, fact):
+            continue
+        if not index.is_from_this_turn(fact.piece) and figure.significant_digits <= MIN_MISCOPY_DIGITS:
+            continue
+        if not fact.about.is_cell and NOT_A_COPY_PATTERN.search(claim.statement.sentence):
+            continue
+        if claim.variable and claim.variable == fact.about.variable and clearly_differs(claim, fact):
+            return fact
+        if size_agreement(claim, fact):
+            has_other_unit = bool(figure.unit and fact.figure.unit) and not is_same_kind(claim, fact)
+            # Money and percentages are often given without their sign, in words that no list has.
+            needs_sign = figure.negative or not (figure.currency or figure.percent or figure.is_lone_digit)
+            if has_other_unit or (needs_sign and fact.about.is_cell and not is_same_sign(claim, fact)):
+                return fact
+        elif not figure.is_year and is_same_kind(claim, fact) and is_slip_away(claim, fact):
+            return fact
+    return None
+
+
+def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:
+    """A fact with nearly the same digits, which the claim's words are about."""
+    for fact in index.labelled_with(() if claim.is_operand else claim.statement.subject):
+        if fact.piece.is_from_tool and fact not in confirmed and could_be_miscopy(claim, fact):
+            naming = naming_of(claim, fact)
+            is_about_it = naming.is_adequate and len(naming.explained) >= len(naming.unexplained)
+            if is_about_it and not is_said_of_something_else(claim, naming, index):
+                return fact
+    return None
+
+
+def unlikely_lookalike(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:
+    """A fact with nearly the same digits, where the digits are too many for that to be chance."""
+    figure = claim.figure
+    facts = index.as_long_as(figure)
+    variants = 10 * len(digits_of(figure.number))
+    possible_figures = 9 * 10 ** (min(figure.significant_digits, 30) - 1)
+    chance = len(facts) * variants / possible_figures
+    if chance > (MAX_CHANCE_FOR_OPERAND if claim.is_operand else MAX_CHANCE):
+        return None
+    is_worked_out = not claim.is_operand and claim.statement.subject & WORKED_OUT_WORDS
+    if is_worked_out or NOT_A_COPY_PATTERN.search(claim.statement.sentence):
+        return None
+    return next((fact for fact in facts if fact not in confirmed and could_be_miscopy(claim, fact)), None)
+
+
+def could_be_miscopy(claim: Claim, fact: Fact) -> bool:
+    is_alike = claim.figure.percent == fact.is_percentage or (claim.is_operand and claim.figure.is_bare)
+    return is_alike and is_comparable(claim, fact) and is_slip_away(claim, fact)
+
+
+def is_slip_away(claim: Claim, fact: Fact) -> bool:
+    """Whether the claim is the fact with a digit changed, swapped, dropped or added, or its point moved."""
+    number = claim.figure.number
+    ours = digits_of(number)
+    if (
+        claim.figure.significant_digits < 2
+        or len(ours) < MIN_MISCOPY_DIGITS
+        or not clearly_differs(claim, fact)
+    ):
+        return False
+    for value in values_as_claimed(claim, fact):
+        if abs(value.adjusted() - number.adjusted()) <= 1:
+            theirs = digits_of(value.quantize(number, context=EXACT))
+            if is_one_slip(ours, theirs) or has_few_wrong_digits(ours, theirs):
+                return True
+    return has_moved_point(claim, fact)
+
+
+def is_one_slip(ours: str, theirs: str) -> bool:
+    if len(ours) == len(theirs):
+        wrong = [index for index, digit in enumerate(ours) if digit != theirs[index]]
+        is_swap = len(wrong) == 2 and wrong[1] == wrong[0] + 1 and sorted(ours) == sorted(theirs)
+        return len(wrong) == 1 or is_swap
+    short, long = sorted((ours, theirs), key=len)
+    if len(short) <= MIN_MISCOPY_DIGITS or long.endswith(short):  # 737.14 may be a part of 2,737.14
+        return False
+    return any(long[:index] + long[index + 1 :] == short for index in range(len(long)))
+
+
+def has_few_wrong_digits(ours: str, theirs: str) -> bool:
+    """A long figure can have several wrong digits, as 563,793,510 has for 563,894,910."""
+    if len(ours) != len(theirs) or len(ours) < MIN_DIGITS_FOR_SEVERAL_SLIPS:
+        return False
+    wrong = sum(1 for one, other in zip(ours, theirs, strict=True) if one != other)
+    is_close = abs(int(ours[:15]) - int(theirs[:15])) * 10_000 < int(theirs[:15])
+    return wrong > 0 and (wrong * 3 <= len(ours) or is_close)
+
+
+def has_moved_point(claim: Claim, fact: Fact) -> bool:
+    ours, theirs = claim.figure, fact.figure
+    places = ours.number.adjusted() - theirs.number.adjusted()
+    moved = theirs.number.scaleb(places, EXACT).quantize(ours.number, context=EXACT)
+    if moved != ours.number or ours.significant_digits < MIN_MISCOPY_DIGITS:
+        return False
+    if ours.scale:  # it is a mistake only if the fact's own scale is known
+        return bool(theirs.scale or fact.about.scales) or theirs.number >= 10**7
+    # Metres become kilometres, and a fraction a percentage, without any mistake.
+    return "e" in ours.text or (places % 3 != 0 and places != 2)

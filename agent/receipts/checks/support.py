@@ -1,0 +1,168 @@
+"""Finding the fact that confirms a claim. This is the only way for a figure to become `matched`."""
+
+from ..reading.claims import Claim
+from .findings import Finding, finding_from
+from .index import FactIndex
+from .naming import (
+    Naming,
+    has_other_qualifier,
+    is_comparable,
+    names_other_document,
+    naming_of,
+    words_naming_document,
+)
+from .values import agreement, size_agreement
+
+# How many significant digits make a match unlikely to be chance.
+SHORT_DIGITS = 2  # up to here, any page has such a figure somewhere
+LONG_DIGITS = 5  # from here, the digits alone will do, except in a document's table
+MAX_CANDIDATES = 50
+MAX_CANDIDATES_WITH_RIVALS = 10
+FEW_FIGURES = 12  # in a piece with no more, even a short operand is unlikely to stand by chance
+
+
+def find_support(claim: Claim, index: FactIndex) -> Finding | None:
+    """The best of the facts that confirm a claim. A cited one comes first, but any other will do."""
+    candidates: list[tuple[Naming, bool]] = []
+    # A lone digit needs no mark, and gets one only as a tool's answer or as an operand.
+    facts = (
+        index.direct
+        if claim.figure.is_lone_digit and not claim.is_operand
+        else index.with_digits_of(claim.figure)
+    )
+    # A short figure can stand in a long report very many times, so look at the likeliest places first.
+    for fact in sorted(facts, key=lambda fact: (fact.piece.label not in claim.cited, -fact.piece.seq)):
+        if len(candidates) == MAX_CANDIDATES:
+            break
+        agrees = agreement(claim, fact)
+        if agrees and is_comparable(claim, fact):
+            naming = naming_of(claim, fact)
+            if has_reason(claim, naming, agrees == "exact", index):
+                candidates.append((naming, agrees == "exact"))
+    candidates.sort(key=lambda each: preference(claim, each[0], each[1], index), reverse=True)
+    for naming, is_exact in candidates[:MAX_CANDIDATES_WITH_RIVALS]:
+        if claim.is_operand or not has_better_rival(claim, naming, index):
+            fact = naming.fact
+            return finding_from(fact, "derived" if fact.piece.is_earlier_working else "matched", not is_exact)
+    return None
+
+
+def has_reason(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -> bool:
+    """Whether a person would accept that the claim comes from this fact, and does not equal it by chance."""
+    fact = naming.fact
+    digits = claim.figure.significant_digits
+    if fact.is_direct:
+        return has_reason_from_direct_fact(claim, naming, is_exact, index)
+    if claim.figure.is_year and not claim.is_operand:
+        return False
+    if claim.is_operand:  # the words around a sum are about its result
+        has_few_figures = len(index.by_piece[fact.piece]) <= FEW_FIGURES and not claim.figure.is_lone_digit
+        if is_exact and (digits > SHORT_DIGITS or fact.piece.label in claim.cited or has_few_figures):
+            return True
+        return digits > SHORT_DIGITS + 1 or (bool(naming.in_label) and not claim.figure.is_lone_digit)
+    if names_other_document(claim, fact, index):
+        return False
+    if not claim.statement.subject:
+        return digits > SHORT_DIGITS or (digits > 1 and bool(claim.figure.scale and not fact.about.row_id))
+    if fact.about.row_id:
+        return has_reason_from_cell(claim, naming, index)
+    return has_reason_from_prose(claim, naming)
+
+
+def has_reason_from_direct_fact(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -> bool:
+    """A tool's answer needs no label. But a short figure may match an old result by chance."""
+    figure, piece = claim.figure, naming.fact.piece
+    variables = {fact.about.variable for fact in index.by_piece[piece]} - {""}
+    if claim.variable in variables and claim.variable != naming.fact.about.variable:
+        return False
+    if figure.significant_digits > SHORT_DIGITS:
+        return True
+    if not piece.is_from_tool:
+        return is_exact
+    if index.is_from_this_turn(piece):
+        return is_exact or not figure.is_lone_digit or claim.statement.is_hedged
+    is_about_it = piece.label in claim.cited or bool(naming.explained)
+    return not figure.is_lone_digit and (is_about_it or is_exact or not figure.is_bare)
+
+
+def has_reason_from_cell(claim: Claim, naming: Naming, index: FactIndex) -> bool:
+    """The shorter the figure, the better the claim must name its row."""
+    about = naming.fact.about
+    digits = claim.figure.significant_digits
+    if about.cell:  # the model itself named a query's columns, often in shorthand
+        return bool(naming.in_label) or digits > SHORT_DIGITS + (0 if naming.explained else 1)
+    if has_other_qualifier(claim, naming, index):
+        return False
+    if digits <= SHORT_DIGITS:
+        is_named_nearby = naming.in_label or any(
+            claim.words.get(word, "far") != "far" for word in naming.missing
+        )
+        return naming.is_adequate and bool(is_named_nearby or naming.is_whole)
+    is_mentioned = bool(naming.in_label or naming.missing - naming.absent or about.column & naming.explained)
+    return naming.is_adequate or is_mentioned
+
+
+def has_reason_from_prose(claim: Claim, naming: Naming) -> bool:
+    """The shorter the figure, the more of the claim's words its sentence must have."""
+    figure, fact = claim.figure, naming.fact
+    shared = (naming.explained - words_naming_document(naming.explained, fact.piece)) | naming.in_label
+    # A citation, or a unit or scale in common, makes chance about as unlikely as one more digit does.
+    digits = figure.significant_digits
+    if fact.piece.label in claim.cited and digits > SHORT_DIGITS:
+        digits += 1
+    if (figure.unit and figure.unit == fact.figure.unit) or (
+        figure.currency and figure.number == fact.figure.number
+    ):
+        digits += 1
+    if digits >= LONG_DIGITS:
+        return True
+    if digits == LONG_DIGITS - 1:
+        return naming.score > 0 or bool(shared)
+    if digits > SHORT_DIGITS:
+        return bool(shared)
+    return bool(naming.in_label) and (len(shared) >= 2 or not naming.unexplained or not naming.missing)
+
+
+def preference(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -> tuple[float, ...]:
+    """A key by which the best fact is the largest."""
+    fact, piece = naming.fact, naming.fact.piece
+    return (
+        piece.label in claim.cited,
+        fact.is_direct and piece.is_from_tool and index.is_from_this_turn(piece),
+        piece.is_from_tool and bool(naming.in_label),
+        bool(fact.about.row_id) and naming.is_whole,
+        naming.score,
+        fact.is_direct,
+        is_exact,
+        piece.seq,
+        -fact.order,
+    )
+
+
+def has_better_rival(claim: Claim, own: Naming, index: FactIndex) -> bool:
+    """Whether the claim's words point more to another fact of the same document, which has another value."""
+    fact = own.fact
+    if fact.is_direct and not fact.about.label:
+        return False
+    best = own
+    for other in index.labelled_with({*claim.words, *claim.identifiers, *fact.about.label, "total"}):
+        if other.piece.document == fact.piece.document and is_comparable(claim, other):
+            rival = naming_of(claim, other)
+            if can_compete(rival, own) and rival.beats(own) and rival.score > best.score:
+                best = rival
+    return not size_agreement(claim, best.fact)
+
+
+def can_compete(rival: Naming, own: Naming) -> bool:
+    """Cells and prose are scored differently, so a cell beats prose only with more of the claim's words."""
+    ours, theirs = own.fact, rival.fact
+    if theirs.is_percentage != ours.is_percentage:
+        return False
+    if own.in_label - rival.explained and len(own.explained) >= len(rival.explained):
+        return False  # the claim's own clause outweighs whatever stands further away
+    if theirs.about.is_cell and ours.about.is_cell:
+        return rival.is_adequate or (bool(rival.in_label) and not own.in_label)
+    if theirs.about.is_cell:
+        return rival.is_whole and rival.explained > own.explained
+    is_same_form = (theirs.figure.currency, theirs.figure.unit) == (ours.figure.currency, ours.figure.unit)
+    return not ours.about.is_cell and is_same_form and bool(rival.in_label)

@@ -1,0 +1,176 @@
+"""Reviewing one answer: read the evidence and the answer, run each check, and make the marks."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from .. import history
+from ..events import Event, Reply, ToolResult, UserMessage
+from ..results.citations import citations_in_place
+from ..results.links import address
+from ..results.reading import pictures_for_model
+from ..results.verdicts import Evidence, Mark, Page
+from ..tool import Tool
+from . import wording
+from .checks.calculations import Calculations
+from .checks.figures import FigureCheck
+from .checks.findings import AnswerSpan, Finding, Findings
+from .checks.formulas import check_formulas
+from .checks.index import FactIndex
+from .checks.links import check_links
+from .checks.pages import check_pages
+from .checks.quotations import check_quotations
+from .page_images import place_on_pages
+from .reading.answer_text import AnswerText
+from .reading.claims import Claim, find_claims
+from .reading.formulas import WrittenFormula, find_formulas
+from .reading.page_references import PageReference, find_page_references
+from .reading.pieces import Piece, find_pieces
+
+MAX_JUDGED_RESULTS = 4
+logger = logging.getLogger(__name__)
+
+
+def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
+    """The verdicts that the log holds for an answer or, if it was not reviewed, fresh ones."""
+    return history.review_of(events, answer) or review(events, answer, {})
+
+
+def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> Evidence:
+    """The receipts for one answer, from the events before it. `tools` judge formulas and draw pages."""
+    earlier = events[: reply.seq]
+    pieces = find_pieces(earlier)
+    index = FactIndex(pieces, turn_start=len(earlier) - len(history.this_turn(earlier)))
+    answer = AnswerText(reply.text, reply.citations + citations_in_place(reply.text), last_question(earlier))
+    formulas = find_formulas(answer)
+    references = find_page_references(answer)
+    claims = [with_cited_pages(claim, references, pieces) for claim in find_claims(answer)]
+    claims = [claim for claim in claims if not is_coefficient(claim, formulas)]
+    saw_picture = has_picture(earlier)
+
+    findings = FigureCheck(answer, claims, index).run()
+    findings |= check_links(answer, pieces)
+    findings |= check_quotations(answer, pieces, saw_picture)
+    findings |= check_pages(references, findings, pieces)
+    findings |= judge_formulas(formulas, findings, index, tools, earlier)
+    findings = outermost(findings)
+    calculations = Calculations(index, findings)
+    findings = {span: calculations.with_inputs(finding) for span, finding in findings.items()}
+    maths = calculations.of_this_turn(findings, has_unchecked_result(claims, formulas, findings))
+    findings = explain_unsourced(findings, saw_picture, bool(history.of_type(ToolResult, earlier)))
+
+    marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
+    marks, images = place_on_pages(marks, list(findings.values()), tools, earlier)
+    return Evidence(marks=tuple(marks), pages=web_pages_used(index, findings), maths=maths, images=images)
+
+
+def last_question(events: Sequence[Event]) -> str:
+    questions = [message.text for message in history.of_type(UserMessage, events) if message.scope is None]
+    return questions[-1] if questions else ""
+
+
+def has_picture(events: Sequence[Event]) -> bool:
+    is_attached = any(message.pictures for message in history.of_type(UserMessage, events))
+    return is_attached or any(pictures_for_model(result) for result in history.of_type(ToolResult, events))
+
+
+def with_cited_pages(claim: Claim, references: list[PageReference], pieces: list[Piece]) -> Claim:
+    """Writing "page 61" beside a figure cites that page, just as its label does."""
+    given = [reference for reference in references if claim.figure.start in reference.scope]
+    labels = {piece.label for piece in pieces if piece.label and any(each.names(piece) for each in given)}
+    return replace(claim, cited=claim.cited | labels)
+
+
+def is_coefficient(claim: Claim, formulas: list[WrittenFormula]) -> bool:
+    return any(claim.figure.start in side for formula in formulas for side in formula.algebra)
+
+
+def judge_formulas(
+    formulas: list[WrittenFormula],
+    figures: Findings,
+    index: FactIndex,
+    tools: Mapping[str, Tool],
+    events: Sequence[Event],
+) -> Findings:
+    judges = {}
+    for piece in reversed(index.pieces):
+        tool = tools.get(piece.call.name) if piece.call else None
+        if tool and tool.judge and index.is_from_this_turn(piece):
+            judges[piece] = tool.judge
+
+    def judge(piece: Piece, formula: str) -> str | None:
+        result = events[piece.seq]
+        assert isinstance(result, ToolResult)
+        try:
+            return judges[piece](result.output, formula)
+        except Exception:  # the formula then has no mark
+            logger.debug("A formula could not be judged.", exc_info=True)
+            return None
+
+    # A formula that is an operand of a sum, as the 3/4 of "3/4 × 80" is, has been checked with that sum.
+    in_sums = " ".join(finding.working for finding in figures.values())
+    candidates = [
+        each for each in formulas if each.is_symbolic and not (each.text in in_sums and not each.algebra)
+    ]
+    return check_formulas(candidates, list(judges)[:MAX_JUDGED_RESULTS], judge)
+
+
+def outermost(findings: Findings) -> Findings:
+    """The findings in order, without those inside a quotation or a formula that has its own."""
+    kept = {}
+    end = 0
+    for span in sorted(findings, key=lambda span: (span.start, -span.end, span.kind == "figure")):
+        if span.start >= end:
+            kept[span] = findings[span]
+            end = span.end
+    return kept
+
+
+def has_unchecked_result(claims: list[Claim], formulas: list[WrittenFormula], findings: Findings) -> bool:
+    """Whether the answer has a lone digit or a formula with no mark, which may be its result."""
+    starts = [claim.figure.start for claim in claims if claim.figure.is_lone_digit]
+    starts += [formula.start for formula in formulas if formula.is_symbolic]
+    return any(not any(span.start <= start < span.end for span in findings) for start in starts)
+
+
+def explain_unsourced(findings: Findings, saw_picture: bool, has_results: bool) -> Findings:
+    explained = {}
+    for span, finding in findings.items():
+        if finding.verdict != "unsourced":
+            explained[span] = finding
+        elif saw_picture and span.kind != "link":
+            explained[span] = finding if finding.working else replace(finding, from_picture=True)
+        elif has_results:  # with none, the model speaks from memory, and every figure would be marked
+            explained[span] = finding
+    return explained
+
+
+def make_mark(span: AnswerSpan, finding: Finding, answer: str) -> Mark:
+    return Mark(
+        start=span.start,
+        end=span.end,
+        kind=span.kind,
+        text=answer[span.start : span.end],
+        verdict=finding.verdict,
+        call_id=finding.piece.call_id if finding.piece else None,
+        found=finding.found,
+        edited=bool(finding.piece and finding.piece.edited),
+        label=wording.label(finding, span.kind),
+        working=finding.working,
+        operands=finding.operands,
+        rests_on=finding.rests_on,
+        from_picture=finding.from_picture,
+        cell=finding.fact.about.cell if finding.fact else None,
+    )
+
+
+def web_pages_used(index: FactIndex, findings: Findings) -> tuple[Page, ...]:
+    """Those that were opened or drawn on. If the answer points to none, all that the searches showed."""
+    recent = [piece for piece in index.pieces if piece.source.link and index.is_from_this_turn(piece)]
+    opened = [piece for piece in recent if not piece.source.snippet]
+    drawn_on = [each.piece for each in findings.values() if each.piece and each.piece.source.link]
+    pages: dict[str, Page] = {}
+    for piece in opened + drawn_on or recent:
+        page = Page(title=piece.source.title, link=piece.source.link, call_id=piece.call_id or "")
+        pages.setdefault(address(page.link), page)
+    return tuple(pages.values())
