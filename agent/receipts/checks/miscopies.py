@@ -8,6 +8,7 @@ from ..reading.numbers import EXACT, digits_of
 from ..reading.words import WORKED_OUT_WORDS
 from .index import FactIndex
 from .naming import NOT_A_COPY_PATTERN, is_comparable, is_said_of_something_else, naming_of
+from .support import is_about
 from .times import is_same_time
 from .values import clearly_differs, is_same_kind, is_same_sign, size_agreement, values_as_claimed
 
@@ -22,7 +23,12 @@ def miscopied_fact(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) 
     """`confirmed` has the facts that the answer states rightly. No other figure is a miscopy of those."""
     if fact := miscopied_result(claim, index, confirmed):
         return fact
-    if claim.figure.is_year:
+    # If the evidence has these very digits for that year, they were copied rightly from somewhere.
+    same_digits = index.with_digits_of(claim.figure)
+    is_copied = any(
+        is_comparable(claim, each) and size_agreement(claim, each) == "exact" for each in same_digits
+    )
+    if claim.figure.is_year or is_copied:
         return None
     return miscopied_named_fact(claim, index, confirmed) or unlikely_lookalike(claim, index, confirmed)
 
@@ -53,11 +59,14 @@ def miscopied_result(claim: Claim, index: FactIndex, confirmed: Collection[Fact]
 
 def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:
     """A fact with nearly the same digits, which the claim's words are about."""
-    for fact in index.labelled_with(() if claim.is_operand else claim.statement.subject):
+    for fact in index.labelled_with(() if claim.is_operand else {*claim.words, *claim.identifiers}):
         if fact.piece.is_from_tool and fact not in confirmed and could_be_miscopy(claim, fact):
             naming = naming_of(claim, fact)
-            is_about_it = naming.is_adequate and len(naming.explained) >= len(naming.unexplained)
-            if is_about_it and not is_said_of_something_else(claim, naming, index):
+            # The longer the figure, the less likely the likeness is to be chance, and the fewer words it needs.
+            is_well_named = naming.is_adequate and len(naming.explained) >= len(naming.unexplained)
+            is_long = claim.figure.significant_digits > MIN_MISCOPY_DIGITS
+            is_named = (is_well_named and naming.in_label) or (is_long and is_about(claim, fact, index))
+            if is_named and not is_said_of_something_else(claim, naming, index):
                 return fact
     return None
 

@@ -1,6 +1,7 @@
 """Finding the fact that confirms a claim. This is the only way for a figure to become `matched`."""
 
 from ..reading.claims import Claim
+from ..reading.facts import Fact
 from .findings import Finding, finding_from
 from .index import FactIndex
 from .naming import (
@@ -41,7 +42,7 @@ def find_support(claim: Claim, index: FactIndex) -> Finding | None:
                 candidates.append((naming, agrees == "exact"))
     candidates.sort(key=lambda each: preference(claim, each[0], each[1], index), reverse=True)
     for naming, is_exact in candidates[:MAX_CANDIDATES_WITH_RIVALS]:
-        if claim.is_operand or not has_better_rival(claim, naming, index):
+        if claim.is_operand or size_agreement(claim, best_named(claim, naming, index)):
             fact = naming.fact
             return finding_from(fact, "derived" if fact.piece.is_earlier_working else "matched", not is_exact)
     return None
@@ -93,13 +94,14 @@ def has_reason_from_cell(claim: Claim, naming: Naming, index: FactIndex) -> bool
         return bool(naming.in_label) or digits > SHORT_DIGITS + (0 if naming.explained else 1)
     if has_other_qualifier(claim, naming, index):
         return False
+    if not naming.in_label and naming.unexplained & claim.names - {*claim.statement.lead[:1]}:
+        return False  # the clause names something of its own, which the row is not
+    nearness = {claim.words[word] for word in naming.missing - naming.absent if word in claim.words}
     if digits <= SHORT_DIGITS:
-        is_named_nearby = naming.in_label or any(
-            claim.words.get(word, "far") != "far" for word in naming.missing
-        )
-        return naming.is_adequate and bool(is_named_nearby or naming.is_whole)
-    is_mentioned = bool(naming.in_label or naming.missing - naming.absent or about.column & naming.explained)
-    return naming.is_adequate or is_mentioned
+        return naming.is_adequate and bool(naming.in_label or nearness - {"far"} or naming.is_whole)
+    return naming.is_adequate or bool(
+        naming.in_label or nearness - {"far"} or about.column & naming.explained
+    )
 
 
 def has_reason_from_prose(claim: Claim, naming: Naming) -> bool:
@@ -139,18 +141,29 @@ def preference(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -
     )
 
 
-def has_better_rival(claim: Claim, own: Naming, index: FactIndex) -> bool:
-    """Whether the claim's words point more to another fact of the same document, which has another value."""
+def is_about(claim: Claim, fact: Fact, index: FactIndex) -> bool:
+    """Whether the claim would be confirmed by a fact, if only it had that fact's value."""
+    if not claim.statement.subject or not is_comparable(claim, fact):
+        return False
+    naming = naming_of(claim, fact)
+    has_words_in_common = naming.in_label or naming.missing - naming.absent
+    if not has_words_in_common or not has_reason(claim, naming, True, index):
+        return False
+    return best_named(claim, naming, index) is fact
+
+
+def best_named(claim: Claim, own: Naming, index: FactIndex) -> Fact:
+    """The fact of the same document that the claim's words point to most. In a tie, it is the given one."""
     fact = own.fact
     if fact.is_direct and not fact.about.label:
-        return False
+        return fact
     best = own
     for other in index.labelled_with({*claim.words, *claim.identifiers, *fact.about.label, "total"}):
         if other.piece.document == fact.piece.document and is_comparable(claim, other):
             rival = naming_of(claim, other)
             if can_compete(rival, own) and rival.beats(own) and rival.score > best.score:
                 best = rival
-    return not size_agreement(claim, best.fact)
+    return best.fact
 
 
 def can_compete(rival: Naming, own: Naming) -> bool:

@@ -13,6 +13,7 @@ from ..reading.words import PERIODS
 from .index import FactIndex
 from .miscopies import MIN_MISCOPY_DIGITS, is_slip_away
 from .naming import Naming, is_comparable, is_said_of_something_else, names_other_document, naming_of
+from .support import is_about
 from .times import is_same_time, may_be_other_name_of_year
 from .values import clearly_differs, is_same_kind, size_agreement
 
@@ -21,6 +22,11 @@ def contradicting_cell(
     claim: Claim, index: FactIndex, confirmed: Collection[Fact], in_sentence: Collection[Fact]
 ) -> Fact | None:
     """`confirmed` has the facts that the answer states rightly, and `in_sentence` those in this sentence."""
+    holders = [fact for fact in index.with_digits_of(claim.figure) if holds_figure_of(claim, fact)]
+    fact = cell_of_right_year(claim, holders, index)
+    if fact and fact not in (in_sentence if claim.statement.stands_alone else confirmed):
+        return fact
+
     named = best_named_cells(claim, index)
     if not named or not all(clearly_differs(claim, each.fact) for each in named):
         return None
@@ -30,7 +36,6 @@ def contradicting_cell(
     if any(each.fact in (in_sentence if claim.statement.stands_alone else confirmed) for each in named):
         return None
 
-    holders = [fact for fact in index.with_digits_of(claim.figure) if holds_figure_of(claim, fact)]
     if any(may_be_meant(claim, holder, named[0]) for holder in holders):
         return None
     for naming in named:
@@ -44,6 +49,20 @@ def contradicting_cell(
         if is_slip_away(claim, naming.fact) and (naming.fact not in confirmed or not naming.unexplained):
             return naming.fact
     return named[0].fact if names_only_this_cell(claim, named) and named[0].fact not in confirmed else None
+
+
+def cell_of_right_year(claim: Claim, holders: list[Fact], index: FactIndex) -> Fact | None:
+    """A long figure shows which row it is from. If the claim is about that row, only its year is wrong."""
+    if claim.figure.significant_digits < MIN_MISCOPY_DIGITS or not is_year_sure(claim):
+        return None
+    if any(is_same_time(claim, holder) or may_be_other_name_of_year(claim, holder) for holder in holders):
+        return None
+    for holder in holders:
+        for fact in index.by_piece[holder.piece]:
+            is_beside_it = fact.is_in_row_of(holder) and fact.about.column == holder.about.column
+            if is_beside_it and clearly_differs(claim, fact) and is_about(claim, fact, index):
+                return None if is_said_of_something_else(claim, naming_of(claim, fact), index) else fact
+    return None
 
 
 def best_named_cells(claim: Claim, index: FactIndex) -> list[Naming]:
@@ -81,12 +100,13 @@ def may_be_meant(claim: Claim, holder: Fact, named: Naming) -> bool:
 
 
 def is_year_sure(claim: Claim) -> bool:
-    """The claim names its year, or the question does and the claim speaks of no other time."""
+    """The claim names its year, or its heading or the question does and it speaks of no other time."""
     if claim.statement.years:
         return True
+    has_one_year = len(claim.implied_years) == 1 and not claim.may_mean_latest
     return (
-        bool(claim.asked_years)
-        and claim.implied_years == claim.asked_years
+        has_one_year
+        and not claim.is_about_earlier_time
         and not YEAR_BEFORE_PATTERN.search(claim.statement.sentence)
     )
 

@@ -17,6 +17,7 @@ from .statements import (
     direction_of,
     find_quantities,
     has_topic,
+    hide_non_quantities,
     own_years,
     read_sentence,
     sentence_spans,
@@ -58,7 +59,6 @@ class Claim:
     # If the statement names no year: those that it may mean, and whether it may mean the source's latest.
     implied_years: frozenset[int] = frozenset()
     may_mean_latest: bool = True
-    asked_years: frozenset[int] = frozenset()  # those that the question names
     is_about_earlier_time: bool = False  # than the one that the answer is mainly about
     is_operand: bool = False  # of arithmetic that the answer writes out
 
@@ -193,7 +193,13 @@ def make_claim(statement: Statement, answer: AnswerText, setting: Setting) -> Cl
 def with_time(claim: Claim, setting: Setting) -> Claim:
     """A figure with no year is about the year under discussion, or the year before if it is a comparison."""
     statement = claim.statement
-    under_heading = next((years for text in setting.headings if (years := own_years(text))), [])
+    # A sentence that has figures of its own may name a year for one of them alone.
+    headings = [
+        text
+        for text in setting.headings
+        if is_words(hide_non_quantities(text)) or text.rstrip("* ").endswith(":")
+    ]
+    under_heading = next((years for text in headings if (years := own_years(text))), [])
     asked = years_in(setting.question)
     in_sentence, previous = own_years(statement.sentence), own_years(setting.previous_sentence)
     mentioned = frozenset([*under_heading, *asked, *in_sentence, *previous])
@@ -213,7 +219,6 @@ def with_time(claim: Claim, setting: Setting) -> Claim:
     return replace(
         claim,
         implied_years=frozenset(implied),
-        asked_years=frozenset(asked),
         may_mean_latest=not (under_heading or asked),
         is_about_earlier_time=statement.is_comparison,
     )
