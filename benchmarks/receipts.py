@@ -1,9 +1,9 @@
-"""How often do receipts fault a right answer, and how often do they miss a planted fault?
+"""How often do receipts fault right arithmetic, and how often do they miss a planted fault in it?
 
     GLASSLOOP_DATA=folder python benchmarks/receipts.py [--faults]
 
 GSM8K's solutions are real models' working. TAT-QA's tables and derivations are real, and are put into set
-sentences here. The answers in answers/ are model-written and model-labelled.
+sentences here. receipts_statements.py and receipts_prose.py measure figures that are copied from reports.
 """
 
 import argparse
@@ -13,7 +13,6 @@ import os
 import random
 import re
 import time
-import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -40,12 +39,6 @@ def value(arithmetic):
         return eval(arithmetic) if ARITHMETIC.fullmatch(arithmetic) and "**" not in arithmetic else None
     except (SyntaxError, TypeError, ZeroDivisionError):
         return None
-
-
-def written(name):
-    book = tomllib.loads((Path(__file__).parent / "answers" / f"{name}.toml").read_text("utf-8"))
-    for pages, question, answer in book["answers"]["all"]:
-        yield turn(question, "\n".join(book["pages"][page] for page in pages.split())), answer
 
 
 def gsm8k(rows):
@@ -136,9 +129,9 @@ def timing(rows):
     """A table in the answer, a tenth of it miscopied, against 500 bytes of source for each row."""
     rng = random.Random(0)
     lines = [
-        f"Store {n}, {rng.randint(10**4, 10**7)}, {rng.randint(100, 99999) / 100}" for n in range(rows * 19)
+        f"Store {n} | {rng.randint(10**4, 10**7)} | {rng.randint(100, 99999) / 100}" for n in range(rows * 19)
     ]
-    picked = [line.split(", ") for line in rng.sample(lines, rows)]
+    picked = [line.split(" | ") for line in rng.sample(lines, rows)]
     table = "\n".join(f"| {a} | {garbled(b, rng) if rng.random() < 0.1 else b} | {c} |" for a, b, c in picked)
     source, start = "\n".join(lines), time.process_time()
     marks(turn("List the sales.", source), table)
@@ -165,7 +158,7 @@ CORPORA = {"gsm8k": (gsm8k, "gsm8k-solutions.jsonl"), "tatqa": (tatqa, "tatqa.js
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["written", *CORPORA, "time"])
+    parser.add_argument("parts", nargs="*", default=[*CORPORA, "time"])
     parser.add_argument("--tuning", action="store_true", help="score the half that was used in development")
     parser.add_argument("--faults", action="store_true", help="list each figure that missed its verdict")
     options, data = parser.parse_args(), os.environ.get("GLASSLOOP_DATA")
@@ -174,8 +167,6 @@ if __name__ == "__main__":
             for size in (1, 2):
                 timing(1_000 * size)
                 opening(200 * size)
-        elif part == "written":
-            score(part, written("tune" if options.tuning else "held-out"), options.faults)
         elif data:
             answers, name = CORPORA[part]
             lines = Path(data, "answers", name).read_text("utf-8").splitlines()

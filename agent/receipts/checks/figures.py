@@ -202,10 +202,21 @@ class FigureCheck:
         ):
             outcome, finding = self.results[start]
             is_own_operand = outcome.working.start <= figure.start < outcome.working.end
-            if finding.working and not is_own_operand and repeats(claim, outcome):
-                is_exact = outcome.figure.number == figure.number
+            if not finding.working or is_own_operand or not repeats(claim, outcome):
+                continue
+            is_exact = outcome.figure.number == figure.number
+            if is_exact or figure.significant_digits > SHORT_DIGITS or self.may_be_about(claim, outcome):
                 return replace(finding, is_rounded=finding.is_rounded or not is_exact)
         return None
+
+    def may_be_about(self, claim: Claim, outcome: Recomputed) -> bool:
+        """A short figure may round to a result by chance, so it must share a word with it, or have none."""
+        result = self.claims[outcome.figure.start]
+        return (
+            claim.is_operand
+            or not claim.statement.subject
+            or not claim.statement.subject.isdisjoint(result.statement.subject)
+        )
 
     def repeated_figure(self, claim: Claim) -> Finding | None:
         """An operand has no words of its own, but the answer may have stated the same figure with them."""

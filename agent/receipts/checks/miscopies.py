@@ -62,7 +62,7 @@ def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[F
     for fact in index.labelled_with(() if claim.is_operand else {*claim.words, *claim.identifiers}):
         if fact.piece.is_from_tool and fact not in confirmed and could_be_miscopy(claim, fact):
             naming = naming_of(claim, fact)
-            # The longer the figure, the less likely the likeness is to be chance, and the fewer words it needs.
+            # The longer the figure, the less likely a chance likeness is, and the fewer words it needs.
             is_well_named = naming.is_adequate and len(naming.explained) >= len(naming.unexplained)
             is_long = claim.figure.significant_digits > MIN_MISCOPY_DIGITS
             is_named = (is_well_named and naming.in_label) or (is_long and is_about(claim, fact, index))
@@ -80,7 +80,7 @@ def unlikely_lookalike(claim: Claim, index: FactIndex, confirmed: Collection[Fac
     chance = len(facts) * variants / possible_figures
     if chance > (MAX_CHANCE_FOR_OPERAND if claim.is_operand else MAX_CHANCE):
         return None
-    is_worked_out = not claim.is_operand and claim.statement.subject & WORKED_OUT_WORDS
+    is_worked_out = not claim.is_operand and claim.statement.subject & (WORKED_OUT_WORDS | {"total"})
     if is_worked_out or NOT_A_COPY_PATTERN.search(claim.statement.sentence):
         return None
     return next((fact for fact in facts if fact not in confirmed and could_be_miscopy(claim, fact)), None)

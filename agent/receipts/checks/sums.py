@@ -22,6 +22,7 @@ SumState = Literal["right", "unsure", "wrong"]
 PercentMeaning = Literal["fraction", "number", "running", "first"]
 IsRounded = Callable[[Figure], bool]
 RESULT_DIGITS = Context(prec=ARITHMETIC.prec - 10)  # fewer than in the working, so that 1/3 × 3 is exactly 1
+FLOAT_DIGITS = 14
 MAX_ITEMS_TO_TRY_SIGNS = 8
 APPROXIMATE_PATTERN = re.compile(r"≈|approx|about|roughly|~")
 ANY_SIGN = "difference"  # in place of a sentence: a word that lets the result leave out its minus
@@ -105,6 +106,8 @@ def compare(
     stated = figure.number.copy_negate() if result.operator == "neg" else figure.number
     ignores_sign = stated > 0 and (figure.bracketed or may_omit_minus(sentence))
     unit = rounding_unit(figure, True) if APPROXIMATE_PATTERN.search(sentence) else last_place(figure.number)
+    if last_place(figure.number) < 1:  # a long decimal may come from floating-point arithmetic
+        unit = max(unit, figure.number.scaleb(-FLOAT_DIGITS))
     surely_rounded = [each for each in working.figures if is_rounded(each)]
     perhaps_rounded = [each for each in working.figures if each in surely_rounded or may_be_rounded(each)]
     outcomes = []
@@ -133,8 +136,8 @@ def compare(
 
 
 def magnitude_gap(value: Decimal, stated: Decimal) -> int:
-    """Zero unless they are a hundred times apart, which suggests that the wrong convention was applied."""
-    return abs(value.adjusted() - stated.adjusted()) // 2 if value and stated else 0
+    """Zero unless they are a thousand times apart, which suggests that the wrong convention was applied."""
+    return abs(value.adjusted() - stated.adjusted()) // 3 if value and stated else 0
 
 
 def may_be_rounded(figure: Figure) -> bool:

@@ -153,7 +153,7 @@ def is_about(claim: Claim, fact: Fact, index: FactIndex) -> bool:
 
 
 def best_named(claim: Claim, own: Naming, index: FactIndex) -> Fact:
-    """The fact of the same document that the claim's words point to most. In a tie, it is the given one."""
+    """The fact of the same document that the claim's words point to most."""
     fact = own.fact
     if fact.is_direct and not fact.about.label:
         return fact
@@ -161,9 +161,38 @@ def best_named(claim: Claim, own: Naming, index: FactIndex) -> Fact:
     for other in index.labelled_with({*claim.words, *claim.identifiers, *fact.about.label, "total"}):
         if other.piece.document == fact.piece.document and is_comparable(claim, other):
             rival = naming_of(claim, other)
-            if can_compete(rival, own) and rival.beats(own) and rival.score > best.score:
+            is_better = can_compete(rival, own) and rival.beats(own) and rival.score > best.score
+            if is_better or (best is own and takes_its_place(claim, rival, own)):
                 best = rival
     return best.fact
+
+
+def takes_its_place(claim: Claim, rival: Naming, own: Naming) -> bool:
+    """Three cases in which a cell is in doubt, although no other has a clearly higher score."""
+    ours, theirs = own.fact.about, rival.fact.about
+    if (
+        rival.fact.piece is not own.fact.piece
+        or not ours.row_id
+        or not theirs.row_id
+        or ours.row_id == theirs.row_id
+    ):
+        return False
+    if ours.column != theirs.column or own.fact.is_percentage != rival.fact.is_percentage:
+        return False
+    if ours.row_id[0] == theirs.row_id[0] and rival.is_whole and rival.explained >= own.explained:
+        # The clause names another row of the same table.
+        if rival.in_label and not own.in_label:
+            return True
+        # The two rows differ only as "Total tax assets" and "Net tax assets" do.
+        if (
+            rival.in_label
+            and theirs.label <= claim.statement.subject
+            and not ours.label <= claim.statement.subject
+        ):
+            return rival.in_label == own.in_label
+    # The page has the same label twice, and nothing in the claim tells the two apart.
+    is_twin = ours.name == theirs.name and own.fact.figure.number != rival.fact.figure.number
+    return is_twin and rival.score >= own.score
 
 
 def can_compete(rival: Naming, own: Naming) -> bool:

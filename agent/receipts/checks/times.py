@@ -33,6 +33,8 @@ def is_same_year(claim: Claim, fact: Fact) -> bool:
         return True
     if theirs and (claim.statement.years or not claim.may_mean_latest):
         return False
+    if about.years and ours and max(about.years) < min(ours):
+        return False
     # One of the two names no year, so they can only be compared as "this year" and "the year before".
     return about.age is None or about.age == (1 if claim.is_about_earlier_time else 0)
 

@@ -22,6 +22,8 @@ def contradicting_cell(
     claim: Claim, index: FactIndex, confirmed: Collection[Fact], in_sentence: Collection[Fact]
 ) -> Fact | None:
     """`confirmed` has the facts that the answer states rightly, and `in_sentence` those in this sentence."""
+    if claim.statement.is_unpaired:
+        return None
     holders = [fact for fact in index.with_digits_of(claim.figure) if holds_figure_of(claim, fact)]
     fact = cell_of_right_year(claim, holders, index)
     if fact and fact not in (in_sentence if claim.statement.stands_alone else confirmed):

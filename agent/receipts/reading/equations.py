@@ -89,6 +89,8 @@ def equation_in_brackets(tokens: list[SumToken], index: int, answer: AnswerText)
     if figure.negative:
         result = Expression("neg", (result,), figure.start, figure.end)
     text = plain_text(working, answer)
+    if any(operand.number == figure.number for operand in working.figures):
+        return  # the working is that of an earlier figure, as in "9.6 more than 186.4 (196 - 186.4)"
     is_certain = not RANGE_OR_RATIO_PATTERN.fullmatch(text) and not is_denied(working, answer)
     yield Equation(working, result, text, is_certain)
 

@@ -23,6 +23,7 @@ from .tables import (
     mark_columns_of_figures,
     split_tables,
 )
+from .units import unit_in_brackets
 from .words import (
     CHANGE_PATTERN,
     identifiers_in,
@@ -276,7 +277,7 @@ def read_prose(text: str, readable: str, start: int, end: int, decimal_comma: bo
             first = max(span[0], statement.figure.start - MAX_SENTENCE_CHARS * 3 // 4)
             about = FactContext(
                 name=" ".join(text[first : min(span[1], first + MAX_SENTENCE_CHARS)].split()),
-                label=statement.subject,
+                label=frozenset() if statement.is_unpaired else statement.subject,
                 sentence_start=span[0] if span[1] - span[0] <= MAX_SENTENCE_CHARS else None,
                 context=context,
                 years=statement.years,
@@ -309,7 +310,11 @@ def read_table(
             end = cell.start + len(cell.text)
             if is_value_cell(row.cells, index):
                 about = describe_cell(about_row, row, index)
-                found += [(each, about) for each in find_quantities(readable, decimal_comma, cell.start, end)]
+                unit = unit_in_brackets(about.heading) or unit_in_brackets(about.name)
+                for figure in find_quantities(readable, decimal_comma, cell.start, end):
+                    found.append(
+                        (replace(figure, unit=figure.unit or ("" if figure.percent else unit)), about)
+                    )
             elif cell.text:  # words with figures in them, such as a clause in a table of terms
                 prose = read_prose(readable, readable, cell.start, end, decimal_comma, about_row.name)
                 found += [
@@ -368,7 +373,8 @@ def describe_row(table: TextTable, row: Row, page_scales: frozenset[int]) -> Fac
     if PER_UNIT_PATTERN.search(f"{name} {group}") and not stated_scales(name):
         scales |= {0}
     is_in_unknown_column = not row.headings and sum(holds_figure(cell.text) for cell in row.cells) > 1
-    caption_years = set() if is_in_unknown_column else set(years_in(table.caption))
+    dated_lines = [line for line in table.caption.splitlines() if years_in(line)]
+    caption_years = set(years_in(dated_lines[-1])) if dated_lines and not is_in_unknown_column else set()
     # Words in brackets are alternatives, as in "Income (loss)", so a sentence need not have them.
     plain_name = re.sub(r"\([^()]*\)", "", name)
     return FactContext(
@@ -402,6 +408,8 @@ def describe_cell(about_row: FactContext, row: Row, index: int) -> FactContext:
     shared = words.intersection(*others) if len(others) > 1 else frozenset()
     is_change = bool(CHANGE_PATTERN.search(heading))
     years = years_in(heading)
+    if years_in(about_row.name) and len({year for each in row.headings for year in years_in(each)}) == 1:
+        years = []  # the rows are the years, and the heading's is only the date of the table
     if is_change:
         years = [max(years)] if years else year_of_change(row.headings[:index])
     return replace(

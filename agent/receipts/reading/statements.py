@@ -17,6 +17,7 @@ from .words import (
     PERIODS,
     RISES,
     RISES_PATTERN,
+    mentions_change,
     ordered_words,
     words_in,
     years_in,
@@ -63,6 +64,7 @@ CLAUSE_END_PATTERN = re.compile(
     r"[,;:—|]|\((?![^()]{0,12}(?:19|20|FY)\d\d\))| [–-] "
     r"|\b(?:and|but|while|whereas|versus|vs|compared|against|up|down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
 )
+ARTICLE_PATTERN = re.compile(r"\b(?:and|or) an? \W*\Z")
 ARROW_PATTERN = re.compile(r"[^\d→]{0,12}(?:→|->)")
 CONJUNCTION_PATTERN = re.compile(
     r";|\b(?:while|whereas|because|although|though|but|so|that|bringing|leaving|pushing)\b|, as\b(?! of| at)",
@@ -77,10 +79,13 @@ CHANGE_BEFORE_PATTERN = re.compile(
 CHANGE_AFTER_PATTERN = re.compile(
     rf"\W*(?:(?!was |were |is |are |of )\w+[ -]){{0,3}}?(?:{FALLS}|{RISES})\b", re.IGNORECASE
 )
+NOT_A_CHANGE_PATTERN = re.compile(
+    rf"\b(?:(?:made|makes?|making) up|(?:was|were) \w+ by){LAST_WORDS}", re.IGNORECASE
+)
 LEVEL_BEFORE_PATTERN = re.compile(rf"\b(?:to|from|at|with|versus|vs|against){LAST_WORDS}", re.IGNORECASE)
 COMPARISON_PATTERN = re.compile(
     rf"\b(?:from|versus|vs|against|compared (?:to|with)){LAST_WORDS}"
-    r"|\b(?:prior|previous(?:ly)?|earlier|last|ago)\b",
+    r"|\b(?:(?:prior|previous|last)[- ](?:fiscal|year|quarter|period|month|week)|previously|earlier|ago)\b",
     re.IGNORECASE,
 )
 VERSUS_PATTERN = re.compile(rf"\b(?:versus|vs|against|compared (?:to|with)){LAST_WORDS}", re.IGNORECASE)
@@ -107,6 +112,7 @@ class Statement:
     direction: Direction = ""  # of a change
     is_hedged: bool = False  # by a word such as "about"
     is_comparison: bool = False  # it is what another figure is compared with, so it may be of another year
+    is_unpaired: bool = False  # it is one of several that "respectively" leaves to the reader to pair
     stands_alone: bool = True  # it does not take both its subject and its year from an earlier figure
 
 
@@ -151,7 +157,9 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         tail = own_tail(text, figure, next_start or end, is_last=next_start is None)
         before = text[max(position, figure.start - MAX_CLAUSE_CHARS) : figure.start]
         position = figure.end + len(tail)
-        if has_topic(before) or not subject_text:
+        # In "credits of 110 and a 23 hedging balance", the second figure's subject follows it.
+        begins_noun_phrase = bool(ARTICLE_PATTERN.search(before)) and has_topic(tail)
+        if has_topic(before) or begins_noun_phrase or not subject_text:
             subject_text = before = last_clause(before)
         nearby = text[max(start, figure.start - MAX_CLAUSE_CHARS) : min(end, figure.end + MAX_CLAUSE_CHARS)]
         statement = make_statement(figure, nearby, subject_text, before, tail)
@@ -160,7 +168,7 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         is_aside = index > 0 and before.lstrip("* ").startswith("(") and not has_topic(before)
         is_like_previous = is_aside and figures[index - 1].percent == figure.percent
         is_like_previous = (
-            is_like_previous and not statement.is_change and bool(words_in(before) or years_in(before))
+            is_like_previous and not statement.is_change and bool(words_in(before) or statement.years)
         )
         if is_like_previous or ARROW_PATTERN.match(text, figure.end):
             statement = replace(statement, is_comparison=True)
@@ -226,6 +234,8 @@ def own_years(text: str) -> list[int]:
 def states_change(before: str, tail: str) -> bool:
     if LEVEL_BEFORE_PATTERN.search(before):
         return False
+    if NOT_A_CHANGE_PATTERN.search(before) and not mentions_change(NOT_A_CHANGE_PATTERN.sub("", before)):
+        return False
     last_phrase = re.split(r"[,;]", before)[-1]
     return bool(
         CHANGE_BEFORE_PATTERN.search(before)
@@ -248,7 +258,10 @@ def share_years(statements: list[Statement], sentence: str) -> list[Statement]:
         pairs = zip(statements, named, strict=True)
         return [replace(statement, years=frozenset([year])) for statement, year in pairs]
     if "respectively" in sentence:  # the figures cannot be paired with their subjects or their years
-        return [replace(each, years=frozenset(named), subject=words_in(sentence)) for each in statements]
+        return [
+            replace(each, years=frozenset(named), subject=words_in(sentence), is_unpaired=True)
+            for each in statements
+        ]
 
     # A later figure's year holds for the first too if they have one subject: "rose 7% to 48 in 2024".
     main_years = [

@@ -73,6 +73,14 @@ def read_unit(match: re.Match[str]) -> str:
     return SPEEDS.get(symbol, symbol)
 
 
+def unit_in_brackets(label: str) -> str:
+    """The "kg" of a heading or a label such as "Payload (kg)"."""
+    for brackets in re.finditer(r"\((?:in )?([^()]+)\)", label):
+        if (match := UNIT_PATTERN.fullmatch(brackets[1])) and brackets[1] != "m":  # that may be millions
+            return read_unit(match)
+    return ""
+
+
 def symbol_for(spelling: str) -> str:
     for symbol, (_, spellings) in UNITS.items():
         if spelling == symbol or re.fullmatch(spellings, spelling):

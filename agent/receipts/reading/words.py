@@ -59,6 +59,8 @@ SYNONYMS = {
     "avg": "average",
     "mean": "average",
     "sum": "total",
+    "whole": "total",
+    "overall": "total",
 }
 FALLS = (
     r"f[ae]ll(?:s|en|ing)?|drop\w*|down|declin\w+|decreas\w+|lower|less|fewer|shr[aiu]nk\w*|reduc\w+|slip\w*"
