@@ -8,7 +8,8 @@ import re
 from ..events import Citation, Reply
 
 CODE = r"(?P<fence>`{3,}|~{3,})(?s:.*?)(?:(?P=fence)|\Z)|`[^`\n]+`"
-LABELS = r"\[\^\d{1,9}(?:[ ]?[,;–-][ ]?\^?\d{1,9})*\]"  # [^3], or several at once: [^3, ^4]
+# [^3], or several at once: [^3, ^4]. Labels begin at 1, so the [^0-9] of a regular expression is only text.
+LABELS = r"\[\^[1-9]\d{0,8}(?:[ ]?[,;–-][ ]?\^?\d{1,9})*\]"
 CODE_OR_MARKER = re.compile(
     rf"""{CODE}
     | ^[ \t]*(?P<footnote>{LABELS}):[ \t]*      # a footnote's definition, whose text is kept

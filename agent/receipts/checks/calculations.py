@@ -11,7 +11,7 @@ from decimal import Decimal
 from ...results.verdicts import Maths
 from ..reading.claims import bare_claim
 from ..reading.facts import Fact
-from ..reading.numbers import Figure, find_figures
+from ..reading.numbers import POINT_STYLE, Figure, find_figures
 from ..reading.pieces import Piece, leaves
 from ..reading.statements import find_quantities
 from .figures import MAX_RESTS_ON, is_constant
@@ -88,7 +88,13 @@ def inputs_of(piece: Piece) -> list[Figure]:
     if not piece.call or piece.call.edited:
         return []
     text = " ".join(text for _, text in leaves(piece.call.inputs))
-    return find_quantities(re.sub(r",(?!\d{3}\b)", ", ", text), False)
+    return find_quantities(re.sub(r"[\d.,]+", space_out_arguments, text), False)
+
+
+def space_out_arguments(digits: re.Match[str]) -> str:
+    """The commas of 250,000 group its digits, but those of 12,360,250000 separate three arguments."""
+    is_one_number = POINT_STYLE.fullmatch(digits[0].strip(","))
+    return digits[0] if is_one_number else digits[0].replace(",", ", ")
 
 
 def forms_of(figure: Figure) -> list[Figure]:

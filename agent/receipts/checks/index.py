@@ -1,13 +1,16 @@
 """Looking facts up by their digits or by their words, so that a claim is not compared with every one."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import cached_property
 
 from ..reading.facts import Fact, find_facts
 from ..reading.numbers import EXACT, Figure, digits_of
 from ..reading.pieces import Piece
+from ..reading.words import words_in
 from .values import rounding_unit
 
 
@@ -31,6 +34,18 @@ class FactIndex:
         self.identifiers = {each for fact in facts for each in fact.about.identifiers}
         # The words that tell one row of a table from another.
         self.row_words = {word for fact in facts if fact.about.row_id for word in fact.about.label}
+
+    @cached_property
+    def names_in_titles(self) -> frozenset[str]:
+        """The words of web pages' titles that are names, since those pages never write them in lower case."""
+        names: set[str] = set()
+        for piece in self.pieces:
+            if piece.source.link:
+                title = piece.source.title
+                text = re.sub(r"://\S+", "", f"{title} {piece.text}")
+                lower_case = set(re.findall(r"\b[a-z]+\b", text))
+                names |= words_in(title) - words_in(" ".join(lower_case))
+        return frozenset(names)
 
     def with_digits_of(self, figure: Figure) -> list[Fact]:
         """The facts that may round to a figure's digits, wherever their decimal point is."""

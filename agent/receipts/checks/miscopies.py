@@ -44,7 +44,7 @@ def miscopied_result(claim: Claim, index: FactIndex, confirmed: Collection[Fact]
             continue
         if not fact.about.is_cell and NOT_A_COPY_PATTERN.search(claim.statement.sentence):
             continue
-        if claim.variable and claim.variable == fact.about.variable and clearly_differs(claim, fact):
+        if gives_variable_other_value(claim, fact, index):
             return fact
         if size_agreement(claim, fact):
             has_other_unit = bool(figure.unit and fact.figure.unit) and not is_same_kind(claim, fact)
@@ -55,6 +55,15 @@ def miscopied_result(claim: Claim, index: FactIndex, confirmed: Collection[Fact]
         elif not figure.is_year and is_same_kind(claim, fact) and is_slip_away(claim, fact):
             return fact
     return None
+
+
+def gives_variable_other_value(claim: Claim, fact: Fact, index: FactIndex) -> bool:
+    if not claim.variable or claim.variable != fact.about.variable or not clearly_differs(claim, fact):
+        return False
+    if not fact.about.is_solution:
+        return True
+    # The working may try any value for an unknown, so only another unknown's value is a mistake.
+    return any(other.about.variable and size_agreement(claim, other) for other in index.by_piece[fact.piece])
 
 
 def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:

@@ -35,7 +35,9 @@ MIN_LEAD = 0.4  # a smaller difference between two scores is a tie
 NOT_A_COPY_PATTERN = re.compile(
     r"""\b(?: if | would | could | not | never | wrong\w* | incorrect\w* | assum\w+ | suppos\w+ | instead
         | rather | expect\w* | forecast\w* | project(?:ed|ion) | target | plus | minus
-        | (?:with|after)\ (?:an?|the|your)\ \W?\d+ | after\ \w+ing )\b | n['’]t""",
+        | (?:with|after)\ (?:an?|the|your)\ \W?\d+ | after\ \w+ing )\b | n['’]t
+    | \d[\w*%]*(?:\ \w+illion\**)?\ (?:over|under|above|below|short|ahead|behind)\b  # "$5 over budget"
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -149,7 +151,15 @@ def is_said_of_something_else(claim: Claim, naming: Naming, index: FactIndex) ->
 
 def names_other_document(claim: Claim, fact: Fact, index: FactIndex) -> bool:
     """In a comparison of two companies, one's figure must not come from the other's report."""
+    if fact.piece.source.link:
+        return names_other_web_page(claim, fact.piece, index)
     if not fact.piece.source.path or words_naming_document(claim.names, fact.piece):
         return False
     names = claim.names - fact.about.label - fact.about.context
     return any(words_naming_document(names, piece) for piece in index.pieces)
+
+
+def names_other_web_page(claim: Claim, piece: Piece, index: FactIndex) -> bool:
+    """Whether the claim names what another page is about, and this page never mentions that."""
+    names = claim.names & index.names_in_titles
+    return bool(names) and names.isdisjoint(piece.words)

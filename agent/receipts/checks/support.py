@@ -1,7 +1,7 @@
 """Finding the fact that confirms a claim. This is the only way for a figure to become `matched`."""
 
 from ..reading.claims import Claim
-from ..reading.facts import Fact
+from ..reading.facts import PERCENT_WORD_PATTERN, Fact
 from .findings import Finding, finding_from
 from .index import FactIndex
 from .naming import (
@@ -200,6 +200,11 @@ def can_compete(rival: Naming, own: Naming) -> bool:
     ours, theirs = own.fact, rival.fact
     if theirs.is_percentage != ours.is_percentage:
         return False
+    if ours.about.cell and theirs.about.cell and ours.about.column != theirs.about.column:
+        # A query's columns have the model's own shorthand names. One wins only if the claim has its name.
+        is_named_better = bool((theirs.about.column & rival.explained) - own.explained)
+        if not is_named_better or PERCENT_WORD_PATTERN.search(ours.about.heading.replace("_", " ")):
+            return False
     if own.in_label - rival.explained and len(own.explained) >= len(rival.explained):
         return False  # the claim's own clause outweighs whatever stands further away
     if theirs.about.is_cell and ours.about.is_cell:

@@ -4,7 +4,7 @@ import re
 
 from ..reading.claims import Claim
 from ..reading.facts import Fact
-from ..reading.words import months_in
+from ..reading.words import months_in, rate_periods
 
 # A shop's fiscal 2022 may end in January 2023, and is then called by either year.
 EARLY_IN_YEAR_PATTERN = re.compile(r"\b(?:jan|feb)\w*\.? \d\d?\b", re.IGNORECASE)
@@ -15,6 +15,7 @@ def is_same_time(claim: Claim, fact: Fact) -> bool:
         is_same_year(claim, fact)
         and is_same_month(claim, fact)
         and not has_other_number(claim, fact)
+        and not has_other_rate_period(claim, fact)
         and not confuses_quarter_with_year(claim, fact)
     )
 
@@ -22,7 +23,7 @@ def is_same_time(claim: Claim, fact: Fact) -> bool:
 def is_same_year(claim: Claim, fact: Fact) -> bool:
     about = fact.about
     ours = claim.statement.years or claim.implied_years
-    theirs = about.years or about.paragraph_year
+    theirs = about.years or about.implied_years
     if claim.is_operand:  # a year's growth or average is worked out from other years as well
         return True
     if fact.is_direct and not theirs:
@@ -52,6 +53,15 @@ def has_other_number(claim: Claim, fact: Fact) -> bool:
     """Week 12 is not week 24."""
     shared_things = {thing for thing, _ in claim.numbered} & {thing for thing, _ in fact.about.numbered}
     return bool(shared_things) and not claim.numbered & fact.about.numbered
+
+
+def has_other_rate_period(claim: Claim, fact: Fact) -> bool:
+    """£950 a week is not a monthly rent of £950."""
+    ours = rate_periods(claim.statement.clause)
+    if not ours or claim.is_operand:
+        return False
+    theirs = rate_periods(f"{fact.about.name} {fact.about.heading}")
+    return bool(theirs) and ours.isdisjoint(theirs)
 
 
 def confuses_quarter_with_year(claim: Claim, fact: Fact) -> bool:

@@ -70,7 +70,7 @@ def is_same_sign(claim: Claim, fact: Fact) -> bool:
             return True
         is_said_to_be_positive = statement.direction == "up" or INFLOW_PATTERN.search(statement.clause)
         return may_omit_minus(statement.clause) and not is_said_to_be_positive
-    if about.row_id and LOSS_PATTERN.search(statement.clause) and "income" in about.label:
+    if about.row_id and LOSS_PATTERN.search(statement.clause) and words_in("income") <= about.label:
         return bool(LOSS_PATTERN.search(about.name))
     is_rise = about.is_cell and about.is_change and not FALLS_PATTERN.search(f"{about.name} {about.heading}")
     return not (statement.direction == "down" and is_rise)

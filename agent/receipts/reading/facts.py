@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
 
 from ...results.verdicts import Cell
 from .numbers import BLANK, Figure, stated_scales, uses_decimal_comma
@@ -46,6 +45,9 @@ PERCENT_WORD_PATTERN = re.compile(r"%|percent|\b(?:margin|rate|yield|ratio|pct)\
 PER_UNIT_PATTERN = re.compile(r"\bper\b|\bEPS\b", re.IGNORECASE)
 # A line that is only a page's number, a header or footer that a reader has marked, or a reader's own remark.
 NOT_CONTENT_PATTERN = re.compile(r"^\W*\d{1,4}\W*$|^\[(?:Page|Slide|Header|Footer)\b.*", re.M)
+UNKNOWNS_PATTERN = re.compile(r" for (\w+(?:, \w+)+)\Z")  # as the maths tool reads "x + y = 6, x - y = 2"
+WHERE_PATTERN = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
+NEGATION_PATTERN = re.compile(r"!=|<>|\bnot\b(?! null)", re.IGNORECASE)
 LINE_GOES_ON_PATTERN = re.compile(r"[a-z$€£(\d]")
 
 
@@ -57,6 +59,7 @@ class FactContext:
     label: frozenset[str]  # the words of that label, or of the figure's clause
     is_cell: bool = False  # False in prose
     variable: str = ""  # the "p" of a result such as "t = 2.69, p = 0.02"
+    is_solution: bool = False  # its variable is one of the unknowns of several equations
     initials: str = ""  # of a row's label, which an answer may write in its place
     sentence_start: int | None = None  # in prose, the offset of `name` in its text
     identifiers: frozenset[str] = frozenset()  # in the row's label, such as the 17 of "Store 17"
@@ -65,7 +68,8 @@ class FactContext:
     context: frozenset[str] = frozenset()  # of the caption and subheading, or of the rest of the sentence
     group: str = ""  # the subheading above the row
     years: frozenset[int] = frozenset()
-    paragraph_year: frozenset[int] = frozenset()  # in prose, the year of the sentence before, if it has none
+    # If it has no year: in prose, that of the sentence before, and in a query's result, those of its filter.
+    implied_years: frozenset[int] = frozenset()
     numbered: frozenset[tuple[str, str]] = frozenset()  # in prose, such as "week 12"
     age: int | None = None  # 0 for its table's latest date, 1 for the one before or for a comparison in prose
     has_monthly_columns: bool = False
@@ -124,7 +128,7 @@ def find_facts(pieces: list[Piece]) -> list[Fact]:
     facts: list[Fact] = []
     has_scale = False
     for piece in pieces:
-        found = read_result_table(piece.source.columns, piece.source.rows)
+        found = read_result_table(piece)
         found += read_data(piece, has_decimal_comma[piece.document])
         found = without_arguments(found, piece)
         most = MAX_DIRECT_FIGURES if all(about.is_cell for _, about in found) else 1
@@ -149,7 +153,8 @@ def without_arguments(found: Found, piece: Piece) -> Found:
 
 def read_data(piece: Piece, decimal_comma: bool) -> Found:
     if piece.source.calculation:
-        return read_calculation("\n".join(text for _, text in leaves(piece.source.text)))
+        result = "\n".join(text for _, text in leaves(piece.source.text))
+        return read_calculation(result, piece.source.calculation.read_as)
     found: Found = []
     for keys, text in leaves(piece.source.text):
         figures = find_quantities(text, False) if "\n" not in text else []
@@ -161,17 +166,22 @@ def read_data(piece: Piece, decimal_comma: bool) -> Found:
     return found
 
 
-def read_calculation(result: str) -> Found:
-    """The numbers of a result such as "(4, 2)" or "t = -2.1", each named by the word before its "="."""
+def read_calculation(result: str, problem: str) -> Found:
+    """The numbers of a result such as "(4, 2)" or "t = -2.1", each with the name of its variable."""
     found: Found = []
+    unknowns = UNKNOWNS_PATTERN.search(problem)
     figures = find_quantities(hide_non_quantities(result), False)
     unit = next((figure.unit for figure in figures if figure.unit), "")  # the result's decimal form shares it
     for figure in figures:
         before, after = result[: figure.start], result[figure.end :]
         if before.endswith(("/", "*", "sqrt(")) or after.startswith(("/", "*")):
             continue  # a part of a fraction or of a formula, which is right or wrong only as a whole
+        if unknowns:  # a solution such as (4, 2) has the values of the unknowns, in their order
+            _, bracket, earlier_values = before.rpartition("(")
+            before = f"({unknowns[1]}) = {bracket}{earlier_values}"
         name = variable_before(before)
-        found.append((replace(figure, unit=unit), replace(describe_field((name,)), variable=name)))
+        about = replace(describe_field((name,)), variable=name, is_solution=bool(unknowns))
+        found.append((replace(figure, unit=unit), about))
     return found
 
 
@@ -187,13 +197,16 @@ def describe_field(keys: tuple[str, ...]) -> FactContext:
     )
 
 
-def read_result_table(columns: list[str], rows: list[list[Any]]) -> Found:
+def read_result_table(piece: Piece) -> Found:
     """A result that has columns and rows, as a query's does."""
+    columns, rows = piece.source.columns, piece.source.rows
+    filter_years = years_in_filter(piece) if rows else frozenset()
     found: Found = []
     text_rows = [[TextCell("" if value is None else str(value), 0) for value in row] for row in rows]
     mark_columns_of_figures(text_rows)
     for row_index, cells in enumerate(text_rows):
-        name = row_name(cells) or (cells[0].text if len(cells) > 1 and cells[0].text.isdecimal() else "")
+        is_numbered = len(rows) > 1 and len(cells) > 1 and cells[0].text.isdecimal()
+        name = row_name(cells) or (cells[0].text if is_numbered else "")
         for column_index, (heading, cell) in enumerate(zip(columns, cells, strict=False)):
             for figure in find_quantities(hide_non_quantities(cell.text), False):
                 about = FactContext(
@@ -204,6 +217,7 @@ def read_result_table(columns: list[str], rows: list[list[Any]]) -> Found:
                     heading=heading,
                     column=words_in(heading),
                     years=frozenset(years_in(heading.replace("_", " ")) or years_in(name)),
+                    implied_years=filter_years,
                     scales=stated_scales(heading),
                     may_be_percent=True,
                     row_id=(0, row_index),
@@ -211,6 +225,17 @@ def read_result_table(columns: list[str], rows: list[list[Any]]) -> Found:
                 )
                 found.append((figure, about))
     return found
+
+
+def years_in_filter(piece: Piece) -> frozenset[int]:
+    """The result of a query with "WHERE year = 2023" is about that year, although no cell says so."""
+    arguments = " ".join(text for _, text in leaves(piece.call.inputs)) if piece.call else ""
+    where = WHERE_PATTERN.search(arguments)
+    # An open range, such as "year > 2020", is about years that it does not name.
+    if not where or ("<" in where[0]) != (">" in where[0]) or NEGATION_PATTERN.search(where[0]):
+        return frozenset()
+    years = years_in(where[0].replace(",", ", ").replace("%", ""))
+    return frozenset(range(min(years), max(years) + 1) if years else ())
 
 
 @lru_cache(maxsize=256)  # every later answer in a conversation is checked against the same pages
@@ -281,7 +306,7 @@ def read_prose(text: str, readable: str, start: int, end: int, decimal_comma: bo
                 sentence_start=span[0] if span[1] - span[0] <= MAX_SENTENCE_CHARS else None,
                 context=context,
                 years=statement.years,
-                paragraph_year=frozenset() if years or statement.is_comparison else paragraph_year,
+                implied_years=frozenset() if years or statement.is_comparison else paragraph_year,
                 numbered=numbered_things(text[slice(*span)]),
                 age=int(statement.is_comparison) if compares else None,
                 is_change=statement.is_change,

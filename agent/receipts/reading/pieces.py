@@ -18,6 +18,7 @@ from ...results.description import Description, EvidenceSource
 from ...results.labels import Label, as_json, as_written_in, labels_by_call
 from ...results.reading import description_of
 from ...tool import READ_MORE
+from .words import ordered_words
 
 Ranges = list[range]
 MIN_UNIQUE_CHARS = 40  # a text this long is unlikely to stand twice in one result
@@ -58,6 +59,10 @@ class Piece:
     def text(self) -> str:
         """All of its words, for finding a quotation or a link."""
         return "\n".join(text for _, text in leaves([self.source.text, self.source.rows, self.source.link]))
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(ordered_words(f"{self.source.title} {self.text}"))
 
 
 def find_pieces(events: Sequence[Event]) -> list[Piece]:

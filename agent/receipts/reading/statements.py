@@ -64,6 +64,7 @@ CLAUSE_END_PATTERN = re.compile(
     r"[,;:—|]|\((?![^()]{0,12}(?:19|20|FY)\d\d\))| [–-] "
     r"|\b(?:and|but|while|whereas|versus|vs|compared|against|up|down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
 )
+CAPITALISED_WORD_BEFORE_PATTERN = re.compile(r"\b[a-z]?[A-Z]\w* \Z")
 ARTICLE_PATTERN = re.compile(r"\b(?:and|or) an? \W*\Z")
 ARROW_PATTERN = re.compile(r"[^\d→]{0,12}(?:→|->)")
 CONJUNCTION_PATTERN = re.compile(
@@ -156,7 +157,8 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         next_start = figures[index + 1].start if index + 1 < len(figures) else None
         tail = own_tail(text, figure, next_start or end, is_last=next_start is None)
         before = text[max(position, figure.start - MAX_CLAUSE_CHARS) : figure.start]
-        position = figure.end + len(tail)
+        if not is_number_in_name(figure, before):
+            position = figure.end + len(tail)
         # In "credits of 110 and a 23 hedging balance", the second figure's subject follows it.
         begins_noun_phrase = bool(ARTICLE_PATTERN.search(before)) and has_topic(tail)
         if has_topic(before) or begins_noun_phrase or not subject_text:
@@ -174,6 +176,13 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
             statement = replace(statement, is_comparison=True)
         statements.append(replace(statement, stands_alone=stands_alone))
     return share_years(statements, sentence)
+
+
+def is_number_in_name(figure: Figure, before: str) -> bool:
+    """The 8 of "Pixo 8 Pro costs $999". The words on both sides of it are the next figure's subject."""
+    name = CAPITALISED_WORD_BEFORE_PATTERN.search(before)
+    is_plain_number = figure.is_bare and figure.text.isdecimal()
+    return is_plain_number and name is not None and has_topic(name[0])
 
 
 def has_topic(text: str) -> bool:

@@ -21,7 +21,7 @@ TOKEN_PATTERN = re.compile(
     | (?P<times> [×·⋅] | \\times | \\cdot | \\?\*(?!\*) | (?<![A-Za-z])[xX](?=\ ?\$?[\d(.])
         | \b(?:times|multiplied\ by)\b )
     | (?P<divide> ÷ | \\div | (?<=\s)/ | /(?=\s) | \bdivided\ by\b )
-    | (?P<word> (?:/|-(?=[a-z]{2}))?[^\W\d]+(?:[-'’/][^\W\d]+)*[²³]? | °[CF]? | \\?% )
+    | (?P<word> (?:/|-(?=[a-z]{{2}}))?[^\W\d]+(?:[-'’/][^\W\d]+)*[²³]? | °[CF]? | \\?% )
     | (?P<slash> / ) | (?P<power> \^ | \*\* ) | (?P<plus> \+ ) | (?P<minus> [-−–] )
     | (?P<open> [(\[{{] ) | (?P<close> [)\]}}] )
     | (?P<stop> \\[A-Za-z]+ | (?s:.) )

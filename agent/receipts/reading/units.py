@@ -61,6 +61,7 @@ ANY_UNIT = "|".join(f"{spellings}|{symbol}" for symbol, (_, spellings) in UNITS.
 # Such as " km", "-day", "** mg", " \text{m/s}" or " miles per hour".
 UNIT_PATTERN = re.compile(
     rf"(?:\*\*|\$|\\\))?(?:[ \u00a0\u202f~-]|\\[,; ])*(?:\\(?:text|mathrm)\{{ ?)?"
+    r"(?:(?:square|sq\.?|cubic) )?"  # as with km², only the unit of length is compared
     rf"(?P<unit>{ANY_UNIT})(?![^\W²³]|['’&]\w)(?:(?:/| per | an? )(?P<per>{ANY_UNIT})(?![^\W²³]))?"
 )
 

@@ -122,6 +122,18 @@ IDENTIFIER_PATTERN = re.compile(
 NUMBERED_PATTERN = re.compile(
     r"\b(year|month|week|day|phase|stage|round|tier|level|grade|option) (\d\d?)\b(?![.,]\d)"
 )
+RATE_PATTERN = re.compile(
+    r"""(?:\b(?:per|an?|each|every)\ |/) (?P<period>hour|day|week|month|year)\b
+        (?!\ (?:ago|earlier|before|later))
+    | \b(?P<adverb>hourly|daily|weekly|monthly|yearly|annually|per\ annum)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+MAX_ASSIGNMENT_CHARS = 80
+VARIABLE_PATTERN = re.compile(
+    r"\b(?:(?P<name>[A-Za-z]\w*)[*$]*(?:\([\d.]+\))? ?[=≈] ?|(?P<letter>[a-z])[*$]* is \**)[-−]?\Z"
+)
+OPEN_TUPLE_PATTERN = re.compile(r"\((?P<names>\w+(?:, ?\w+)+)\) ?= ?\((?P<values>[^()]*)\Z")
+PERIOD_OF_ADVERB = {"daily": "day", "annually": "year", "per annum": "year"}
 YEAR_MENTION_PATTERN = re.compile(
     r"""(?<![\d.,$€£]) (?P<year>19\d\d|20\d\d) (?:[–/-](?P<next>\d\d)(?![\d/-]))? (?![.,]?\d|%)
     | \bFY\ ?['’]?(?P<short>\d\d)\b""",
@@ -169,9 +181,14 @@ def may_omit_minus(text: str) -> bool:
 
 
 def variable_before(text: str) -> str:
-    """The "t" of a text that ends in "t = " or "t(10) = -"."""
-    match = re.search(r"\b([A-Za-z]\w*)[*$]*(?:\([\d.]+\))? ?[=≈] ?[-−]?\Z", text[-40:])
-    return match[1] if match else ""
+    """The "y" of a text that ends in "y = ", "y(10) = -", "y is " or "(x, y) = (5, "."""
+    text = text[-MAX_ASSIGNMENT_CHARS:]
+    if match := OPEN_TUPLE_PATTERN.search(text):
+        names = re.findall(r"\w+", match["names"])
+        position = match["values"].count(",")
+        return names[position] if position < len(names) else ""
+    match = VARIABLE_PATTERN.search(text)
+    return (match["name"] or match["letter"]) if match else ""
 
 
 def initials_of(label: str) -> str:
@@ -187,6 +204,12 @@ def months_in(words: frozenset[str]) -> list[int]:
 def numbered_things(text: str) -> frozenset[tuple[str, str]]:
     """Such as ("week", "12") and ("year", "2")."""
     return frozenset(NUMBERED_PATTERN.findall(text.lower()))
+
+
+def rate_periods(text: str) -> set[str]:
+    """The "month" of "£950 a month" or of "monthly rent"."""
+    words = (match["period"] or match["adverb"] for match in RATE_PATTERN.finditer(text.lower()))
+    return {PERIOD_OF_ADVERB.get(word, word.removesuffix("ly")) for word in words}
 
 
 def identifiers_in(text: str) -> frozenset[str]:

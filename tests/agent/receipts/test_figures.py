@@ -146,3 +146,9 @@ def test_marks_of_any_text_are_in_order_and_never_overlap():
         output, answer = ("".join(rng.choices(bits, k=25)) for _ in range(2))
         edges = [edge for mark in marks(output, answer) for edge in (mark.start, mark.end)]
         assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(("total", "verdict"), [(75, "derived"), (85, "slip")])
+def test_the_hyphen_before_a_unit_is_not_a_minus(total, verdict):
+    answer = f"30-minute walk + 45-minute swim = {total} minutes"
+    assert verdicts({"walk": 30, "swim": 45}, answer)[-1] == verdict

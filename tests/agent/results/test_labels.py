@@ -83,3 +83,8 @@ async def test_an_answers_markers_become_citations_and_go_back_to_the_model(gemi
 def test_no_part_of_a_marker_shows_while_an_answer_streams(text):
     for end in range(len(text) + 1):
         assert "It is $950 a month.".startswith(draft_without_markers(text[:end]))
+
+
+async def test_a_regular_expression_for_non_digits_is_not_a_marker(gemini):
+    gemini.script(call("footnoted"), say("Remove [^0-9] from $950[^1]."))
+    assert (await Agent(gemini.spec, [footnoted]).ask("How?")).text == "Remove [^0-9] from $950."
