@@ -58,7 +58,7 @@ class Mark(FrozenModel):
     rests_on: tuple[str, ...] = ()  # inputs of its calculation that have no source; a warning, not an error
     from_picture: bool = False  # the model may have read it in a picture, where nothing can check it
     cell: Cell | None = None
-    image: str = ""  # the key of a PageImage, in this review or an earlier one: see `receipts.page_images`
+    image: str = ""  # the key of a PageImage, in this review or an earlier one
     boxes: tuple[Box, ...] = ()  # the areas to highlight on that image
 
     @property

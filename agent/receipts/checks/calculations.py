@@ -14,9 +14,10 @@ from ..reading.facts import Fact
 from ..reading.numbers import POINT_STYLE, Figure, find_figures
 from ..reading.pieces import Piece, leaves
 from ..reading.statements import find_quantities
-from .figures import MAX_RESTS_ON, is_constant
+from .figures import MAX_RESTS_ON
 from .findings import Finding, Findings
 from .index import FactIndex
+from .operands import is_constant
 from .values import size_agreement
 
 CONTRADICTED = "differs from the answer"

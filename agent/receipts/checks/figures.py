@@ -17,22 +17,21 @@ from ..reading.answer_text import AnswerText
 from ..reading.claims import Claim, bare_claim
 from ..reading.equations import Equation, find_equations, plain_text
 from ..reading.facts import Fact
-from ..reading.numbers import EXACT, Figure
+from ..reading.numbers import Figure
 from ..reading.pieces import squeeze
 from ..reading.totals import find_totals
 from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
-from .miscopies import could_be_miscopy, miscopied_fact
-from .sums import ANY_SIGN, Recomputed, compare, recompute, written_like
+from .miscopies import miscopied_fact
+from .operands import is_constant, mending_fact, operands_of, replacements_for
+from .repeats import repeats
+from .sums import Recomputed, recompute, written_like
 from .support import SHORT_DIGITS, find_support
-from .values import USUAL_SCALES, rounds_to
+from .values import USUAL_SCALES
 from .wrong_cells import contradicting_cell
 
-# Numbers that a sum may use without a source, such as the months in a year.
-CONSTANTS = frozenset([*range(11), 12, 24, 30, 32, 52, 60, 100, 360, 365, 1000, 3600, 10**6, 10**9])
 MAX_RESTS_ON = 10
 MAX_NEARBY_RESULTS = 15  # on each side of a figure that may repeat one
-MAX_REPLACEMENTS = 300
 
 
 class FigureCheck:
@@ -48,10 +47,10 @@ class FigureCheck:
         self.claims = {
             each.figure.start: replace(each, is_operand=each.figure.start in operands) for each in claims
         }
-        self.support: dict[int, Finding] = {}
-        self.results: dict[int, tuple[Recomputed, Finding]] = {}
-        self.other_years: dict[int, Finding] = {}
-        self.mistakes: dict[int, Finding] = {}
+        self.support: dict[int, Finding] = {}  # confirmed by a fact
+        self.results: dict[int, tuple[Recomputed, Finding]] = {}  # the results of sums
+        self.other_years: dict[int, Finding] = {}  # operands that are found only under another year
+        self.mistakes: dict[int, Finding] = {}  # contradicted by a fact
 
     def run(self) -> Findings:
         for start, claim in self.claims.items():
@@ -89,6 +88,7 @@ class FigureCheck:
                 self.other_years[start] = self.support.pop(start)
 
     def finding_for(self, figure: Figure) -> Finding:
+        """A figure's verdict, by what the passes have found so far."""
         if figure.start in self.results:
             _, finding = self.results[figure.start]
             return finding
@@ -97,7 +97,8 @@ class FigureCheck:
             return UNSOURCED
         supported = self.support.get(figure.start)
         repeated = self.repeated_result(claim)
-        if repeated and repeated.is_sound and (not supported or claim.is_operand or supported.is_rounded):
+        is_sum_better_receipt = not supported or claim.is_operand or supported.is_rounded
+        if repeated and repeated.is_sound and is_sum_better_receipt:
             return repeated
         return (
             self.mistakes.get(figure.start)
@@ -126,9 +127,8 @@ class FigureCheck:
         if outcome.state == "right":
             return finding
         written = self.answer.text[equation.working.start : equation.result.end]
-        if written and squeeze(written) in squeeze(
-            self.answer.question
-        ):  # the user's own sum, under discussion
+        is_users_own_sum = written and squeeze(written) in squeeze(self.answer.question)
+        if is_users_own_sum:  # the answer is discussing it
             return None
         if self.blame_operand(equation):
             return supported or UNSOURCED
@@ -163,31 +163,15 @@ class FigureCheck:
         if not equation.result.is_single_number:
             return False
         for figure in equation.working.figures:
-            for fact in self.replacements_for(figure, equation):
-                mended = equation.working.with_number(figure, fact.figure.number)
-                outcome = compare(mended, equation.result, ANY_SIGN, lambda _: False)
-                if outcome and outcome.state == "right":
-                    self.mistakes[figure.start] = finding_from(fact, "near_miss")
-                    return True
+            claim = self.claims.get(figure.start)
+            if not claim or is_constant(figure):
+                continue
+            supported = self.support.get(figure.start) or self.other_years.get(figure.start)
+            candidates = replacements_for(equation, claim, supported, self.index)
+            if fact := mending_fact(equation, figure, candidates):
+                self.mistakes[figure.start] = finding_from(fact, "near_miss")
+                return True
         return False
-
-    def replacements_for(self, figure: Figure, equation: Equation) -> list[Fact]:
-        """The facts that an operand may have been miscopied from, or mistaken for."""
-        claim = self.claims.get(figure.start)
-        supported = self.support.get(figure.start) or self.other_years.get(figure.start)
-        if not claim or is_constant(figure):
-            return []
-        if supported and supported.fact and not supported.is_rounded:
-            # The longer the result, the less likely it is that another fact gives it by chance.
-            digits = equation.result.figures[0].significant_digits
-            neighbours = self.index.by_piece[supported.fact.piece][:MAX_REPLACEMENTS]
-            if digits > SHORT_DIGITS + 1:
-                return neighbours
-            return [
-                fact for fact in neighbours if fact.is_in_row_of(supported.fact) and digits > SHORT_DIGITS
-            ]
-        claim = replace(claim, is_operand=True)
-        return [fact for fact in self.index.as_long_as(figure) if could_be_miscopy(claim, fact)]
 
     def repeated_result(self, claim: Claim) -> Finding | None:
         """The finding of a sum elsewhere in the answer whose result this figure gives again."""
@@ -197,9 +181,9 @@ class FigureCheck:
         # The nearest earlier result comes first.
         starts = sorted(self.results)
         middle = bisect_left(starts, figure.start)
-        for start in (
-            starts[:middle][::-1][:MAX_NEARBY_RESULTS] + starts[middle : middle + MAX_NEARBY_RESULTS]
-        ):
+        earlier = starts[:middle][::-1][:MAX_NEARBY_RESULTS]
+        later = starts[middle : middle + MAX_NEARBY_RESULTS]
+        for start in earlier + later:
             outcome, finding = self.results[start]
             is_own_operand = outcome.working.start <= figure.start < outcome.working.end
             if not finding.working or is_own_operand or not repeats(claim, outcome):
@@ -253,14 +237,6 @@ class FigureCheck:
                 self.mistakes[start] = finding_from(fact, "near_miss")
 
 
-def operands_of(equation: Equation) -> list[Figure]:
-    """The lines above a total are not among them, since each has a label of its own."""
-    if equation.is_total:
-        return []
-    next_step = [] if equation.result.is_single_number else equation.result.figures
-    return equation.working.figures + next_step
-
-
 def is_row_number(claim: Claim, index: FactIndex) -> bool:
     """The 17 of "Store 17" names a row of the evidence, and states nothing."""
     figure = claim.figure
@@ -268,29 +244,6 @@ def is_row_number(claim: Claim, index: FactIndex) -> bool:
     return figure.is_bare and figure.text in index.identifiers and bool(follows_name)
 
 
-def is_constant(figure: Figure) -> bool:
-    return not figure.scale and figure.number in CONSTANTS
-
-
 def needs_source(claim: Claim) -> bool:
     figure = claim.figure
     return not (figure.is_year or figure.is_lone_digit or (claim.is_operand and is_constant(figure)))
-
-
-def repeats(claim: Claim, outcome: Recomputed) -> bool:
-    figure, result = claim.figure, outcome.figure
-    is_slip = outcome.state == "wrong"
-    has_same_digits = figure.number == result.number and figure.percent == result.percent
-    if has_same_digits and (figure.scale == result.scale or not figure.scale or not result.scale):
-        if figure.significant_digits > SHORT_DIGITS:
-            return True
-        return not is_slip and (claim.is_operand or not figure.is_lone_digit)
-    if is_slip or figure.significant_digits < 2 or (result.percent and figure.currency):
-        return False
-    if figure.percent != result.percent:
-        shifts = [2 if figure.percent else -2, 0]
-    elif figure.scale and not result.scale:
-        shifts = [scale - figure.scale for scale in (0, *USUAL_SCALES)]
-    else:
-        shifts = [result.scale - figure.scale]
-    return any(rounds_to(outcome.value.copy_abs().scaleb(shift, EXACT), claim, False) for shift in shifts)

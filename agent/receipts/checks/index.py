@@ -7,11 +7,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 
-from ..reading.facts import Fact, find_facts
+from ..reading.facts import Fact
 from ..reading.numbers import EXACT, Figure, digits_of
+from ..reading.piece_facts import find_facts
 from ..reading.pieces import Piece
 from ..reading.words import words_in
 from .values import rounding_unit
+
+FLOAT_MARGIN = 1e-12  # so that a fact at the very edge of a range is not lost to floating-point error
 
 
 class FactIndex:
@@ -51,7 +54,7 @@ class FactIndex:
         """The facts that may round to a figure's digits, wherever their decimal point is."""
         shift = -figure.number.adjusted() if figure.number else 0
         middle = mantissa(figure.number)
-        reach = float(rounding_unit(figure, is_hedged=True).scaleb(shift, EXACT)) + 1e-12
+        reach = float(rounding_unit(figure, is_hedged=True).scaleb(shift, EXACT)) + FLOAT_MARGIN
         facts = []
         for factor in (0.1, 1, 10):  # 9.96 rounds to 10
             first = bisect_left(self.mantissas, (middle - reach) * factor)

@@ -14,6 +14,10 @@ from .values import clearly_differs, is_same_kind, is_same_sign, size_agreement,
 
 MIN_MISCOPY_DIGITS = 3  # any two shorter figures are a slip apart
 MIN_DIGITS_FOR_SEVERAL_SLIPS = 7
+MAX_COMPARED_DIGITS = 15
+CLOSE_TO_ONE_PART_IN = 10_000
+MAX_DIGITS_IN_CHANCE = 30  # with more, the chance of a coincidence is nil all the same
+MIN_AMOUNT_WRITTEN_IN_FULL = 10**7  # a figure this large is not also in thousands or millions
 # The highest chance, with no words to go by, that a figure resembles some fact by coincidence.
 MAX_CHANCE = 0.01
 MAX_CHANCE_FOR_OPERAND = 0.15  # an operand is nearly always copied from somewhere
@@ -84,8 +88,8 @@ def unlikely_lookalike(claim: Claim, index: FactIndex, confirmed: Collection[Fac
     """A fact with nearly the same digits, where the digits are too many for that to be chance."""
     figure = claim.figure
     facts = index.as_long_as(figure)
-    variants = 10 * len(digits_of(figure.number))
-    possible_figures = 9 * 10 ** (min(figure.significant_digits, 30) - 1)
+    variants = 10 * len(digits_of(figure.number))  # about this many figures are one slip from each fact
+    possible_figures = 9 * 10 ** (min(figure.significant_digits, MAX_DIGITS_IN_CHANCE) - 1)
     chance = len(facts) * variants / possible_figures
     if chance > (MAX_CHANCE_FOR_OPERAND if claim.is_operand else MAX_CHANCE):
         return None
@@ -104,11 +108,8 @@ def is_slip_away(claim: Claim, fact: Fact) -> bool:
     """Whether the claim is the fact with a digit changed, swapped, dropped or added, or its point moved."""
     number = claim.figure.number
     ours = digits_of(number)
-    if (
-        claim.figure.significant_digits < 2
-        or len(ours) < MIN_MISCOPY_DIGITS
-        or not clearly_differs(claim, fact)
-    ):
+    is_too_short = claim.figure.significant_digits < 2 or len(ours) < MIN_MISCOPY_DIGITS
+    if is_too_short or not clearly_differs(claim, fact):
         return False
     for value in values_as_claimed(claim, fact):
         if abs(value.adjusted() - number.adjusted()) <= 1:
@@ -134,8 +135,10 @@ def has_few_wrong_digits(ours: str, theirs: str) -> bool:
     if len(ours) != len(theirs) or len(ours) < MIN_DIGITS_FOR_SEVERAL_SLIPS:
         return False
     wrong = sum(1 for one, other in zip(ours, theirs, strict=True) if one != other)
-    is_close = abs(int(ours[:15]) - int(theirs[:15])) * 10_000 < int(theirs[:15])
-    return wrong > 0 and (wrong * 3 <= len(ours) or is_close)
+    our_start, their_start = int(ours[:MAX_COMPARED_DIGITS]), int(theirs[:MAX_COMPARED_DIGITS])
+    is_close = abs(our_start - their_start) * CLOSE_TO_ONE_PART_IN < their_start
+    is_at_most_a_third_wrong = wrong * 3 <= len(ours)
+    return wrong > 0 and (is_at_most_a_third_wrong or is_close)
 
 
 def has_moved_point(claim: Claim, fact: Fact) -> bool:
@@ -145,6 +148,6 @@ def has_moved_point(claim: Claim, fact: Fact) -> bool:
     if moved != ours.number or ours.significant_digits < MIN_MISCOPY_DIGITS:
         return False
     if ours.scale:  # it is a mistake only if the fact's own scale is known
-        return bool(theirs.scale or fact.about.scales) or theirs.number >= 10**7
+        return bool(theirs.scale or fact.about.scales) or theirs.number >= MIN_AMOUNT_WRITTEN_IN_FULL
     # Metres become kilometres, and a fraction a percentage, without any mistake.
     return "e" in ours.text or (places % 3 != 0 and places != 2)

@@ -22,7 +22,9 @@ STRICT_TOKEN_PATTERN = re.compile(r"\d+(?:[.,]\d+)*|[−%$€£¥₹]|[^\W\d_]+"
 FOOTNOTE_MARK_PATTERN = re.compile(r"(?<!\b10)(?<![⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+")
 NEGATION_PATTERN = re.compile(r" (?:not?|never|cannot|nor|neither|t) ")
 MAX_SEARCHED_CHARS = 100_000
-MAX_DRIFT_WORDS = 3
+MAX_DRIFT_WORDS = 3  # that a misquotation may add or drop
+MIN_SHARE_OF_PAIRS = 0.4
+MAX_WORDS_OF_BARE_RESULT = 20  # a result with no more has nothing to quote
 
 
 def check_quotations(answer: AnswerText, pieces: list[Piece], saw_picture: bool) -> Findings:
@@ -50,7 +52,7 @@ def check_quotation(quotation: Quotation, pieces: list[Piece], saw_picture: bool
     _, passage = passages[piece]
     if saw_picture and not passage:
         return Finding("unsourced", from_picture=True)
-    has_prose = any(each.is_document or len(words(each.text)) > 20 for each in read)
+    has_prose = any(each.is_document or len(words(each.text)) > MAX_WORDS_OF_BARE_RESULT for each in read)
     return Finding("near_miss", piece, found=passage) if passage or has_prose else None
 
 
@@ -123,7 +125,7 @@ def closest_passage(piece: Piece, quotation: str) -> tuple[int, str]:
         start + drift for start in starts for drift in range(-MAX_DRIFT_WORDS, MAX_DRIFT_WORDS + 1)
     )
     for best, count in votes.most_common(1):
-        if count >= 0.4 * len(place_of_pair):
+        if count >= MIN_SHARE_OF_PAIRS * len(place_of_pair):
             near = [start for start in starts if abs(start - best) <= MAX_DRIFT_WORDS]
             passage = theirs[max(near[0], 0) : near[-1] + len(ours)]
             return count, " ".join(piece.text[passage[0].start() : passage[-1].end()].split())

@@ -23,6 +23,9 @@ PercentMeaning = Literal["fraction", "number", "running", "first"]
 IsRounded = Callable[[Figure], bool]
 RESULT_DIGITS = Context(prec=ARITHMETIC.prec - 10)  # fewer than in the working, so that 1/3 × 3 is exactly 1
 FLOAT_DIGITS = 14
+STEP_TOLERANCE = Decimal("1e-6")  # as a share of the value
+PLAINLY_WRITTEN_POWERS = range(-11, 60)  # of ten. Other values are written with an exponent.
+MAX_WRITTEN_PLACES = 40
 MAX_ITEMS_TO_TRY_SIGNS = 8
 APPROXIMATE_PATTERN = re.compile(r"≈|approx|about|roughly|~")
 ANY_SIGN = "difference"  # in place of a sentence: a word that lets the result leave out its minus
@@ -174,9 +177,9 @@ def is_wrong_total(equation: Equation, outcome: Recomputed) -> bool:
         for signs in itertools.product((1, -1), repeat=len(items)):
             if sum(sign * item for sign, item in zip(signs, items, strict=True)) == total:
                 return False
-    is_near = gap * 100 <= abs(outcome.value)
+    is_within_one_percent = gap * 100 <= abs(outcome.value)
     may_be_average = min(items) <= total <= max(items)
-    return is_near or (equation.is_certain and not may_be_average)
+    return is_within_one_percent or (equation.is_certain and not may_be_average)
 
 
 def recompute_step(equation: Equation, is_rounded: IsRounded) -> Iterator[Recomputed]:
@@ -203,7 +206,7 @@ def wrong_step(equation: Equation, figure: Figure, parts: list[Expression]) -> I
         for part in parts:
             value = abs(convention.evaluate(part))
             mended = convention.evaluate(equation.result.with_number(figure, value))
-            if abs(mended - wanted) <= abs(wanted) / 10**6:
+            if abs(mended - wanted) <= abs(wanted) * STEP_TOLERANCE:
                 yield Recomputed(figure, part, value, "wrong")
                 return
     except ArithmeticError:
@@ -214,11 +217,11 @@ def written_like(value: Decimal, figure: Figure) -> str:
     """A value as the answer wrote its own figure, with enough decimal places to tell the two apart."""
     if not value:
         return "0"
-    if not -12 < value.adjusted() < 60:
+    if value.adjusted() not in PLAINLY_WRITTEN_POWERS:
         return f"{value:.6g}"
     places = max(-int(figure.number.as_tuple().exponent), 2 if abs(value) >= 1 else 2 - value.adjusted())
     separator = "," if "," in figure.text or abs(value) >= 10_000 else ""
-    number = f"{value:{separator}.{min(places, 40)}f}".rstrip("0").rstrip(".")
+    number = f"{value:{separator}.{min(places, MAX_WRITTEN_PLACES)}f}".rstrip("0").rstrip(".")
     if figure.percent:
         return f"{number}%"
     return number + re.sub(r"^[\d.,{}]+", "", figure.text) if figure.scale else number

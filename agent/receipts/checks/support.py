@@ -16,6 +16,7 @@ from .values import agreement, size_agreement
 
 # How many significant digits make a match unlikely to be chance.
 SHORT_DIGITS = 2  # up to here, any page has such a figure somewhere
+MEDIUM_DIGITS = 3  # up to here, a long document may have it
 LONG_DIGITS = 5  # from here, the digits alone will do, except in a document's table
 MAX_CANDIDATES = 50
 MAX_CANDIDATES_WITH_RIVALS = 10
@@ -24,13 +25,10 @@ FEW_FIGURES = 12  # in a piece with no more, even a short operand is unlikely to
 
 def find_support(claim: Claim, index: FactIndex) -> Finding | None:
     """The best of the facts that confirm a claim. A cited one comes first, but any other will do."""
-    candidates: list[tuple[Naming, bool]] = []
+    candidates: list[tuple[Naming, bool]] = []  # each with whether it is exact
     # A lone digit needs no mark, and gets one only as a tool's answer or as an operand.
-    facts = (
-        index.direct
-        if claim.figure.is_lone_digit and not claim.is_operand
-        else index.with_digits_of(claim.figure)
-    )
+    needs_direct_fact = claim.figure.is_lone_digit and not claim.is_operand
+    facts = index.direct if needs_direct_fact else index.with_digits_of(claim.figure)
     # A short figure can stand in a long report very many times, so look at the likeliest places first.
     for fact in sorted(facts, key=lambda fact: (fact.piece.label not in claim.cited, -fact.piece.seq)):
         if len(candidates) == MAX_CANDIDATES:
@@ -60,11 +58,12 @@ def has_reason(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -
         has_few_figures = len(index.by_piece[fact.piece]) <= FEW_FIGURES and not claim.figure.is_lone_digit
         if is_exact and (digits > SHORT_DIGITS or fact.piece.label in claim.cited or has_few_figures):
             return True
-        return digits > SHORT_DIGITS + 1 or (bool(naming.in_label) and not claim.figure.is_lone_digit)
+        return digits > MEDIUM_DIGITS or (bool(naming.in_label) and not claim.figure.is_lone_digit)
     if names_other_document(claim, fact, index):
         return False
     if not claim.statement.subject:
-        return digits > SHORT_DIGITS or (digits > 1 and bool(claim.figure.scale and not fact.about.row_id))
+        is_scaled_in_prose = bool(claim.figure.scale) and not fact.about.row_id
+        return digits > SHORT_DIGITS or (digits > 1 and is_scaled_in_prose)
     if fact.about.row_id:
         return has_reason_from_cell(claim, naming, index)
     return has_reason_from_prose(claim, naming)
@@ -91,34 +90,34 @@ def has_reason_from_cell(claim: Claim, naming: Naming, index: FactIndex) -> bool
     about = naming.fact.about
     digits = claim.figure.significant_digits
     if about.cell:  # the model itself named a query's columns, often in shorthand
-        return bool(naming.in_label) or digits > SHORT_DIGITS + (0 if naming.explained else 1)
+        return bool(naming.in_label) or digits > (SHORT_DIGITS if naming.explained else MEDIUM_DIGITS)
     if has_other_qualifier(claim, naming, index):
         return False
-    if not naming.in_label and naming.unexplained & claim.names - {*claim.statement.lead[:1]}:
+    names = claim.names - {*claim.statement.lead[:1]}  # the first word has a capital letter anyway
+    if not naming.in_label and naming.unexplained & names:
         return False  # the clause names something of its own, which the row is not
     nearness = {claim.words[word] for word in naming.missing - naming.absent if word in claim.words}
+    is_label_near = bool(naming.in_label or nearness - {"far"})
     if digits <= SHORT_DIGITS:
-        return naming.is_adequate and bool(naming.in_label or nearness - {"far"} or naming.is_whole)
-    return naming.is_adequate or bool(
-        naming.in_label or nearness - {"far"} or about.column & naming.explained
-    )
+        return naming.is_adequate and (is_label_near or naming.is_whole)
+    return naming.is_adequate or is_label_near or bool(about.column & naming.explained)
 
 
 def has_reason_from_prose(claim: Claim, naming: Naming) -> bool:
     """The shorter the figure, the more of the claim's words its sentence must have."""
     figure, fact = claim.figure, naming.fact
     shared = (naming.explained - words_naming_document(naming.explained, fact.piece)) | naming.in_label
-    # A citation, or a unit or scale in common, makes chance about as unlikely as one more digit does.
+    # A citation, a unit in common or an exact sum of money each count as one more digit.
     digits = figure.significant_digits
     if fact.piece.label in claim.cited and digits > SHORT_DIGITS:
         digits += 1
-    if (figure.unit and figure.unit == fact.figure.unit) or (
-        figure.currency and figure.number == fact.figure.number
-    ):
+    has_same_unit = figure.unit and figure.unit == fact.figure.unit
+    is_exact_amount = figure.currency and figure.number == fact.figure.number
+    if has_same_unit or is_exact_amount:
         digits += 1
     if digits >= LONG_DIGITS:
         return True
-    if digits == LONG_DIGITS - 1:
+    if digits > MEDIUM_DIGITS:
         return naming.score > 0 or bool(shared)
     if digits > SHORT_DIGITS:
         return bool(shared)
@@ -147,7 +146,7 @@ def is_about(claim: Claim, fact: Fact, index: FactIndex) -> bool:
         return False
     naming = naming_of(claim, fact)
     has_words_in_common = naming.in_label or naming.missing - naming.absent
-    if not has_words_in_common or not has_reason(claim, naming, True, index):
+    if not has_words_in_common or not has_reason(claim, naming, is_exact=True, index=index):
         return False
     return best_named(claim, naming, index) is fact
 
@@ -170,25 +169,21 @@ def best_named(claim: Claim, own: Naming, index: FactIndex) -> Fact:
 def takes_its_place(claim: Claim, rival: Naming, own: Naming) -> bool:
     """Three cases in which a cell is in doubt, although no other has a clearly higher score."""
     ours, theirs = own.fact.about, rival.fact.about
-    if (
-        rival.fact.piece is not own.fact.piece
-        or not ours.row_id
-        or not theirs.row_id
-        or ours.row_id == theirs.row_id
-    ):
+    if not ours.row_id or not theirs.row_id:
+        return False
+    if rival.fact.piece is not own.fact.piece or ours.row_id == theirs.row_id:
         return False
     if ours.column != theirs.column or own.fact.is_percentage != rival.fact.is_percentage:
         return False
-    if ours.row_id[0] == theirs.row_id[0] and rival.is_whole and rival.explained >= own.explained:
+    is_same_table = ours.row_id[0] == theirs.row_id[0]
+    if is_same_table and rival.is_whole and rival.explained >= own.explained:
         # The clause names another row of the same table.
         if rival.in_label and not own.in_label:
             return True
         # The two rows differ only as "Total tax assets" and "Net tax assets" do.
-        if (
-            rival.in_label
-            and theirs.label <= claim.statement.subject
-            and not ours.label <= claim.statement.subject
-        ):
+        subject = claim.statement.subject
+        names_only_rival_in_full = theirs.label <= subject and not ours.label <= subject
+        if rival.in_label and names_only_rival_in_full:
             return rival.in_label == own.in_label
     # The page has the same label twice, and nothing in the claim tells the two apart.
     is_twin = ours.name == theirs.name and own.fact.figure.number != rival.fact.figure.number

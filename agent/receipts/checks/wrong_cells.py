@@ -24,9 +24,11 @@ def contradicting_cell(
     """`confirmed` has the facts that the answer states rightly, and `in_sentence` those in this sentence."""
     if claim.statement.is_unpaired:
         return None
+    # The holders are the facts that do have the claim's figure, whatever they are about.
     holders = [fact for fact in index.with_digits_of(claim.figure) if holds_figure_of(claim, fact)]
+    already_stated = in_sentence if claim.statement.stands_alone else confirmed
     fact = cell_of_right_year(claim, holders, index)
-    if fact and fact not in (in_sentence if claim.statement.stands_alone else confirmed):
+    if fact and fact not in already_stated:
         return fact
 
     named = best_named_cells(claim, index)
@@ -35,7 +37,7 @@ def contradicting_cell(
     if is_said_of_something_else(claim, named[0], index):
         return None
     # In "Sales were 48 (45) in 2024", the second figure only seems to be about the first one's cell.
-    if any(each.fact in (in_sentence if claim.statement.stands_alone else confirmed) for each in named):
+    if any(each.fact in already_stated for each in named):
         return None
 
     if any(may_be_meant(claim, holder, named[0]) for holder in holders):
@@ -43,9 +45,8 @@ def contradicting_cell(
     for naming in named:
         may_be_other_row = has_unknown_name(claim, naming)
         for holder in holders:
-            if is_neighbour(claim, holder, naming.fact) and (
-                holder.is_in_row_of(naming.fact) or not may_be_other_row
-            ):
+            is_row_sure = holder.is_in_row_of(naming.fact) or not may_be_other_row
+            if is_row_sure and is_neighbour(claim, holder, naming.fact):
                 return naming.fact
     for naming in named:
         if is_slip_away(claim, naming.fact) and (naming.fact not in confirmed or not naming.unexplained):
@@ -90,7 +91,8 @@ def may_be_meant(claim: Claim, holder: Fact, named: Naming) -> bool:
         return True
     if not is_same_time(claim, holder):
         return own.is_adequate and not is_year_sure(claim)
-    if holder.about.column & PERIODS - {"fullyear"} - claim.words.keys():  # nothing speaks of its quarter
+    holders_periods = (holder.about.column & PERIODS) - {"fullyear"}
+    if holders_periods - claim.words.keys():  # nothing speaks of its quarter
         return False
     if not own.in_label >= named.in_label:
         return own.explained >= named.explained and not (holder.about.row_id and own.absent)

@@ -20,6 +20,7 @@ DENIAL_PATTERN = re.compile(
 REMAINDER_PATTERN = re.compile(
     r"[^.\n]{0,25}?(?:\bremainder\b|\bwith \d|\b[rR] ?\d)| \d+/\d| and \d+/\d|[!…]|\.\.\."
 )
+PLAIN_FOR_LATEX = {"}{": ") / (", "{": "(", "}": ")", "\\times": "×", "\\cdot": "×", "\\div": "÷"}
 RANGE_OR_RATIO_PATTERN = re.compile(r"\(?\$?[\d.,]+%?(?:[-–/x]| – )\$?[\d.,]+[^-+*/×÷]*")
 
 
@@ -72,17 +73,15 @@ def equation_in_brackets(tokens: list[SumToken], index: int, answer: AnswerText)
     before = index - 1
     while before >= 0 and tokens[before].kind == "word" and index - before <= MAX_WORDS_BEFORE_BRACKET:
         before -= 1
-    if (
-        before < 0
-        or not (figure := tokens[before].figure)
-        or figure.is_year
-        or figure.end == tokens[index].start
-    ):
+    figure = tokens[before].figure if before >= 0 else None
+    if not figure or figure.is_year:
+        return
+    if figure.end == tokens[index].start:  # 2(3 + 4) is a product
         return
     working, stop = side_after(tokens, index + 1)
     if not working or working.is_single_number or stop >= len(tokens) or tokens[stop].kind != "close":
         return
-    is_inside_sum = any(tokens[at].kind in ("operator", "equals") for at in [stop + 1] if at < len(tokens))
+    is_inside_sum = stop + 1 < len(tokens) and tokens[stop + 1].kind in ("operator", "equals")
     if is_inside_sum and tokens[stop + 1].text != "is":
         return
     result = Expression("", (), figure.start, figure.end, figure)
@@ -159,14 +158,7 @@ def plain_text(expression: Expression, answer: AnswerText) -> str:
     text = answer.text[expression.start : expression.end].replace("{,}", ",")
     text = re.sub(r"\\(?:text\w*|mathrm)\{([^{}]*)\}", r"\1", text)
     text = re.sub(r"\\[dt]?frac|\\left|\\right|\\[,;:!]|\*\*(?!\d)|\\?\$|&", "", text)
-    for latex, plain in {
-        "}{": ") / (",
-        "{": "(",
-        "}": ")",
-        "\\times": "×",
-        "\\cdot": "×",
-        "\\div": "÷",
-    }.items():
+    for latex, plain in PLAIN_FOR_LATEX.items():
         text = text.replace(latex, plain)
     text = re.sub(r"\(([\d.,]+)\)(?= /)|(?<=/ )\(([\d.,]+)\)", r"\1\2", text)
     return " ".join(text.replace("\\sqrt", "√").replace("\\", "").split())

@@ -95,7 +95,8 @@ class ExpressionParser:
         if level == len(PRECEDENCE):
             return self.signed()
         left = self.expression(level + 1)
-        while self.next_is_binary(PRECEDENCE[level]) or (level == 1 and self.is_implied_product()):
+        operators = PRECEDENCE[level]
+        while self.next_is_binary(operators) or ("*" in operators and self.is_implied_product()):
             operator = self.take("operator").text if self.peek().kind == "operator" else "*"
             self.skip_words(MAX_WORDS_BEFORE_NUMBER, ends_at_clause=False)
             right = self.expression(level + 1)

@@ -10,6 +10,7 @@ from .units import UNIT_PATTERN, read_unit
 # A result can have thousands of digits, and the default context keeps 28.
 EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP, Emax=MAX_EMAX, Emin=MIN_EMIN)
 BLANK = "\0"  # stands in for text that is not to be read. Unlike a space, it cannot join two numbers.
+MAX_PREFIX_CHARS = 16  # enough for "(negative US$ "
 
 SCALE_WORDS_BY_POWER = {
     3: ("thousand", "tausend"),
@@ -162,7 +163,7 @@ def read_digits(match: re.Match[str], decimal_comma: bool) -> Decimal | None:
 
 def read_figure(text: str, match: re.Match[str], number: Decimal, start: int, end: int) -> Figure:
     """Add what stands before and after the digits."""
-    prefix = PREFIX_PATTERN.search(text, max(match.start() - 16, start), match.start())
+    prefix = PREFIX_PATTERN.search(text, max(match.start() - MAX_PREFIX_CHARS, start), match.start())
     assert prefix  # it can match nothing
     currency = (prefix["currency"] or "").strip("\\.")
     figure_end = after = match.end()
@@ -216,7 +217,8 @@ def stated_scales(text: str) -> frozenset[int]:
         if match["word"]:
             powers.add(SCALE_WORDS[match["word"]])
         else:
-            powers.add({"m": 6, "b": 9}.get((match["letters"] or match["bracketed"] or "k")[0], 3))
+            letters = match["letters"] or match["bracketed"] or "k"  # '000 and TEUR are thousands
+            powers.add((SCALE_LETTERS | SCALE_LETTERS_AFTER_CURRENCY)[letters[0]])
     return frozenset(powers)
 
 

@@ -8,6 +8,7 @@ from .answer_text import AnswerText
 MIN_WORDS = 4
 MAX_QUOTATIONS = 40
 LEAD_CHARS = 160
+FOLLOWING_CHARS = 60
 QUOTATION_PATTERN = re.compile(
     r"""
       “(?P<curly>[^“”\n]{1,2000})” | (?<![\w"])"(?P<straight>[^"\n]{1,2000})" | «(?P<angled>[^«»\n]{1,2000})»
@@ -69,9 +70,8 @@ def find_quotations(answer: AnswerText) -> list[Quotation]:
 
 def is_attributed(answer: AnswerText, match: re.Match[str], is_cited: bool) -> bool:
     start = match.start()
-    for block in BLOCKQUOTE_PATTERN.finditer(
-        answer.prose
-    ):  # what introduces a blockquote holds for all of it
+    # What introduces a blockquote holds for all of it.
+    for block in BLOCKQUOTE_PATTERN.finditer(answer.prose):
         if block.start() <= start < block.end():
             start = block.start()
     is_in_block = answer.prose.startswith(">", start)
@@ -88,7 +88,9 @@ def is_attributed(answer: AnswerText, match: re.Match[str], is_cited: bool) -> b
         return is_cited or not (asks_for_own_words or CALLOUT_PATTERN.match(match["block"] or ""))
     if MENTION_PATTERN.search(lead):
         return False
-    following = re.split(r"[.!?]\s+(?=[A-Z])|\n", answer.prose[match.end() : match.end() + 60])[0]
+    following = re.split(r"[.!?]\s+(?=[A-Z])|\n", answer.prose[match.end() : match.end() + FOLLOWING_CHARS])[
+        0
+    ]
     if OWN_WORDS_PATTERN.search(following) and not ATTRIBUTION_PATTERN.search(lead):
         return False
     return is_cited or bool(ATTRIBUTION_PATTERN.search(f"{lead} {following}"))

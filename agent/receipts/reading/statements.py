@@ -26,6 +26,9 @@ from .words import (
 Direction = Literal["up", "down", ""]
 MAX_CLAUSE_CHARS = 300
 MAX_COMPARISON_CHARS = 90  # between words such as "a year earlier" and the figure that they are about
+# How far from a figure to look for a word such as "fell", and for the rest of a name that it is part of.
+DIRECTION_CHARS_BEFORE, DIRECTION_CHARS_AFTER = 40, 30
+NAME_CHARS_BEFORE, NAME_CHARS_AFTER = 12, 24
 
 # Numbers that name or number something, and so state no quantity.
 NOT_A_QUANTITY_PATTERN = re.compile(
@@ -103,9 +106,8 @@ YEAR_BEFORE_PATTERN = re.compile(
 class Statement:
     figure: Figure
     sentence: str = ""  # or, of a very long one, the part around the figure
-    clause: str = (
-        ""  # the words around the figure, and those of an earlier clause if it has no subject of its own
-    )
+    # The words around the figure, and those of an earlier clause if it has no subject of its own.
+    clause: str = ""
     subject: frozenset[str] = frozenset()  # what the figure measures
     lead: tuple[str, ...] = ()  # the subject's words that stand before the figure, in order
     years: frozenset[int] = frozenset()
@@ -129,8 +131,8 @@ def find_quantities(text: str, decimal_comma: bool, start: int = 0, end: int | N
     """The figures that are not part of a name, in a text that `hide_non_quantities` has prepared."""
     quantities = []
     for figure in find_figures(text, decimal_comma, start, end):
-        before = text[max(figure.start - 12, 0) : figure.start]
-        after = text[figure.end : figure.end + 24]
+        before = text[max(figure.start - NAME_CHARS_BEFORE, 0) : figure.start]
+        after = text[figure.end : figure.end + NAME_CHARS_AFTER]
         is_bold = before.endswith("**") and "**" in after
         follows_name = NAME_BEFORE_PATTERN.search(before) and not NOT_A_NAME_BEFORE_PATTERN.search(before)
         if (is_bold or not follows_name) and not NAME_AFTER_PATTERN.match(after):
@@ -168,11 +170,9 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         stands_alone = index == 0 or has_topic(before) or bool(statement.years)
         # The second figure of "48 (July: 45)" is a comparison, and so is the first of "45 → 48".
         is_aside = index > 0 and before.lstrip("* ").startswith("(") and not has_topic(before)
-        is_like_previous = is_aside and figures[index - 1].percent == figure.percent
-        is_like_previous = (
-            is_like_previous and not statement.is_change and bool(words_in(before) or statement.years)
-        )
-        if is_like_previous or ARROW_PATTERN.match(text, figure.end):
+        is_like_previous = figures[index - 1].percent == figure.percent and not statement.is_change
+        names_a_time = bool(words_in(before) or statement.years)
+        if (is_aside and is_like_previous and names_a_time) or ARROW_PATTERN.match(text, figure.end):
             statement = replace(statement, is_comparison=True)
         statements.append(replace(statement, stands_alone=stands_alone))
     return share_years(statements, sentence)
@@ -230,7 +230,9 @@ def make_statement(figure: Figure, sentence: str, subject_text: str, before: str
         lead=tuple(ordered_words(subject_text)),
         years=frozenset(own_years(tail) or own_years(before)),
         is_change=is_change,
-        direction=direction_of(before[-40:] + tail[:30]) if is_change else "",
+        direction=direction_of(before[-DIRECTION_CHARS_BEFORE:] + tail[:DIRECTION_CHARS_AFTER])
+        if is_change
+        else "",
         is_hedged=bool(HEDGE_PATTERN.search(before.lower())) or tail.startswith("+"),
         is_comparison=bool(is_comparison or YEAR_BEFORE_PATTERN.search(tail)) and not is_change,
     )

@@ -13,6 +13,7 @@ from .words import years_in
 
 MAX_LABEL_CHARS = 130  # a longer line with no cells is prose, and ends a table
 MAX_LABEL_LINES = 4  # so do this many such lines in a row
+MAX_SPACES_IN_LABEL = 6  # and a line with more spaces that ends in a full stop
 MAX_SPACED_CELL_CHARS = 30
 MAX_SPACED_ROW_CHARS = 400
 CAPTION_LINES = 5
@@ -26,6 +27,7 @@ STACKED_CELLS_PATTERN = re.compile(
     rf"(?<=[^\d\n])(?:\n(?:{CURRENCY}\n)?(?>{VALUE}) *(?=\n|\Z)){{2,6}}(?!\n\W*\d+\W*\n)"
 )
 SPACED_TEXT_PATTERN = re.compile(rf"(?:{CURRENCY} +)?\S+(?: {{1,2}}\S+)*")
+SPACED_NUMBER_PATTERN = re.compile(r"\d{1,3}( \d{3})+")  # 1 234 567
 WORD_PATTERN = re.compile(r"[^\W\d]{2,}")
 
 
@@ -103,7 +105,9 @@ class TableReader:
 
     def read_label(self, line: str) -> None:
         self.recent_labels.append(line)
-        is_sentence = len(line) > MAX_LABEL_CHARS or (line.endswith(".") and line.count(" ") > 6)
+        is_sentence = len(line) > MAX_LABEL_CHARS or (
+            line.endswith(".") and line.count(" ") > MAX_SPACES_IN_LABEL
+        )
         if is_sentence or len(self.recent_labels) >= MAX_LABEL_LINES:
             self.table = None
 
@@ -208,9 +212,7 @@ def split_at(line: str, start: int, cell_pattern: str, separator: str) -> list[T
 def split_at_spaces(line: str, start: int, is_in_table: bool) -> list[TextCell]:
     """A label and then two or more figures, as in "Net sales $ 48,210 $ 44,915", or texts with wide gaps."""
     values = TRAILING_VALUES_PATTERN.search(hide_days(line)) if len(line) <= MAX_SPACED_ROW_CHARS else None
-    is_one_figure = (
-        values and not is_in_table and re.fullmatch(r"\d{1,3}( \d{3})+", values[0].strip())
-    )  # 1 234 567
+    is_one_figure = values and not is_in_table and SPACED_NUMBER_PATTERN.fullmatch(values[0].strip())
     if not values or is_one_figure:
         texts = list(SPACED_TEXT_PATTERN.finditer(line))
         is_row = len(texts) > 1 and all(len(text[0]) <= MAX_SPACED_CELL_CHARS for text in texts[1:])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .answer_text import LIST_ITEM_PATTERN, AnswerText
 from .equations import Equation
 from .expressions import Expression
-from .numbers import Figure, blank_out
+from .numbers import BLANK, Figure, blank_out
 from .statements import find_quantities
 from .tables import RULE_PATTERN
 
@@ -74,7 +74,7 @@ def amounts_in(answer: AnswerText, line: Line) -> list[Figure | None]:
 def only_figure(answer: AnswerText, start: int, end: int) -> Figure | None:
     remarks = blank_out(answer.quantities[start:end], BRACKETED_REMARK_PATTERN)
     figures = find_quantities(answer.quantities, answer.decimal_comma, start, end)
-    figures = [figure for figure in figures if remarks[figure.start - start].strip("\0")]
+    figures = [figure for figure in figures if remarks[figure.start - start].strip(BLANK)]
     if len(figures) > 1:
         figures = [figure for figure in figures if not figure.is_year]
     return figures[0] if len(figures) == 1 else None
