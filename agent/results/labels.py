@@ -14,7 +14,8 @@ from .reading import description_of
 
 CITE = (
     "Each piece of evidence in a result begins with a label such as [^1]. Put that label straight after "
-    "every figure or quotation that you take from it, and name the figure's row and year as the source does."
+    "every figure or quotation that you take from it, and name the figure's row and year as the source does. "
+    "Never put a label in a tool's arguments."
 )
 
 
