@@ -30,7 +30,8 @@ class InstructedModel(Handler):
 
 def reply_parts(request):
     turns = request["contents"]
-    instructions = json.loads(turns[0]["parts"][0]["text"])
+    # The notes on a question's attachments follow its first line.
+    instructions = json.loads(turns[0]["parts"][0]["text"].splitlines()[0])
     if "tool" in instructions and len(turns) == 1:
         return [{"functionCall": {"name": instructions["tool"], "args": instructions["arguments"]}}]
     text = instructions.get("answer") or make_table(instructions["table_chars"])
