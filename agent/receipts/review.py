@@ -28,6 +28,7 @@ from .reading.page_references import PageReference, find_page_references
 from .reading.pieces import Piece, find_pieces
 
 MAX_JUDGED_RESULTS = 4
+MAX_EARLIER_CHARS = 250_000  # a little more than a model is shown before its history is summarised
 logger = logging.getLogger(__name__)
 
 
@@ -39,9 +40,11 @@ def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
 def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> Evidence:
     """The receipts for one answer, from the events before it. `tools` judge formulas and draw pages."""
     earlier = events[: reply.seq]
-    pieces = find_pieces(earlier)
-    index = FactIndex(pieces, turn_start=len(earlier) - len(history.this_turn(earlier)))
-    answer = AnswerText(reply.text, reply.citations + citations_in_place(reply.text), last_question(earlier))
+    turn_start = len(earlier) - len(history.this_turn(earlier))
+    citations = reply.citations + citations_in_place(reply.text)
+    pieces = recent_or_cited(find_pieces(earlier), turn_start, {citation.label for citation in citations})
+    index = FactIndex(pieces, turn_start)
+    answer = AnswerText(reply.text, citations, last_question(earlier))
     formulas = find_formulas(answer)
     references = find_page_references(answer)
     claims = [with_cited_pages(claim, references, pieces) for claim in find_claims(answer)]
@@ -62,6 +65,18 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
     marks, images = place_on_pages(marks, list(findings.values()), tools, earlier)
     return Evidence(marks=tuple(marks), pages=web_pages_used(index, findings), maths=maths, images=images)
+
+
+def recent_or_cited(pieces: list[Piece], turn_start: int, cited: set[int]) -> list[Piece]:
+    """Leave out old results that are not cited, so that a check takes no longer as a conversation grows."""
+    kept = []
+    earlier_chars = 0
+    for piece in reversed(pieces):
+        is_old_result = piece.is_from_tool and piece.seq < turn_start
+        if not is_old_result or earlier_chars < MAX_EARLIER_CHARS or piece.label in cited:
+            kept.append(piece)
+            earlier_chars += len(piece.text) if is_old_result else 0
+    return kept[::-1]
 
 
 def last_question(events: Sequence[Event]) -> str:

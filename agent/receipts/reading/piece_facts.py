@@ -63,7 +63,7 @@ def read_data(piece: Piece, decimal_comma: bool) -> Found:
         return read_calculation(result, piece.source.calculation.read_as)
     found: Found = []
     for keys, text in leaves(piece.source.text):
-        figures = find_quantities(text, False) if "\n" not in text else []
+        figures = find_quantities(text, False) if len(text.split()) == 1 else []
         is_one_number = len(figures) == 1 and text.strip("-− ") == figures[0].text
         is_field = bool(keys) or not piece.is_document  # a page with only a number on it is not one
         if is_one_number and is_field:

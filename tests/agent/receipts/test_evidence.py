@@ -6,7 +6,7 @@ from PIL import Image
 from fakes.service import call, say, together
 from glassloop.agent import Agent, Tool, history
 from glassloop.agent.delegate import Specialist
-from glassloop.agent.events import Reply, ToolResult
+from glassloop.agent.events import Call, Reply, ToolResult, UserMessage
 from glassloop.agent.receipts import evidence
 from glassloop.agent.rerun import fork
 from glassloop.tools.files.tools import Files
@@ -230,3 +230,14 @@ async def test_a_photo_does_not_switch_off_the_other_checks(gemini, tmp_path):
         ("near_miss", False),
         ("unsourced", True),
     ]
+
+
+def test_a_result_far_back_in_a_long_conversation_counts_only_if_it_is_cited():
+    events = []
+    for output in [563894910, "word " * 60_000]:
+        look = Call(name="look")
+        result = ToolResult(call_id=look.id, status="ok", output=output)
+        events += [UserMessage(text="?"), Reply(calls=(look,)), result]
+    events.append(UserMessage(text="?"))
+    for text, verdict in [("563,894,910[^1]", "matched"), ("563,894,910", "unsourced")]:
+        assert [mark.verdict for mark in evidence(events, Reply(seq=7, text=text)).marks] == [verdict]
