@@ -24,7 +24,9 @@ ASIDE_PATTERN = re.compile(
     r"|first|next)\b",
     re.IGNORECASE,
 )
+# Words that show even the answer's last formula to be something other than its result.
 SUPPOSITION_PATTERN = re.compile(r"\b(?:let|if|suppose|example|check|try|not|where)\b", re.IGNORECASE)
+# Words that show a false step to be quoted as a mistake, and not claimed.
 DENIAL_PATTERN = re.compile(
     r"\b(?:not|wrong\w*|incorrect\w*|mistake\w*|tempt\w+|you wrote)\b|n['’]t", re.IGNORECASE
 )

@@ -9,7 +9,7 @@ from ..reading.numbers import Figure
 from .findings import Finding
 from .index import FactIndex
 from .miscopies import could_be_miscopy
-from .sums import ANY_SIGN, compare
+from .sums import compare
 from .support import MEDIUM_DIGITS, SHORT_DIGITS
 
 # Numbers that a sum may use without a source, such as the months in a year.
@@ -33,7 +33,7 @@ def mending_fact(equation: Equation, operand: Figure, candidates: list[Fact]) ->
     """A fact that makes the sum right in an operand's place."""
     for fact in candidates:
         mended = equation.working.with_number(operand, fact.figure.number)
-        outcome = compare(mended, equation.result, ANY_SIGN, is_rounded=lambda _: False)
+        outcome = compare(mended, equation.result, "", is_rounded=lambda _: False, any_sign=True)
         if outcome and outcome.state == "right":
             return fact
     return None

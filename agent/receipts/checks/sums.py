@@ -28,7 +28,6 @@ PLAINLY_WRITTEN_POWERS = range(-11, 60)  # of ten. Other values are written with
 MAX_WRITTEN_PLACES = 40
 MAX_ITEMS_TO_TRY_SIGNS = 8
 APPROXIMATE_PATTERN = re.compile(r"≈|approx|about|roughly|~")
-ANY_SIGN = "difference"  # in place of a sentence: a word that lets the result leave out its minus
 
 
 @dataclass(frozen=True)
@@ -102,12 +101,15 @@ def result_shifts(working: Expression, result: Figure, convention: Convention) -
 
 
 def compare(
-    working: Expression, result: Expression, sentence: str, is_rounded: IsRounded
+    working: Expression, result: Expression, sentence: str, is_rounded: IsRounded, any_sign: bool = False
 ) -> Recomputed | None:
-    """The outcome under the convention that suits the result best. None if the working has no value."""
+    """The outcome under the convention that suits the result best. None if the working has no value.
+
+    With `any_sign`, a result may leave out its minus, whatever its sentence says.
+    """
     (figure,) = result.figures
     stated = figure.number.copy_negate() if result.operator == "neg" else figure.number
-    ignores_sign = stated > 0 and (figure.bracketed or may_omit_minus(sentence))
+    ignores_sign = stated > 0 and (any_sign or figure.bracketed or may_omit_minus(sentence))
     unit = rounding_unit(figure, True) if APPROXIMATE_PATTERN.search(sentence) else last_place(figure.number)
     if last_place(figure.number) < 1:  # a long decimal may come from floating-point arithmetic
         unit = max(unit, figure.number.scaleb(-FLOAT_DIGITS))
@@ -189,7 +191,7 @@ def recompute_step(equation: Equation, is_rounded: IsRounded) -> Iterator[Recomp
     unexplained = []
     for new in equation.result.parts():
         if new.figure and new.figure.number not in old_numbers:
-            outcomes = (compare(part, new, ANY_SIGN, is_rounded) for part in parts)
+            outcomes = (compare(part, new, "", is_rounded, any_sign=True) for part in parts)
             if outcome := next((each for each in outcomes if each and each.state != "wrong"), None):
                 yield outcome
             else:

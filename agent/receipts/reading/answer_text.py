@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from ...events import Citation
-from ...results.citations import blank_markers
+from ...results.citations import CODE, blank_markers
 from .numbers import BLANK, uses_decimal_comma
 from .statements import hide_non_quantities, sentence_spans
 from .tables import TextCell, split_row
 
-CODE_PATTERN = re.compile(r"(`{3,}|~{3,})(?s:.*?)(?:\1|\Z)|`[^`\n]+`")
+CODE_PATTERN = re.compile(CODE)
 NUMBER_IN_CODE_PATTERN = re.compile(r"(?:[`~]{3,}\w*\n|`)[-−$€£₹\s]*\d[-+\d.,e%\s]*[`~]+")
 LIST_ITEM_PATTERN = re.compile(r"(?P<indent>[ \t]*)(?:[-*+•]|\d+[.)])[ \t]")
 
