@@ -88,13 +88,14 @@ class Workbook:
         """The values, in a rectangle that also covers the details. Merged ranges are added to those."""
         values: list[list[CellValue]] = []
         if any(sheet.name == name and sheet.has_cells for sheet in self.sheets):
-            sheet = self._values_reader.get_sheet_by_name(name)
+            # calamine cannot read the merged ranges of an .ods file, so its details reader does that.
+            load_merges = not isinstance(self._details_reader, OdsDetailsReader)
+            sheet = self._values_reader.get_sheet_by_name(name, load_merged_cells=load_merges)
             if sheet.end:
                 check_sheet_size(sheet.end[0] + 1, sheet.end[1] + 1)
             values += sheet.to_python(skip_empty_area=False)
-            details.merged_ranges += [
-                CellRange(*start, *end) for start, end in sheet.merged_cell_ranges or []
-            ]
+            if load_merges:
+                details.merged_ranges += [CellRange(*start, *end) for start, end in sheet.merged_cell_ranges]
 
         width = max(details.column_count, len(values[0]) if values else 0)
         values += [[] for _ in range(details.row_count - len(values))]
