@@ -12,7 +12,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Self, get_type_hints
+from types import UnionType
+from typing import Annotated, Any, NamedTuple, Self, Union, get_args, get_origin, get_type_hints
 
 import docstring_parser
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -29,6 +30,12 @@ REASONING = {"type": "string", "description": "One short sentence: why this call
 # On a method, these options may be the name of another method, as in @traits(preview="preview_write").
 METHOD_OPTIONS = ("preview", "download", "show", "receive")
 
+Report = Callable[[str], None]
+
+
+def ignore_progress(text: str) -> None:
+    """The `report` of a call that nobody is watching."""
+
 
 @dataclass(frozen=True)
 class Tool:
@@ -41,6 +48,7 @@ class Tool:
     # How it is called.
     validator: type[BaseModel] | None = None  # None if the function checks its own arguments
     stop_argument: str | None = None  # the parameter that takes a threading.Event, set when the call ends
+    report_argument: str | None = None  # the parameter that takes a function, which shows the call's progress
     timed: bool = True  # whether `Limits.tool_seconds` applies
 
     # When it is offered to the model.
@@ -91,11 +99,13 @@ class Tool:
             "required": ["reasoning", *required],
         }
 
-    async def run(self, arguments: Json) -> Any:
+    async def run(self, arguments: Json, report: Report = ignore_progress) -> Any:
         keywords = self.validate(arguments)
         stop = threading.Event()
         if self.stop_argument:
             keywords[self.stop_argument] = stop
+        if self.report_argument:
+            keywords[self.report_argument] = report
         try:
             return await call_without_blocking(self.function, **keywords)
         finally:
@@ -166,6 +176,7 @@ class Declaration(NamedTuple):
     parameters: Json
     validator: type[BaseModel]
     stop_argument: str | None
+    report_argument: str | None
 
 
 @cache  # the page makes its tools again for every request, and pydantic is slow to build a model
@@ -179,10 +190,13 @@ def declare(function: Callable[..., Any], is_method: bool) -> Declaration:
 
     fields: Json = {}
     stop_argument = None
+    report_argument = None
     for index, parameter in enumerate(parameters):
         hint = hints.get(parameter.name, Any)
         if hint in (threading.Event, threading.Event | None):
             stop_argument = parameter.name
+        elif parameter.name == "report" and takes_function(hint):
+            report_argument = parameter.name
         elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             # The real name is an alias, since pydantic keeps names such as `schema` and `_id` for itself.
             field_options: Json = {"alias": parameter.name}
@@ -198,7 +212,14 @@ def declare(function: Callable[..., Any], is_method: bool) -> Declaration:
 
     separator = "\n\n" if docstring.blank_after_short_description else " "
     description = separator.join(filter(None, [docstring.short_description, docstring.long_description]))
-    return Declaration(description or function.__name__.replace("_", " "), schema, validator, stop_argument)
+    description = description or function.__name__.replace("_", " ")
+    return Declaration(description, schema, validator, stop_argument, report_argument)
+
+
+def takes_function(hint: Any) -> bool:
+    """Whether a hint is a `Callable`, alone or with None. A model could not give such an argument."""
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
+    return any(get_origin(option) is Callable for option in options)
 
 
 class ShortSchema(GenerateJsonSchema):

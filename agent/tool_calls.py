@@ -14,7 +14,7 @@ from .job import Job, current_call
 from .log import Log, Unsaved
 from .results.storing import error_result, explain_error, make_result
 from .threads import call_without_blocking, is_stopping
-from .tool import Tool
+from .tool import Report, Tool, ignore_progress
 
 INTERRUPTED = (
     "The program ended while this call was running, so it may or may not have taken effect. "
@@ -54,7 +54,8 @@ async def run_call(job: Job, call: Call) -> ToolResult | Stopped:
     if not tool.repeatable:
         await job.log.sync()
     current_call.set((job, call))
-    return await execute(tool, call, job.limits.tool_seconds)
+    with job.log.showing_progress(call.id) as report:
+        return await execute(tool, call, job.limits.tool_seconds, report)
 
 
 async def reason_not_to_run(job: Job, call: Call) -> ToolResult | Pending | None:
@@ -75,11 +76,13 @@ async def reason_not_to_run(job: Job, call: Call) -> ToolResult | Pending | None
     return await check_approval(job, tool, call)
 
 
-async def execute(tool: Tool, call: Call, seconds: float) -> ToolResult | Stopped:
+async def execute(
+    tool: Tool, call: Call, seconds: float, report: Report = ignore_progress
+) -> ToolResult | Stopped:
     """Run the tool. Only `delegate` gives a `Stopped`, when its specialist is waiting for an approval."""
     try:
         async with asyncio.timeout(seconds if tool.timed else None) as timeout:
-            output = await tool.run(call.arguments)
+            output = await tool.run(call.arguments, report)
         if isinstance(output, Stopped):
             return output
         result: ToolResult = await call_without_blocking(make_result, call.id, output, tool.describe)

@@ -54,7 +54,7 @@ class Trace:
         if draft and has_new_status and time.monotonic() >= self.next_status_time:
             self.last_status = draft.status
             self.next_status_time = time.monotonic() + STATUS_INTERVAL_S
-            self.line("model", draft.status, "dim")
+            self.line("progress", draft.status, "dim")
 
     def print_all(self) -> None:
         if parent := self.log.header.parent:

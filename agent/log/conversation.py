@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, TypeVar, cast
@@ -26,7 +26,7 @@ class Draft:
 
     text: str = ""
     thinking: str = ""
-    status: str = ""  # progress before any reply, such as a model's download
+    status: str = ""  # progress before any reply, such as a model's download or a long call
 
 
 class Log:
@@ -35,6 +35,7 @@ class Log:
         self.drafts: dict[str | None, Draft] = {}  # by scope
         self.keys: set[str] = set()  # API keys, which `append` hides
         self.running = False  # whether this object is being written to by a run
+        self._progress: dict[str, str] = {}  # what each running call last reported, by its id
         self._followers: set[asyncio.Future[None]] = set()
         self._reset(header or Header(), events)
         self._file = self._new_file(path) if path else None
@@ -158,6 +159,36 @@ class Log:
         """End every wait in `changed`."""
         while self._followers:
             self._followers.pop().set_result(None)
+
+    @contextmanager
+    def showing_progress(self, call_id: str) -> Iterator[Callable[[str], None]]:
+        """Yield a function by which a call says how far it is. Any thread may call it."""
+        loop = asyncio.get_running_loop()
+
+        def show(text: str) -> None:
+            if call_id in self._progress:  # a thread may go on reporting after its call has ended
+                self._progress[call_id] = redact(text, self.keys)
+                self._draft_progress()
+
+        def report(text: str) -> None:
+            with suppress(RuntimeError):  # the event loop has closed
+                loop.call_soon_threadsafe(show, str(text))
+
+        self._progress[call_id] = ""
+        try:
+            yield report
+        finally:
+            if self._progress.pop(call_id):
+                self._draft_progress()
+
+    def _draft_progress(self) -> None:
+        """The main agent writes no reply while a call runs, so its draft shows a specialist's calls too."""
+        status = " · ".join(text for text in self._progress.values() if text)
+        if status:
+            self.drafts[None] = Draft(status=status)
+        else:
+            self.drafts.pop(None, None)
+        self.notify_followers()
 
     def _new_file(self, path: Path) -> LogFile:
         return LogFile(path, pending=jsonl.dump([self.header, *self.events]).encode())

@@ -1,6 +1,7 @@
 """Running a function of `jobs.py` in a worker process. Parsing holds the GIL and cannot be interrupted."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,14 @@ ADVICE = "Name one file, or split it. What has been read is kept."
 
 
 def run_job(
-    job: str, limits: ReadingLimits, cache: Path | None, stop: threading.Event | None, **arguments: Any
+    job: str,
+    limits: ReadingLimits,
+    cache: Path | None,
+    stop: threading.Event | None,
+    report: Callable[[str], None] | None = None,
+    **arguments: Any,
 ) -> Any:
     memory = BASE_MEMORY_BYTES + limits.max_bytes * MEMORY_PER_FILE_BYTE
     spec = workers.WorkerSpec("documents.jobs", limits.max_seconds, memory, ADVICE)
     settings = {"limits": asdict(limits), "cache": str(cache) if cache else None}
-    return workers.run(spec, job, {"settings": settings, **arguments}, stop=stop)
+    return workers.run(spec, job, {"settings": settings, **arguments}, stop=stop, report=report)

@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
@@ -20,6 +21,15 @@ Json = dict[str, Any]
 # Libraries such as SymPy cache without bound. A worker that holds more objects than this is replaced.
 MAX_ALLOCATED_BLOCKS = 2_000_000
 STDIN = 0
+
+# Sends a message to the parent. It is None outside a worker.
+send_to_parent: Callable[[Json], None] | None = None
+
+
+def report(text: str) -> None:
+    """Say how far the running job is. The text goes to the `report` that `workers.run` was given."""
+    if send_to_parent:
+        send_to_parent({"progress": text})
 
 
 def read_spec(text: str) -> WorkerSpec:
@@ -76,6 +86,7 @@ def run_forked_worker(connection: socket.socket, jobs: ModuleType, spec: WorkerS
 
 def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, spec: WorkerSpec) -> None:
     """Answer each request, until the parent is gone."""
+    global send_to_parent
     requests: SimpleQueue[bytes] = SimpleQueue()
 
     def read_requests() -> None:
@@ -89,6 +100,7 @@ def serve(reader: IO[bytes], writer: IO[bytes], jobs: ModuleType, spec: WorkerSp
         writer.write(json.dumps(reply).encode() + b"\n")
         writer.flush()
 
+    send_to_parent = write
     limit_memory(spec.memory)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=read_requests, daemon=True).start()

@@ -33,12 +33,14 @@ def run(
     *,
     trivial: bool = False,
     stop: threading.Event | None = None,
+    report: Callable[[str], None] | None = None,
 ) -> Any:
     """Call a function of the spec's module in a worker, and return its result or raise a ValueError.
 
     The job may be started twice, so it must be safe to repeat. Setting `stop` kills its worker.
+    `report` is called, in this thread, with each text that the job passes to `workers.report`.
     """
-    reply = shared_pool().ask(spec, {"function": function, "arguments": arguments}, trivial, stop)
+    reply = shared_pool().ask(spec, {"function": function, "arguments": arguments}, trivial, stop, report)
     if "answer" in reply:
         return reply["answer"]
     if "refusal" in reply:
@@ -62,14 +64,19 @@ class Pool:
         self.lock = threading.RLock()
 
     def ask(
-        self, spec: WorkerSpec, request: Json, trivial: bool = False, stop: threading.Event | None = None
+        self,
+        spec: WorkerSpec,
+        request: Json,
+        trivial: bool = False,
+        stop: threading.Event | None = None,
+        report: Callable[[str], None] | None = None,
     ) -> Json:
         """Send one request to a worker, and return its reply."""
         first_slots = self.trivial_slots if trivial else self.quick_slots
         with ExitStack() as held_slot:
             held_slot.enter_context(hold_slot(first_slots, stop))
             with self.borrow_worker(spec) as worker:
-                worker.send(request)
+                worker.send(request, report)
                 if reply := wait_for_reply(worker, spec, QUICK_SECONDS, stop):
                     return reply
                 if self.slow_slots.acquire(blocking=False):
@@ -79,7 +86,7 @@ class Pool:
                     return wait_until_limit(worker, spec, stop)
         # No slow slot was free, and leaving `borrow_worker` killed the busy worker. Wait, and start again.
         with hold_slot(self.slow_slots, stop), self.borrow_worker(spec) as worker:
-            worker.send(request)
+            worker.send(request, report)
             return wait_until_limit(worker, spec, stop)
 
     @contextmanager

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -58,7 +59,10 @@ FIXED_VARIABLES = {
 
 
 class Worker:
-    """A worker process. It answers each line of JSON with one line, after a first that gives its id."""
+    """A worker process. It answers each line of JSON with one line, after a first that gives its id.
+
+    Lines of progress may come before an answer.
+    """
 
     def __init__(
         self, reader: IO[bytes], writer: IO[bytes], process: "subprocess.Popen[bytes] | None" = None
@@ -69,6 +73,7 @@ class Worker:
         self.pid: int | None = None
         self.alive = True
         self.reusable = False  # true only between a clean reply and the next request
+        self.report: Callable[[str], None] | None = None  # takes the current job's progress
         self.sent_at = 0.0
         self.processor_time_at_send = 0.0
         self.replies: SimpleQueue[Json] = SimpleQueue()
@@ -92,7 +97,8 @@ class Worker:
             self.pid = greeting.get("pid")
         return self.alive and self.pid is not None
 
-    def send(self, request: Json) -> None:
+    def send(self, request: Json, report: Callable[[str], None] | None = None) -> None:
+        self.report = report
         self.sent_at = time.monotonic()
         self.processor_time_at_send = self.processor_time()
         with suppress(OSError, ValueError):  # if the worker has died, `receive` says so
@@ -100,10 +106,16 @@ class Worker:
             self.writer.flush()
 
     def receive(self, seconds: float) -> Json | None:
+        """The next reply. None means that none came in time, or that progress came and was passed on."""
         try:
-            return self.replies.get(timeout=seconds)
+            message = self.replies.get(timeout=seconds)
         except Empty:
             return None
+        if "progress" not in message:
+            return message
+        if self.report:
+            self.report(message["progress"])
+        return None
 
     def seconds_worked(self) -> float:
         """The processor time that the current job has used."""

@@ -70,8 +70,11 @@ class LinkRedactor:
         return self._redacted_events
 
     def redact_drafts(self, drafts: Mapping[str | None, Draft]) -> Mapping[str | None, Draft]:
-        """Leave out the text of replies that are still streaming, since any may end in a private call."""
-        return {scope: Draft(status=draft.status) for scope, draft in drafts.items()}
+        """Leave out the text of replies that are still streaming, since any may end in a private call.
+
+        The status is left out too, since a call's progress may name a private file.
+        """
+        return {scope: Draft() for scope in drafts}
 
     def find_evidence(self, redacted_events: Sequence[Event], answer: Reply) -> Evidence:
         """Return an answer's verdicts, without their hidden sources.

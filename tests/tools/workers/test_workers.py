@@ -14,8 +14,10 @@ import pytest
 from fakes.paths import ROOT
 from fakes.service import call, say
 from glassloop.agent import Agent, Limits
+from glassloop.tools import workers
 from glassloop.tools.maths import math_solver
 from glassloop.tools.maths.limits import MATHS, MAX_MEMORY_BYTES
+from glassloop.tools.workers import processes
 from glassloop.tools.workers.pool import Pool, shared_pool
 from glassloop.tools.workers.processes import spawn
 
@@ -142,3 +144,21 @@ def test_a_plain_script_loads_no_sympy_and_its_workers_die_with_it(tmp_path):
         assert len(children) == 2 and all(map(is_running, children))
         os.kill(script.pid, signal.SIGKILL)
     assert eventually(lambda: not any(map(is_running, children)))
+
+
+def test_a_jobs_progress_reaches_its_caller_in_order_and_no_later_caller(tmp_path, monkeypatch):
+    (tmp_path / "counting.py").write_text(
+        "from glassloop_tools import workers\n"
+        "def count():\n"
+        "    for number in (1, 2, 3):\n"
+        "        workers.report(f'Step {number}')\n"
+        "    return 'done'\n"
+    )
+    add_folder = f"package.__path__ = [tools_folder, {str(tmp_path)!r}]"
+    bootstrap = processes.BOOTSTRAP.replace("package.__path__ = [tools_folder]", add_folder)
+    monkeypatch.setattr(processes, "BOOTSTRAP", bootstrap)
+    spec = replace(MATHS, module="counting")
+    reported = []
+    assert workers.run(spec, "count", {}, report=reported.append) == "done"
+    assert workers.run(spec, "count", {}) == "done"
+    assert reported == ["Step 1", "Step 2", "Step 3"]
