@@ -54,7 +54,7 @@ async def test_parallel_calls_each_keep_their_progress_until_they_end(gemini):
     may_end["a.pdf"].set()
     await wait_for_status(log, "Reading b.pdf")
     may_end["b.pdf"].set()
-    assert (await asking).answer == "Done."
+    assert (await asking).reason == "answered"
 
     reporters[0]("Too late")
     await asyncio.sleep(0)
