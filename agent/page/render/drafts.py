@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from ...events import Json
 from ...log import Draft
-from .markup import Node, render
+from ...markup.elements import Node, render
 
 # Finds where one block ends and the next begins. The first three alternatives set no group. They only skip
 # over code and display formulas, which must not be split.

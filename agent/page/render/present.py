@@ -6,9 +6,9 @@ from functools import cached_property
 from ... import history
 from ...events import Call, Event, Json, Reply, Request, Review, Stopped, ToolResult, UserMessage
 from ...log.pictures import pictures_by_placeholder
+from ...markup.elements import render
 from ...receipts import Evidence, evidence
 from ...results.reading import description_of
-from .markup import render
 from .prices import estimate_cost
 
 OMITTED_FIELDS = {"native", "description", "display", "files"}

@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 from markdown_it.tree import SyntaxTreeNode
 
-from ...results.links import links
-from ...results.verdicts import Mark
+from ..results.links import links
+from ..results.verdicts import Mark
 from . import placeholders
 from .markdown import parse_markdown
 from .placeholders import MARK_PLACEHOLDER_PATTERN
@@ -75,7 +75,8 @@ def convert_node(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
         case "link" | "image":
             return [convert_link(node, marks)]
         case "heading":
-            return [["p", {"class": "heading"}, *convert_children(node, marks)]]
+            level = node.tag.removeprefix("h")
+            return [["p", {"class": "heading", "data-level": level}, *convert_children(node, marks)]]
         case "ordered_list":
             return [["ol", {"start": str(node.attrs.get("start", 1))}, *convert_children(node, marks)]]
         case "th" | "td" if "style" in node.attrs:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from glassloop.agent.page.render.markup import render
+from glassloop.agent.markup.elements import render
 from glassloop.agent.receipts import Mark
 
 
