@@ -15,7 +15,7 @@ from .delegate import Specialist, delegate_tool
 from .events import Approval, Attachment, Event, Limits, Pending, Reason, Stopped, UserMessage
 from .job import Job, Reviewer
 from .log import Log, Unsaved
-from .log.attachments import attach_all
+from .log.attachments import attach_all, without_unsent_texts
 from .log.following import follow
 from .log.own_files import in_conversation
 from .model import Delta, Provider, Sampling
@@ -30,8 +30,6 @@ from .tool_calls import INTERRUPTED, close_open_calls
 
 Attachments = Iterable[Path | str | Attachment]
 MAX_QUESTION_CHARS = 100_000
-# A small model has a small context window, and on a CPU every token that it reads takes time.
-SMALL_MODEL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
 
 
 @dataclass(frozen=True)
@@ -78,11 +76,8 @@ class Agent:
         self.zone = zone
         self.system = system
         self.limits = limits or Limits()
-        if self.providers[0].small:
-            lower = {name: min(cap, getattr(self.limits, name)) for name, cap in SMALL_MODEL_LIMITS.items()}
-            self.limits = self.limits.model_copy(update=lower)
-            if system == SYSTEM:
-                self.system = SMALL_SYSTEM
+        if self.providers[0].small and system == SYSTEM:
+            self.system = SMALL_SYSTEM
 
     async def ask(
         self,
@@ -153,8 +148,10 @@ class Agent:
     async def attach(self, files: Attachments, log: Log | None = None) -> tuple[Attachment, ...]:
         """Hand the files to the tools that read them, and return their records for the log."""
         tools = self.all_tools.values()
+        model = self.providers[0]
         with in_conversation(tools, log.events if log else ()):
-            return tuple(await call_without_blocking(attach_all, files, tools, self.providers[0]))
+            attachments = await call_without_blocking(attach_all, files, tools, model)
+        return without_unsent_texts(attachments, self.tools, model.fit_limits(self.limits))
 
     async def _run(
         self,
@@ -169,7 +166,7 @@ class Agent:
             providers=self.providers,
             tools=self.tools,
             system=self.system,
-            limits=self.limits,
+            chosen_limits=self.limits,
             approve_all=self.approve_all,
             sampling=self.sampling,
             reviewer=self.reviewer,

@@ -3,13 +3,14 @@
 import json
 
 from . import history, prompt
-from .events import Json, Reply, Summary, ToolResult, UserMessage
+from .events import Json, Reply, Summary, UserMessage
 from .job import Job, current_call
-from .model import Fault, Message, Prompt, Question
+from .model import Fault, Message, Prompt, Question, Step
 from .model_requests import request_reply
+from .results.cutting import byte_count, chars_per_later_part
 from .tool import Tool
 
-CHARS_PER_TOKEN = 3.5  # on the cautious side for English
+BYTES_PER_TOKEN = 3.5  # on the cautious side for English, and about right for Chinese
 KEPT_SHARE = 1 / 3  # of the context, for the newest messages, which a summary does not replace
 TRANSCRIPT_SHARE = 0.8  # of the context, for the transcript to summarise; the rest is for the summary
 SUMMARISE = (
@@ -29,12 +30,16 @@ def estimate_tokens(job: Job) -> float:
         job.events, lambda event: history.is_step_reply(event) or isinstance(event, Summary)
     )
     last = recent[0]
-    if isinstance(last, Reply) and last.usage.input:
-        texts = [result.text[: job.limits.result_chars] for result in history.of_type(ToolResult, recent)]
-        texts += [message.text for message in history.of_type(UserMessage, recent)]
-        return last.usage.input + last.usage.output + total_length(texts) / CHARS_PER_TOKEN
-    messages = prompt.messages(job.events, job.limits.result_chars, job.labels())
-    return total_length([transcript(message) for message in messages]) / CHARS_PER_TOKEN
+    messages = prompt.numbered_messages(job.events, job.limits, job.labels())
+    if not isinstance(last, Reply) or not last.usage.input:
+        return total_bytes([transcript(message) for _, message in messages]) / BYTES_PER_TOKEN
+    texts = []
+    for seq, message in messages:
+        if isinstance(message, Question) and seq > last.seq:
+            texts.append(message.text)
+        elif isinstance(message, Step) and seq == last.seq:
+            texts += [outcome.text for outcome in message.outcomes]
+    return last.usage.input + last.usage.output + total_bytes(texts) / BYTES_PER_TOKEN
 
 
 def can_summarise(job: Job) -> bool:
@@ -42,22 +47,22 @@ def can_summarise(job: Job) -> bool:
     recent = history.since(
         job.events, lambda event: history.is_step_reply(event) or isinstance(event, UserMessage)
     )
-    messages = prompt.messages(job.events, job.limits.result_chars, job.labels())
+    messages = prompt.messages(job.events, job.limits, job.labels())
     return len(messages) > 2 and not history.of_type(Summary, recent)
 
 
 async def summarise(job: Job) -> None:
     """Ask the model for notes on the older messages, and append them as a `Summary`."""
-    numbered = prompt.numbered_messages(job.events, job.limits.result_chars, job.labels())
+    numbered = prompt.numbered_messages(job.events, job.limits, job.labels())
     texts = [transcript(message) for _, message in numbered]
-    context_chars = min(job.limits.context_tokens * CHARS_PER_TOKEN, total_length(texts))
+    context_bytes = min(job.limits.context_tokens * BYTES_PER_TOKEN, total_bytes(texts))
     # Always keep the newest message and replace the oldest two. A step and its results are one message, so
     # a call is never separated from its result.
     first_kept = len(texts) - 1
-    while first_kept > 2 and total_length(texts[first_kept - 1 :]) < context_chars * KEPT_SHARE:
+    while first_kept > 2 and total_bytes(texts[first_kept - 1 :]) < context_bytes * KEPT_SHARE:
         first_kept -= 1
 
-    older = join_within(texts[:first_kept], int(context_chars * TRANSCRIPT_SHARE))
+    older = join_within(texts[:first_kept], int(context_bytes * TRANSCRIPT_SHARE))
     system = prompt.with_request_to_cite(SUMMARISE) if job.cites else SUMMARISE
     request = Prompt(system, [Question(f"{older}\n\nNow write the notes.")])
     reply = await request_reply(job, lambda: request, "summary")
@@ -77,14 +82,14 @@ def transcript(message: Message) -> str:
     return "\n".join(lines)
 
 
-def total_length(texts: list[str]) -> int:
-    return sum(len(text) for text in texts)
+def total_bytes(texts: list[str]) -> int:
+    return sum(byte_count(text) for text in texts)
 
 
-def join_within(texts: list[str], max_chars: int) -> str:
+def join_within(texts: list[str], max_bytes: int) -> str:
     """Join the texts, cutting the longest ones shorter until all fit."""
     cap = max(len(text) for text in texts)
-    while cap > 1 and sum(min(len(text), cap) for text in texts) > max_chars:
+    while cap > 1 and total_bytes([text[:cap] for text in texts]) > max_bytes:
         cap = int(cap * 0.9)
     return "\n\n".join(text[:cap] for text in texts)
 
@@ -96,16 +101,18 @@ async def read_more(call_id: str, start: int) -> str:
         call_id: The id that the cut result gives.
         start: The character to start from, as the cut result gives it.
     """
-    job, _ = current_call.get()
-    results = {result.call_id: result for result in history.of_type(ToolResult, job.events)}
-    result = results.get(call_id)
-    if not result:
+    job, own_call = current_call.get()
+    finished = {call.id: (call, result) for call, result in history.finished_calls(job.events)}
+    if call_id not in finished:
         raise ValueError(
             f"There is no result with the id {call_id}. Copy the id from the end of the cut result."
         )
+    call, result = finished[call_id]
     if not 0 <= start < len(result.text):
         raise ValueError(f"That result has {len(result.text)} characters, so start must be below that.")
-    return prompt.part_of_result(result, start, job.limits.result_chars, job.labels().get(call_id, []))
+    reply, _ = history.find_call(job.events, own_call.id)
+    length = chars_per_later_part(reply, job.limits)
+    return prompt.part_of_result(call, result, start, length, job.labels().get(call_id, []))
 
 
 def no_evidence(_: object) -> Json:

@@ -55,6 +55,7 @@ class Limits(Record):
     seconds: PositiveFloat = 600
     tool_seconds: PositiveFloat = 60
     stall_seconds: PositiveFloat = 60  # silence from the model before a request is sent again
+    # Unless these two are set, they follow the model's context window; see `Provider.fit_limits`.
     context_tokens: Annotated[Count, Field(gt=0)] = 64_000  # past this, older turns are summarised
     result_chars: PositiveInt = 6_000  # how much of one result the model sees at a time
 
@@ -123,6 +124,13 @@ class StoredFile(Record):
     size: Count | None = None  # in bytes
 
 
+class Reading(Record):
+    """A short attachment's text. glassloop itself called the tool, before the model was asked."""
+
+    call: Call
+    result: "ToolResult"
+
+
 class Attachment(Record):
     name: str
     kind: str
@@ -130,6 +138,7 @@ class Attachment(Record):
     note: str = ""  # what a tool that can read it says it holds
     image: Picture | None = None
     file: StoredFile | None = None  # None if no copy was stored
+    reading: Reading | None = None  # if its text goes with the question
 
 
 class UserMessage(BaseEvent):
@@ -145,6 +154,10 @@ class UserMessage(BaseEvent):
     @property
     def pictures(self) -> list[str]:
         return [attachment.image for attachment in self.attachments if attachment.image]
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [attachment.reading for attachment in self.attachments if attachment.reading]
 
 
 class Started(BaseEvent):
@@ -180,6 +193,7 @@ class Retry(BaseEvent):
     wait_s: float
     raw: str = ""  # the service's own error text
     next_model: str | None = None  # the fallback that takes over
+    limits: Limits | None = None  # the run's limits, fitted to that fallback
     drop_native: bool = False  # the vendor refused an earlier `Reply.native`, so none is sent again
 
 
@@ -283,6 +297,8 @@ class Stopped(BaseEvent):
     pending: tuple[Pending, ...] = ()
     partial: str = ""  # the text of a reply that was still being written
 
+
+Reading.model_rebuild()  # it names `ToolResult`, which is defined after it
 
 Event = Annotated[
     UserMessage

@@ -114,6 +114,20 @@ def find_call(events: Sequence[Event], call_id: str) -> tuple[Reply, Call]:
     raise ValueError(f"This conversation has no call with the id {call_id!r}.")
 
 
+def finished_calls(events: Sequence[Event]) -> list[tuple[Call, ToolResult]]:
+    """Each call with its result, in the order of the results. This includes the readings of attachments."""
+    calls: dict[str, Call] = {}
+    finished = []
+    for event in events:
+        if isinstance(event, UserMessage):
+            finished += [(reading.call, reading.result) for reading in event.readings]
+        elif isinstance(event, Reply):
+            calls |= {call.id: call for call in event.calls}
+        elif isinstance(event, ToolResult) and event.call_id in calls:
+            finished.append((calls[event.call_id], event))
+    return finished
+
+
 def review_of(events: Sequence[Event], answer: Reply) -> Review | None:
     for event in events[answer.seq + 1 :]:
         if isinstance(event, Review):

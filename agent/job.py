@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel
 
 from . import history, prompt
-from .events import Call, Event, Limits, Reply, ToolResult
+from .events import Call, Event, Limits, Reply
 from .log import Appended, Log
 from .model import Prompt, Provider, Sampling
 from .results.labels import labels_by_call
@@ -24,7 +24,7 @@ class Job:
     providers: Sequence[Provider]  # the chosen model, then its fallbacks
     tools: Mapping[str, Tool]
     system: str
-    limits: Limits
+    chosen_limits: Limits  # as the user gave them; `limits` fits them to the model
     approve_all: bool = False
     scope: str | None = None  # None for the main agent; see `BaseEvent.scope`
     sampling: Sampling = field(default_factory=Sampling)
@@ -43,12 +43,16 @@ class Job:
         return history.this_run(self.log.events)
 
     @property
+    def limits(self) -> Limits:
+        return self.providers_left()[0].fit_limits(self.chosen_limits)
+
+    @property
     def cites(self) -> bool:
         """Whether results are labelled, and the model is asked to cite them. It confuses a small model."""
         return bool(self.tools) and not self.providers[0].small
 
     def labels(self) -> prompt.Labels:
-        return labels_by_call(self.log.events) if self.cites else {}
+        return labels_by_call(history.finished_calls(self.log.events)) if self.cites else {}
 
     def append(self, event: Appended) -> Appended:
         return self.log.append(event, self.scope)
@@ -57,7 +61,7 @@ class Job:
         """What the model is sent at the next step."""
         system = prompt.with_request_to_cite(self.system) if self.cites else self.system
         system = prompt.with_date(system, prompt.first_day(self.events))
-        messages = prompt.messages(self.events, self.limits.result_chars, self.labels())
+        messages = prompt.messages(self.events, self.limits, self.labels())
         schema = self.output.model_json_schema() if self.output else None
         return Prompt(system, messages, self.offered_tools(), sampling=self.sampling, output_schema=schema)
 
@@ -66,10 +70,9 @@ class Job:
         if any(provider.needs_fixed_tools for provider in self.providers):
             return list(self.tools.values())
         offered = [tool for tool in self.tools.values() if tool.when is None or tool.when()]
-        results = history.of_type(ToolResult, self.events)
-        if any(len(result.text) > self.limits.result_chars for result in results):
+        if prompt.has_cut_result(self.events, self.limits):
             return offered
-        return [tool for tool in offered if tool.name != READ_MORE]  # no result has been cut short
+        return [tool for tool in offered if tool.name != READ_MORE]
 
     def providers_left(self) -> list[Provider]:
         """The model in use, then the fallbacks that have not been tried."""

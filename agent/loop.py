@@ -63,10 +63,11 @@ async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
     """
     try:
         follows_approval = bool(job.log.events) and isinstance(job.log.events[-1], Approval)
-        job.append(Started(model=job.providers[0].spec, limits=job.limits))
+        model = job.providers[0]
+        job.append(Started(model=model.spec, limits=model.fit_limits(job.chosen_limits)))
         if follows_approval:
             await job.log.sync()  # an approval must survive a power cut before its call runs
-        await prepare_provider(job, job.providers[0])
+        await prepare_provider(job, model)
         ending = at_limit or await loop_with_time_limit(job)
         if ending.reason in ("steps", "tokens", "time"):
             await wrap_up(job)

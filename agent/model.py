@@ -11,9 +11,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from .events import Call, Json, Record, Reply, ToolResult
+from .events import Call, Json, Limits, Record, Reply, ToolResult
 from .results.reading import pictures_for_model
 from .tool import Tool
+
+# A small model has a small context window, and on a CPU every token that it reads takes time.
+SMALL_MODEL_LIMITS = {"context_tokens": 4_000, "result_chars": 1_500}
+CONTEXT_SHARE_OF_WINDOW = 0.6  # the rest is for the reply, and for errors in our estimate of tokens
+# Every step sends the whole context again, and Gemini's free tier takes 250,000 tokens in a minute.
+MAX_CONTEXT_TOKENS = 160_000
+RESULT_CHARS_PER_CONTEXT_TOKEN = 1.4  # so one result may take about two fifths of the context
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,7 @@ class Provider(ABC):
     spec: str  # the vendor and the model, such as "gemini:gemini-3.5-flash-lite"
     key = ""  # the API key, which the log needs to know in order to hide it
     small = False  # a small model gets few tools, short descriptions and short results
+    window_tokens: int | None = None  # the size of its context window, if that is known
     sees = False  # whether it takes pictures
     needs_fixed_tools = False  # the vendor rejects earlier thinking if the list of tools changes
 
@@ -136,6 +144,17 @@ class Provider(ABC):
     @abstractmethod
     def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         """Yield deltas and then one reply, or raise a `Fault`."""
+
+    def fit_limits(self, limits: Limits) -> Limits:
+        """Fit the limits on the context and on one result to this model, unless the user has set them."""
+        chosen = limits.model_dump(exclude_unset=True)
+        if self.small:
+            return Limits(**(SMALL_MODEL_LIMITS | chosen))
+        if self.window_tokens:
+            fitted = min(int(self.window_tokens * CONTEXT_SHARE_OF_WINDOW), MAX_CONTEXT_TOKENS)
+            context_tokens = chosen.setdefault("context_tokens", fitted)
+            chosen.setdefault("result_chars", round(context_tokens * RESULT_CHARS_PER_CONTEXT_TOKEN))
+        return Limits(**chosen)
 
     async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
         """Do slow set-up, such as a download. For the chosen model, the run's time starts after it."""

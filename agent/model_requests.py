@@ -14,7 +14,7 @@ from functools import partial
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
 from . import history, splice
-from .events import Json, Purpose, Reply, Request, Retry, ToolResult
+from .events import Json, Purpose, Reply, Request, Retry
 from .job import Job
 from .log import Draft
 from .log.pictures import with_pictures, with_placeholders
@@ -38,7 +38,8 @@ async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Pu
         except Fault as fault:
             retry = Retry(attempt=1, status=fault.status, message=fault.message, wait_s=0, raw=fault.raw)
             if fault.remedy in ("wait", "switch") and fallbacks:
-                job.append(retry.model_copy(update={"next_model": fallbacks[0].spec}))
+                limits = fallbacks[0].fit_limits(job.chosen_limits)
+                job.append(retry.model_copy(update={"next_model": fallbacks[0].spec, "limits": limits}))
                 await prepare_provider(job, fallbacks[0])
             elif fault.remedy == "drop_native" and not has_dropped_native_this_step(job):
                 job.append(retry.model_copy(update={"drop_native": True}))
@@ -54,7 +55,7 @@ async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Pu
 
 def may_cite(job: Job) -> bool:
     """Whether a [^1] in a reply to the user is a citation. Before there is any result, it is only text."""
-    return job.scope is None and bool(history.of_type(ToolResult, job.events))
+    return job.scope is None and bool(history.finished_calls(job.events))
 
 
 def record_request(job: Job, provider: Provider, prompt: Prompt, purpose: Purpose, resent: bool) -> Json:

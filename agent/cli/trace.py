@@ -113,6 +113,10 @@ class Trace:
         self.line(label, self.shorten(message.text) + edit_mark(message.edited), "bold", message.scope)
         for file in message.attachments:
             self.line("attached", f"{file.name} ({file.kind}, {file.size:,} bytes)")
+            if file.reading:
+                self.line(
+                    "its text", f"{file.reading.call.id} {self.shorten(file.reading.result.text)}", "green"
+                )
 
     def print_retry(self, retry: Retry) -> None:
         status = f"{retry.status}: " if retry.status else ""
@@ -180,6 +184,8 @@ class Trace:
         for maths in evidence.maths:
             text = f"{maths.read_as} → {maths.result} ({maths.check}){edit_mark(maths.edited)}"
             self.line("maths", text, "dim")
+        if evidence.coverage:
+            self.line("covered", evidence.coverage, "dim")
         if summary := evidence.summary():
             self.line("checked", summary, "dim")
 

@@ -1,16 +1,20 @@
 """Making the record of a file that comes with a question, and finding a conversation's files in its log.
 
 A picture is stored in the record, and the model sees it. Any other file is handed to the tools that take
-attachments, and the model is told its name.
+attachments, and the model is told its name. If a tool says that the file is short, it reads the file at once,
+and the text goes with the question.
 """
 
-from collections.abc import Collection, Iterable
+import asyncio
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from unicodedata import normalize
 
-from ..events import Attachment, Event, StoredFile, ToolResult, UserMessage
+from ..events import Attachment, Call, Event, Limits, Reading, StoredFile, ToolResult, UserMessage
 from ..model import Provider
+from ..results.cutting import attachments_that_fit
 from ..results.pictures import UNREADABLE, prepare_picture_file
+from ..results.storing import make_result
 from ..tool import Tool
 
 MAX_ATTACHMENTS = 20
@@ -88,19 +92,40 @@ def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:
     size = file.stat().st_size
     kind = KINDS.get(file.suffix.lower().removeprefix("."), "file")
     # Several tools may share one `receive`, which must be called only once.
-    receivers = dict.fromkeys(tool.receive for tool in tools if tool.receive)
+    receivers = {tool.receive: tool for tool in tools if tool.receive}
     notes = []
     stored = None
-    for receive in receivers:
+    reading = None
+    for receive, tool in receivers.items():
         if received := receive(file):
             name = received.get("name", name)
             file = Path(received.get("file", file))
             stored = received.get("stored", stored)
             notes.append(received.get("note", ""))
+            if "read_with" in received and not tool.gated:
+                reading = read_now(tool, Call(name=tool.name, arguments=received["read_with"]))
     if not notes:
         notes.append(NO_READER)
     note = ". ".join(note for note in notes if note)
-    return Attachment(name=name, kind=kind, size=size, note=note, file=stored)
+    return Attachment(name=name, kind=kind, size=size, note=note, file=stored, reading=reading)
+
+
+def read_now(tool: Tool, call: Call) -> Reading | None:
+    """If the tool refuses, nothing goes with the question. The model learns why when it calls the tool."""
+    try:
+        output = asyncio.run(tool.run(call.arguments))
+        return Reading(call=call, result=make_result(call.id, output, tool.describe))
+    except ValueError:
+        return None
+
+
+def without_unsent_texts(
+    attachments: list[Attachment], tools: Mapping[str, Tool], limits: Limits
+) -> tuple[Attachment, ...]:
+    """Keep only the texts that the model will be sent: those that fit, and that its own tools could read."""
+    readable = [each for each in attachments if each.reading and each.reading.call.name in tools]
+    sent = attachments_that_fit(readable, limits)
+    return tuple(each if each in sent else each.model_copy(update={"reading": None}) for each in attachments)
 
 
 def files_by_name(events: Iterable[Event]) -> dict[str, StoredFile]:

@@ -87,7 +87,10 @@ def check_calls(events: Sequence[Event]) -> None:
                 raise BadLog(f"Event {seq} belongs to a call that the agent did not make.")
         if isinstance(event, UserMessage | Request | Reply) and unanswered[event.scope]:
             raise BadLog(f"Event {seq} moves on from a call that has no result.")
-        if isinstance(event, Reply):
+        if isinstance(event, UserMessage):
+            if any(reading.result.call_id != reading.call.id for reading in event.readings):
+                raise BadLog(f"Event {seq} has an attachment whose text belongs to another call.")
+        elif isinstance(event, Reply):
             for call in event.calls:
                 if call.id in scope_of_call:
                     raise BadLog(f"Event {seq} uses a call id for the second time.")

@@ -20,6 +20,7 @@ from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, 
 from ..tool import Tool
 from . import faults
 from .connections import LIST_MODELS_SECONDS, get_sdk_client
+from .windows import window_tokens_of
 from .wire_format import parse_call, safe_call_name, split_data_uri
 
 DEFAULT_BASE_URL = "https://api.anthropic.com"
@@ -41,6 +42,7 @@ class Anthropic(Provider):
     def __init__(self, model: str, key: str = "", client: anthropic.AsyncAnthropic | None = None) -> None:
         self.spec = f"anthropic:{model}"
         self.model = model
+        self.window_tokens = window_tokens_of(self.spec)
         self.key = key
         self.client = client
 

@@ -24,6 +24,7 @@ from ..tool import Tool
 from . import faults
 from .connections import LIST_MODELS_SECONDS, get_sdk_client, get_ssl_context
 from .vendors import key_from_environment, uses_vertex
+from .windows import window_tokens_of
 from .wire_format import safe_call_name, split_data_uri, without_none
 
 # Gemini signs the calls that it makes, and refuses a history in which the calls since the last question
@@ -63,6 +64,7 @@ class Gemini(Provider):
             raise ValueError(f"{model!r} is not the name of a Gemini model. Check its spelling.")
         self.spec = f"gemini:{model}"
         self.model = model
+        self.window_tokens = window_tokens_of(self.spec)
         self.key = key
         self.client = client
         if client:

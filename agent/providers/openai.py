@@ -21,6 +21,7 @@ from . import faults, ollama
 from .connections import LIST_MODELS_SECONDS, get_sdk_client
 from .openai_stream import SEND_REASONING_BACK, ChunkCollector
 from .vendors import key_from_environment
+from .windows import window_tokens_of
 from .wire_format import safe_call_name, without_none
 
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
@@ -49,6 +50,7 @@ class OpenAI(Provider):
     ) -> None:
         self.spec = f"openai:{model}"
         self.model = model
+        self.window_tokens = window_tokens_of(self.spec)
         self.key = key
         self.client = client
         self.base_url = base_url or os.environ.get("OPENAI_BASE_URL") or None

@@ -34,6 +34,7 @@ class ReAct(Provider):
         self.inner = inner
         self.key = inner.key
         self.small = inner.small
+        self.window_tokens = inner.window_tokens
         self.sees = inner.sees
 
     def encode(self, prompt: Prompt) -> Json:

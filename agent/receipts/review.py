@@ -20,6 +20,7 @@ from .checks.index import FactIndex
 from .checks.links import check_links
 from .checks.pages import check_pages
 from .checks.quotations import check_quotations
+from .coverage import describe_coverage
 from .page_images import place_on_pages
 from .reading.answer_text import AnswerText
 from .reading.claims import Claim, find_claims
@@ -28,7 +29,7 @@ from .reading.page_references import PageReference, find_page_references
 from .reading.pieces import Piece, find_pieces
 
 MAX_JUDGED_RESULTS = 4
-MAX_EARLIER_CHARS = 250_000  # a little more than a model is shown before its history is summarised
+MAX_EARLIER_CHARS = 600_000  # a little more than a model is shown before its history is summarised
 logger = logging.getLogger(__name__)
 
 
@@ -42,7 +43,8 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     earlier = events[: reply.seq]
     turn_start = len(earlier) - len(history.this_turn(earlier))
     citations = reply.citations + citations_in_place(reply.text)
-    pieces = recent_or_cited(find_pieces(earlier), turn_start, {citation.label for citation in citations})
+    all_pieces = find_pieces(earlier)
+    pieces = recent_or_cited(all_pieces, turn_start, {citation.label for citation in citations})
     index = FactIndex(pieces, turn_start)
     answer = AnswerText(reply.text, citations, last_question(earlier))
     formulas = find_formulas(answer)
@@ -60,11 +62,18 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     calculations = Calculations(index, findings)
     findings = {span: calculations.with_inputs(finding) for span, finding in findings.items()}
     maths = calculations.of_this_turn(findings, has_unchecked_result(claims, formulas, findings))
-    findings = explain_unsourced(findings, saw_picture, bool(history.of_type(ToolResult, earlier)))
+    findings = explain_unsourced(findings, saw_picture, bool(history.finished_calls(earlier)))
 
     marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
     marks, images = place_on_pages(marks, list(findings.values()), tools, earlier)
-    return Evidence(marks=tuple(marks), pages=web_pages_used(index, findings), maths=maths, images=images)
+    cited = [finding.piece for finding in findings.values() if finding.piece]
+    return Evidence(
+        marks=tuple(marks),
+        pages=web_pages_used(index, findings),
+        maths=maths,
+        images=images,
+        coverage=describe_coverage(earlier, all_pieces, cited),
+    )
 
 
 def recent_or_cited(pieces: list[Piece], turn_start: int, cited: set[int]) -> list[Piece]:

@@ -145,7 +145,8 @@ def copy(parent: Log, events: Sequence[Event], folder: Path | None) -> Log:
 
 def with_parents_labels(parent: Log, events: list[Event]) -> list[Event]:
     """Labels are numbered in the log's order, which an edit changes. Give each result its old ones."""
-    old, new = labels_by_call(parent.events), labels_by_call(events)
+    old = labels_by_call(history.finished_calls(parent.events))
+    new = labels_by_call(history.finished_calls(events))
     if all(new[call_id] == old.get(call_id) for call_id in new):
         return events
     next_unused = 1 + max((labels[0].number + len(labels) for labels in old.values() if labels), default=0)

@@ -58,6 +58,7 @@ class Replay(StandInModel[Exchange]):
         first = self.unused[0]
         self.encoder = self.encoders[first.request.model]
         self.small = self.encoder.small
+        self.window_tokens = self.encoder.window_tokens
         self.sees = self.encoder.sees
         # The saved run declared all of its tools from the start if its first request has read_more.
         self.needs_fixed_tools = f'"{READ_MORE}"' in json.dumps(first.body.get("tools"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from .. import history
-from ..events import Call, Event, Record, ToolResult
+from ..events import Call, Event, Record, ToolResult, UserMessage
 from ..log import Log
 from ..log.attachments import files_added_by
 from ..log.redaction import redact
@@ -36,9 +36,14 @@ async def verify(log: Log, make_tools: MakeTools, seconds: float = 60) -> list[V
     for event in list(log.events):
         if files_added_by(event):
             tools = make_tools(log.events[: event.seq + 1])
-        if isinstance(event, ToolResult):
+        finished = []
+        if isinstance(event, UserMessage):
+            finished = history.finished_calls([event])  # the readings of short attachments
+        elif isinstance(event, ToolResult):
             _, call = history.find_call(log.events, event.call_id)
-            verdict, detail = await verify_call(call, event, tools.get(call.name), seconds)
+            finished = [(call, event)]
+        for call, result in finished:
+            verdict, detail = await verify_call(call, result, tools.get(call.name), seconds)
             verifications.append(
                 Verification(call_id=call.id, tool=call.name, verdict=verdict, detail=detail)
             )

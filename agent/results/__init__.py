@@ -4,5 +4,6 @@
 - `description.py` lists what a tool may say about its result, and `reading.py` reads that back from an event.
 - `pointers.py` keeps a description from repeating its result in the log.
 - `labels.py` numbers each source in the prompt, and `citations.py` finds those numbers in a reply.
+- `cutting.py` decides how much of a long result the model is shown at a time.
 - `verdicts.py` lists what a review may say about an answer, and `links.py` finds the links in a text.
 """

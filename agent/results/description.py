@@ -82,6 +82,16 @@ class Calculation(FrozenModel):
     latex: str = ""  # the result as it is shown under an answer
 
 
+class Extent(FrozenModel):
+    """Which part of its document a source is, such as page 56 of 160."""
+
+    unit: Literal["page", "slide", "sheet", "line"]
+    first: int
+    last: int
+    total: int
+    partial: bool = False  # it holds only a part of that page or line
+
+
 class EvidenceSource(FrozenModel):
     """A part of a result that can support an answer. A value that the model itself passed in never does."""
 
@@ -95,6 +105,7 @@ class EvidenceSource(FrozenModel):
     path: str = ""  # the document that it is from, and where in it
     page: int | str | None = None
     printed: str = ""  # the page number that is printed on the page, if it differs
+    extent: Extent | None = None  # if it was read in the document's order, and not found by a search
     calculation: Calculation | None = None  # if the result was worked out from the call's arguments
 
 
@@ -106,6 +117,7 @@ class Badge(FrozenModel):
 class Description(FrozenModel):
     blocks: list[Block] = []  # with none, people see the value as it is
     sources: list[EvidenceSource] = []
+    searched: list[str] = []  # the documents in which the sources were looked for
     badge: Badge | None = None
     brief: str | None = None  # the finding alone, for a small model
     depends_on_time: bool = False  # a later run would give another result, so `verify` skips the call

@@ -5,10 +5,10 @@ a label such as [^3], just before that source's text. `citations.py` reads the l
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..events import Event, Reply, ToolResult
+from ..events import Call, ToolResult
 from .description import EvidenceSource
 from .reading import description_of
 
@@ -25,17 +25,15 @@ class Label(NamedTuple):
     source: EvidenceSource
 
 
-def labels_by_call(events: Sequence[Event]) -> dict[str, list[Label]]:
+def labels_by_call(finished: Iterable[tuple[Call, ToolResult]]) -> dict[str, list[Label]]:
     """The labels of every result in a log. They are numbered in the log's order, so they never change."""
-    calls = {call.id: call for event in events if isinstance(event, Reply) for call in event.calls}
     labels = {}
     next_number = 1
-    for result in events:
-        if isinstance(result, ToolResult) and result.call_id in calls:
-            sources = description_of(calls[result.call_id], result).sources
-            first_number = result.first_label or next_number
-            labels[result.call_id] = place_labels(result, sources, first_number)
-            next_number = max(next_number, first_number + len(sources))
+    for call, result in finished:
+        sources = description_of(call, result).sources
+        first_number = result.first_label or next_number
+        labels[call.id] = place_labels(result, sources, first_number)
+        next_number = max(next_number, first_number + len(sources))
     return labels
 
 

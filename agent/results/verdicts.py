@@ -101,6 +101,7 @@ class Evidence(FrozenModel):
     pages: tuple[Page, ...] = ()
     maths: tuple[Maths, ...] = ()
     images: tuple[PageImage, ...] = ()
+    coverage: str = ""  # how much of its documents the model read: "Read pages 56 to 60 of 160 in report.pdf"
 
     def summary(self) -> str:
         """One line, such as "4 figures traced, 1 recomputed". It is empty when nothing is marked."""

@@ -4,13 +4,12 @@ import itertools
 import json
 import re
 
-import pytest
-
 from fakes.service import call, say, together
 from fakes.tools import of_type, statuses
 from glassloop.agent import Agent, Limits, Log
 from glassloop.agent.context import SUMMARISE
 
+SHORT_RESULTS = Limits(result_chars=6_000)
 POINTER = re.compile(r'\n\[Characters \d+ to \d+ of \d+\. .* call_id="(\w+)" and start=(\d+)\.\]$')
 
 
@@ -40,14 +39,15 @@ async def test_following_the_pointers_gives_the_whole_of_a_long_result(ask, gemi
         return call("read_more", call_id=pointer[1], start=int(pointer[2])) if pointer else say("Read.")
 
     gemini.always = follow
-    run = await ask(call("chapter", n=1, length=20_000), tools=[chapter])
+    run = await ask(call("chapter", n=1, length=20_000), tools=[chapter], limits=SHORT_RESULTS)
+    assert len(gemini.results()) == 4
     assert "".join(POINTER.sub("", part) for part in gemini.results()) == chapter(1, 20_000)
     assert of_type(run.log, "tool_result")[0].output == chapter(1, 20_000)
 
 
 async def test_read_more_is_offered_once_a_result_has_been_cut(ask, gemini):
     turns = [call("chapter", n=1, length=6_000), call("chapter", n=2, length=6_001), say("Read.")]
-    await ask(*turns, tools=[chapter])
+    await ask(*turns, tools=[chapter], limits=SHORT_RESULTS)
     assert [gemini.offered(n) for n in range(3)] == [["chapter"], ["chapter"], ["chapter", "read_more"]]
 
 
@@ -57,7 +57,9 @@ async def test_a_wrong_pointer_is_explained(ask, gemini):
         pointers = [("call_0", 0), (call_id, 7_000), (call_id, -1)]
         return together(*[call("read_more", call_id=each, start=start) for each, start in pointers])
 
-    run = await ask(call("chapter", n=1, length=7_000), wrong, say("Lost."), tools=[chapter])
+    run = await ask(
+        call("chapter", n=1, length=7_000), wrong, say("Lost."), tools=[chapter], limits=SHORT_RESULTS
+    )
     assert statuses(run.log) == ["ok", "error", "error", "error"]
     assert "Copy the id" in gemini.results()[1] and "7000 characters" in gemini.results()[2]
 
@@ -112,15 +114,6 @@ async def test_a_run_of_200_steps_stays_within_its_context_budget(ask, gemini, h
     assert (run.reason, statuses(run.log)) == ("answered", ["ok"] * 199)
     assert max(reply.usage.input for reply in of_type(run.log, "reply")) <= 8_000
     assert run.log.path.stat().st_size < gemini.bytes_received / 3
-
-
-@pytest.mark.parametrize("vendor", ["gemini", "openai", "anthropic"])
-async def test_thirty_results_of_20_kb_send_at_most_4_mb_in_all(request, vendor):
-    service = request.getfixturevalue(vendor)
-    service.always = reader(chapters=30, length=20_000)
-    run = await Agent(service.spec, [chapter], limits=Limits(steps=31)).ask("Read it all.")
-    assert (run.reason, statuses(run.log)) == ("answered", ["ok"] * 30)
-    assert service.bytes_received <= 4_000_000
 
 
 async def test_an_empty_summary_never_replaces_the_history(ask, gemini):

@@ -206,7 +206,7 @@ async def test_a_huge_result_is_cut_in_the_log_and_paged_for_the_model(ask, gemi
     run = await ask(call("dump"), say("Long."), tools=[dump])
     (result,) = of_type(run.log, "tool_result")
     assert len(result.output) < 1_000_100 and "had 20,000,000 characters" in result.output
-    assert len(gemini.results()[0]) < 6_200
+    assert len(gemini.results()[0]) < 225_000
 
 
 async def test_what_is_for_display_never_reaches_the_model(ask, gemini):

@@ -60,7 +60,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
     ),
     Attachment: FieldRules(
         always=["kind", "size"],
-        never=["name", "note", "image", "file"],
+        never=["name", "note", "image", "file", "reading"],
         placeholders={"name": "Hidden file"},
     ),
     Started: FieldRules(always=[*EVENT_FIELDS, "model", "limits"]),
@@ -81,7 +81,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
         placeholders={"splice": {"body": Replace(value=HIDDEN)}},
     ),
     Retry: FieldRules(
-        always=[*EVENT_FIELDS, "attempt", "status", "wait_s", "next_model", "drop_native"],
+        always=[*EVENT_FIELDS, "attempt", "status", "wait_s", "next_model", "limits", "drop_native"],
         until_private=["message"],
         never=["raw"],  # a vendor's error may quote the request, or name the owner's account
         placeholders={"message": HIDDEN},
@@ -115,11 +115,11 @@ RULES: dict[type[BaseModel], FieldRules] = {
     ),
     Review: FieldRules(
         always=[*EVENT_FIELDS, "marks"],
-        until_private=["pages", "maths", "feedback"],
+        until_private=["pages", "maths", "coverage", "feedback"],
         never=["images"],
         placeholders={"feedback": HIDDEN},
     ),
-    Evidence: FieldRules(always=["marks"], until_private=["pages", "maths"], never=["images"]),
+    Evidence: FieldRules(always=["marks"], until_private=["pages", "maths", "coverage"], never=["images"]),
     Mark: FieldRules(
         # A mark's `text` is a part of the answer.
         always=["start", "end", "text", "kind", "verdict", "call_id", "edited", "from_picture"],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ... import history
-from ...events import Call, Event, Json, Reply, Request, Review, Stopped, ToolResult, UserMessage
+from ...events import Call, Event, Json, Reading, Reply, Request, Review, Stopped, ToolResult, UserMessage
 from ...log.pictures import pictures_by_placeholder
 from ...markup.elements import render
 from ...receipts import Evidence, evidence
@@ -47,8 +47,11 @@ class Presenter:
     def computed_fields(self, event: Event) -> Json:
         match event:
             case UserMessage():
-                attachments = [attachment.model_dump() for attachment in event.attachments]
-                return {"attachments": add_picture_placeholders(attachments, event)}
+                attachments = [attachment.model_dump(exclude={"reading"}) for attachment in event.attachments]
+                return {
+                    "attachments": add_picture_placeholders(attachments, event),
+                    "readings": [self.present_reading(reading) for reading in event.readings],
+                }
             case Request():
                 return {"is_step": event.begins_step}
             case Reply() if event.is_answer:
@@ -68,12 +71,15 @@ class Presenter:
 
     @cached_property
     def calls_by_id(self) -> dict[str, Call]:
-        return {call.id: call for reply in history.of_type(Reply, self.events) for call in reply.calls}
+        return {call.id: call for call, _ in history.finished_calls(self.events)}
+
+    def present_reading(self, reading: Reading) -> Json:
+        return {"call": reading.call.model_dump(mode="json"), "result": self.to_json(reading.result)}
 
     def present_answer(self, answer: Reply) -> Json:
         """Return an answer's elements and verdicts. It has no verdicts while its review may still come."""
         found = Evidence() if self.may_get_review(answer) else self.find_evidence(self.events, answer)
-        verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths"})
+        verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths", "coverage"})
         return verdicts | {"nodes": render(answer.text, found.marks), "summary": found.summary()}
 
     def may_get_review(self, answer: Reply) -> bool:

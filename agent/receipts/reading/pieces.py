@@ -1,11 +1,10 @@
-"""The evidence that the model saw: the user's messages, and the sources of each result.
+"""The evidence that the model saw: the user's messages, short attachments, and the sources of each result.
 
 What the model itself wrote is never evidence, even when a tool repeats it or reads it back from a file. Nor
 is the part of a long result that was cut off before the model saw it.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,14 +12,13 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ... import history
-from ...events import Call, Event, Reply, Review, Started, ToolResult, UserMessage
+from ...events import Call, Event, Reply, Review, ToolResult, UserMessage
 from ...results.description import Description, EvidenceSource
 from ...results.labels import Label, as_json, as_written_in, labels_by_call
 from ...results.reading import description_of
-from ...tool import READ_MORE
+from .seen import Ranges, seen_ranges
 from .words import ordered_words
 
-Ranges = list[range]
 MIN_UNIQUE_CHARS = 40  # a text this long is unlikely to stand twice in one result
 
 
@@ -33,6 +31,7 @@ class Piece:
     edited: bool = False
     badge: str = ""
     is_earlier_working: bool = False
+    is_cut: bool = False  # the model was shown only a part of the source, or none of it
 
     @property
     def is_from_tool(self) -> bool:
@@ -66,7 +65,7 @@ class Piece:
 
 
 def find_pieces(events: Sequence[Event]) -> list[Piece]:
-    labels = labels_by_call(events)
+    labels = labels_by_call(history.finished_calls(events))
     seen = seen_ranges(events)
     calls: dict[str, Call] = {}
     written_texts: set[str] = set()
@@ -78,6 +77,11 @@ def find_pieces(events: Sequence[Event]) -> list[Piece]:
                 pieces.append(
                     Piece(EvidenceSource(name="your message", text=event.text), seq, edited=event.edited)
                 )
+                for reading in event.readings:
+                    call, result = reading.call, reading.result
+                    description = description_of(call, result)
+                    for label in labels[call.id]:
+                        pieces.append(make_piece(call, result, seq, label, description, seen.get(call.id)))
             case Review() if derived := [mark.text for mark in event.marks if mark.verdict == "derived"]:
                 source = EvidenceSource(name="the working in an earlier answer", text=derived)
                 pieces.append(Piece(source, seq, is_earlier_working=True))
@@ -107,7 +111,8 @@ def make_piece(
             update={"rows": trimmer.rows(source.rows), "text": trimmer.data(source.text)}
         )
     badge = description.badge.text if description.badge else ""
-    return Piece(source, seq, label.number, call, call.edited or result.edited, badge)
+    edited = call.edited or result.edited
+    return Piece(source, seq, label.number, call, edited, badge, is_cut=source != label.source)
 
 
 def reads_own_file(call: Call, source: EvidenceSource, written_files: set[str]) -> bool:
@@ -135,43 +140,6 @@ def without_echoes(piece: Piece, written_texts: set[str]) -> Piece:
         return None if text in own or text in written_texts else data
 
     return replace(piece, source=piece.source.model_copy(update={"text": remove(piece.source.text)}))
-
-
-def seen_ranges(events: Sequence[Event]) -> dict[str, Ranges]:
-    """For each result that was cut short, the ranges of its text that the model was shown."""
-    runs = history.of_type(Started, events)
-    if not runs:
-        return {}
-    length = max(run.limits.result_chars for run in runs)
-    results = {result.call_id: result for result in history.of_type(ToolResult, events)}
-    seen: defaultdict[str, Ranges] = defaultdict(list)
-    for reply in history.of_type(Reply, events):
-        for call in reply.calls:
-            result = results.get(call.id)
-            if not result or result.status != "ok":
-                continue
-            if call.name == READ_MORE and str(call.inputs.get("start")).isdecimal():
-                start = int(call.inputs["start"])
-                seen[str(call.inputs.get("call_id"))].append(range(start, start + length))
-            elif len(result.text) > length and not saw_brief(reply, call, result, length):
-                seen[call.id].append(range(length))
-    return {call_id: merge(ranges) for call_id, ranges in seen.items()}
-
-
-def saw_brief(reply: Reply, call: Call, result: ToolResult, length: int) -> bool:
-    """A local model is shown a result's brief if that fits, and that may draw on any part of the result."""
-    brief = description_of(call, result).brief if reply.model.startswith("local:") else None
-    return brief is not None and len(brief) <= length
-
-
-def merge(ranges: Ranges) -> Ranges:
-    merged: Ranges = []
-    for each in sorted(ranges, key=lambda each: each.start):
-        if merged and each.start <= merged[-1].stop:
-            merged[-1] = range(merged[-1].start, max(merged[-1].stop, each.stop))
-        else:
-            merged.append(each)
-    return merged
 
 
 class UnseenTrimmer:

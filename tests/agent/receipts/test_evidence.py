@@ -234,7 +234,7 @@ async def test_a_photo_does_not_switch_off_the_other_checks(gemini, tmp_path):
 
 def test_a_result_far_back_in_a_long_conversation_counts_only_if_it_is_cited():
     events = []
-    for output in [563894910, "word " * 60_000]:
+    for output in [563894910, "word " * 130_000]:
         look = Call(name="look")
         result = ToolResult(call_id=look.id, status="ok", output=output)
         events += [UserMessage(text="?"), Reply(calls=(look,)), result]

@@ -34,6 +34,7 @@ export function answerView(reply, context, footerItems = []) {
     markupView(answer.nodes, buildReceipt),
     reply.finish === "length" && pill("Cut off", "warn"),
     sources.length > 0 && el("ul.gl-sources", sources),
+    answer.coverage && el("p.gl-faint.gl-coverage", answer.coverage),
     el(".gl-answer-foot", el("span.gl-faint", summary), footerItems, copy),
   );
 }

@@ -25,7 +25,8 @@ export class CallCard extends Card {
    */
   constructor(record, context) {
     const inputValues = Object.values(toolInputs(record.call)).map(asText);
-    super("call", record.call.name, truncate(inputValues.join(", "), MAX_PREVIEW_CHARS));
+    const title = record.isAttachment ? "Sent with the question" : record.call.name;
+    super("call", title, truncate(inputValues.join(", "), MAX_PREVIEW_CHARS));
     this.#record = record;
     this.#context = context;
     this.status.append(this.#progress);
@@ -110,7 +111,7 @@ export class CallCard extends Card {
 
   #editButtons() {
     const { editCall } = this.#context.actions;
-    if (!editCall) return null;
+    if (!editCall || this.#record.isAttachment) return null;
     const { call } = this.#record;
     const editArguments = () => editCall("arguments", call, asIndentedText(toolInputs(call)));
     const editResult = () => editCall("result", call, asIndentedText(this.#record.result?.output ?? ""));

@@ -36,6 +36,9 @@ export class ConversationState {
       case "user_message":
         if (event.scope === null) this.#lastQuestion = event.text;
         this.#addPictures(event.attachments);
+        for (const { call, result } of event.readings) {
+          this.calls.set(call.id, { call, result, spans: [], isAttachment: true });
+        }
         break;
       case "started":
         this.contextLimitTokens = event.limits.context_tokens;

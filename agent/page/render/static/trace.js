@@ -1,6 +1,6 @@
 // The trace: cards, grouped into steps. A step is one request, with its thinking, calls and results.
 // Cards are only ever added and updated, so that what the reader has opened stays open.
-/** @import { EventOf, LogEvent, TraceLocation, ViewContext } from "./types.js" */
+/** @import { Call, EventOf, LogEvent, TraceLocation, ViewContext } from "./types.js" */
 /** @import { Card } from "./card.js" */
 /** @import { Draft } from "./draft.js" */
 import { CallCard } from "./call-card.js";
@@ -43,6 +43,7 @@ export class Trace {
     switch (event.type) {
       case "user_message":
         this.#addCardOutsideStep(questionCard(event), scope);
+        for (const { call } of event.readings) this.#addCallCard(call, scope);
         break;
       case "request":
         this.#startStep(scope);
@@ -140,12 +141,18 @@ export class Trace {
       this.#addCard(new TextCard("reply", title, text, cutOffPill), scope);
     }
     for (const call of calls) {
-      const record = this.#context.state.calls.get(call.id) ?? { call, spans: [] };
-      const card = new CallCard(record, this.#context);
-      this.#callCards.set(call.id, card);
-      this.#addCard(card, scope);
+      const card = this.#addCallCard(call, scope);
       if (openCalls) card.open();
     }
+  }
+
+  /** @param {Call} call */
+  #addCallCard(call, scope) {
+    const record = this.#context.state.calls.get(call.id) ?? { call, spans: [] };
+    const card = new CallCard(record, this.#context);
+    this.#callCards.set(call.id, card);
+    this.#addCard(card, scope);
+    return card;
   }
 
   /** @param {Card} card */

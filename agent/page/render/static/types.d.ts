@@ -32,6 +32,7 @@ interface UserMessageEvent extends BaseEvent {
   text: string;
   edited: boolean;
   attachments: Attachment[];
+  readings: { call: Call; result: EventOf<"tool_result"> }[];
 }
 
 interface StartedEvent extends BaseEvent {
@@ -179,6 +180,7 @@ export type Markup = string | [string, Record<string, any>, ...any[]];
 export interface Answer {
   nodes: Markup[];
   summary: string;
+  coverage: string;
   marks: Mark[];
   pages: { title: string; link: string }[];
   maths: Calculation[];
@@ -285,6 +287,8 @@ export interface RequestRecord {
 
 /** A tool call, with the events that belong to it. */
 export interface CallRecord {
+  /** glassloop made the call, and not the model, to send a short attachment with the question. */
+  isAttachment?: boolean;
   call: Call;
   spans: Span[];
   preview?: string;
