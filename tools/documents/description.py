@@ -41,7 +41,8 @@ def describe_search(found: Json) -> Json:
     return {
         "blocks": blocks + quiet_blocks(summary, found.get("note")),
         "sources": sources,
-        "brief": brief or f"Nothing was found. {found.get('note', '')}",
+        "searched": found.get("_display", {}).get("searched", []),
+        "brief": brief or f"Nothing was found. {found.get('note', '')} {found.get('advice', '')}".strip(),
     }
 
 
@@ -93,11 +94,15 @@ def section_sources(reading: Json, name: str) -> list[Json]:
     """A source for each page or section. A text file, or a result that a person edited, is one source."""
     display = reading.get("_display")
     if not display:
-        return [make_source(name, {}, reading["text"], "page")]
+        source = make_source(name, {}, reading["text"], "page")
+        if "holds" not in reading and reading.get("total_lines"):
+            first, last, total = reading["start_line"], reading["end_line"], reading["total_lines"]
+            source["extent"] = {"unit": "line", "first": first, "last": last, "total": total}
+        return [source]
     sources = []
     for section in display["parts"]:
         pointer = {"$at": ["output", "text"], "span": section["span"]}  # so that the text is stored once
-        sources.append(make_source(name, section, pointer, display["unit"]))
+        sources.append(make_source(name, section, pointer, display["unit"]) | {"extent": section["extent"]})
     return sources
 
 

@@ -45,6 +45,12 @@ class Section:
     def text(self) -> str:
         return "\n".join(render_blocks(self.blocks))
 
+    @property
+    def line_count(self) -> int:
+        """With the marker."""
+        marker_lines = 1 if self.marker else 0
+        return marker_lines + self.text.count("\n") + 1
+
 
 class NumberedSection(NamedTuple):
     section: Section
@@ -54,7 +60,11 @@ class NumberedSection(NamedTuple):
 class SectionLine(NamedTuple):
     text: str
     section: Section
-    is_marker: bool = False
+    index_in_section: int  # among the lines of its text; -1 for the marker before them
+
+    @property
+    def is_marker(self) -> bool:
+        return self.index_in_section < 0
 
 
 @dataclass
@@ -72,12 +82,15 @@ class Document:
     def summary(self) -> str:
         """The kind and length, such as "PDF, 12 pages, 2 scanned"."""
         if self.unit == "section":
-            return f"{self.kind}, {pluralize(len(self.lines()), 'line')}"
+            return f"{self.kind}, {pluralize(self.line_count(), 'line')}"
         summary = f"{self.kind}, {pluralize(len(self.sections), self.unit)}"
         scans = self.scanned_sections()
         if scans and self.kind == "PDF":
             summary += f", {len(scans):,} scanned"
         return summary
+
+    def line_count(self) -> int:
+        return sum(section.line_count for section in self.sections)
 
     def lines(self) -> list[SectionLine]:
         return lines_in(self.sections)
@@ -126,8 +139,8 @@ def lines_in(sections: Iterable[Section]) -> list[SectionLine]:
     lines = []
     for section in sections:
         if section.marker:
-            lines.append(SectionLine(section.marker, section, is_marker=True))
-        lines += [SectionLine(text, section) for text in section.text.split("\n")]
+            lines.append(SectionLine(section.marker, section, -1))
+        lines += [SectionLine(text, section, index) for index, text in enumerate(section.text.split("\n"))]
     return lines
 
 

@@ -16,7 +16,7 @@ from typing import IO
 
 from . import emails, odt, pdf, pictures, plain_text, rtf, sheets, slides, web_pages, word
 from .document import Document
-from .errors import DAMAGED, UnreadableFile
+from .errors import DAMAGED, UnreadableFile, refuse_if_damaged
 from .limits import ReadingLimits
 from .office import OfficePackage
 
@@ -210,12 +210,8 @@ FORMATS = [
 
 
 def read_document(source: SourceFile) -> Document:
-    try:
+    with refuse_if_damaged():
         return source.format.read(source)
-    except (UnreadableFile, MemoryError):
-        raise
-    except Exception:  # the parsers have no common exception for a broken file
-        raise UnreadableFile(DAMAGED) from None
 
 
 def detect_format(file: IO[bytes], name: str) -> FileFormat:

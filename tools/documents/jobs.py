@@ -15,12 +15,12 @@ from .compare import DocumentComparison
 from .decoding import codec_for_label
 from .document import Document
 from .errors import UnreadableFile
-from .formats import SourceFile, read_document, read_text
+from .formats import SourceFile, read_text
 from .limits import ReadingLimits
 from .listing import describe_file
-from .loading import DocumentLoader
+from .loading import DocumentLoader, LazyDocument
 from .page_images import add_scan_images, cited_page
-from .reading import read_excerpt
+from .reading import part_of_text, read_excerpt
 from .search import search_passages
 from .wording import pluralize
 
@@ -35,10 +35,10 @@ def read_file(settings: Json, name: str, file: str, encoding: str | None, excerp
     """`excerpt` holds the arguments of `read_excerpt` that say what to read."""
     loader = make_loader(settings)
     with refuse_unreadable(Path(name).name):
-        source = loader.open(Path(file), encoding)
-        reading = read_excerpt(name, loader.load(Path(file), source), **excerpt)
+        document = loader.load(Path(file), encoding)
+        reading = read_excerpt(name, document, **excerpt)
         if "_display" in reading:
-            add_scan_images(reading, source)
+            add_scan_images(reading, document.source)
     return reading
 
 
@@ -54,29 +54,28 @@ def read_download(
     """Read what `fetch_page` downloaded. `content` is its bytes in Base64."""
     limits = make_loader(settings).limits
     source = SourceFile(name, base64.b64decode(content), limits, codec_for_label(charset))
-    title = name
     with refuse_unreadable("The page"):
-        if not source.format.is_plain_text:
-            document = read_document(source)
-        elif is_html:
+        if source.format.is_plain_text and is_html:
             title, document = web_pages.read_fetched(source.data, charset)
-        else:
-            document = read_text(source)
-        if document.unit == "section":
-            return {"title": title} | start_of_text(document, max_chars)
-        reading = read_excerpt("The file", document, pages, max_chars)
+            return {"title": title} | part_of_text(document, pages, max_chars)
+        if source.format.is_plain_text:
+            return {"title": name} | part_of_text(read_text(source), pages, max_chars)
+        loaded = LazyDocument(source)
+        if loaded.draft.unit == "section":
+            return {"title": name} | part_of_text(loaded.draft, pages, max_chars)
+        reading = read_excerpt("The file", loaded, pages, max_chars)
         add_scan_images(reading, source)
     if reading["end_line"] < reading["total_lines"]:  # fetch_page goes on by page, and not by line
-        place = f"{document.unit} {reading['_display']['parts'][-1]['page']}"
-        reading["note"] = f"The text is cut at {max_chars:,} characters, in {place}. Use pages to go on."
-    fields = {key: reading[key] for key in ("holds", "note", "text", "_display") if key in reading}
-    return {"title": title} | fields
+        place = f"{loaded.draft.unit} {reading['_display']['parts'][-1]['page']}"
+        reading["advice"] = f"The rest of {place} cannot be fetched. Use pages to read another."
+    keys = ("holds", "contents", "outline", "note", "advice", "text", "_display")
+    return {"title": name} | {key: reading[key] for key in keys if key in reading}
 
 
 def summarize_file(settings: Json, file: str) -> str:
     """What a file holds, such as "PDF, 12 pages", or why it cannot be read."""
     try:
-        return make_loader(settings).load_file(Path(file)).summary()
+        return make_loader(settings).load(Path(file)).draft.summary()
     except UnreadableFile as cause:
         return f"cannot be read: {cause}"
 
@@ -112,6 +111,7 @@ def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
         "searched": name_documents(documents),
         **note_field(notes),
         "passages": [passage.to_json() for passage in passages],
+        "_display": {"searched": list(documents)},
     }
 
 
@@ -155,14 +155,6 @@ def refuse_unreadable(name: str) -> Iterator[None]:
         yield
     except UnreadableFile as cause:
         raise Refusal(f"{name} cannot be read: {cause}") from None
-
-
-def start_of_text(document: Document, max_chars: int) -> Json:
-    text = "\n".join(line.text for line in document.lines())
-    if len(text) <= max_chars:
-        return {"text": text}
-    note = f"The text has {len(text):,} characters; these are the first {max_chars:,}."
-    return {"note": note, "text": text[:max_chars]}
 
 
 def load_for_comparison(loader: DocumentLoader, name: str, file: Path) -> Document:

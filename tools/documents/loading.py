@@ -1,20 +1,90 @@
-"""Loading a file as a document. It is parsed once and cached, so later questions about it are fast."""
+"""Loading a file as a document. What has been parsed is cached, so later questions about it are fast.
+
+Laying out a PDF's pages is slow. So at first only their plain text is extracted, and a page is laid out when
+it is asked for. A file of any other format is parsed whole.
+"""
 
 import hashlib
-import os
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from ..cache_entries import entry_name, list_entries
-from ..saving import code_version, save
-from .document import Document
-from .formats import TEXT, SourceFile, read_document
+from ..cache_entries import entry_name
+from ..saving import code_version
+from . import pdf
+from .caching import CacheEntry
+from .document import Document, Section
+from .errors import refuse_if_damaged
+from .formats import PDF, TEXT, SourceFile, read_document
 from .limits import ReadingLimits, read_within_limit
 
-DOCUMENT_JSON = TypeAdapter(Document)
+PAGES_BETWEEN_SAVES = 50  # so that a job that runs out of time has not worked in vain
+
+
+@dataclass
+class ParsedFile:
+    """What is cached for one file."""
+
+    draft: Document
+    plain_pdf: pdf.PlainPdf | None = None
+    laid_out: dict[int, Section] = field(default_factory=dict)  # a PDF's pages, by number
+
+
+PARSED_FILE_JSON = TypeAdapter(ParsedFile)
+
+
+class LazyDocument:
+    """A document whose sections are given on request."""
+
+    def __init__(self, source: SourceFile, entry: CacheEntry | None = None) -> None:
+        self.source = source
+        self.entry = entry
+        cached = entry.read(PARSED_FILE_JSON) if entry else None
+        self.parsed = cached or parse(source)
+        if cached is None:
+            self.save()
+
+    @property
+    def draft(self) -> Document:
+        """The document for counting and searching. A PDF's pages may hold only their plain text here.
+
+        A page that may be a scan is always laid out. The draft is the same whichever pages have been read.
+        """
+        return self.parsed.draft
+
+    def sections(self, numbers: Iterable[int], max_chars: int | None = None) -> list[Section]:
+        """The finished sections with these numbers, from 1. It stops once they have over `max_chars`."""
+        plain, laid_out = self.parsed.plain_pdf, self.parsed.laid_out
+        if plain is None:
+            return [self.draft.sections[number - 1] for number in numbers]
+        sections = []
+        chars = 0
+        saved_count = len(laid_out)
+        with refuse_if_damaged(), pdf.open_pdf(self.source.data) as file:
+            for number in numbers:
+                if number not in laid_out:
+                    laid_out[number] = pdf.read_section(file, plain, number)
+                sections.append(laid_out[number])
+                chars += len(laid_out[number].text)
+                if max_chars is not None and chars > max_chars:
+                    break
+                if len(laid_out) >= saved_count + PAGES_BETWEEN_SAVES:
+                    self.save()
+                    saved_count = len(laid_out)
+        if len(laid_out) > saved_count:
+            self.save()
+        return sections
+
+    def whole(self) -> Document:
+        draft = self.draft
+        sections = self.sections(range(1, len(draft.sections) + 1))
+        return Document(draft.kind, sections, draft.unit, draft.note, draft.contents)
+
+    def save(self) -> None:
+        if self.entry:
+            self.entry.write(PARSED_FILE_JSON, self.parsed)
 
 
 @dataclass
@@ -25,22 +95,31 @@ class DocumentLoader:
     def open(self, file: Path, encoding: str | None = None) -> SourceFile:
         return SourceFile(file.name, read_within_limit(file, self.limits), self.limits, encoding)
 
-    def load(self, file: Path, source: SourceFile) -> Document:
-        """The document in `source`, which `open` made from `file`."""
+    def load(self, file: Path, encoding: str | None = None) -> LazyDocument:
+        source = self.open(file, encoding)
         if self.cache is None or source.format is TEXT:  # text is as quick to read as its copy would be
-            return read_document(source)
-        cache_file = self.cache / f"{entry_name(file, cache_key(source))}.json"
-        document = read_cached(cache_file)
-        if document is None:
-            document = read_document(source)
-            with suppress(OSError, ValueError):  # a document that cannot be cached can still be used
-                write_cached(cache_file, document, self.limits.max_cache_bytes)
-                if not file.exists():  # it was deleted while it was being parsed
-                    cache_file.unlink()
-        return document
+            return LazyDocument(source)
+        path = self.cache / f"{entry_name(file, cache_key(source))}.json"
+        return LazyDocument(source, CacheEntry(path, file, self.limits.max_cache_bytes))
 
     def load_file(self, file: Path) -> Document:
-        return self.load(file, self.open(file))
+        """The whole document. For a long PDF, that is slow."""
+        return self.load(file).whole()
+
+
+def parse(source: SourceFile) -> ParsedFile:
+    if source.format is not PDF:
+        return ParsedFile(read_document(source))
+    with refuse_if_damaged(), pdf.open_pdf(source.data) as file:
+        plain = pdf.read_plain(file, source.limits.max_pages)
+        sections, laid_out = [], {}
+        for number, page in enumerate(plain.pages, 1):
+            if page.is_reliable:
+                sections.append(pdf.plain_section(file, plain, number))
+            else:
+                laid_out[number] = pdf.read_section(file, plain, number)
+                sections.append(laid_out[number])
+        return ParsedFile(pdf.make_document(file, sections), plain, laid_out)
 
 
 def cache_key(source: SourceFile) -> str:
@@ -48,27 +127,3 @@ def cache_key(source: SourceFile) -> str:
     key = hashlib.sha256(source.data)
     key.update(f"{code_version(Path(__file__).parent)} {source.limits} {source.encoding}".encode())
     return key.hexdigest()
-
-
-def read_cached(file: Path) -> Document | None:
-    try:
-        document = DOCUMENT_JSON.validate_json(file.read_bytes())
-    except (OSError, ValidationError):
-        return None
-    with suppress(OSError):
-        os.utime(file)  # marks it as recently used
-    return document
-
-
-def write_cached(file: Path, document: Document, max_cache_bytes: int) -> None:
-    """Store a document, and make room for it by deleting those that were used longest ago."""
-    data = DOCUMENT_JSON.dump_json(document)
-    room = max_cache_bytes - len(data)
-    if room < 0:
-        return
-    newest_first = sorted(list_entries(file.parent), key=os.path.getmtime, reverse=True)
-    for other in newest_first:
-        room -= other.stat().st_size
-        if room < 0:
-            other.unlink()
-    save(file, data)

@@ -7,7 +7,9 @@ from typing import Any
 
 from ..workers import Refusal
 from .document import Document, Section, SectionLine, lines_in
+from .loading import LazyDocument
 from .marks import SCAN_MARK
+from .wording import format_ranges
 
 Json = dict[str, Any]
 
@@ -26,62 +28,123 @@ PAGE_RANGE_PATTERN = re.compile(
 
 def read_excerpt(
     name: str,
-    document: Document,
+    loaded: LazyDocument,
     wanted: str | None,
     max_chars: int,
-    start_line: int = 1,
+    start_line: int | None = None,
     end_line: int | None = None,
 ) -> Json:
-    """Lines of the pages, sheet or heading that `wanted` names, or of the whole document."""
-    lines = lines_in(select_sections(name, document, wanted) if wanted else document.sections)
-    first = max(start_line, 1)
+    """Lines of the pages, sheet or heading that `wanted` names, or of the whole document.
+
+    The result's `note` is for people too. Its `advice` is only for the model.
+    """
+    document = loaded.draft
+    all_numbers = list(range(1, len(document.sections) + 1))
+    numbers = select_sections(name, loaded, wanted) if wanted else all_numbers
+    first = max(start_line or 1, 1)
+    counts_lines = first > 1 or end_line is not None
+    lines = lines_in(loaded.sections(numbers, None if counts_lines else max_chars))
     is_backwards = end_line is not None and end_line < first
-    if start_line < 0 or first > max(len(lines), 1) or is_backwards:
+    if (start_line or 0) < 0 or first > max(len(lines), 1) or is_backwards:
         subject = f"That part of {name}" if wanted else name
         raise Refusal(f"{subject} has {len(lines):,} lines. Give a range within them, lowest first.")
 
-    notes = [document.note] if document.note else []
-    shown = lines[first - 1 : end_line]
+    asked = lines[first - 1 : end_line]
+    shown = lines_that_fit(asked, max_chars, document.has_numbered_sections)
     text = "\n".join(line.text for line in shown)
-    if len(text) > max_chars:
-        text = cut_at_line_end(text, max_chars)
-        shown = shown[: text.count("\n") + 1]
-        if len(shown[0].text) > max_chars:
-            notes.append(f"Line {first} is cut short.")
-        notes.append(f"A reading holds {max_chars:,} characters. Go on from line {first + len(shown)}.")
-
     last = first + len(shown) - 1
-    result: Json = {"path": name, "total_lines": len(lines), "start_line": first, "end_line": last}
+    notes = [document.note] if document.note else []
+    advice = []
+    total_lines = len(lines)
+    if len(text) > max_chars:
+        text = text[:max_chars]
+        notes.append(f"Line {first} is cut short.")
+    next_line = asked[len(shown)] if len(shown) < len(asked) else None
+    if next_line and next_line.is_marker and document.has_numbered_sections and not counts_lines:
+        rest = numbers[sum(line.is_marker for line in shown) :]
+        notes.append(f"This reading ends with {document.unit} {shown[-1].section.page}.")
+        advice.append(f'Go on with pages="{format_ranges(rest)}".')
+        total_lines = len(shown)  # the other pages have not been laid out, so their lines are not known
+    elif next_line:
+        notes.append(f"This reading ends with line {last:,}.")
+        advice.append(f"Go on with start_line={last + 1}" + (" in the same part." if wanted else "."))
+
+    result: Json = {"path": name, "total_lines": total_lines, "start_line": first, "end_line": last}
+    scans = scanned_pages(shown) if document.unit == "page" else []
+    if len(scans) > MAX_PICTURES:
+        advice.append(f"{MAX_PICTURES} scans are shown at a time. Go on from page {scans[MAX_PICTURES]}.")
     if document.kind != "text":
         result["holds"] = document.summary()
         if document.contents and (not wanted or document.unit == "sheet"):
             result["contents"] = format_contents(document)
         if first > 1 and shown[0].section.page:
             result["starts_in"] = f"{document.unit} {shown[0].section.page}"
-        scans = scanned_pages(shown) if document.unit == "page" else []
-        if len(scans) > MAX_PICTURES:
-            notes.append(f"{MAX_PICTURES} scans are shown at a time. Go on from page {scans[MAX_PICTURES]}.")
+    if document.kind != "text" or wanted:
         result["_display"] = {
             "unit": document.unit,
-            "parts": section_spans(shown, len(text)),
+            "parts": section_parts(document, shown, len(text)),
             "pictures": [{"page": page} for page in scans[:MAX_PICTURES]],
         }
-    if notes:
-        result["note"] = " ".join(notes)
-    return result | {"text": text}
+    return result | remark_fields(notes, advice) | {"text": text}
 
 
-def select_sections(name: str, document: Document, wanted: str) -> list[Section]:
-    """The sections with these numbers, or with this name."""
+def part_of_text(document: Document, wanted: str | None, max_chars: int) -> Json:
+    """A download that has no pages. If it is too long for one reading, `wanted` is the number of a part."""
+    parts = split_text("\n".join(line.text for line in document.lines()), max_chars)
+    if len(parts) == 1:
+        return {"text": parts[0]}
+    ranges = parse_page_ranges(wanted or "1")
+    if not ranges or not 1 <= ranges[0].start <= len(parts):
+        raise Refusal(f'The text is in parts 1 to {len(parts)}. Give one of them, such as pages="2".')
+    number = ranges[0].start
+    advice = [f'Go on with pages="{number + 1}".'] if number < len(parts) else []
+    return remark_fields([f"This is part {number} of {len(parts)}."], advice) | {"text": parts[number - 1]}
+
+
+def split_text(text: str, max_chars: int) -> list[str]:
+    """Parts that end with a whole line, unless one line is too long for a part."""
+    parts = []
+    start = 0
+    while len(text) - start > max_chars:
+        line_end = text.rfind("\n", start + 1, start + max_chars + 1)
+        end = line_end if line_end > 0 else start + max_chars
+        parts.append(text[start:end])
+        start = end + 1 if line_end > 0 else end
+    return [*parts, text[start:]]
+
+
+def remark_fields(notes: list[str], advice: list[str]) -> Json:
+    fields = {"note": " ".join(notes), "advice": " ".join(advice)}
+    return {key: text for key, text in fields.items() if text}
+
+
+def lines_that_fit(lines: list[SectionLine], max_chars: int, has_pages: bool) -> list[SectionLine]:
+    """The whole pages that fit, or else the whole lines, or else the first line."""
+    count = 0
+    chars = -1  # the first line has no line break before it
+    for line in lines:
+        chars += len(line.text) + 1
+        if chars > max_chars:
+            break
+        count += 1
+    if has_pages and count < len(lines):
+        page_starts = [index for index in range(1, count + 1) if lines[index].is_marker]
+        count = max(page_starts, default=count)
+    return lines[: max(count, 1)]
+
+
+def select_sections(name: str, loaded: LazyDocument, wanted: str) -> list[int]:
+    """The numbers, from 1, of the sections that `wanted` gives by number or by name."""
+    document = loaded.draft
     wanted = wanted.strip()
     total = len(document.sections)
     ranges = parse_page_ranges(wanted) if document.has_numbered_sections else None
     if ranges is None:
-        if named := [section for section in document.sections if has_name(section, wanted)]:
+        numbered = enumerate(document.sections, 1)
+        if named := [number for number, section in numbered if has_name(section, wanted)]:
             return named
     elif all(pages and 1 <= pages.start <= total for pages in ranges):
-        numbered = enumerate(document.sections, 1)
-        return [section for number, section in numbered if any(number in pages for pages in ranges)]
+        return [number for number in range(1, total + 1) if any(number in pages for pages in ranges)]
 
     if document.has_numbered_sections:
         raise Refusal(f'{name} has {document.unit}s 1 to {total:,}. Give such as "2" or "2-4", lowest first.')
@@ -108,12 +171,6 @@ def has_name(section: Section, name: str) -> bool:
     return own_name.strip().casefold() == name.casefold()
 
 
-def cut_at_line_end(text: str, max_chars: int) -> str:
-    """The whole lines that fit, or the start of the first line if none does."""
-    line_end = text.rfind("\n", 0, max_chars + 1)
-    return text[:max_chars] if line_end < 0 else text[:line_end]
-
-
 def format_contents(document: Document) -> str:
     contents = "; ".join(document.contents)
     if len(contents) <= MAX_CONTENTS_CHARS:
@@ -126,9 +183,11 @@ def scanned_pages(lines: list[SectionLine]) -> list[int | str | None]:
     return [line.section.page for line in lines if line.text == SCAN_MARK]
 
 
-def section_spans(lines: list[SectionLine], text_length: int) -> list[Json]:
+def section_parts(document: Document, lines: list[SectionLine], text_length: int) -> list[Json]:
     """Where each section's own words lie in the text, so that no marker counts as evidence."""
-    spans = []
+    first_lines = {id(section): line for section, line in document.numbered_sections()}
+    total_lines = document.line_count()
+    parts = []
     offset = 0
     for _, group in groupby(lines, key=lambda line: id(line.section)):
         own_lines = list(group)
@@ -137,9 +196,22 @@ def section_spans(lines: list[SectionLine], text_length: int) -> list[Json]:
         if own_lines[0].is_marker:
             start += len(section.marker) + 1
         offset += sum(len(line.text) + 1 for line in own_lines)
-        end = offset - 1  # without the last line break
+        end = min(offset - 1, text_length)  # without the last line break
         has_no_text = section.text.startswith("[No text") and "\n" not in section.text
-        if start < end and not has_no_text:
-            span = [start, min(end, text_length)]
-            spans.append({"page": section.page, "printed": section.printed, "span": span})
-    return spans
+        if start >= end or has_no_text:
+            continue
+        extent: Json
+        if document.has_numbered_sections:
+            total = len(document.sections)
+            extent = {"unit": document.unit, "first": section.page, "last": section.page, "total": total}
+            is_partial = end - start < len(section.text)
+        else:
+            first, last = (first_lines[id(section)] + own_lines[at].index_in_section for at in (0, -1))
+            extent = {"unit": "line", "first": first, "last": last, "total": total_lines}
+            is_partial = end < offset - 1
+        if is_partial:
+            extent["partial"] = True
+        parts.append(
+            {"page": section.page, "printed": section.printed, "span": [start, end], "extent": extent}
+        )
+    return parts

@@ -62,7 +62,7 @@ def test_a_range_of_lines_is_read_and_a_long_file_says_where_to_go_on(root, monk
     with pytest.raises(ValueError, match="has 3 lines"):
         read("main.py", 4)
     monkeypatch.setattr(files, "MAX_READING_CHARS", 4)
-    assert (read("main.py")["text"], read("main.py")["note"][-18:]) == ("a\nb", "Go on from line 3.")
+    assert (read("main.py")["text"], read("main.py")["advice"]) == ("a\nb", "Go on with start_line=3.")
     monkeypatch.setattr(files, "OWNER_LIMITS", replace(files.OWNER_LIMITS, max_bytes=4))
     with pytest.raises(ValueError, match="larger than"):
         Files(root).read_file("main.py")

@@ -196,9 +196,12 @@ def test_a_site_that_drips_is_hung_up_on(site, monkeypatch, opening):
         fetch_page(site.url)
 
 
-def test_a_long_text_is_cut_and_says_so(site):
-    page = fetch_page(site.serve(b"word " * 50_000, "text/plain"))
-    assert (len(page["text"]), "250,000 characters" in page["note"]) == (200_000, True)
+def test_a_long_text_is_cut_at_the_end_of_a_line_and_can_be_read_on(site):
+    text = "\n".join(f"This is paragraph {number}." for number in range(12_000))
+    link = site.serve(text.encode(), "text/plain")
+    first, second = fetch_page(link), fetch_page(link, pages="2")
+    assert (first["advice"], "advice" in second) == ('Go on with pages="2".', False)
+    assert len(first["text"]) <= 200_000 and f"{first['text']}\n{second['text']}" == text
 
 
 async def test_after_a_file_is_read_only_a_supplied_link_needs_no_approval(gemini, site, tmp_path):

@@ -10,10 +10,34 @@ rest from those places, in passes:
 4. `regions` finds columns of prose and puts them in reading order, and `lines` makes each region's lines.
 5. `aligned_tables` finds the other tables among those lines, and `captions` gives each table its title.
    `table_columns`, `table_headings` and `table_rows` read such a table. `page_layout` runs passes 3 to 5.
-6. `hyphens` mends the words that a line's end broke, once `reader` has all the pages.
+6. `hyphens` mends the words that a line's end broke.
+
+These passes run on one page at a time. What they need from other pages comes from `plain_pages`.
 """
 
 from .highlights import Highlight, find_boxes, render_page, search_key
-from .reader import open_pdf, page_text, read
+from .reader import (
+    PlainPdf,
+    make_document,
+    open_pdf,
+    page_text,
+    plain_section,
+    read,
+    read_plain,
+    read_section,
+)
 
-__all__ = ["Highlight", "find_boxes", "open_pdf", "page_text", "read", "render_page", "search_key"]
+__all__ = [
+    "Highlight",
+    "PlainPdf",
+    "find_boxes",
+    "make_document",
+    "open_pdf",
+    "page_text",
+    "plain_section",
+    "read",
+    "read_plain",
+    "read_section",
+    "render_page",
+    "search_key",
+]

@@ -57,6 +57,16 @@ def read_annotations(page: pypdfium2.PdfPage, orientation: Orientation) -> Annot
     return found
 
 
+def has_entries(page: pypdfium2.PdfPage) -> bool:
+    """Whether the page has any annotation other than links."""
+    kinds = set()
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        kinds.add(pdfium.FPDFAnnot_GetSubtype(annotation))
+        pdfium.FPDFPage_CloseAnnot(annotation)
+    return not kinds.issubset(TYPES_WITHOUT_COMMENT)
+
+
 def field_value(form: Any, widget: Any) -> str:
     if not form:
         return read_string(pdfium.FPDFAnnot_GetStringValue, widget, b"V")

@@ -54,6 +54,9 @@ class TextLayer:
         self.orientation = Orientation(quarter_turns, is_mostly_right_to_left(self.text))
         self.fonts: dict[bytes, Font] = {}  # by the address of the object that draws the text
         self.rectangle = pdfium.FS_RECTF()
+
+    def show_symbols(self, page: pypdfium2.PdfPage) -> None:
+        """Replace each character of the Symbol font with the sign that it shows."""
         # One letter of a word may be in Symbol, as in "µg". Asking for each letter's font is slow.
         if any(symbol_codes(name) for name in font_names(page)):
             self.text = "".join(map(self.shown_character, range(len(self.text))))
@@ -115,17 +118,20 @@ class TextLayer:
 
 
 def font_names(page: pypdfium2.PdfPage) -> set[str]:
-    names = set()
-    buffer = ctypes.create_string_buffer(MAX_FONT_NAME_BYTES)
+    fonts = {}  # by address, since thousands of objects may share one
     objects = [pdfium.FPDFPage_GetObject(page.raw, i) for i in range(pdfium.FPDFPage_CountObjects(page))]
     while objects:
         item = objects.pop()
         if font := pdfium.FPDFTextObj_GetFont(item):
-            pdfium.FPDFFont_GetBaseFontName(font, buffer, MAX_FONT_NAME_BYTES)
-            names.add(buffer.value.decode("latin-1"))
+            fonts[bytes(font)] = font
         else:  # a form object holds others. For any other kind, the count is -1.
             count = pdfium.FPDFFormObj_CountObjects(item)
             objects += [pdfium.FPDFFormObj_GetObject(item, index) for index in range(count)]
+    names = set()
+    buffer = ctypes.create_string_buffer(MAX_FONT_NAME_BYTES)
+    for font in fonts.values():
+        pdfium.FPDFFont_GetBaseFontName(font, buffer, MAX_FONT_NAME_BYTES)
+        names.add(buffer.value.decode("latin-1"))
     return names
 
 

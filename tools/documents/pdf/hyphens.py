@@ -7,6 +7,7 @@ That takes the whole document's vocabulary. So lines are joined with `BREAK` in 
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 BREAK = "\xad"
 LINE_END_HYPHEN_PATTERN = re.compile(r"(?<=\w)[-‐]\n(?!(?:and|or|to|und|oder) )(\w\S*)( |\n|$)")
@@ -44,15 +45,13 @@ def join_lines(texts: Iterable[str], separator: str = " ") -> str:
     return LINE_END_HYPHEN_PATTERN.sub(move_up, "\n".join(texts)).replace("\n", separator)
 
 
+@dataclass
 class Vocabulary:
     """The words of one document."""
 
-    def __init__(self, text: str) -> None:
-        self.words = set(WORD_PATTERN.findall(text.lower()))
-        broken_words = [word for word in self.words if BREAK in word]
-        whole_count = sum(word.replace(BREAK, "") in self.words for word in broken_words)
-        # Most programs break a line only at a hyphen that is there anyway, but typesetters add their own.
-        self.has_added_hyphens = whole_count >= max(MIN_BROKEN_WORDS, len(broken_words) / 4)
+    words: set[str]
+    # Most programs break a line only at a hyphen that is there anyway, but typesetters add their own.
+    has_added_hyphens: bool
 
     def resolve(self, text: str) -> str:
         if BREAK not in text:
@@ -75,3 +74,11 @@ class Vocabulary:
         are_both_words = head in self.words and tail in self.words
         could_be_compound = is_in_compound or are_both_words or head in HYPHENATED_PREFIXES
         return self.has_added_hyphens and not could_be_compound
+
+
+def collect_vocabulary(text: str) -> Vocabulary:
+    distinct = " ".join(set(text.split()))
+    words = set(WORD_PATTERN.findall(distinct.lower()))
+    broken_words = [word for word in words if BREAK in word]
+    whole_count = sum(word.replace(BREAK, "") in words for word in broken_words)
+    return Vocabulary(words, whole_count >= max(MIN_BROKEN_WORDS, len(broken_words) / 4))

@@ -1,13 +1,17 @@
-"""Running headers, footers and page numbers. They are told from the body by comparing nearby pages."""
+"""Running headers, footers and page numbers. They are told from the body by comparing nearby pages.
+
+Pages are compared by their plain text, so that one page can be laid out without its neighbours.
+"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from .figures import SCALE_PATTERN
 from .geometry import Box
 from .lines import TextLine, group_by_baseline
 from .phrases import SMALLER_SIZE_RATIO, Phrase
+from .symbols import UNKNOWN_PATTERN
 
 MAX_MARGIN_LINES = 3
 MAX_MARGIN_PHRASES = 4
@@ -17,6 +21,7 @@ EDGE_SHARE = 0.04
 MIN_GAP_TO_BODY_EMS = 0.8
 MAX_DRIFT = 3
 NUMBER_PATTERN = re.compile(r"(\d+)")
+WHOLE_NUMBER_PATTERN = re.compile(r"(?<![\d.,/])(?<!\d-)\d{1,4}(?![\d.,)/]|-\d)")  # not "3." or "3-1"
 # A line that is only a page number: "12", "- 12 -", "A-8", "iv" or "Page 3 of 15".
 ONLY_PAGE_NUMBER_PATTERN = re.compile(
     r"[-–\s]*(page )?([A-Z] ?[-–] ?)?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–\s]*", re.IGNORECASE
@@ -36,6 +41,20 @@ class PageEdges:
     bottom: list[TextLine]
 
 
+@dataclass(slots=True)
+class PlainLine:
+    text: str
+    baseline: float
+
+
+@dataclass
+class PlainEdges:
+    """The same as `PageEdges`, from a page's plain text."""
+
+    top: list[PlainLine] = field(default_factory=list)
+    bottom: list[PlainLine] = field(default_factory=list)
+
+
 @dataclass
 class Margins:
     header: list[TextLine]
@@ -49,25 +68,42 @@ def find_edges(phrases: list[Phrase], page: Box) -> PageEdges:
     return PageEdges(page, lines[:count], lines[::-1][:count])
 
 
-def find_margins(edges: PageEdges, neighbours: dict[int, PageEdges]) -> Margins:
-    """`neighbours` holds nearby pages by their distance from this one, such as -1 for the page before."""
-    header = running_lines(edges.top, edges.page, {n: page.top for n, page in neighbours.items()})
-    footer = running_lines(edges.bottom, edges.page, {n: page.bottom for n, page in neighbours.items()})
+def find_plain_edges(lines: list[PlainLine]) -> PlainEdges:
+    """`lines` are in the order of drawing, in which one line of the page may come in several pieces."""
+    rows: list[list[PlainLine]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if rows and line.baseline - rows[-1][0].baseline < MAX_DRIFT:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    top, bottom = rows[:MAX_MARGIN_LINES], rows[::-1][:MAX_MARGIN_LINES]
+    return PlainEdges([join_pieces(row) for row in top], [join_pieces(row) for row in bottom])
+
+
+def join_pieces(pieces: list[PlainLine]) -> PlainLine:
+    text = UNKNOWN_PATTERN.sub(" ", " ".join(piece.text for piece in pieces))
+    return PlainLine(" ".join(text.split()), pieces[0].baseline)
+
+
+def find_margins(edges: PageEdges, nearby: dict[int, PlainEdges]) -> Margins:
+    """`nearby` holds pages by their distance from this one: -1 for the page before, and 0 for itself."""
+    header = running_lines(edges.top, edges.page, {n: page.top for n, page in nearby.items()})
+    footer = running_lines(edges.bottom, edges.page, {n: page.bottom for n, page in nearby.items()})
     footer = [line for line in reversed(footer) if line not in header]
-    return Margins(header, footer, printed_number(edges, neighbours))
+    return Margins(header, footer, printed_number(edges, nearby))
 
 
-def running_lines(lines: list[TextLine], page: Box, neighbours: dict[int, list[TextLine]]) -> list[TextLine]:
+def running_lines(lines: list[TextLine], page: Box, nearby: dict[int, list[PlainLine]]) -> list[TextLine]:
     count = 0
     for index, line in enumerate(lines[:MAX_MARGIN_LINES]):
-        if not is_running(line, page, neighbours):
+        if not is_running(line, page, nearby):
             break
         if is_set_apart(lines[index:], page) or ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text):
             count = index + 1
     return lines[:count]
 
 
-def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]]) -> bool:
+def is_running(line: TextLine, page: Box, nearby: dict[int, list[PlainLine]]) -> bool:
     is_in_margin = distance_from_edge(line, page) < MARGIN_SHARE
     is_page_number = bool(ONLY_PAGE_NUMBER_PATTERN.fullmatch(line.text))
     if is_page_number and "page" in line.text.lower():
@@ -80,14 +116,17 @@ def is_running(line: TextLine, page: Box, neighbours: dict[int, list[TextLine]])
     # A statement that runs over several pages repeats its scale, which its table needs on each.
     if SCALE_PATTERN.search(line.text):
         return False
-    for distance, others in neighbours.items():
-        for other in others[:MAX_MARGIN_LINES]:
-            if not repeats(line.text, other.text, distance):
+    own = next((plain for plain in nearby[0] if abs(plain.baseline - line.baseline) < MAX_DRIFT), None)
+    if own is None:
+        return False
+    for distance, others in nearby.items():
+        for other in others:
+            if distance == 0 or not repeats(own.text, other.text, distance):
                 continue
             # A page that was printed from the web has its number wherever its text ends.
-            if is_page_number and line.text != other.text:
+            if is_page_number and own.text != other.text:
                 return True
-            if is_in_margin and abs(line.baseline - other.baseline) < MAX_DRIFT:
+            if is_in_margin and abs(own.baseline - other.baseline) < MAX_DRIFT:
                 return True
     return False
 
@@ -100,7 +139,8 @@ def distance_from_edge(line: TextLine, page: Box) -> float:
 def repeats(text: str, other: str, distance: int) -> bool:
     """Whether two texts are the same, but for numbers that go up with the page."""
     parts, other_parts = NUMBER_PATTERN.split(text), NUMBER_PATTERN.split(other)
-    if parts[::2] != other_parts[::2]:
+    # Plain text has its spaces in different places from page to page.
+    if [part.replace(" ", "") for part in parts[::2]] != [part.replace(" ", "") for part in other_parts[::2]]:
         return False
     numbers = zip(parts[1::2], other_parts[1::2], strict=True)
     return all(
@@ -123,15 +163,26 @@ def is_set_apart(lines: list[TextLine], page: Box) -> bool:
     return gaps[0] > lines[0].size * MIN_GAP_TO_BODY_EMS and not is_table_row
 
 
-def printed_number(edges: PageEdges, neighbours: dict[int, PageEdges]) -> int | None:
+def printed_number(edges: PageEdges, nearby: dict[int, PlainEdges]) -> int | None:
     """The number at the page's edge from which the most nearby pages count on, if any do."""
-    nearby = {distance: edge_numbers(page) for distance, page in neighbours.items()}
+    others = {distance: plain_edge_numbers(page) for distance, page in nearby.items() if distance != 0}
     best, most_votes = None, 0
     for number in sorted(edge_numbers(edges)):
-        votes = sum(number + distance in numbers for distance, numbers in nearby.items())
+        votes = sum(number + distance in numbers for distance, numbers in others.items())
         if votes > most_votes:
             best, most_votes = number, votes
     return best
+
+
+def plain_edge_numbers(edges: PlainEdges) -> set[int]:
+    """Plain text does not show where phrases end, so a number also counts if it is a word of a short line."""
+    numbers = set()
+    for line in edges.top[:2] + edges.bottom[:2]:
+        numbers |= page_numbers_in(line.text)
+        figures = WHOLE_NUMBER_PATTERN.findall(line.text)
+        if len(line.text.split()) <= MAX_MARGIN_WORDS and len(figures) <= MAX_MARGIN_PHRASES:
+            numbers.update(map(int, figures))
+    return numbers
 
 
 def edge_numbers(edges: PageEdges) -> set[int]:
@@ -139,5 +190,9 @@ def edge_numbers(edges: PageEdges) -> set[int]:
     for line in edges.top[:2] + edges.bottom[:2]:
         if len(line.phrases) <= MAX_MARGIN_PHRASES:
             for phrase in line.phrases:
-                numbers |= {int("".join(groups)) for groups in PAGE_NUMBER_PATTERN.findall(phrase.text)}
+                numbers |= page_numbers_in(phrase.text)
     return numbers
+
+
+def page_numbers_in(text: str) -> set[int]:
+    return {int("".join(groups)) for groups in PAGE_NUMBER_PATTERN.findall(text)}

@@ -35,6 +35,7 @@ class PageContent:
 
 def read_content(page: pypdfium2.PdfPage) -> PageContent:
     layer = TextLayer(page)
+    layer.show_symbols(page)
     orientation = layer.orientation
     box = orientation.box(*page.get_bbox())
     drawings = read_drawings(page, orientation)

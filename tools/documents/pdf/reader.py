@@ -1,4 +1,4 @@
-"""Opening a PDF, and reading its pages into a document."""
+"""Opening a PDF, and reading it in two steps: the plain text of all pages, and then any page in full."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,20 +10,23 @@ import pypdfium2.raw as pdfium
 from ..document import Block, Document, Paragraph, Section, render_blocks
 from ..errors import UnreadableFile
 from ..table import DocumentTable
-from .hyphens import Vocabulary
-from .margins import PageEdges, find_edges, find_margins
-from .page_content import PageContent, read_content
+from .hyphens import Vocabulary, collect_vocabulary
+from .margins import PlainEdges, find_edges, find_margins
+from .page_content import read_content
 from .page_layout import BLANK_MARK, lay_out_page
+from .plain_pages import PlainPage, read_plain_page
 
 DAMAGED_MARK = "[No text: the page is damaged.]"
 XFA_NOTE = "This is an XFA form, whose entries cannot be read. Print it to a new PDF."
-NEIGHBOUR_DISTANCES = (-2, -1, 1, 2)  # a book's left and right pages have different headers
+NEIGHBOUR_DISTANCES = (-2, -1, 0, 1, 2)  # a book's left and right pages have different headers
 
 
 @dataclass
-class LoadedPage:
-    content: PageContent
-    edges: PageEdges
+class PlainPdf:
+    """All that laying out a page needs from other pages. So its text is the same whatever was read before."""
+
+    pages: list[PlainPage]
+    vocabulary: Vocabulary
 
 
 @dataclass
@@ -46,57 +49,65 @@ def open_pdf(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 def read(data: bytes, max_pages: int) -> Document:
+    """The whole document, with every page laid out."""
     with open_pdf(data) as pdf:
-        if len(pdf) > max_pages:
-            raise UnreadableFile(f"it has {len(pdf):,} pages, and the limit is {max_pages:,}. Split it.")
-        pages = list(read_pages(pdf, range(len(pdf))))
-        if all(page.blocks == [Paragraph(BLANK_MARK)] for page in pages):
-            raise UnreadableFile(
-                "its pages are blank. If it is meant to be a scan, scan it again, best with OCR."
-            )
-        blocks = [block for page in pages for block in page.blocks]
-        vocabulary = Vocabulary("\n".join(render_blocks(blocks)))
-        for block in blocks:
-            resolve_hyphens(block, vocabulary)
-        sections = [
-            make_section(page, index + 1, pdf.get_page_label(index)) for index, page in enumerate(pages)
-        ]
-        note = XFA_NOTE if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL else ""
-        return Document("PDF", sections, "page", note, table_of_contents(pdf))
+        plain = read_plain(pdf, max_pages)
+        return make_document(pdf, [read_section(pdf, plain, index + 1) for index in range(len(pdf))])
+
+
+def read_plain(pdf: pypdfium2.PdfDocument, max_pages: int) -> PlainPdf:
+    if len(pdf) > max_pages:
+        raise UnreadableFile(f"it has {len(pdf):,} pages, and the limit is {max_pages:,}. Split it.")
+    pages = [read_plain_page(pdf, index) for index in range(len(pdf))]
+    vocabulary = collect_vocabulary("\n".join(page.text for page in pages))
+    for page in pages:
+        page.text = vocabulary.resolve(page.text)
+    return PlainPdf(pages, vocabulary)
+
+
+def make_document(pdf: pypdfium2.PdfDocument, sections: list[Section]) -> Document:
+    if all(section.blocks == [Paragraph(BLANK_MARK)] for section in sections):
+        raise UnreadableFile(
+            "its pages are blank. If it is meant to be a scan, scan it again, best with OCR."
+        )
+    note = XFA_NOTE if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL else ""
+    return Document("PDF", sections, "page", note, table_of_contents(pdf))
+
+
+def read_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Section:
+    """Lay out the page with this number, which counts from 1."""
+    index = number - 1
+    nearby = {other - index: plain.pages[other].edges for other in nearby_indexes(pdf, index)}
+    page = read_page(pdf, index, nearby)
+    for block in page.blocks:
+        resolve_hyphens(block, plain.vocabulary)
+    return make_section(page, number, pdf.get_page_label(index))
+
+
+def plain_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Section:
+    page = ReadPage([Paragraph(plain.pages[number - 1].text)])
+    return make_section(page, number, pdf.get_page_label(number - 1))
 
 
 def page_text(pdf: pypdfium2.PdfDocument, index: int) -> str:
     """One page's text. Hyphens at the ends of lines are left undecided."""
-    [page] = read_pages(pdf, range(index, index + 1))
-    return "\n".join(render_blocks(page.blocks))
+    nearby = {other - index: read_plain_page(pdf, other).edges for other in nearby_indexes(pdf, index)}
+    return "\n".join(render_blocks(read_page(pdf, index, nearby).blocks))
 
 
-def read_pages(pdf: pypdfium2.PdfDocument, indexes: range) -> Iterator[ReadPage]:
-    """Read pages in turn. Only a page and its neighbours are held in memory."""
-    loaded: dict[int, LoadedPage | None] = {}
-    for index in indexes:
-        nearby = [
-            index + distance for distance in (0, *NEIGHBOUR_DISTANCES) if 0 <= index + distance < len(pdf)
-        ]
-        loaded = {n: loaded[n] if n in loaded else load_page(pdf, n) for n in sorted(nearby)}
-        page = loaded[index]
-        if page is None:
-            yield ReadPage([Paragraph(DAMAGED_MARK)])
-            continue
-        neighbours = {n - index: other.edges for n, other in loaded.items() if other and n != index}
-        margins = find_margins(page.edges, neighbours)
-        yield ReadPage(lay_out_page(page.content, margins), margins.page_number)
+def nearby_indexes(pdf: pypdfium2.PdfDocument, index: int) -> list[int]:
+    return [index + distance for distance in NEIGHBOUR_DISTANCES if 0 <= index + distance < len(pdf)]
 
 
-def load_page(pdf: pypdfium2.PdfDocument, index: int) -> LoadedPage | None:
-    """None means that the page is damaged."""
+def read_page(pdf: pypdfium2.PdfDocument, index: int, nearby: dict[int, PlainEdges]) -> ReadPage:
     try:
         page = pdf[index]
     except pypdfium2.PdfiumError:
-        return None
+        return ReadPage([Paragraph(DAMAGED_MARK)])
     with closing(page):
         content = read_content(page)
-    return LoadedPage(content, find_edges(content.phrases, content.box))
+    margins = find_margins(find_edges(content.phrases, content.box), nearby)
+    return ReadPage(lay_out_page(content, margins), margins.page_number)
 
 
 def resolve_hyphens(block: Block, vocabulary: Vocabulary) -> None:
