@@ -2,10 +2,10 @@
 /** @import { Page } from "./page.js" */
 import { button, el, setAttributes, setChildren } from "../render/static/dom.js";
 import { formatFileSize, joinWithDots } from "../render/static/format.js";
+import { tabStore } from "../render/static/storage.js";
 import { describeError, UserError } from "./errors.js";
 import { filePicker, listenForDrops, listenForPastes } from "./file-input.js";
 import { fetchJson, uploadFile, withQuery } from "./server.js";
-import { tabStore } from "./storage.js";
 
 const INTERRUPTED_NOTE = "The reload cut its upload short. Attach it again.";
 const PROGRESS_NOTES = { uploading: "Uploading…", reading: "Reading…" };

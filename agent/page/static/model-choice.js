@@ -2,7 +2,7 @@
 // last ran with, unless the user picks another while it is open. That pick is stored until a run has used it.
 /** @import { Page } from "./page.js" */
 /** @import { Conversation } from "./types.js" */
-import { tabStore } from "./storage.js";
+import { tabStore } from "../render/static/storage.js";
 
 /** The value of "Automatic" in the Model field. */
 export const AUTOMATIC = "";

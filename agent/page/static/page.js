@@ -7,6 +7,7 @@
 import { openComparison } from "../render/static/compare.js";
 import { button, el, setChildren } from "../render/static/dom.js";
 import { formatModelName, truncate } from "../render/static/format.js";
+import { browserStore } from "../render/static/storage.js";
 import { Viewer } from "../render/static/viewer.js";
 import { conversationActions, menuButtons } from "./actions.js";
 import { conversationInAddress, pushAddress, replaceAddress } from "./address.js";
@@ -22,7 +23,6 @@ import { conversationPath, downloadFromServer, fetchJson, withQuery } from "./se
 import { Settings } from "./settings.js";
 import { SettingsForm } from "./settings-form.js";
 import { Sidebar } from "./sidebar.js";
-import { browserStore } from "./storage.js";
 
 const IS_IN_FRAME = window !== top;
 const MAX_TITLE_CHARS = 60;
@@ -174,15 +174,15 @@ export class Page {
 
   /** Returns what goes into each of the empty components in Gradio's layout, by that component's name. */
   #buildSlotContents() {
-    const { paneToggle, chatPane, panel } = this.viewer;
+    const { paneToggle, chatPane, sidePane } = this.viewer;
     const skipButton = button("Skip to the question", () => this.question.focus(), ".gl-skip");
-    const barControls = [this.#modelButton, paneToggle.element, this.sidebar.openButton];
+    const barControls = [this.#modelButton, paneToggle.element, sidePane.foldButton, this.sidebar.openButton];
     return {
       bar: el("header.gl-bar", skipButton, el("h1", "glassloop"), barControls),
       sidebar: this.sidebar.element,
       chat: el(".gl-chat-side", this.#banner, this.#welcome, chatPane.element, this.messages.element),
       attachments: this.attachments.element,
-      trace: panel,
+      trace: sidePane.element,
       "settings-head": this.form.header,
       keys: this.form.keyNotes,
       "sampling-note": this.form.samplingNote,

@@ -1,5 +1,5 @@
 // The box in which a question is typed. Gradio draws it. Its text is stored, to last through a reload.
-import { tabStore } from "./storage.js";
+import { tabStore } from "../render/static/storage.js";
 
 export class QuestionBox {
   constructor() {

@@ -2,8 +2,8 @@
 import { downloadBlob } from "../render/static/download.js";
 import { formatNumber } from "../render/static/format.js";
 import { parseJson } from "../render/static/json.js";
+import { browserStore } from "../render/static/storage.js";
 import { ConnectionError, UserError } from "./errors.js";
-import { browserStore } from "./storage.js";
 
 const visitorToken = loadVisitorToken();
 

@@ -1,7 +1,8 @@
 // The user's settings. API keys are kept only until the tab closes, and the rest is kept in the browser.
 /** @import { ServerConfig } from "./types.js" */
+
+import { browserStore, tabStore } from "../render/static/storage.js";
 import { UserError } from "./errors.js";
-import { browserStore, tabStore } from "./storage.js";
 
 const MAX_TEMPERATURE = 2;
 // Such as 4000, or with its thousands separated: "4,000", "4.000" or "4 000".

@@ -9,9 +9,10 @@ let subtitle = `A conversation of ${new Date(header.created).toLocaleDateString(
 if (header.parent) subtitle += ", forked from another";
 
 const viewer = new Viewer();
+const barControls = [viewer.paneToggle.element, viewer.sidePane.foldButton];
 document.body.append(
-  el("header.gl-bar", el("h1", "glassloop"), el("span.gl-faint", subtitle), viewer.paneToggle.element),
-  el("main.gl-columns", el(".gl-left", viewer.chatPane.element), el(".gl-right", viewer.panel)),
+  el("header.gl-bar", el("h1", "glassloop"), el("span.gl-faint", subtitle), barControls),
+  el("main.gl-columns", el(".gl-left", viewer.chatPane.element), el(".gl-right", viewer.sidePane.element)),
 );
 viewer.open(null);
 viewer.update({ events });

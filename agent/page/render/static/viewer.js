@@ -10,6 +10,7 @@ import { button, el, setChildren } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Replay } from "./replay.js";
 import { ScrollPane } from "./scroll-pane.js";
+import { SidePane } from "./side-pane.js";
 import { contextMeterView, totalsView } from "./totals.js";
 import { Trace } from "./trace.js";
 import { TraceFilter } from "./trace-filter.js";
@@ -60,6 +61,7 @@ export class Viewer {
       this.#filter.element,
       this.#tracePane.element,
     );
+    this.sidePane = new SidePane(this.panel);
     this.paneToggle.element.classList.add("gl-panes");
     setInterval(() => {
       if (this.isRunning) this.#tick();
@@ -100,10 +102,16 @@ export class Viewer {
    */
   reveal(location) {
     this.#filter.clear();
-    this.paneToggle.select("Trace");
+    this.showSidePane();
     this.#traceModeToggle.select("Steps");
     this.#tracePane.isFollowing = false;
     this.#views.trace.reveal(location);
+  }
+
+  /** Unfolds the right-hand pane or, on a narrow screen, brings it in front of the chat. */
+  showSidePane() {
+    this.paneToggle.select("Trace");
+    this.sidePane.unfold();
   }
 
   get #state() {

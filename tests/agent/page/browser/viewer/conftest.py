@@ -14,7 +14,8 @@ GO_LIVE = """async (names) => {
   const [{ Viewer }, { parseJson }] = await Promise.all([import("viewer.js"), import("json.js")]);
   const viewer = new Viewer();
   document.querySelector(".gl-left").replaceChildren(viewer.chatPane.element);
-  document.querySelector(".gl-right").replaceChildren(viewer.panel);
+  document.querySelector(".gl-right").replaceChildren(viewer.sidePane.element);
+  document.querySelector(".gl-fold").replaceWith(viewer.sidePane.foldButton);
   document.querySelector(".gl-panes").replaceWith(viewer.paneToggle.element);
   const acted = [];
   const action = (name) => async (...given) => acted.push([name, ...given]);
