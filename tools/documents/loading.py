@@ -19,6 +19,7 @@ from .document import Document, Section
 from .errors import refuse_if_damaged
 from .formats import PDF, TEXT, SourceFile, read_document
 from .limits import ReadingLimits, read_within_limit
+from .outline import OutlineEntry, outline_from_blocks
 
 PAGES_BETWEEN_SAVES = 50  # so that a job that runs out of time has not worked in vain
 
@@ -30,6 +31,7 @@ class ParsedFile:
     draft: Document
     plain_pdf: pdf.PlainPdf | None = None
     laid_out: dict[int, Section] = field(default_factory=dict)  # a PDF's pages, by number
+    outline: list[OutlineEntry] | None = None  # a PDF's, once it has been asked for
 
 
 PARSED_FILE_JSON = TypeAdapter(ParsedFile)
@@ -76,6 +78,15 @@ class LazyDocument:
         if len(laid_out) > saved_count:
             self.save()
         return sections
+
+    def outline(self) -> list[OutlineEntry]:
+        if self.parsed.plain_pdf is None:
+            return outline_from_blocks(self.draft)
+        if self.parsed.outline is None:
+            with refuse_if_damaged(), pdf.open_pdf(self.source.data) as file:
+                self.parsed.outline = pdf.read_outline(file, self.source.name)
+            self.save()
+        return self.parsed.outline
 
     def whole(self) -> Document:
         draft = self.draft

@@ -9,10 +9,13 @@ from ..workers import Refusal
 from .document import Document, Section, SectionLine, lines_in
 from .loading import LazyDocument
 from .marks import SCAN_MARK
+from .outline import format_outline, sections_under, similar_titles
 from .wording import format_ranges
 
 Json = dict[str, Any]
 
+MAX_SHORT_DOCUMENT_CHARS = 40_000
+OPENING_CHARS = 12_000
 MAX_PICTURES = 4
 MAX_CONTENTS_CHARS = 800
 PAGE_RANGE_PATTERN = re.compile(
@@ -43,14 +46,17 @@ def read_excerpt(
     numbers = select_sections(name, loaded, wanted) if wanted else all_numbers
     first = max(start_line or 1, 1)
     counts_lines = first > 1 or end_line is not None
-    lines = lines_in(loaded.sections(numbers, None if counts_lines else max_chars))
+    wants_all = not wanted and start_line is None and end_line is None
+    gives_opening = wants_all and is_long(document) and (document.has_numbered_sections or loaded.outline())
+    room = min(opening_chars(loaded), max_chars) if gives_opening else max_chars
+    lines = lines_in(loaded.sections(numbers, None if counts_lines else room))
     is_backwards = end_line is not None and end_line < first
     if (start_line or 0) < 0 or first > max(len(lines), 1) or is_backwards:
         subject = f"That part of {name}" if wanted else name
         raise Refusal(f"{subject} has {len(lines):,} lines. Give a range within them, lowest first.")
 
     asked = lines[first - 1 : end_line]
-    shown = lines_that_fit(asked, max_chars, document.has_numbered_sections)
+    shown = lines_that_fit(asked, room, document.has_numbered_sections)
     text = "\n".join(line.text for line in shown)
     last = first + len(shown) - 1
     notes = [document.note] if document.note else []
@@ -79,6 +85,10 @@ def read_excerpt(
             result["contents"] = format_contents(document)
         if first > 1 and shown[0].section.page:
             result["starts_in"] = f"{document.unit} {shown[0].section.page}"
+    if gives_opening and loaded.outline():
+        result.pop("contents", None)
+        result["outline"] = format_outline(loaded.outline(), document)
+        advice.append("Or give pages a heading of the outline, to read only that part.")
     if document.kind != "text" or wanted:
         result["_display"] = {
             "unit": document.unit,
@@ -86,6 +96,18 @@ def read_excerpt(
             "pictures": [{"page": page} for page in scans[:MAX_PICTURES]],
         }
     return result | remark_fields(notes, advice) | {"text": text}
+
+
+def is_long(document: Document) -> bool:
+    return sum(len(section.text) for section in document.sections) > MAX_SHORT_DOCUMENT_CHARS
+
+
+def opening_chars(loaded: LazyDocument) -> int:
+    """How much of a long document a first reading gives. That is never less than its first page."""
+    if not loaded.draft.has_numbered_sections:
+        return OPENING_CHARS
+    [page] = loaded.sections([1])
+    return max(OPENING_CHARS, len(page.marker) + 1 + len(page.text))
 
 
 def part_of_text(document: Document, wanted: str | None, max_chars: int) -> Json:
@@ -141,13 +163,21 @@ def select_sections(name: str, loaded: LazyDocument, wanted: str) -> list[int]:
     ranges = parse_page_ranges(wanted) if document.has_numbered_sections else None
     if ranges is None:
         numbered = enumerate(document.sections, 1)
-        if named := [number for number, section in numbered if has_name(section, wanted)]:
-            return named
+        named = {number for number, section in numbered if has_name(section, wanted)}
+        if named and document.unit != "section":  # a sheet, or a page with a label such as "iv"
+            return sorted(named)
+        if named := named.union(sections_under(loaded.outline(), wanted)):
+            return sorted(named)
     elif all(pages and 1 <= pages.start <= total for pages in ranges):
         return [number for number in range(1, total + 1) if any(number in pages for pages in ranges)]
 
     if document.has_numbered_sections:
-        raise Refusal(f'{name} has {document.unit}s 1 to {total:,}. Give such as "2" or "2-4", lowest first.')
+        how = f'{document.unit}s 1 to {total:,}. Give such as "2" or "2-4", lowest first.'
+        if ranges is not None:
+            raise Refusal(f"{name} has {how}")
+        similar = "; ".join(similar_titles(loaded.outline(), wanted))
+        hint = f" The nearest are: {similar}." if similar else ""
+        raise Refusal(f'{name} has no heading "{wanted[:80]}".{hint} It has {how}')
     contents = f" It has: {format_contents(document)}." if document.contents else ""
     raise Refusal(f'{name} has no page, sheet or heading "{wanted[:80]}".{contents} Or use start_line.')
 

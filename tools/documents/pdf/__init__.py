@@ -13,8 +13,10 @@ rest from those places, in passes:
 6. `hyphens` mends the words that a line's end broke.
 
 These passes run on one page at a time. What they need from other pages comes from `plain_pages`.
+`headings` finds the outline, without these passes.
 """
 
+from .headings import read_outline
 from .highlights import Highlight, find_boxes, render_page, search_key
 from .reader import (
     PlainPdf,
@@ -36,6 +38,7 @@ __all__ = [
     "page_text",
     "plain_section",
     "read",
+    "read_outline",
     "read_plain",
     "read_section",
     "render_page",

@@ -21,7 +21,7 @@ EDGE_SHARE = 0.04
 MIN_GAP_TO_BODY_EMS = 0.8
 MAX_DRIFT = 3
 NUMBER_PATTERN = re.compile(r"(\d+)")
-WHOLE_NUMBER_PATTERN = re.compile(r"(?<![\d.,/])(?<!\d-)\d{1,4}(?![\d.,)/]|-\d)")  # not "3." or "3-1"
+WHOLE_NUMBER_PATTERN = re.compile(r"(?<![\w.,/])(?<!\d-)\d{1,4}(?![\d.,)/]|-\d)")  # not "3." or "3-1"
 # A line that is only a page number: "12", "- 12 -", "A-8", "iv" or "Page 3 of 15".
 ONLY_PAGE_NUMBER_PATTERN = re.compile(
     r"[-–\s]*(page )?([A-Z] ?[-–] ?)?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–\s]*", re.IGNORECASE
