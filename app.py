@@ -44,7 +44,7 @@ def built_in_tools(
         *(tools.math_solver, tools.plot, tools.Dates(zone).date_time),
         *(tools.web_search, tools.fetch_page),
         *(files.search_files, files.search_documents, files.read_file, files.compare_files, files.write_file),
-        *(tables.describe_table, tables.query_tables),
+        *(tables.describe_table, tables.query_tables, tables.analyse_table),
         *(memory.remember, memory.recall, memory.forget),
     ]
     return [Tool.of(function) for function in functions]
@@ -71,11 +71,20 @@ def delete_parsed(workspace: Workspace, file: Path) -> None:
 
 
 SAMPLES = Path(__file__).with_name("samples")
-READERS = ["read_file", "search_files", "search_documents", "compare_files", "describe_table", "query_tables"]
+READERS = [
+    "read_file",
+    "search_files",
+    "search_documents",
+    "compare_files",
+    "describe_table",
+    "query_tables",
+    "analyse_table",
+]
 BUILT_INS = BuiltIns(
     tools=built_in_tools,
     delete_parsed=delete_parsed,
     file_readers=READERS,
+    # Each further tool makes a small model choose worse, and it cannot judge which statistical test applies.
     for_small_models=[
         "math_solver",
         "date_time",

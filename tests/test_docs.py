@@ -153,6 +153,7 @@ async def test_each_built_in_tool_describes_its_own_result(gemini, home):
         "compare_files": {"old_path": "sales.csv", "new_path": "sample-agreement.pdf"},
         "describe_table": {"path": "sales.csv"},
         "query_tables": {"sql": "SELECT Region, sum(Units) FROM sales GROUP BY 1", "chart": "bar"},
+        "analyse_table": {"sql": "SELECT Region, Units FROM sales", "method": "anova"},
     }
     gemini.script(*(call(name, **arguments) for name, arguments in calls.items()), say("Done."))
     run = await OwnerConfig(BUILT_INS, folder=SAMPLES).agent(Workspace(home), UserSettings()).ask("Try them.")

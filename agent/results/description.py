@@ -99,6 +99,7 @@ class EvidenceSource(FrozenModel):
     text: Any = ""  # text, or any JSON
     columns: list[str] = []
     rows: list[list[Any]] = []
+    statistics: bool = False  # its headings, or else its rows' labels, end in symbols such as t, p or SD
     link: str = ""  # the web page that it is from, and its title
     title: str = ""
     snippet: bool = False  # only a search result's snippet was seen, and not the page

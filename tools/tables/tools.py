@@ -1,4 +1,4 @@
-"""The tools `describe_table` and `query_tables`. Their docstrings are sent to the model."""
+"""The tools `describe_table`, `query_tables` and `analyse_table`. Their docstrings are sent to the model."""
 
 import threading
 from pathlib import Path
@@ -8,6 +8,7 @@ from .. import workers
 from ..files.conversation import use_files
 from ..files.tools import Files
 from ..traits import examples_of, traits
+from .analysis_description import describe_analysis_result
 from .cache import TableCache
 from .catalog import TableCatalog, TableLocation, choose_sheet
 from .choosing import choose_table
@@ -25,6 +26,18 @@ from .sql import (
 from .wording import list_some
 
 ChartKind = Literal["bar", "line", "scatter", "histogram"]
+MethodName = Literal[
+    "t_test",
+    "paired_t_test",
+    "mann_whitney",
+    "anova",
+    "kruskal",
+    "chi_square",
+    "shapiro",
+    "pearson",
+    "spearman",
+    "linear_regression",
+]
 SHARED_TRAITS = {
     "private": True,
     "repeatable": True,
@@ -98,6 +111,27 @@ class Tables:
         result = workers.run(QUERYING_WORKER, "run_query", {"query": query, "chart": chart}, stop=stop)
         result["_display"]["sql"] = sql
         return {"tables": [table["name"] for table in tables_of(query)], **result}
+
+    @traits(**SHARED_TRAITS, describe=describe_analysis_result)
+    def analyse_table(
+        self, sql: str, method: MethodName, read_as: str = "", *, stop: threading.Event | None = None
+    ) -> dict[str, Any]:
+        """Run a statistical test, correlation or regression on every row of a query of the user's tables.
+
+        Tell the user of `notes` that bear on the answer.
+
+        Args:
+            sql: A SELECT as for query_tables, of single rows. For t_test (Welch's), mann_whitney, anova and
+                kruskal, select the group and then the value. For chi_square, two categories, and their count
+                if already counted. For shapiro, one number. For linear_regression, the predictors and then
+                the outcome. Otherwise two numbers.
+            read_as: As for query_tables.
+        """
+        if method not in get_args(MethodName):
+            raise ValueError(f"The method must be one of: {', '.join(get_args(MethodName))}.")
+        query = self._prepare(sql, read_as, stop)
+        result = workers.run(QUERYING_WORKER, "analyse", {"query": query, "method": method}, stop=stop)
+        return {"tables": [table["name"] for table in tables_of(query)], **result, "_display": {"sql": sql}}
 
     def download(self, arguments: dict[str, Any], format: str) -> bytes:
         """The whole result of a call of `query_tables`, from the files as they are now."""

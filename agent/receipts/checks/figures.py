@@ -25,6 +25,7 @@ from .index import FactIndex
 from .miscopies import miscopied_fact
 from .operands import is_constant, mending_fact, operands_of, replacements_for
 from .repeats import repeats
+from .statistics import check_statistics
 from .sums import Recomputed, recompute, written_like
 from .support import SHORT_DIGITS, find_support
 from .values import USUAL_SCALES
@@ -53,9 +54,15 @@ class FigureCheck:
         self.mistakes: dict[int, Finding] = {}  # contradicted by a fact
 
     def run(self) -> Findings:
+        statistics = check_statistics(self.claims.values(), self.answer, self.index)
         for start, claim in self.claims.items():
-            if finding := find_support(claim, self.index):
+            as_statistic = statistics.get(start)
+            if as_statistic and as_statistic.verdict == "matched":
+                self.support[start] = as_statistic
+            elif finding := find_support(claim, self.index):
                 self.support[start] = finding
+            elif as_statistic:
+                self.mistakes[start] = as_statistic
         for equation in self.equations:
             self.drop_operands_of_other_years(equation)
         # A result may stand before its working, so the second round uses what the first one found.

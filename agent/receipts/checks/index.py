@@ -23,6 +23,7 @@ class FactIndex:
         self.turn_start = turn_start  # the seq of the question that is being answered
         facts = find_facts(pieces)
         self.direct = [fact for fact in facts if fact.is_direct]
+        self.statistics = [fact for fact in facts if fact.about.statistic]
         self.by_mantissa = sorted(facts, key=lambda fact: mantissa(fact.figure.number))
         self.mantissas = [mantissa(fact.figure.number) for fact in self.by_mantissa]
         self.by_word: defaultdict[str, list[Fact]] = defaultdict(list)

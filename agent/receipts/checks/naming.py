@@ -126,6 +126,8 @@ def words_naming_document(words: Words, piece: Piece) -> Words:
 
 def is_comparable(claim: Claim, fact: Fact) -> bool:
     """Whether the claim could be about the fact, leaving aside their values and labels."""
+    if claim.statistic and fact.piece.source.statistics and not claim.is_operand:
+        return False  # statistics.py has compared the two, by their symbols
     return is_same_kind(claim, fact) and is_same_time(claim, fact) and is_same_measure(claim, fact)
 
 

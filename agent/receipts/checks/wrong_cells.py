@@ -72,6 +72,8 @@ def best_named_cells(claim: Claim, index: FactIndex) -> list[Naming]:
     """The cells that the claim's words and year point to most, if it has their whole labels."""
     namings = []
     for fact in index.labelled_with(claim.statement.subject | claim.identifiers):
+        if fact.piece.source.statistics:
+            continue  # a sentence that names a group may well be about its difference from another
         is_alike = fact.about.row_id and claim.figure.percent == fact.is_percentage
         if is_alike and is_comparable(claim, fact) and not names_other_document(claim, fact, index):
             namings.append(naming_of(claim, fact))

@@ -22,6 +22,7 @@ from .statements import (
     read_sentence,
     sentence_spans,
 )
+from .statistics import StatedStatistic, statistic_between, statistic_named
 from .tables import RULE_PATTERN, TextCell
 from .words import (
     CHANGE_PATTERN,
@@ -54,6 +55,7 @@ class Claim:
     identifiers: frozenset[str] = frozenset()  # in its sentence, such as the 17 of "Store 17"
     numbered: frozenset[tuple[str, str]] = frozenset()  # in its sentence and headings, such as "week 12"
     variable: str = ""  # the "p" of "p = 0.02"
+    statistic: StatedStatistic | None = None  # which statistic it would be, if the evidence has any
     names: frozenset[str] = frozenset()  # the words of its clause that have a capital letter
     owners: frozenset[str] = frozenset()  # the "Nike" of "Nike's revenue"
     # If the statement names no year: those that it may mean, and whether it may mean the source's latest.
@@ -120,7 +122,8 @@ def read_row(answer: AnswerText, cells: list[TextCell], headings: list[TextCell]
     statements = []
     for index, cell in enumerate(cells):
         heading = headings[index].text if index < len(headings) and cells is not headings else ""
-        if REFERENCE_COLUMN_PATTERN.fullmatch(heading):
+        is_p_value = statistic_named(heading) == "p" and re.search(r"\.\d", cell.text)  # and not a page
+        if REFERENCE_COLUMN_PATTERN.fullmatch(heading) and not is_p_value:
             continue
         labels = " ".join(other.text for other in cells[:index] if other is cells[0] or is_words(other.text))
         end = cell.start + len(cell.text)
@@ -146,6 +149,7 @@ def in_table(statement: Statement, row_label: str, heading: str) -> Statement:
         clause=f"{names}: {statement.clause}",
         subject=statement.subject | words_in(names),
         lead=tuple(ordered_words(row_label)),
+        table_labels=(heading, row_label),
         years=statement.years or frozenset(() if statement.is_comparison else years),
         is_change=is_change,
         direction=statement.direction or (direction_of(heading) if is_change else ""),
@@ -183,11 +187,19 @@ def make_claim(statement: Statement, answer: AnswerText, setting: Setting) -> Cl
         words={word: nearness for words, nearness in from_far_to_near for word in words},
         identifiers=identifiers_in(f"{before} {after}"),
         variable=variable_before(before),
+        statistic=stated_statistic(statement, before, after),
         numbered=numbered_things(" ".join([*setting.headings, before, after])),
         names=words_in(" ".join(NAME_PATTERN.findall(statement.clause))),
         owners=words_in(" ".join(OWNER_PATTERN.findall(statement.clause))),
     )
     return with_time(claim, setting)
+
+
+def stated_statistic(statement: Statement, before: str, after: str) -> StatedStatistic | None:
+    """In a table, a cell under the heading "p" is read as if it followed "p = "."""
+    in_cell = before.rpartition("|")[2]
+    texts = [before, *(f"{label} = {in_cell}" for label in statement.table_labels)]
+    return next((found for text in texts if (found := statistic_between(text, after))), None)
 
 
 def with_time(claim: Claim, setting: Setting) -> Claim:

@@ -23,6 +23,8 @@ class FactContext:
     label: frozenset[str]  # the words of that label, or of the figure's clause
     is_cell: bool = False  # False in prose
     variable: str = ""  # the "p" of a result such as "t = 2.69, p = 0.02"
+    statistic: str = ""  # in a table of statistics, which one it is, such as "p"
+    record: str = ""  # the group or term that the statistic is about. Empty if it is about the whole test.
     is_solution: bool = False  # its variable is one of the unknowns of several equations
     initials: str = ""  # of a row's label, which an answer may write in its place
     sentence_start: int | None = None  # in prose, the offset of `name` in its text

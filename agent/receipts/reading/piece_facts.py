@@ -38,7 +38,7 @@ def find_facts(pieces: list[Piece]) -> list[Fact]:
         found += read_data(piece, has_decimal_comma[piece.document])
         found = without_arguments(found, piece)
         max_figures = MAX_DIRECT_FIGURES if all(about.is_cell for _, about in found) else 1
-        is_short_result = not piece.is_document and len(found) <= max_figures
+        is_short_result = not piece.is_document and not piece.source.statistics and len(found) <= max_figures
         is_result = piece.is_from_tool and (piece.source.calculation is not None or is_short_result)
         for figure, about in found:
             if has_scale and (piece.source.calculation or piece.is_earlier_working):

@@ -116,6 +116,7 @@ class Statement:
     is_hedged: bool = False  # by a word such as "about"
     is_comparison: bool = False  # it is what another figure is compared with, so it may be of another year
     is_unpaired: bool = False  # it is one of several that "respectively" leaves to the reader to pair
+    table_labels: tuple[str, ...] = ()  # in an answer's table, its column's heading and its row's label
     stands_alone: bool = True  # it does not take both its subject and its year from an earlier figure
 
 

@@ -1,4 +1,4 @@
-"""The jobs of a querying worker: run a query, export its whole result, or describe a table."""
+"""The jobs of a querying worker: run a query, analyse or export its whole result, or describe a table."""
 
 import json
 import math
@@ -80,6 +80,12 @@ def rows_to_show(rows: list[ResultRow], notes: list[str]) -> list[list[Any]]:
             break
         shown.append(cells)
     return shown
+
+
+def analyse(query: PreparedQuery, method: str) -> Json:
+    from ..analysing.analysis import analyse_query  # SciPy is slow to import
+
+    return analyse_query(query, method)
 
 
 def export(query: PreparedQuery, format: str, file: str) -> None:
