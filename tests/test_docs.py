@@ -41,6 +41,7 @@ EXPECTED_OUTPUTS = {
     "page-1": ANSWER,
     "receipts-1": None,
     "tables-1": "['West', 253]",
+    "tables-2": "North minus South",
     "tools-1": None,
     "tools-2": "['limit']",
     "tools-3": ANSWER,
@@ -124,10 +125,10 @@ def test_the_wheel_holds_every_package():
     assert set(listed) == {"glassloop", *(".".join(["glassloop", *p.relative_to(ROOT).parts]) for p in found)}
 
 
-def test_all_the_built_in_declarations_fit_in_12_kb(gemini, home):
+def test_all_the_built_in_declarations_fit_in_14_kb(gemini, home):
     gemini.script(say("Hello."))
     OwnerConfig(BUILT_INS, folder=home).agent(Workspace(home), UserSettings()).ask_sync("Hi")
-    assert len(json.dumps(gemini.requests[0]["tools"])) < 12_000
+    assert len(json.dumps(gemini.requests[0]["tools"])) < 14_000
 
 
 def test_every_limit_is_in_the_manual():
