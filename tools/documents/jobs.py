@@ -20,7 +20,7 @@ from .limits import ReadingLimits
 from .listing import describe_file
 from .loading import DocumentLoader, LazyDocument
 from .page_images import add_scan_images, cited_page
-from .reading import part_of_text, read_excerpt
+from .reading import part_of_text, read_excerpt, remark_fields
 from .search import search_passages
 from .wording import pluralize
 
@@ -87,18 +87,21 @@ def list_files(settings: Json, files: dict[str, str], contains: str | None) -> l
 
 def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
     loader = make_loader(settings)
-    documents = {}
+    loaded = {}
     failures = []
     for name, file in files.items():
         try:
-            documents[name] = loader.load_file(Path(file))
+            loaded[name] = loader.load(Path(file))
         except UnreadableFile as cause:
             failures.append(f"{name} cannot be read: {cause}")
-    if not documents:
+    if not loaded:
         raise Refusal(failures[0])
 
-    passages, notes = search_passages(query, documents)
-    for name, document in {passage.path: passage.document for passage in passages}.items():
+    with refuse_unreadable("A file"):
+        found = search_passages(query, loaded)
+    documents = {name: document.draft for name, document in loaded.items()}
+    notes = found.notes
+    for name, document in {passage.path: passage.document for passage in found.passages}.items():
         if document.note and document.kind != "web page":  # a web page's note is only about read_file
             notes.append(f"{name}: {document.note}")
     notes += scan_notes(documents, "searched")
@@ -109,8 +112,9 @@ def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
     return {
         "query": query,
         "searched": name_documents(documents),
-        **note_field(notes),
-        "passages": [passage.to_json() for passage in passages],
+        **remark_fields(notes, found.advice),
+        **({"matches": found.matches} if found.matches else {}),
+        "passages": [passage.to_json() for passage in found.passages],
         "_display": {"searched": list(documents)},
     }
 
@@ -132,7 +136,7 @@ def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, n
         "old_path": old_name,
         "new_path": new_name,
         "total_changes": total,
-        **note_field(notes),
+        **remark_fields(notes, []),
         "changes": listed,
     }
 
@@ -188,7 +192,3 @@ def scan_notes(documents: dict[str, Document], verb: str) -> list[str]:
     if hidden:
         shown.append(f"So have {pluralize(len(hidden), 'more file')}.")
     return shown
-
-
-def note_field(notes: list[str]) -> Json:
-    return {"note": " ".join(notes)} if notes else {}

@@ -1,125 +1,165 @@
-"""Ranking the passages of documents against a query, with SQLite's full-text search (FTS5)."""
+"""Searching documents: choosing the passages to return, and saying where the other matches are.
+
+A PDF is searched twice. Its plain text shows which pages match best. Only those are laid out, and their
+passages are ranked again.
+"""
 
 import re
-import sqlite3
 from contextlib import closing
+from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import pairwise
-from unicodedata import normalize
+from typing import Any
 
-from ..workers import Refusal
-from .document import Document
-from .passages import Passage, split_into_passages
+from .loading import LazyDocument
+from .passage_index import Matches, PassageIndex, Query
+from .passages import Passage, is_within, split_into_passages, split_section, widen_to_tables
+from .wording import format_ranges, pluralize
 
-MAX_PASSAGES = 5
+Json = dict[str, Any]
+
+MAX_PASSAGES = 10
+MIN_BEST_PASSAGES = 5  # these are returned however many other files match
+MAX_COVERED_FILES = 20
 MAX_CANDIDATES = 200
+MAX_LISTED_FILES = 100
+MAX_LISTED_PLACES = 100  # lines, or the pages that have only some of the words
 MAX_MISSING_WORDS = 5
 MAX_SUGGESTIONS = 2
 MIN_SUGGESTION_LIKENESS = 0.75
-
-# Thai, Lao, Japanese, Chinese and Korean characters are each indexed as a word, since spaces do not mark
-# their words. So is a raised number, which is no part of the word before it.
-OWN_WORD_PATTERN = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]|[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
-QUERY_WORD_PATTERN = re.compile(r"[^\W_]+(?:[.,'’/:-][^\W_]+)*")  # "fee", "third-party" or "1,200.50"
-QUOTED_PATTERN = re.compile(r'["“]([^"“”]*\w[^"“”]*)["”]')
-THOUSANDS_COMMA_PATTERN = re.compile(r",(?<=\d,)(?=\d{3}\b)")  # the comma of "1,200"
-LONG_NUMBER_PATTERN = re.compile(r"\b[1-9]\d{3,14}\b")  # "1200"
 LETTERS_PATTERN = re.compile(r"[^\W\d_]{3,}")
-STOP_WORDS = {
-    *("a", "an", "and", "are", "as", "at", "be", "by", "did", "do", "does", "for", "from", "how", "in"),
-    *("is", "it", "many", "much", "of", "on", "or", "that", "the", "this", "to", "was", "were", "what"),
-    *("when", "where", "which", "who", "why", "with"),
-}
+GREEK_PATTERN = re.compile("[\u00b5\u0391-\u03c9\u2126\u2206]")
 
 
-def search_passages(query: str, documents: dict[str, Document]) -> tuple[list[Passage], list[str]]:
-    """The best passages, and notes that would help another try."""
-    query = normalize("NFC", query)
-    words = QUERY_WORD_PATTERN.findall(query)
-    if not words:
-        raise Refusal("The query has no word or number. To find signs, use search_files with contains.")
-    key_words = [word for word in words if word.lower() not in STOP_WORDS] or words
-    quoted = QUOTED_PATTERN.findall(query)
+@dataclass
+class Findings:
+    passages: list[Passage]
+    matches: list[Json]  # for each file, where all of its matches are; empty if they are all in `passages`
+    notes: list[str]
+    advice: list[str]  # only for the model
 
+
+def search_passages(query_text: str, documents: dict[str, LazyDocument]) -> Findings:
+    query = Query(query_text)
+    # In a PDF's plain text, a letter of the Symbol font may be a Latin one, so that "µg" is "mg".
+    needs_layout = bool(GREEK_PATTERN.search(query_text))
     passages: list[Passage] = []
-    for path, document in documents.items():
-        passages += split_into_passages(path, document)
-    with closing(build_index(passages)) as index:
-        exact = set(find_rows(index, quoted or [" ".join(words)], "AND"))
-        ranked = find_rows(index, search_terms(words, key_words), "OR")
-        missing = [word for word in dict.fromkeys(key_words) if not find_rows(index, [word], "OR")]
+    for path, loaded in documents.items():
+        passages += split_into_passages(path, loaded.whole() if needs_layout else loaded.draft)
 
-    notes = []
-    if quoted and not exact:
-        notes.append("No passage has the quoted words in that order.")
+    with closing(PassageIndex()) as index:
+        index.add(passages)
+        matches = index.find(query)
+        missing = [word for word in dict.fromkeys(query.key_words) if not index.has_word(word)]
+        pages = best_pages(matches, query)
+        for path, numbers in pages.items():
+            for section in documents[path].sections(numbers):
+                index.add(list(split_section(path, documents[path].draft, section, 1)))
+        finished = index.find(query) if pages else matches
+        plain_rows = {row for row, each in enumerate(passages) if each.document.kind == "PDF"}
+        chosen = choose_passages(finished.without(plain_rows), query)
+
+    findings = Findings(chosen, [], [], [])
+    if query.quoted and not matches.exact:
+        findings.notes.append("No passage has the quoted words in that order.")
     if missing:
-        notes.append(missing_words_note(missing[:MAX_MISSING_WORDS], passages))
-    if not exact:
-        notes.append("If these miss, search again in other words that the page would use.")
-    return choose_passages(passages, ranked, exact), notes
+        findings.notes.append(missing_words_note(missing[:MAX_MISSING_WORDS], passages))
+    if len(matches.ranked) > len(chosen):
+        add_other_matches(findings, matches, query)
+    if not matches.exact:
+        findings.advice.append("If these miss, search again in other words that the page would use.")
+    return findings
 
 
-def build_index(passages: list[Passage]) -> sqlite3.Connection:
-    """An index in which each passage's row is its position in the list."""
-    index = sqlite3.connect(":memory:")
-    index.execute(
-        "CREATE VIRTUAL TABLE passages USING fts5(text, title, content='', "
-        "tokenize='porter unicode61 remove_diacritics 2')"
-    )
-    for row, passage in enumerate(passages):
-        title = passage.section.page if isinstance(passage.section.page, str) else ""
-        values = (row, to_indexed_form(passage.text), to_indexed_form(title))
-        index.execute("INSERT INTO passages(rowid, text, title) VALUES (?, ?, ?)", values)
-    return index
+def best_pages(matches: Matches, query: Query) -> dict[str, list[int]]:
+    """For each PDF, the pages on which the best passages stand."""
+    pages: dict[str, list[int]] = {}
+    for passage in choose_passages(matches, query):
+        if passage.document.kind == "PDF" and isinstance(passage.section.page, int):
+            pages.setdefault(passage.path, []).append(passage.section.page)
+    return {path: sorted(set(numbers)) for path, numbers in pages.items()}
 
 
-def to_indexed_form(text: str) -> str:
-    return normalize("NFKC", OWN_WORD_PATTERN.sub(r" \g<0> ", text))
+def choose_passages(matches: Matches, query: Query) -> list[Passage]:
+    """The best few passages, then the best of each other file that matches, and then the next best."""
+    ordered = order_rows(matches)
+    best_of_file: dict[str, int] = {}
+    for row in ordered:
+        if row in matches.exact or not (query.quoted and matches.exact):
+            best_of_file.setdefault(matches.passages[row].path, row)
+    required = {*ordered[:MIN_BEST_PASSAGES], *list(best_of_file.values())[:MAX_COVERED_FILES]}
+
+    chosen: dict[int, Passage] = {}
+    for row in sorted(ordered, key=lambda row: row not in required)[:MAX_CANDIDATES]:
+        if len(chosen) >= MAX_PASSAGES and row not in required:
+            break
+        passage = matches.passages[row]
+        if any(is_within(passage, other) for other in chosen.values()):
+            continue
+        passage = widen_to_tables(passage)
+        covered = [other for other in chosen if is_within(chosen[other], passage)]
+        for other in covered:
+            del chosen[other]
+        chosen[covered[0] if covered else row] = passage
+    return [chosen[row] for row in ordered if row in chosen]
 
 
-def find_rows(index: sqlite3.Connection, phrases: list[str], operator: str) -> list[int]:
-    """The rows that have all of the phrases (AND) or any of them (OR), best first."""
-    expression = f" {operator} ".join(map(phrase_expression, phrases))
-    rows = index.execute("SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rank", [expression])
-    return [row for (row,) in rows]
-
-
-def phrase_expression(phrase: str) -> str:
-    """The phrase in quotes, so that FTS5 sees no operator in it. 1200 and 1,200 find each other."""
-    without_commas = THOUSANDS_COMMA_PATTERN.sub("", phrase)
-    with_commas = LONG_NUMBER_PATTERN.sub(lambda number: f"{int(number[0]):,}", without_commas)
-    forms = [
-        to_indexed_form(form).replace('"', " ") for form in sorted({phrase, without_commas, with_commas})
-    ]
-    return "(" + " OR ".join(f'"{form}"' for form in forms) + ")"
-
-
-def search_terms(words: list[str], key_words: list[str]) -> list[str]:
-    """The key words, their pieces, and pairs of neighbours, which rank words that stand together higher."""
-    terms = list(key_words)
-    for word in words:
-        if OWN_WORD_PATTERN.match(word):
-            terms += [first + second for first, second in pairwise(word)]
-        if "-" in word:
-            terms += [*word.split("-"), word.replace("-", "")]
-    for first, second in pairwise(words):
-        if first in key_words or second in key_words:
-            terms.append(f"{first} {second}")
-    return list(dict.fromkeys(terms))
-
-
-def choose_passages(passages: list[Passage], ranked: list[int], exact: set[int]) -> list[Passage]:
+def order_rows(matches: Matches) -> list[int]:
     """Exact matches come first. After that, each section's best passage comes before any one's second."""
-    candidates = sorted(ranked, key=lambda row: row not in exact)[:MAX_CANDIDATES]
+    rows = sorted(matches.ranked, key=lambda row: row not in matches.exact)
     seen_sections = set()
     repeats = set()
-    for row in candidates:
-        section_id = id(passages[row].section)
+    for row in rows[:MAX_CANDIDATES]:
+        section_id = id(matches.passages[row].section)
         if section_id in seen_sections:
             repeats.add(row)
         seen_sections.add(section_id)
-    candidates.sort(key=lambda row: (row not in exact, row in repeats))
-    return [passages[row] for row in candidates[:MAX_PASSAGES]]
+    best = sorted(rows[:MAX_CANDIDATES], key=lambda row: (row not in matches.exact, row in repeats))
+    return best + rows[MAX_CANDIDATES:]
+
+
+def add_other_matches(findings: Findings, matches: Matches, query: Query) -> None:
+    """Say how many passages match and where, so that those returned are not taken for all."""
+    kinds = {"the exact phrase": matches.exact}
+    if not (query.quoted and matches.exact) and matches.complete - matches.exact:
+        kinds["all the words"] = matches.complete | matches.exact
+    if not matches.exact and not matches.complete:
+        kinds["some of the words"] = set(matches.ranked)
+
+    counts = []
+    for kind, rows in kinds.items():
+        by_file: dict[str, list[Passage]] = {}
+        for row in sorted(rows):
+            by_file.setdefault(matches.passages[row].path, []).append(matches.passages[row])
+        if rows:
+            counts.append(f"{pluralize(len(rows), 'passage')} with {kind}")
+        for path, passages in list(by_file.items())[:MAX_LISTED_FILES]:
+            places = list_places(passages, kind != "some of the words")
+            findings.matches.append({"path": path, "with": kind, "passages": len(passages), **places})
+        if len(by_file) > MAX_LISTED_FILES:
+            findings.advice.append(
+                f"Only {MAX_LISTED_FILES} of {len(by_file):,} files with {kind} are listed."
+            )
+    findings.notes.append(f"In all: {'; '.join(counts)}.")
+    findings.advice.append(
+        "Only the best passages are shown. `matches` says where all are: to list every mention, read those."
+    )
+
+
+def list_places(passages: list[Passage], lists_every_page: bool) -> Json:
+    """The pages or slides of one file's passages, or else the lines near which they begin."""
+    document = passages[0].document
+    if document.has_numbered_sections:
+        key = f"{document.unit}s"
+        numbers = sorted({each.section.page for each in passages if isinstance(each.section.page, int)})
+        if lists_every_page:
+            return {key: format_ranges(numbers)}
+        is_cut = len(numbers) > MAX_LISTED_PLACES
+    else:
+        key = "from_lines"
+        numbers = sorted({passage.line for passage in passages[:MAX_LISTED_PLACES]})
+        is_cut = len(passages) > MAX_LISTED_PLACES
+    listed = format_ranges(numbers[:MAX_LISTED_PLACES])
+    return {key: f"{listed}, and more after these" if is_cut else listed}
 
 
 def missing_words_note(missing: list[str], passages: list[Passage]) -> str:
