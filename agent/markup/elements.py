@@ -12,6 +12,7 @@ from ..results.verdicts import Mark
 from . import placeholders
 from .markdown import parse_markdown
 from .placeholders import MARK_PLACEHOLDER_PATTERN
+from .split_marks import fill_empty_receipts
 
 # Text, or [tag, attributes, *children]. The browser builds elements from these and never parses HTML.
 Node = str | list[Any]
@@ -51,7 +52,7 @@ def convert_children(parent: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node
     nodes = []
     for child in parent.children:
         nodes += convert_node(child, marks)
-    return nodes
+    return fill_empty_receipts(nodes, marks)
 
 
 def convert_node(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
@@ -65,10 +66,13 @@ def convert_node(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
             return convert_children(node, marks)
         case "softbreak" | "hardbreak":
             return [["br", {}]]
+        case "html_break":  # only a cell has no other way to break a line
+            return [["br", {}]] if is_in_cell(node) else [node.content]
         case "code_inline":
             return [["code", {}, *convert_text(node.content, marks)]]
-        case "fence" | "code_block":  # tabindex lets the keyboard scroll it
-            return [["pre", {"tabindex": "0"}, ["code", {}, *convert_text(node.content, marks)]]]
+        case "fence" | "code_block":
+            language, _, _ = placeholders.remove_placeholders(node.info).strip().partition(" ")
+            return [["pre", {"data-language": language}, ["code", {}, *convert_text(node.content, marks)]]]
         case "formula":
             formula: Node = ["math", {"display": node.block}, placeholders.remove_placeholders(node.content)]
             return [wrap_in_receipt(formula, node.content, marks)]
@@ -84,6 +88,10 @@ def convert_node(node: SyntaxTreeNode, marks: Sequence[Mark]) -> list[Node]:
             return [[node.tag, {"class": alignment}, *convert_children(node, marks)]]
         case _:
             return [[node.tag, {}, *convert_children(node, marks)]]
+
+
+def is_in_cell(node: SyntaxTreeNode) -> bool:
+    return node.parent is not None and (node.parent.type in ("th", "td") or is_in_cell(node.parent))
 
 
 def convert_text(text: str, marks: Sequence[Mark]) -> list[Node]:
@@ -103,7 +111,7 @@ def convert_text(text: str, marks: Sequence[Mark]) -> list[Node]:
             nodes += link_urls(before.removesuffix(mark.text))
             nodes.append(["receipt", {"marks": [index]}, mark.text])
         else:
-            # The marked text is a link, or formatting has split it. The receipt then follows it.
+            # The marked text is a link, or formatting has split it. The receipt is left empty.
             nodes += link_urls(before)
             nodes.append(["receipt", {"marks": [index]}])
     return nodes + link_urls(text[position:])
@@ -131,12 +139,21 @@ def convert_link(node: SyntaxTreeNode, marks: Sequence[Mark]) -> Node:
     marked_url = str(node.attrs.get("href") or node.attrs.get("src") or "")
     url = ENCODED_PLACEHOLDER_PATTERN.sub("", marked_url)
     url_placeholders = unquote("".join(ENCODED_PLACEHOLDER_PATTERN.findall(marked_url)))
-    text_nodes = [part for part in node.walk() if part.type in ("text", "code_inline", "formula")]
-    marked_label = "".join(part.content for part in text_nodes)
+    marked_label = label_text(node)
     label = placeholders.remove_placeholders(marked_label) or url
     if node.type == "image":
         label = f"Image: {label}"
     return wrap_in_receipt(["a", {"href": url}, label], marked_label + url_placeholders, marks)
+
+
+def label_text(node: SyntaxTreeNode) -> str:
+    """A link's label as plain text. A superscript gets a "^", so that 10<sup>3</sup> does not read as 103."""
+    if node.type in ("text", "code_inline", "formula"):
+        return node.content
+    if node.tag == "br":
+        return " "
+    text = "".join(label_text(child) for child in node.children)
+    return f"^{text}" if node.type == "sup" else text
 
 
 def wrap_in_receipt(node: Node, marked_text: str, marks: Sequence[Mark]) -> Node:

@@ -1,8 +1,8 @@
 """A parser for Markdown as models write it.
 
-It is markdown-it with HTML turned off and three rules added: two for formulas, and one that keeps the
-asterisks in `x**2 + y**2` from being read as emphasis. markdown-it calls each rule at each position. A rule
-returns whether it matched there and, unless the call is `silent`, adds what it read to the output.
+It is markdown-it with HTML turned off and rules added for formulas, for asterisks and for three HTML tags.
+markdown-it calls each rule at each position. A rule returns whether it matched there and, unless the call is
+`silent`, adds what it read to the output.
 """
 
 import re
@@ -13,20 +13,12 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
+from .asterisks import bold_rule, not_emphasis_rule
 from .formulas import match_formula
-from .placeholders import BAR_PLACEHOLDER, MARK_PLACEHOLDER_RANGE
+from .html_tags import line_break_rule, sub_or_sup_rule
+from .placeholders import BAR_PLACEHOLDER
 
 INLINE_FORMULA_START_PATTERN = re.compile(r"(?<!\\)\$|\\\(")  # "$" but not "\$", or "\("
-OPERAND_CHARACTERS = f"0-9A-Za-zα-ω²³{MARK_PLACEHOLDER_RANGE}"
-NOT_EMPHASIS_PATTERN = re.compile(
-    rf"""
-      (?<= [{OPERAND_CHARACTERS})\]}}!%] )      # after an operand or a closing bracket,
-      \*\*?                                     # the * of 2*3 or the ** of x**2,
-      (?= [{OPERAND_CHARACTERS}(√] | \.\d )     # and before another operand
-    | __+                                       # or the underscores of __init__
-    """,
-    re.VERBOSE,
-)
 
 
 def parse_markdown(text: str) -> SyntaxTreeNode:
@@ -41,7 +33,10 @@ def get_parser() -> MarkdownIt:
     # "alt" lets a formula start right after a paragraph's last line, with no blank line between them.
     parser.block.ruler.before("code", "formula", block_formula_rule, {"alt": ["paragraph"]})
     parser.inline.ruler.before("escape", "formula", inline_formula_rule)
+    parser.inline.ruler.before("emphasis", "bold", bold_rule)
     parser.inline.ruler.before("emphasis", "not_emphasis", not_emphasis_rule)
+    parser.inline.ruler.push("line_break", line_break_rule)
+    parser.inline.ruler.push("sub_or_sup", sub_or_sup_rule)
     return parser
 
 
@@ -99,15 +94,4 @@ def inline_formula_rule(state: StateInline, silent: bool) -> bool:
         token.content = formula.latex
         token.block = formula.is_display
     state.pos = formula.end
-    return True
-
-
-def not_emphasis_rule(state: StateInline, silent: bool) -> bool:
-    """Read operators and double underscores as plain text, before the emphasis rule can take them."""
-    match = NOT_EMPHASIS_PATTERN.match(state.src, state.pos, state.posMax)
-    if match is None:
-        return False
-    if not silent:
-        state.pending += match[0]
-    state.pos = match.end()
     return True

@@ -41,6 +41,11 @@ def words(nodes):
         "see __init__.py and a_b_c",
         "*.py and *.txt",
         "<b>bold</b> <script>1</script>",
+        "<sub class=a>2</sub> <sup>open <sub>2</sup>",
+        "**2**3",
+        "f(**kwargs) gives x**2",
+        "*.py has side**2",
+        "0.45**, 0.32** and 显著**，显著**",
     ],
 )
 def test_plain_text_stays_as_written(text):
@@ -83,6 +88,63 @@ def test_markdown_still_works():
     assert {"strong", "em", "code", "ol", "table"} <= set(found)
 
 
+@pytest.mark.parametrize(
+    ("text", "bold"),
+    [
+        ("**Total:**42", ["Total:"]),
+        ("**Total: **42 and **Net: **7", ["Total: ", "Net: "]),
+        ("**Total**42 and **Cost (net)**7", ["Total", "Cost (net)"]),
+        ("**5%**of **2**million", ["5%", "2"]),
+        ("**合计：**42，**净额：**7", ["合计：", "净额："]),
+        ("これは**「重要」**です。GDP**（名目）**は", ["「重要」", "（名目）"]),
+        ("利润**$5**，增长**12%**左右", ["$5", "12%"]),
+        ("**a *b* c:**d: **e**", ["a b c:", "e"]),
+    ],
+)
+def test_bold_needs_no_space_beside_it(text, bold):
+    nodes = render(text)
+    assert [words(node[2:]) for node in elements(nodes) if node[0] == "strong"] == bold
+    assert "*" not in words(nodes)
+
+
+@pytest.mark.parametrize("power", ["x**2 + 1", "side**2 + side**2", "(a + b)**2", "e**sin(x)"])
+def test_a_power_inside_bold_stays_a_power(power):
+    assert render(f"So **{power}** it is") == [["p", {}, "So ", ["strong", {}, power], " it is"]]
+
+
+def test_subscripts_and_superscripts_are_drawn_but_not_in_code():
+    assert render("H<sub>2</sub>O<SUP>*n*</SUP>`<sub>2</sub>`") == [
+        ["p", {}, "H", ["sub", {}, "2"], "O", ["sup", {}, ["em", {}, "n"]], ["code", {}, "<sub>2</sub>"]]
+    ]
+    assert words(render("[10<sup>3</sup>](https://example.org)")) == "10^3"
+
+
+def test_br_breaks_a_line_only_in_a_cell():
+    nodes = render("| a<br>b |\n|-|\n| **c<BR/>d**<br />e |\n\nThe <br> tag")
+    assert tags(nodes).count("br") == 3
+    assert words(nodes) == "abcdeThe <br> tag"
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "shown"),
+    [
+        ("**Total:**42", "42", "42"),
+        ("**增长12%**左右", "12%", "12%"),
+        ("| 7<br>42<br>9 |\n|-|", "42", "42"),
+        ("x<sub>42</sub>", "42", "42"),
+        ("It is 3 × 10<sup>8</sup> m", "3 × 10<sup>8</sup>", "3 × 108"),
+        ("It is **68.4** million", "68.4** million", "68.4 million"),
+    ],
+)
+def test_a_receipt_holds_the_marked_characters_beside_formatting(text, marked, shown):
+    start = text.index(marked)
+    mark = Mark(start=start, end=start + len(marked), text=marked, kind="figure", verdict="matched", label="")
+    nodes = render(text, [mark])
+    assert [words(node[2:]) for node in elements(nodes) if node[0] == "receipt"] == [shown]
+    assert [tag for tag in tags(nodes) if tag != "receipt"] == tags(render(text))
+    assert words(nodes) == words(render(text))
+
+
 def test_an_image_becomes_a_link():
     assert render("![a](https://example.org/a.png)") == [
         ["p", {}, ["a", {"href": "https://example.org/a.png"}, "Image: a"]]
@@ -116,6 +178,7 @@ PIECES = [
     *["*", "`", "\n", "\n\n", "> ", "- ", "![", "[", "](", ")", "|", "#"],
     *["\\href{a}", "\\style{a}", "\\color{red}", "\\frac"],
     *["<img src=x>", "&#xF0000;", "https://a.b"],
+    *["**", "<sub>", "</sub>", "<br>", "："],
 ]
 
 

@@ -36,8 +36,8 @@ export class Draft {
    * @param {Markup} node
    */
   #appendBlock(node) {
-    const lastBlock = this.element.lastElementChild;
-    const parent = node[0] === "tbody" && lastBlock ? lastBlock : this.element;
+    const lastTable = this.element.lastElementChild?.querySelector("table");
+    const parent = node[0] === "tbody" && lastTable ? lastTable : this.element;
     return parent.appendChild(buildNode(node));
   }
 

@@ -36,7 +36,8 @@ export function receiptView(marks, content, context) {
   const labels = new Set(marks.map((mark) => mark.label));
   const title = [...labels].join("\n");
 
-  if (typeof content !== "string") {
+  const isText = typeof content === "string" || content instanceof DocumentFragment;
+  if (!isText) {
     const dot = setAttributes(el(`${selector}.dot`), { title, "aria-label": title });
     return el("span.gl-marked", content, makeClickable(dot, marks, context), editedPill);
   }
