@@ -67,7 +67,7 @@ class Tool:
     # How its results are shown and checked. The loop does not need these; docs/tools.md explains each.
     describe: Callable[[Any], Json] | None = None  # from a result to a `Description`, as plain data
     judge: Callable[[Any, str], str | None] | None = None  # compares a result with a formula in the answer
-    show: Callable[[Json, list[str]], Json | None] | None = None  # a picture of a cited page, to highlight
+    show: Callable[[Json, list[str]], Json | None] | None = None  # draws a cited part of a document
 
     # How it takes and gives files.
     receive: Callable[[Path], Json | None] | None = None  # takes a file that is attached to a question

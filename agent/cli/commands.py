@@ -187,9 +187,11 @@ def continue_command(context: Context, log: Log) -> str:
 
 @app.command()
 def show(
+    context: Context,
     conversation: Conversation,
     request: Annotated[int | None, Option(metavar="N", min=1, help="Print the Nth request's body.")] = None,
     html: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Export a page.")] = None,
+    files: Folder = None,
 ) -> None:
     """Print a conversation's trace."""
     log = open_log(conversation)
@@ -201,7 +203,8 @@ def show(
     elif html:
         from ..page.render.export import export_page
 
-        html.write_text(export_page(forks.snapshot(log)), encoding="utf-8")
+        make_tools = partial(make_config(context).tools_after, Workspace(data_home()))
+        html.write_text(export_page(forks.snapshot(log), make_tools), encoding="utf-8")
         note(f"Wrote {html}.")
     else:
         Trace(log, sys.stdout, whole=True).print_all()

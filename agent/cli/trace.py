@@ -177,7 +177,7 @@ class Trace:
                 text += f" ({mark.call_id})"
             if mark.is_wrong:
                 self.line("MISMATCH", text, "bold red")
-            elif self.whole or mark.verdict == "unsourced" or mark.rests_on or mark.image:
+            elif self.whole or mark.verdict == "unsourced" or mark.rests_on or mark.place or mark.image:
                 self.line("receipt", text, "dim")
         for page in evidence.pages:
             self.line("page", f"{page.title} {page.link}", "dim")

@@ -6,7 +6,7 @@ claim is green only if the evidence supports it, and red only if the evidence co
 - `review.py` runs the passes in order, and is the place to start.
 - `reading/` turns the log into pieces of evidence and their facts, and the answer into claims.
 - `checks/` has one module for each kind of claim: figures, sums, formulas, quotations, pages and links.
-- `wording.py` puts a finding into words, and `page_images.py` finds it on a picture of its page.
+- `wording.py` puts a finding into words, and `places.py` says where in a document it stands.
 """
 
 from ..results.verdicts import Evidence, Mark, Maths, Page

@@ -12,6 +12,7 @@ from ..events import Event, ToolResult, UserMessage
 from ..results.description import Extent
 from ..results.reading import description_of
 from ..results.verdicts import join_with_and
+from ..tool import READ_MORE
 from .reading.pieces import Piece
 
 MAX_DOCUMENTS = 6
@@ -22,6 +23,7 @@ def describe_coverage(events: Sequence[Event], pieces: list[Piece], cited: list[
     """Such as "Read pages 56 to 60 of 160 in report.pdf", or "" if the answer is about no document."""
     calls = history.finished_calls(last_turn_with_evidence(events))
     call_ids = {call.id for call, _ in calls} | {piece.call_id for piece in cited}
+    call_ids |= {str(call.inputs.get("call_id")) for call, _ in calls if call.name == READ_MORE}
     searches = {}
     for call, result in history.finished_calls(events):
         if call.id in call_ids and (searched := description_of(call, result).searched):

@@ -21,7 +21,7 @@ from .checks.links import check_links
 from .checks.pages import check_pages
 from .checks.quotations import check_quotations
 from .coverage import describe_coverage
-from .page_images import place_on_pages
+from .places import place_of
 from .reading.answer_text import AnswerText
 from .reading.claims import Claim, find_claims
 from .reading.formulas import WrittenFormula, find_formulas
@@ -39,7 +39,7 @@ def evidence(events: Sequence[Event], answer: Reply) -> Evidence:
 
 
 def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> Evidence:
-    """The receipts for one answer, from the events before it. `tools` judge formulas and draw pages."""
+    """The receipts for one answer, from the events before it. `tools` judge formulas."""
     earlier = events[: reply.seq]
     turn_start = len(earlier) - len(history.this_turn(earlier))
     citations = reply.citations + citations_in_place(reply.text)
@@ -65,13 +65,11 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     findings = explain_unsourced(findings, saw_picture, bool(history.finished_calls(earlier)))
 
     marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
-    marks, images = place_on_pages(marks, list(findings.values()), tools, earlier)
     cited = [finding.piece for finding in findings.values() if finding.piece]
     return Evidence(
         marks=tuple(marks),
         pages=web_pages_used(index, findings),
         maths=maths,
-        images=images,
         coverage=describe_coverage(earlier, all_pieces, cited),
     )
 
@@ -185,6 +183,7 @@ def make_mark(span: AnswerSpan, finding: Finding, answer: str) -> Mark:
         rests_on=finding.rests_on,
         from_picture=finding.from_picture,
         cell=finding.fact.about.cell if finding.fact else None,
+        place=place_of(finding),
     )
 
 

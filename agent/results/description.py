@@ -92,6 +92,17 @@ class Extent(FrozenModel):
     partial: bool = False  # it holds only a part of that page or line
 
 
+class Place(FrozenModel):
+    """A cell or a sentence in a document. The text around it tells it from others that read the same."""
+
+    name: str  # "report.pdf, page 47"
+    path: str
+    page: int | str | None = None
+    text: str = ""
+    before: str = ""
+    after: str = ""
+
+
 class EvidenceSource(FrozenModel):
     """A part of a result that can support an answer. A value that the model itself passed in never does."""
 

@@ -7,7 +7,7 @@ which are the tools' results and the user's messages. Each gets a `Mark`, and `E
 from collections import Counter
 from typing import Literal
 
-from .description import FrozenModel, Picture
+from .description import FrozenModel, Picture, Place
 
 Verdict = Literal[
     "matched",  # a source contains the same value
@@ -28,6 +28,7 @@ class Operand(FrozenModel):
     verdict: Verdict  # a constant, such as 12 or 100, is "matched"
     label: str
     call_id: str | None = None
+    place: Place | None = None
 
 
 class Cell(FrozenModel):
@@ -58,6 +59,8 @@ class Mark(FrozenModel):
     rests_on: tuple[str, ...] = ()  # inputs of its calculation that have no source; a warning, not an error
     from_picture: bool = False  # the model may have read it in a picture, where nothing can check it
     cell: Cell | None = None
+    place: Place | None = None  # if the source is a document
+    # A review may hold a picture of the page itself, in place of a `Place` from which to draw it.
     image: str = ""  # the key of a PageImage, in this review or an earlier one
     boxes: tuple[Box, ...] = ()  # the areas to highlight on that image
 

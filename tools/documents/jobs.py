@@ -19,13 +19,15 @@ from .formats import SourceFile, read_text
 from .limits import ReadingLimits
 from .listing import describe_file
 from .loading import DocumentLoader, LazyDocument
-from .page_images import add_scan_images, cited_page
+from .page_images import add_scan_images, page_view
 from .reading import part_of_text, read_excerpt, remark_fields
 from .search import search_passages
+from .text_view import text_view
 from .wording import pluralize
 
 Json = dict[str, Any]
 
+MAX_SHORT_FILE_CHARS = 25_000  # about eight pages
 MAX_CHANGES = 200
 MAX_SCAN_NOTES = 3
 MAX_PAGES_IN_NOTE = 10
@@ -72,12 +74,16 @@ def read_download(
     return {"title": name} | {key: reading[key] for key in keys if key in reading}
 
 
-def summarize_file(settings: Json, file: str) -> str:
-    """What a file holds, such as "PDF, 12 pages", or why it cannot be read."""
+def summarize_file(settings: Json, file: str) -> Json:
+    """A `note` of what a file holds, such as "PDF, 12 pages", and whether it `is_short` enough to send."""
     try:
-        return make_loader(settings).load(Path(file)).draft.summary()
+        document = make_loader(settings).load(Path(file)).draft
     except UnreadableFile as cause:
-        return f"cannot be read: {cause}"
+        return {"note": f"cannot be read: {cause}", "is_short": False}
+    chars = sum(len(section.text) for section in document.sections)
+    # A scan takes long to read, so that is left to a call, which shows progress and can be stopped.
+    is_short = 0 < chars <= MAX_SHORT_FILE_CHARS and not document.scanned_sections()
+    return {"note": document.summary(), "is_short": is_short}
 
 
 def list_files(settings: Json, files: dict[str, str], contains: str | None) -> list[Json]:
@@ -141,10 +147,13 @@ def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, n
     }
 
 
-def show_page(
-    settings: Json, file: str, number: int, cited_text: str, texts: list[str], offsets: list[int | None]
-) -> Json | None:
-    return cited_page(make_loader(settings).open(Path(file)), number, cited_text, texts, offsets)
+def show_part(settings: Json, file: str, source: Json, texts: list[str]) -> Json | None:
+    """A part of a document for a person to look at, with the places of the cited texts."""
+    with refuse_unreadable(Path(file).name):
+        loaded = make_loader(settings).load(Path(file))
+        if loaded.draft.unit == "page":
+            return page_view(loaded, source, texts)
+        return text_view(loaded.draft, file, source, texts)
 
 
 def make_loader(settings: Json) -> DocumentLoader:

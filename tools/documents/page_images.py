@@ -1,4 +1,4 @@
-"""Pages as pictures: scans for a model to read, and cited PDF pages for a person to check."""
+"""Pages as pictures: scans for a model to read, and cited pages for a person to check."""
 
 from itertools import zip_longest
 from typing import Any
@@ -6,15 +6,17 @@ from typing import Any
 from . import pdf, pictures
 from .errors import DAMAGED, UnreadableFile
 from .formats import PDF, SourceFile
+from .loading import LazyDocument
+
+Json = dict[str, Any]
 
 SCAN_SIDE_PIXELS = 1568  # the most that a model is sent
 SCAN_JPEG_QUALITY = 95
-# A cited page is stored in the conversation's log, so it is kept small.
-CITED_SIDE_PIXELS = 1300
-CITED_WEBP_QUALITY = 45
+VIEW_WEBP_QUALITY = 60
+VIEW_WEBP_EFFORT = 2  # of 6. More makes the reader wait, for a picture that is hardly smaller.
 
 
-def add_scan_images(reading: dict[str, Any], source: SourceFile) -> None:
+def add_scan_images(reading: Json, source: SourceFile) -> None:
     """Give an `image` to each scanned page or picture that a reading lists."""
     for picture in reading["_display"]["pictures"]:
         try:
@@ -31,29 +33,35 @@ def scan_image(source: SourceFile, number: int) -> str:
         return pictures.encode_image(image, "jpeg", quality=SCAN_JPEG_QUALITY)
 
 
-def cited_page(
-    source: SourceFile, number: int, cited_text: str, texts: list[str], offsets: list[int | None]
-) -> dict[str, Any] | None:
-    """A PDF page's `image` and the `boxes` of each text on it, or None if it is not the cited page.
+def page_view(loaded: LazyDocument, source: Json, texts: list[str]) -> Json | None:
+    """A page's `image` and the `boxes` of each text on it, or None if the cited page has changed.
 
-    `offsets` says where each text stands in `cited_text`, if that is known.
+    It is the page that `source` cites, unless that asks for another `part`.
     """
-    if source.format is not PDF:
+    page_count = len(loaded.draft.sections)
+    number = source.get("part") or source["page"]
+    if not isinstance(number, int) or not 1 <= number <= page_count:
         return None
-    with pdf.open_pdf(source.data) as document:
-        if not 1 <= number <= len(document):
-            return None
+    highlights = []
+    if number == source["page"]:
         # The file may have been replaced since it was cited, and another page would prove nothing.
-        current_text = pdf.search_key(pdf.page_text(document, number - 1))
-        if not all(pdf.search_key(word) in current_text for word in cited_text.split()):
+        [section] = loaded.sections([number])
+        current_text = pdf.search_key(section.text)
+        if not all(pdf.search_key(word) in current_text for word in source["text"].split()):
             return None
-        page = document[number - 1]
-        highlights = [
-            make_highlight(text, offset, cited_text) for text, offset in zip_longest(texts, offsets)
-        ]
-        boxes = pdf.find_boxes(page, highlights)
-        image = pdf.render_page(page, CITED_SIDE_PIXELS)
-        return {"image": pictures.encode_image(image, "webp", quality=CITED_WEBP_QUALITY), "boxes": boxes}
+        for text, offset in zip_longest(texts, source["offsets"]):
+            highlights.append(make_highlight(text, offset, source["text"]))
+
+    if loaded.source.format is PDF:
+        with pdf.open_pdf(loaded.source.data) as document:
+            page = document[number - 1]
+            boxes = pdf.find_boxes(page, highlights) if highlights else []
+            image = pdf.render_page(page, source["pixels"])
+    else:
+        boxes = []
+        image = pictures.upright_page(loaded.source.data, number, source["pixels"])
+    uri = pictures.encode_image(image, "webp", quality=VIEW_WEBP_QUALITY, method=VIEW_WEBP_EFFORT)
+    return {"image": uri, "boxes": boxes, "part": number, "part_count": page_count}
 
 
 def make_highlight(text: str, offset: int | None, cited_text: str) -> pdf.Highlight:

@@ -1,12 +1,12 @@
 """Reading a picture file, and handing pictures over as data URIs.
 
-Nothing is scaled or turned here: the agent prepares every picture before it goes to a model.
+A picture for a model is not scaled or turned here, since the agent prepares every picture that it sends.
 """
 
 import base64
 import io
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from .document import Document, Paragraph, Section
 from .marks import SCAN_MARK
@@ -36,6 +36,15 @@ def page_data_uri(data: bytes, number: int) -> str:
             return to_data_uri(data, RESULT_KINDS[image.format])
         image.seek(number - 1)
         return encode_image(image if image.mode in PNG_MODES else image.convert("RGB"), "png")
+
+
+def upright_page(data: bytes, number: int, side: int) -> Image.Image:
+    """A page as a person sees it, with at most this many pixels on its longer side."""
+    with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
+        image.seek(number - 1)
+        page = ImageOps.exif_transpose(image).convert("RGBA")
+    page.thumbnail((side, side))
+    return page
 
 
 def encode_image(image: Image.Image, kind: str, **options: int) -> str:

@@ -24,6 +24,7 @@ from .writing import WritePlan, plan_write
 
 MAX_READING_CHARS = 200_000
 MAX_QUERY_CHARS = 500
+DEFAULT_VIEW_PIXELS = 1_300
 
 # These tools are not timed by the clock, because their worker has a limit on processor time.
 reading_tool = partial(
@@ -187,39 +188,36 @@ class Files:
         return str(arguments.get("content")).encode()
 
     def show(self, source: dict[str, Any], texts: list[str]) -> dict[str, Any] | None:
-        """A source's PDF page as an `image`, and each text's `boxes` there: left, top, right, bottom."""
-        if type(source.get("page")) is not int or not source.get("path"):
-            return None
-        cited_text = source["text"] if isinstance(source.get("text"), str) else ""
+        """The part of a document that a source is from, with each text's place, or None if it has changed."""
         try:
-            _, file = self.folders.find_existing(source["path"])
-            page: dict[str, Any] | None = self._run(
-                "show_page",
-                file=str(file),
-                number=source["page"],
-                cited_text=cited_text,
-                texts=texts,
-                offsets=source.get("offsets", []),
-            )
-        except ValueError:  # the file has gone, or can no longer be read
+            _, file = self.folders.find_existing(source.get("path", ""))
+        except ValueError:
             return None
-        return page
+        defaults = {"page": None, "text": "", "offsets": [None] * len(texts), "pixels": DEFAULT_VIEW_PIXELS}
+        view: dict[str, Any] | None = self._run(
+            "show_part", file=str(file), source=defaults | source, texts=texts
+        )
+        return view
 
     def receive(self, file: Path) -> dict[str, Any]:
         """Take an attached file. Returns its `name` for the tools, where the `file` lies, and a `note`.
 
-        If the conversation keeps it, `stored` is its record.
+        If the conversation keeps it, `stored` is its record. A short file has `read_with`, the arguments with
+        which `read_file` gives all of it.
         """
         with explain_file_errors(Path(file).name, "attached"):
             copy, record = self._take_attachment(Path(file))
             name = self.folders.name_of(copy)
         if name is None:
             raise ValueError(f"{copy.name} cannot be attached: its copy is no longer in the folder.")
+        received = {"name": name, "file": str(copy), "stored": record}
         try:
-            note = self._run("summarize_file", file=str(copy))
+            summary = self._run("summarize_file", file=str(copy))
         except ValueError as refusal:
-            note = f"not read yet: {refusal}"
-        return {"name": name, "file": str(copy), "note": note, "stored": record}
+            return received | {"note": f"not read yet: {refusal}"}
+        if summary["is_short"]:
+            received["read_with"] = {"path": name}
+        return received | {"note": summary["note"]}
 
     def delete_parsed(self, file: Path) -> None:
         """Delete the text and the tables that were parsed from a file."""

@@ -16,6 +16,7 @@ from ...events import UserMessage
 from ...log import Log
 from . import assets
 from .present import present
+from .sources import MakeTools, draw_cited_parts
 
 PAGE_TEMPLATE = """\
 <!doctype html>
@@ -39,9 +40,9 @@ MAX_TITLE_CHARS = 80
 FONT_SOURCES = re.compile(r"url\((fonts/[\w-]+\.woff2)\)[^;}]*")
 
 
-def export_page(log: Log) -> str:
-    """Return the HTML of a page that shows the conversation, with its chat and its trace."""
-    conversation = conversation_json(log)
+def export_page(log: Log, make_tools: MakeTools | None = None) -> str:
+    """Return the HTML of a page that shows the conversation. With tools, it holds the cited pages too."""
+    conversation = conversation_json(log, make_tools)
     # Only scripts that carry the nonce may run. No text in the conversation can contain
     # the conversation's own hash, so nothing that a model or a tool wrote can carry it.
     nonce = hashlib.sha256(conversation.encode()).hexdigest()
@@ -55,9 +56,11 @@ def export_page(log: Log) -> str:
     )
 
 
-def conversation_json(log: Log) -> str:
+def conversation_json(log: Log, make_tools: MakeTools | None) -> str:
     """The header and events as JSON, with "<" escaped so that no text can close the <script> around it."""
-    conversation = {"header": log.header.model_dump(mode="json"), "events": present(log.events)}
+    events = present(log.events)
+    views = draw_cited_parts(log.events, events, make_tools) if make_tools else []
+    conversation = {"header": log.header.model_dump(mode="json"), "events": events, "cited_views": views}
     return json.dumps(conversation).replace("<", "\\u003c")
 
 

@@ -124,10 +124,10 @@ RULES: dict[type[BaseModel], FieldRules] = {
         # A mark's `text` is a part of the answer.
         always=["start", "end", "text", "kind", "verdict", "call_id", "edited", "from_picture"],
         until_private=["found", "label", "working", "operands", "rests_on", "cell"],
-        never=["image", "boxes"],
+        never=["place", "image", "boxes"],
         placeholders={"rests_on": ["a hidden figure"]},  # or the mark would look sounder than it is
     ),
-    Operand: FieldRules(until_private=["text", "verdict", "label", "call_id"]),
+    Operand: FieldRules(until_private=["text", "verdict", "label", "call_id"], never=["place"]),
     Cell: FieldRules(until_private=["row", "column", "heading"]),
     Page: FieldRules(until_private=["title", "link", "call_id"]),
     Maths: FieldRules(until_private=["call_id", "read_as", "result", "check", "latex", "edited", "rests_on"]),

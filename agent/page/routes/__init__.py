@@ -5,6 +5,7 @@ runs.py             ask, resume, approve, fork and stop
 events.py           follow a conversation's log as it grows
 conversations.py    list, delete, export and import conversations
 sharing.py          make and revoke a conversation's read-only link
+sources.py          draw a part of a document for the source pane
 files_and_facts.py  a visitor's files and remembered facts
 """
 
@@ -19,9 +20,16 @@ from ...log import Busy, Unsaved
 from ...model import Sampling
 from ..errors import RequestRefused
 from ..server_state import MAX_REQUEST_BYTES, ServerState
-from . import conversations, events, files_and_facts, runs, sharing
+from . import conversations, events, files_and_facts, runs, sharing, sources
 
-ROUTERS = [runs.router, events.router, conversations.router, sharing.router, files_and_facts.router]
+ROUTERS = [
+    runs.router,
+    events.router,
+    conversations.router,
+    sharing.router,
+    files_and_facts.router,
+    sources.router,
+]
 # These are reported to the visitor. Any other exception is a bug, and gives status 500.
 EXPECTED_ERRORS = (ValueError, Busy, Unsaved, OSError, RequestValidationError)
 

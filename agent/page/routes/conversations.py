@@ -53,7 +53,7 @@ async def export_log(visitor: CurrentVisitor, id: str) -> Response:
 @router.get("/conversations/{id}/page")
 async def export_html(visitor: CurrentVisitor, id: str) -> Response:
     log = await take_snapshot(visitor, id)
-    return download_content(await visitor.run_in_thread(export_page, log))
+    return download_content(await visitor.run_in_thread(export_page, log, visitor.tools))
 
 
 @router.get("/conversations/{id}/calls/{call_id}/file")

@@ -11,6 +11,7 @@ from ...log.attachments import KINDS, attach
 from ...log.file_store import make_safe_name
 from ...threads import call_without_blocking
 from ..server_state import ServerState
+from ..visitor import Visitor
 from .downloads import download_file
 from .identity import CurrentVisitor
 
@@ -68,14 +69,18 @@ async def describe_file(visitor: CurrentVisitor, id: str) -> Json:
 def get_file(
     visitor: CurrentVisitor, id: str, size: int | None = None, attached_at: float | None = None
 ) -> Response:
-    """Return a file. A chip gives the `size` and the time of its attachment, to get only that version."""
+    return download_file(find_version(visitor, id, size, attached_at))
+
+
+def find_version(visitor: Visitor, id: str, size: int | None, attached_at: float | None) -> Path:
+    """A chip gives the `size` and the time of its attachment, to get only that version of the file."""
     path = visitor.find_file(id, size)
     if attached_at is not None and visitor.workspace.files.may_have_changed(path, since=attached_at):
         raise ValueError(
             f"That version of {path.name} may be gone: the file was saved again after it was attached. "
             "The present version is under Files."
         )
-    return download_file(path)
+    return path
 
 
 @router.delete("/files")

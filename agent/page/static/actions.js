@@ -4,7 +4,7 @@
 /** @import { Conversation } from "./types.js" */
 import { button } from "../render/static/dom.js";
 import { openEditDialog, openModelDialog } from "./fork-dialogs.js";
-import { conversationPath, downloadFromServer, withQuery } from "./server.js";
+import { conversationPath, downloadFromServer, fetchJson, withQuery } from "./server.js";
 import { openShareDialog } from "./share-dialog.js";
 import { openVerifyDialog } from "./verify-dialog.js";
 
@@ -43,7 +43,9 @@ export function conversationActions(page, conversation) {
       const filePath = withQuery(`${path}/calls/${encodeURIComponent(callId)}/file`, { format });
       messages.reportErrors(() => downloadFromServer(filePath, fileName));
     },
-    downloadFile: (file, attachedAt) => page.downloadFile(file, attachedAt),
+    openFile: (file, attachedAt) => page.openFile(file, attachedAt),
+    loadSource: (callId, place, part, pixels) =>
+      fetchJson("POST", `${path}/source`, { call_id: callId, place, part, pixels }),
   };
 }
 

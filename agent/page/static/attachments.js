@@ -164,10 +164,11 @@ export class Attachments {
       this.#saveAndDraw();
     };
     const note = PROGRESS_NOTES[chip.state] ?? chip.note;
+    const label = el("span", el("b", chip.name), setAttributes(el("span.gl-faint", note), { title: note }));
     return el(
       `li.gl-chip.${chip.state}`,
       this.#tasks.has(chip) && el("i.gl-spinner"),
-      el("span", el("b", chip.name), setAttributes(el("span.gl-faint", note), { title: note })),
+      chip.state === "ready" ? button(label, () => this.#page.openFile(chip), ".open") : label,
       setAttributes(button("×", remove, ".quiet"), { "aria-label": `Remove ${chip.name}` }),
       chip.state === "ready" && chip.sameNameId && this.#nameConflictView(chip, chip.sameNameId),
     );

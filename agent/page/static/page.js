@@ -114,12 +114,23 @@ export class Page {
   }
 
   /**
-   * Downloads one version of one of the visitor's files, or reports that it is gone.
-   * @param {{id: string, name: string, size: number | null}} file
+   * Opens one version of one of the visitor's files in the source pane.
+   * @param {{id?: string, name: string, size?: number | null}} file
    * @param {number} [attachedAt] For a chip in a conversation, the time of its question.
    */
-  downloadFile({ id, name, size }, attachedAt) {
-    const path = withQuery("files", attachedAt ? { id, size, attached_at: attachedAt } : { id });
+  openFile({ id, name, size }, attachedAt) {
+    const version = attachedAt ? { id, size, attached_at: attachedAt } : { id };
+    this.viewer.showSource({
+      name,
+      canLoadMore: true,
+      load: (part, pixels) => fetchJson("POST", "files/view", { ...version, part, pixels }),
+      buttons: [button("Download", () => this.downloadFile(name, version), ".quiet")],
+    });
+  }
+
+  /** @param {object} version The file's id and, for a chip in a conversation, its size and time. */
+  downloadFile(name, version) {
+    const path = withQuery("files", version);
     this.messages.reportErrors(() => downloadFromServer(path, name.split("/").at(-1)));
   }
 

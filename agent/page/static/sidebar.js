@@ -104,7 +104,7 @@ export class Sidebar {
   #fileRow(file) {
     const page = this.#page;
     const { id, name } = file;
-    const downloadButton = button(name, () => page.downloadFile(file), ".item");
+    const downloadButton = button(name, () => page.downloadFile(name, { id }), ".item");
     downloadButton.title = `Download ${name}`;
     const attachButton = button("Attach", () => page.attachments.addStored(file), ".quiet");
     attachButton.ariaLabel = `Attach ${name}`;

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from ...results.verdicts import Operand
 from .. import wording
+from ..places import place_of
 from ..reading.answer_text import AnswerText
 from ..reading.claims import Claim, bare_claim
 from ..reading.equations import Equation, find_equations, plain_text
@@ -150,9 +151,14 @@ class FigureCheck:
             if finding.verdict == "unsourced" and is_constant(figure):
                 operands.append(Operand(text=figure.text, verdict="matched", label="A constant"))
                 continue
-            call_id = finding.piece.call_id if finding.piece else None
-            label = wording.label(finding, "figure")
-            operands.append(Operand(text=figure.text, verdict=finding.verdict, label=label, call_id=call_id))
+            operand = Operand(
+                text=figure.text,
+                verdict=finding.verdict,
+                label=wording.label(finding, "figure"),
+                call_id=finding.piece.call_id if finding.piece else None,
+                place=place_of(finding),
+            )
+            operands.append(operand)
             rests_on += finding.rests_on if finding.is_sound or finding.rests_on else [figure.text]
         is_sound = all(operand.verdict in ("matched", "derived") for operand in operands)
         is_whole_working = outcome.working is equation.working

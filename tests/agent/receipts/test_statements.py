@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from fakes.service import call, say
-from glassloop.agent import Agent, history
+from glassloop.agent import Agent, Tool, history
 from glassloop.agent.events import Review
+from glassloop.agent.page.render.sources import show_places
 from glassloop.tools.files.tools import Files
 
 BALANCE_SHEET = """Balance sheet (in millions)
@@ -129,9 +130,9 @@ NIKE, MGM = "NIKE_2023_10K.pdf", "MGMRESORTS_2022Q4_EARNINGS.pdf"
         ),
     ],
 )
-async def test_a_receipt_highlights_its_one_cell(review_report, page, answer, label, left, top):
+async def test_a_receipt_highlights_its_one_cell(review_report, shared_data, page, answer, label, left, top):
     (mark,) = (await review_report(NIKE, [page], answer)).marks
-    (box,) = mark.boxes
+    [[box]] = show_places(Tool.of(Files(shared_data / "real").read_file), [mark.place], pixels=200).boxes
     assert mark.label.startswith(label)
     assert left[0] < box[0] < left[1] and top[0] < box[1] < top[1]
 

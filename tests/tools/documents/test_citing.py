@@ -3,8 +3,9 @@
 import pytest
 
 from fakes.service import call, say
-from glassloop.agent import Agent
+from glassloop.agent import Agent, Tool
 from glassloop.agent.page.render.export import export_page
+from glassloop.agent.page.render.sources import EXPORT_PIXELS, show_places
 
 
 @pytest.fixture
@@ -18,18 +19,22 @@ def ask(gemini, files):
     return ask
 
 
-async def test_a_figure_is_highlighted_on_its_page_which_the_export_carries(ask):
+async def test_a_figure_is_highlighted_on_its_page_which_the_export_carries(ask, files):
     log, review = await ask('Page 3 says "the liability cap shall not exceed" $48,250.')
     assert {mark.kind: mark.verdict for mark in review.marks} == dict.fromkeys(
         ["page", "quotation", "figure"], "matched"
     )
-    figure, [page] = review.marks[-1], review.images
+    figure = review.marks[-1]
+    page = show_places(Tool.of(files.search_documents), [figure.place], EXPORT_PIXELS)
     assert (
         figure.label.startswith("From old.pdf, page 3: “") and "cap shall not exceed $48,250" in figure.label
     )
-    assert figure.image == page.key and 1 <= len(figure.boxes) <= 2  # one for each line of its sentence
-    assert all(right > left and 0 < bottom - top < 0.05 for left, top, right, bottom in figure.boxes)
-    assert page.image[-60:] in export_page(log)
+    [boxes] = page.boxes
+    assert page.part == 3 and 1 <= len(boxes) <= 2  # one for each line of its sentence
+    assert all(right > left and 0 < bottom - top < 0.05 for left, top, right, bottom in boxes)
+    assert page.image[-60:] in export_page(
+        log, lambda _: {"search_documents": Tool.of(files.search_documents)}
+    )
 
 
 @pytest.mark.parametrize(

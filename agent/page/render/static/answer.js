@@ -96,9 +96,14 @@ function openVersionsDialog(versions, context) {
     dialog.close();
     context.reveal(location);
   };
+  const closeAndShowSource = (request) => {
+    dialog.close();
+    context.showSource?.(request);
+  };
+  const dialogContext = { ...context, reveal: closeAndReveal, showSource: closeAndShowSource };
   const sections = versions.map((reply) => {
     const title = reply === versions.at(-1) ? "Answered again" : "Sent back";
-    return el("section", el("h3", title), answerView(reply, { ...context, reveal: closeAndReveal }));
+    return el("section", el("h3", title), answerView(reply, dialogContext));
   });
   const dialog = openDialog("Before and after the review", el(".gl-sides", sections), ".wide");
 }

@@ -1,5 +1,5 @@
 // The chat: the user's questions, the model's answers, and the files and charts that tools made.
-/** @import { Actions, Attachment, EventOf, LogEvent, ViewContext } from "./types.js" */
+/** @import { Attachment, EventOf, LogEvent, ViewContext } from "./types.js" */
 /** @import { Draft } from "./draft.js" */
 import { answerView, versionsButton } from "./answer.js";
 import { chatBlockViews } from "./blocks.js";
@@ -7,6 +7,7 @@ import { button, el, image, pill } from "./dom.js";
 import { formatFileSize, formatModelName } from "./format.js";
 import { markupView } from "./markup.js";
 import { RunStatus } from "./run-status.js";
+import { requestForPicture } from "./source-requests.js";
 
 export class Chat {
   #context;
@@ -77,13 +78,13 @@ export class Chat {
 
   /** @param {EventOf<"user_message">} message */
   #startTurn(message) {
-    const { state, actions } = this.#context;
+    const { state } = this.#context;
     // The status is about to move on, so the reason why the last turn stopped is kept in that turn.
     const stopReason = state.runs.at(-1)?.stopped?.detail;
     if (stopReason) this.#appendToTurn(el("p.gl-faint", stopReason));
     this.#sentBack = [];
     this.#shownAnswer = null;
-    this.#turns.append(el("section.gl-turn", questionView(message, actions)));
+    this.#turns.append(el("section.gl-turn", questionView(message, this.#context)));
   }
 
   /**
@@ -122,10 +123,11 @@ export class Chat {
 
 /**
  * @param {EventOf<"user_message">} message
- * @param {Actions} actions
+ * @param {ViewContext} context
  */
-function questionView(message, { editQuestion, downloadFile }) {
-  const chips = message.attachments.map((attachment) => attachmentChip(attachment, message.at, downloadFile));
+function questionView(message, context) {
+  const { editQuestion } = context.actions;
+  const chips = message.attachments.map((attachment) => attachmentChip(attachment, message.at, context));
   const editButton = editQuestion && button("Edit", () => editQuestion(message), ".quiet");
   return [
     chips.length > 0 && el(".gl-attached", chips),
@@ -134,14 +136,18 @@ function questionView(message, { editQuestion, downloadFile }) {
 }
 
 /**
+ * A click opens the file in the source pane. Without the stored file, only a picture can be opened.
  * @param {Attachment} attachment
  * @param {number} attachedAt
- * @param {Actions["downloadFile"]} downloadFile
+ * @param {ViewContext} context
  */
-function attachmentChip(attachment, attachedAt, downloadFile) {
-  const { name, kind, size, file } = attachment;
+function attachmentChip(attachment, attachedAt, { actions: { openFile }, showSource }) {
+  const { name, kind, size, file, image: picture } = attachment;
   const label = el("span", el("b", name), el("span.gl-faint", `${kind} · ${formatFileSize(size)}`));
-  if (attachment.image) return el("span.gl-chip", image(attachment.image, "", ".gl-thumbnail"), label);
-  if (downloadFile && file) return button(label, () => downloadFile(file, attachedAt), ".gl-chip");
+  if (picture) {
+    const open = () => showSource?.(requestForPicture(name, picture));
+    return button([image(picture, "", ".gl-thumbnail"), label], open, ".gl-chip");
+  }
+  if (openFile && file) return button(label, () => openFile(file, attachedAt), ".gl-chip");
   return el("span.gl-chip", label);
 }

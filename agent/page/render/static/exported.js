@@ -3,7 +3,7 @@ import { el } from "./dom.js";
 import { parseJson } from "./json.js";
 import { Viewer } from "./viewer.js";
 
-const { header, events } = parseJson(document.getElementById("conversation")?.textContent);
+const { header, events, cited_views } = parseJson(document.getElementById("conversation")?.textContent);
 
 let subtitle = `A conversation of ${new Date(header.created).toLocaleDateString()}`;
 if (header.parent) subtitle += ", forked from another";
@@ -14,5 +14,5 @@ document.body.append(
   el("header.gl-bar", el("h1", "glassloop"), el("span.gl-faint", subtitle), barControls),
   el("main.gl-columns", el(".gl-left", viewer.chatPane.element), el(".gl-right", viewer.sidePane.element)),
 );
-viewer.open(null);
+viewer.open({ citedViews: cited_views });
 viewer.update({ events });

@@ -1,12 +1,14 @@
 // Draws the review's marks in an answer, and opens the evidence when one is clicked.
 // A mark says where a figure came from. It does not say that the figure is true.
-/** @import { Mark, ViewContext } from "./types.js" */
-import { openCitedPage } from "./cited-page.js";
+/** @import { Mark, Receipt, ViewContext } from "./types.js" */
 import { button, el, pill, setAttributes } from "./dom.js";
+import { truncate } from "./format.js";
 import { openPopover } from "./overlays.js";
+import { requestForReceipt } from "./source-requests.js";
 
 // What stands around the digits of a figure, such as the "$" and " million" of "$4.2 million".
 const AROUND_DIGITS_PATTERN = /^\D+|\D+$/g;
+const MAX_CAPTION_FIGURE_CHARS = 60;
 
 /** @param {Pick<Mark, "verdict">} mark */
 export function isWrong({ verdict }) {
@@ -73,8 +75,8 @@ function makeClickable(element, marks, context) {
   const [mark] = marks;
   const needsExplanation = marks.length > 1 || !mark.call_id || mark.working || mark.rests_on.length > 0;
   element.onclick = () => {
-    if (needsExplanation) openPopover(element, findingsView(marks, context));
-    else openSource(mark, context);
+    if (needsExplanation) openPopover(element, findingsView(marks, context, element));
+    else openSource(mark, context, element);
   };
   element.onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
@@ -88,39 +90,43 @@ function makeClickable(element, marks, context) {
  * Lists marks in words. A calculated figure has its operands listed under it.
  * @param {Mark[]} marks
  * @param {ViewContext} context
+ * @param {HTMLElement} [opener] The part of the answer that opened the list, if it is in a popover.
  */
-export function findingsView(marks, context) {
+export function findingsView(marks, context, opener) {
   const items = marks.map((mark) => {
-    const operands = mark.operands.map((operand) => el("li", findingView(operand, context)));
-    return el("li", findingView(mark, context), operands.length > 0 && el("ul", operands));
+    const operands = mark.operands.map((operand) => el("li", findingView(operand, context, opener)));
+    return el("li", findingView(mark, context, opener), operands.length > 0 && el("ul", operands));
   });
   return el("ul.gl-findings", items);
 }
 
 /** @param {ViewContext} context */
-function findingView(markOrOperand, context) {
+function findingView(markOrOperand, context, opener) {
   const { text, label, call_id } = markOrOperand;
   const open = (event) => {
     event.target.closest(".gl-popover")?.remove();
     // An operand does not say what was found in its source, so its digits are looked for.
     const found = markOrOperand.found ?? text.replace(AROUND_DIGITS_PATTERN, "");
-    openSource({ ...markOrOperand, found }, context);
+    openSource({ ...markOrOperand, found }, context, opener ?? event.target);
   };
   const figure = el(isWrong(markOrOperand) ? "b.gl-problem" : "b", text);
   return [figure, " ", call_id ? button(label, open, ".source") : el("span", label)];
 }
 
 /**
- * Opens the cited page of a document if there is an image of it, and otherwise the call in the trace.
- * @param {Mark} mark
+ * Opens a cited document in the source pane. Any other source is shown in the trace.
+ * @param {Receipt} receipt
  * @param {ViewContext} context
+ * @param {HTMLElement} opener The part of the answer that was clicked.
  */
-function openSource(mark, context) {
-  const page = context.state.citedPages.get(mark.image);
-  if (!page) {
-    context.reveal(mark);
+function openSource(receipt, context, opener) {
+  const request = requestForReceipt(receipt, context);
+  if (!request || !context.showSource) {
+    context.reveal(receipt);
     return;
   }
-  const caption = el(isWrong(mark) ? "span.gl-problem" : "span.gl-faint", mark.label);
-  openCitedPage(page, mark.boxes, caption, () => context.reveal(mark));
+  const figure = el("b", truncate(receipt.text, MAX_CAPTION_FIGURE_CHARS));
+  const caption = el(isWrong(receipt) ? "p.gl-problem" : "p", figure, " · ", receipt.label);
+  const traceButton = button("Show in the trace", () => context.reveal(receipt), ".quiet");
+  context.showSource({ ...request, caption, buttons: [traceButton], opener });
 }

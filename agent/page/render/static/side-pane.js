@@ -16,7 +16,7 @@ export class SidePane {
   #width = DEFAULT_WIDTH;
   #isFolded = false;
 
-  /** @param {HTMLElement} content */
+  /** @param {HTMLElement[]} content */
   constructor(content) {
     this.element = el(".gl-side-pane", this.#divider, content);
     setAttributes(this.#divider, {

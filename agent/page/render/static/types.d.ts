@@ -209,12 +209,74 @@ export interface Mark {
   edited: boolean;
   /** How a derived figure was calculated, and from what. */
   working: string;
-  operands: Pick<Mark, "text" | "verdict" | "label" | "call_id">[];
+  operands: Receipt[];
   /** The figures with no source that this one was calculated from. */
   rests_on: string[];
-  /** The key of the cited page's image, and the areas to highlight on it. */
+  place: Place | null;
+  /** If the review holds a picture of the cited page: its key, and the areas to highlight on it. */
   image: string;
   boxes: Box[];
+}
+
+/** A mark or an operand: anything that has a source to open. */
+export interface Receipt extends Pick<Mark, "text" | "verdict" | "label" | "call_id" | "place"> {
+  image?: string;
+  boxes?: Box[];
+  /** Only in an export: its view among the `citedViews`, and what to highlight there. */
+  drawn?: { view: number; boxes: Box[][]; spots: Spot[][] };
+}
+
+/** A cell or a sentence in a document, with the text around it. */
+export interface Place {
+  name: string;
+  path: string;
+  page: number | string | null;
+  text: string;
+  before: string;
+  after: string;
+}
+
+/** One part of a document. agent/results/views.py explains it. */
+export interface DocumentView {
+  image: string | null;
+  blocks: ViewBlock[];
+  boxes: Box[][];
+  spots: Spot[][];
+  part: number;
+  part_count: number;
+  unit: string;
+  title: string;
+}
+
+export interface ViewBlock {
+  type: "heading" | "paragraph" | "table";
+  text: string;
+  level: number;
+  rows: string[][];
+  heading_rows: number;
+  row_numbers: number[];
+}
+
+export interface Spot {
+  block: number;
+  start: number;
+  end: number;
+  row: number;
+  column: number;
+}
+
+/** What the source pane is asked to show. */
+export interface SourceRequest {
+  name: string;
+  /** Gives a part of the document. Null stands for the part that was cited. */
+  load(part: number | null, pixels: number): Promise<DocumentView>;
+  /** Whether `load` can give other parts and sharper pictures. In an export it cannot. */
+  canLoadMore?: boolean;
+  place?: Place;
+  caption?: HTMLElement;
+  buttons?: HTMLElement[];
+  /** The element that gets the focus when the pane is closed. */
+  opener?: HTMLElement;
 }
 
 export interface TableCell {
@@ -304,6 +366,8 @@ export interface ViewContext {
   actions: Actions;
   /** Shows a place in the trace. */
   reveal(location: TraceLocation): void;
+  /** Opens the source pane. A dialog that has its own trace has none. */
+  showSource?(request: SourceRequest): void;
 }
 
 /** A call's card in the trace, and perhaps a text or a cell in its result. */
@@ -323,8 +387,11 @@ export interface Actions {
   editQuestion?(message: UserMessageEvent): unknown;
   retryStep?(request: RequestEvent): unknown;
   openSettings?(): unknown;
+  loadSource?(callId: string, place: Place, part: number | null, pixels: number): Promise<DocumentView>;
+  /** An export has these in place of `loadSource`. */
+  citedViews?: DocumentView[];
   /** Downloads the file that a call's result offers. */
   download?(callId: string, format: string, fileName: string): unknown;
   /** Downloads an attachment as it was at that time, or reports that it is gone. */
-  downloadFile?(file: StoredFile, attachedAt: number): unknown;
+  openFile?(file: StoredFile, attachedAt: number): unknown;
 }

@@ -2,7 +2,7 @@
 //
 // This is the place to start reading in this folder. `Viewer.update` takes new events and adds them to a
 // `ConversationState`, and then `Chat` and `Trace` each draw them. types.d.ts describes the events.
-/** @import { Actions, DraftUpdate, LogEvent, TraceLocation, ViewContext } from "./types.js" */
+/** @import { Actions, DraftUpdate, LogEvent, SourceRequest, TraceLocation, ViewContext } from "./types.js" */
 import { Chat } from "./chat.js";
 import { ToggleGroup } from "./controls.js";
 import { ConversationState } from "./conversation-state.js";
@@ -11,11 +11,13 @@ import { Draft } from "./draft.js";
 import { Replay } from "./replay.js";
 import { ScrollPane } from "./scroll-pane.js";
 import { SidePane } from "./side-pane.js";
+import { SourcePane } from "./source-pane.js";
 import { contextMeterView, totalsView } from "./totals.js";
 import { Trace } from "./trace.js";
 import { TraceFilter } from "./trace-filter.js";
 import { Waterfall } from "./waterfall.js";
 
+const NARROW_SCREEN = "(max-width: 800px)"; // As in layout.css.
 const TICK_MS = 250;
 // Only the calls among this many of the latest events start open, so that a long log opens quickly.
 const RECENT_EVENT_COUNT = 60;
@@ -29,9 +31,12 @@ export class Viewer {
   chatPane = new ScrollPane("Chat");
   /** The live page puts its own buttons here. */
   menu = el("span.gl-menu");
+  #sourcePane = new SourcePane(() => this.paneToggle.select("Chat"));
   /** On a narrow screen, this chooses which of the two panes shows. */
   paneToggle = new ToggleGroup(["Chat", "Trace"], (pane) => {
     document.body.dataset.pane = pane;
+    // On a narrow screen, the button named Trace must lead to the trace.
+    if (pane === "Chat" && matchMedia(NARROW_SCREEN).matches) this.#sourcePane.close();
   });
 
   /** @type {Actions} */
@@ -61,7 +66,7 @@ export class Viewer {
       this.#filter.element,
       this.#tracePane.element,
     );
-    this.sidePane = new SidePane(this.panel);
+    this.sidePane = new SidePane([this.#sourcePane.element, this.panel]);
     this.paneToggle.element.classList.add("gl-panes");
     setInterval(() => {
       if (this.isRunning) this.#tick();
@@ -76,6 +81,7 @@ export class Viewer {
     this.#actions = actions ?? {};
     this.#replay.position = null;
     this.events = [];
+    this.#sourcePane.close();
     this.#filter.clear();
     this.paneToggle.select("Chat");
     this.#resetViews();
@@ -101,11 +107,21 @@ export class Viewer {
    * @param {TraceLocation} location
    */
   reveal(location) {
+    this.#sourcePane.close();
     this.#filter.clear();
     this.showSidePane();
     this.#traceModeToggle.select("Steps");
     this.#tracePane.isFollowing = false;
     this.#views.trace.reveal(location);
+  }
+
+  /**
+   * Opens a document beside the chat.
+   * @param {SourceRequest} request
+   */
+  showSource(request) {
+    this.showSidePane();
+    this.#sourcePane.open(request);
   }
 
   /** Unfolds the right-hand pane or, on a narrow screen, brings it in front of the chat. */
@@ -136,9 +152,15 @@ export class Viewer {
   #createViews() {
     const isReplay = this.#replay.isActive;
     // Nothing can be run from a replay.
-    const actions = isReplay ? { download: this.#actions.download } : this.#actions;
+    const { download, loadSource, citedViews, openFile } = this.#actions;
+    const actions = isReplay ? { download, loadSource, citedViews, openFile } : this.#actions;
     /** @type {ViewContext} */
-    const context = { state: new ConversationState(), actions, reveal: (location) => this.reveal(location) };
+    const context = {
+      state: new ConversationState(),
+      actions,
+      reveal: (location) => this.reveal(location),
+      showSource: (request) => this.showSource(request),
+    };
     return { isReplay, context, chat: new Chat(context), trace: new Trace(context) };
   }
 

@@ -46,7 +46,8 @@ def test_picked_dropped_and_pasted_files_go_with_the_question_and_outlive_a_relo
     assert all(part in asked for part in ("Städte.csv", "notes.txt", "inlineData"))
     assert "Köln" in json.dumps(gemini.results(), ensure_ascii=False)
     expect(tab.chips).to_have_count(0)
-    assert tab.download_from(tab.chat.get_by_role("button", name="notes.txt")).read_text() == "Plums"
+    tab.chat.get_by_role("button", name="notes.txt").click()
+    assert tab.download("Download").read_text() == "Plums"
     tab.wait_until("idle")
     tab.ask("Sure?")
     assert gemini.requests[-1]["contents"][-1]["parts"] == [{"text": "Sure?"}]

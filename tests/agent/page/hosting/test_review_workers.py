@@ -60,7 +60,7 @@ def test_a_long_answer_gets_its_cited_page(serve, gemini, new_workers):
 
     gemini.script(call("search_documents", query="liability", path="deal.pdf"), quote)
     [review] = of_type(visitor.follow(visitor.ask(attachments=[deal])), "review")
-    assert len(review["images"]) == 1 and review["marks"][0]["boxes"]
+    assert review["marks"][0]["place"]["path"] == "deal.pdf"
     assert len(new_workers()) == 1
 
 

@@ -22,7 +22,7 @@ GO_LIVE = """async (names) => {
   viewer.open(Object.fromEntries(names.map((name) => [name, action(name)])));
   Object.assign(window, { viewer, parseJson, acted });
 }"""
-ACTIONS = ["stop", "resume", "decide", "editCall", "editQuestion", "retryStep", "download", "downloadFile"]
+ACTIONS = ["stop", "resume", "decide", "editCall", "editQuestion", "retryStep", "download", "openFile"]
 
 
 class ViewerTab(Tab):

@@ -9,10 +9,12 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from fakes.paths import ROOT
-from glassloop.agent import Log
+from glassloop.agent import Log, Tool
 from glassloop.agent.cli.options import load_tools
 from glassloop.agent.log.migration import migrate
+from glassloop.agent.page.render.sources import show_places
 from glassloop.agent.rerun.scripted import ScriptedModel
+from glassloop.agent.results.verdicts import PageImage
 from glassloop.app import SAMPLES
 from glassloop.tools import Files, Tables
 
@@ -84,16 +86,22 @@ def test_a_query_shows_its_sql_a_chart_for_the_theme_and_the_tools_own_downloads
     assert tab.acted == [["download", log.events[3].calls[0].id, "xlsx", "query_tables.xlsx"]]
 
 
-@pytest.mark.parametrize("width", [1440, 390])
-def test_an_export_opens_the_cited_page_with_the_figure_highlighted(run, show, files, width):
-    reading = call("read_file", path="sample-agreement.pdf", pages="4")
-    tab = show(run(reading, "The cap is $48,000.", tools=[files.read_file]), width=width)
+def test_a_page_that_a_review_holds_as_a_picture_opens_with_no_file(run, show, files):
+    log = run(
+        call("read_file", path="sample-agreement.pdf", pages="4"),
+        "The cap is $48,000.",
+        tools=[files.read_file],
+    )
+    review = log.events[-2]
+    view = show_places(Tool.of(files.read_file), [review.marks[0].place], pixels=600)
+    mark = review.marks[0].model_copy(update={"place": None, "image": "a", "boxes": view.boxes[0]})
+    page = PageImage(key="a", name="sample-agreement.pdf, page 4", image=view.image)
+    log.events[-2] = review.model_copy(update={"marks": (mark,), "images": (page,)})
+    tab = show(log)
     tab.answer.locator(".matched").click()
-    expect(tab.dialog.get_by_role("heading")).to_have_text("sample-agreement.pdf, page 4")
-    expect(tab.dialog.get_by_role("img")).not_to_have_js_property("naturalWidth", 0)
-    expect(tab.dialog.locator("mark").first).to_be_in_viewport()
-    tab.click("Show in the trace")
-    expect(tab.trace.locator("mark")).to_contain_text("48,000")
+    pane = tab.page.get_by_role("region", name="Source")
+    expect(pane.get_by_role("heading")).to_have_text("sample-agreement.pdf, page 4")
+    expect(pane.locator("img ~ mark").first).to_be_in_viewport()
 
 
 def test_attachments_are_chips_and_a_picture_is_a_thumbnail_on_its_request(run, show, files, tmp_path):
