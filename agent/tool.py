@@ -28,7 +28,7 @@ DELEGATE = "delegate"  # the tool that delegate.py adds
 READ_MORE = "read_more"  # the tool that context.py adds
 REASONING = {"type": "string", "description": "One short sentence: why this call is needed."}
 # On a method, these options may be the name of another method, as in @traits(preview="preview_write").
-METHOD_OPTIONS = ("preview", "download", "show", "receive")
+METHOD_OPTIONS = ("preview", "download", "show", "receive", "receive_picture")
 
 Report = Callable[[str], None]
 
@@ -71,6 +71,7 @@ class Tool:
 
     # How it takes and gives files.
     receive: Callable[[Path], Json | None] | None = None  # takes a file that is attached to a question
+    receive_picture: Callable[[Path], Json | None] | None = None  # the same for a picture, to read its text
     download: Callable[[Json, str], bytes] | None = None  # from a call's arguments and a format to a file
     # Entered for each run, to give the tool that conversation's own files; see log/own_files.py.
     use_files: Callable[[Callable[[Path], Any]], AbstractContextManager[None]] | None = None

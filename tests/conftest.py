@@ -11,6 +11,8 @@ from fakes.anthropic import FakeAnthropic
 from fakes.gemini import FakeGemini
 from fakes.openai import FakeOpenAI
 from glassloop.agent import model_requests
+from glassloop.tools.documents.ocr import scheduling
+from glassloop.tools.documents.ocr.scheduling import is_installed as is_ocr_installed
 
 OWN_VARIABLES = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "GLASSLOOP_", "OTEL_", "SPACE_")
 FOR_TESTS = ("GLASSLOOP_DATA", "GLASSLOOP_TEST_")
@@ -99,3 +101,14 @@ def make_pdf():
         return canvas.getpdfdata()
 
     return make
+
+
+@pytest.fixture(autouse=True)
+def without_ocr(monkeypatch):
+    """Recognition is slow, so tests run as if the ocr extra were missing, unless they ask for `with_ocr`."""
+    monkeypatch.setattr(scheduling, "is_installed", lambda: False)
+
+
+@pytest.fixture
+def with_ocr(without_ocr, monkeypatch):
+    monkeypatch.setattr(scheduling, "is_installed", is_ocr_installed)

@@ -1,8 +1,8 @@
 """Making the record of a file that comes with a question, and finding a conversation's files in its log.
 
-A picture is stored in the record, and the model sees it. Any other file is handed to the tools that take
-attachments, and the model is told its name. If a tool says that the file is short, it reads the file at once,
-and the text goes with the question.
+A picture is stored in the record, and the model sees it. A tool that can read its text gets it too. Any other
+file is handed to the tools that take attachments, and the model is told its name. If a tool says that the
+file is short, it reads the file at once, and the text goes with the question.
 """
 
 import asyncio
@@ -72,18 +72,30 @@ def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> 
     if not file.is_file():
         raise ValueError(f"There is no file {file.name} to attach.")
     if file.suffix.lower() in PICTURE_SUFFIXES:
-        return attach_picture(file, model)
+        return attach_picture(file, tools, model)
     return hand_to_tools(file, tools)
 
 
-def attach_picture(file: Path, model: Provider | None) -> Attachment:
-    if model and not model.sees:
-        raise ValueError(f"{model.spec} cannot see pictures. Pick another model, or remove {file.name}.")
+def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) -> Attachment:
     try:
         image = prepare_picture_file(file)
     except UNREADABLE:
         raise ValueError(f"{file.name} cannot be read as a picture. Save it as a JPEG or a PNG.") from None
-    return Attachment(name=file.name, kind="picture", size=file.stat().st_size, image=image)
+    receive = next((tool.receive_picture for tool in tools if tool.receive_picture), None)
+    received = (receive(file) if receive else None) or {}
+    if model and not model.sees and not received:
+        raise ValueError(
+            f"{model.spec} cannot see pictures. Pick another model, or remove {file.name}. "
+            "With the ocr extra, the file tools can read a picture's text for it."
+        )
+    return Attachment(
+        name=received.get("name", file.name),
+        kind="picture",
+        size=file.stat().st_size,
+        note=received.get("note", ""),
+        image=image if model is None or model.sees else None,
+        file=received.get("stored"),
+    )
 
 
 def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:

@@ -84,7 +84,7 @@ class Visitor:
         agent = await self.make_agent(settings, log, own_files)
         attachments = []
         if files:
-            # No tool takes a picture, or any file while the tools are off. It belongs here all the same.
+            # A picture may be taken by no tool, like any file while the tools are off. It belongs here too.
             described = await self.run_in_thread(agent.attach, files)
             for attachment, record in zip(described, records, strict=True):
                 attachments.append(attachment.model_copy(update={"file": record}))

@@ -32,6 +32,10 @@ def describe_verdict(finding: Finding, kind: Kind) -> str:
         )
     if finding.working:
         return f"Recomputed: {finding.working} {'≈' if finding.is_rounded else '='} {finding.found}"
+    if finding.from_picture and finding.piece:
+        place = place_of(finding.fact) if finding.fact else name_of(finding.piece)
+        found = shorten(finding.found, MAX_FOUND_CHARS)
+        return f"Not checked: {place} seems to have {found}, but may be misread"
     if finding.from_picture:
         return "Read from a picture, it seems, where it cannot be checked"
     if not finding.piece:
@@ -61,7 +65,11 @@ def describe_mistake(finding: Finding, piece: Piece, kind: Kind) -> str:
 
 
 def name_of(piece: Piece) -> str:
-    return f"{piece.source.name} (edited)" if piece.edited else piece.source.name
+    if piece.edited:
+        return f"{piece.source.name} (edited)"
+    if piece.source.recognised:
+        return f"{piece.source.name} (recognised from a picture)"
+    return piece.source.name
 
 
 def place_of(fact: Fact) -> str:

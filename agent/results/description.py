@@ -117,6 +117,8 @@ class EvidenceSource(FrozenModel):
     path: str = ""  # the document that it is from, and where in it
     page: int | str | None = None
     printed: str = ""  # the page number that is printed on the page, if it differs
+    recognised: bool = False  # its text was recognised from a picture
+    doubtful: list[str] = []  # the figures in such text that may be misread, which decide no verdict
     extent: Extent | None = None  # if it was read in the document's order, and not found by a search
     calculation: Calculation | None = None  # if the result was worked out from the call's arguments
 

@@ -124,7 +124,8 @@ def make_source(path: str, place: Json, text: Any, unit: str) -> Json:
         name = f"{path}, {unit} {page}"
     else:
         name = f"{path}, {page}"
-    return {"name": name, "path": path, "page": page, "printed": place.get("printed", ""), "text": text}
+    source = {"name": name, "path": path, "page": page, "printed": place.get("printed", ""), "text": text}
+    return source | {key: place[key] for key in ("recognised", "doubtful") if key in place}
 
 
 def list_pages(passages: list[Json]) -> str:

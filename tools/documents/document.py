@@ -7,7 +7,7 @@ the text under one heading. It holds blocks, and a block is a heading, a paragra
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .marks import SCAN_MARK
 from .table import DocumentTable, render_table
@@ -40,10 +40,23 @@ class Section:
     page: int | str | None = None  # the number of a page or slide, the name of a sheet, or a heading
     marker: str = ""  # a line that is shown before the text, such as "[Page 3]"
     printed: str = ""  # the number that is printed on the page, if it differs from `page`
+    is_recognised: bool = False  # it is a picture, and any text here was recognised from that
+    doubtful: list[str] = field(default_factory=list)  # the recognised figures that may be misread
 
     @cached_property
     def text(self) -> str:
         return "\n".join(render_blocks(self.blocks))
+
+    @property
+    def is_picture(self) -> bool:
+        """Whether it is a scan or a photo whose text is not known."""
+        return SCAN_MARK in self.text
+
+    def recognition_fields(self) -> dict[str, Any]:
+        """What a tool's result says of text that was recognised."""
+        if not self.is_recognised:
+            return {}
+        return {"recognised": True, "doubtful": self.doubtful} if self.doubtful else {"recognised": True}
 
     @property
     def line_count(self) -> int:
@@ -84,7 +97,7 @@ class Document:
         if self.unit == "section":
             return f"{self.kind}, {pluralize(self.line_count(), 'line')}"
         summary = f"{self.kind}, {pluralize(len(self.sections), self.unit)}"
-        scans = self.scanned_sections()
+        scans = [section for section in self.sections if section.is_picture or section.is_recognised]
         if scans and self.kind == "PDF":
             summary += f", {len(scans):,} scanned"
         return summary
@@ -106,21 +119,21 @@ class Document:
         return numbered
 
     def scanned_sections(self) -> list[Section]:
-        return [section for section in self.sections if SCAN_MARK in section.text]
+        return [section for section in self.sections if section.is_picture]
 
     def is_only_pictures(self) -> bool:
         return {section.text for section in self.sections} == {SCAN_MARK}
 
-    def place(self, section: Section, line: int) -> dict[str, int | str]:
+    def place(self, section: Section, line: int) -> dict[str, Any]:
         """Where a passage stands, in the fields that a tool's result has for it."""
-        place: dict[str, int | str] = {"page": section.page or f"line {line}"}
+        place: dict[str, Any] = {"page": section.page or f"line {line}"}
         if self.unit in ("slide", "sheet") and section.page:
             place[self.unit] = section.page
         if section.printed:
             place["printed"] = section.printed
         if not self.has_numbered_sections:
             place["line"] = line
-        return place
+        return place | section.recognition_fields()
 
 
 def render_blocks(blocks: Iterable[Block]) -> list[str]:

@@ -21,6 +21,7 @@ from .listing import describe_file
 from .loading import DocumentLoader, LazyDocument
 from .page_images import add_scan_images, page_view
 from .reading import part_of_text, read_excerpt, remark_fields
+from .scans import Recognition
 from .search import search_passages
 from .text_view import text_view
 from .wording import pluralize
@@ -29,8 +30,7 @@ Json = dict[str, Any]
 
 MAX_SHORT_FILE_CHARS = 25_000  # about eight pages
 MAX_CHANGES = 200
-MAX_SCAN_NOTES = 3
-MAX_PAGES_IN_NOTE = 10
+SEARCH_MORE = "To recognise more, search again with path set to that file, or give read_file the pages."
 
 
 def read_file(settings: Json, name: str, file: str, encoding: str | None, excerpt: Json) -> Json:
@@ -38,7 +38,9 @@ def read_file(settings: Json, name: str, file: str, encoding: str | None, excerp
     loader = make_loader(settings)
     with refuse_unreadable(Path(name).name):
         document = loader.load(Path(file), encoding)
-        reading = read_excerpt(name, document, **excerpt)
+        reading = read_excerpt(
+            name, document, **excerpt, recognition=make_recognition(settings, {name: file})
+        )
         if "_display" in reading:
             add_scan_images(reading, document.source)
     return reading
@@ -102,15 +104,18 @@ def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
             failures.append(f"{name} cannot be read: {cause}")
     if not loaded:
         raise Refusal(failures[0])
+    documents = {name: document.draft for name, document in loaded.items()}
+    recognition = make_recognition(settings, files)
+    if request := recognition.request_for_search(documents):
+        return request
 
     with refuse_unreadable("A file"):
         found = search_passages(query, loaded)
-    documents = {name: document.draft for name, document in loaded.items()}
     notes = found.notes
     for name, document in {passage.path: passage.document for passage in found.passages}.items():
         if document.note and document.kind != "web page":  # a web page's note is only about read_file
             notes.append(f"{name}: {document.note}")
-    notes += scan_notes(documents, "searched")
+    notes += recognition.notes(documents, "searched", SEARCH_MORE)
     if failures:
         notes.append(failures[0])
     if len(failures) > 1:
@@ -127,8 +132,14 @@ def search_documents(settings: Json, files: dict[str, str], query: str) -> Json:
 
 def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, new_file: str) -> Json:
     loader = make_loader(settings)
-    old = load_for_comparison(loader, old_name, Path(old_file))
-    new = load_for_comparison(loader, new_name, Path(new_file))
+    with refuse_unreadable(old_name):
+        old = loader.load_file(Path(old_file))
+    with refuse_unreadable(new_name):
+        new = loader.load_file(Path(new_file))
+    recognition = make_recognition(settings, {old_name: old_file, new_name: new_file})
+    if request := recognition.request({old_name: old.sections, new_name: new.sections}):
+        return request
+    recognition.refuse_to_compare_pictures({old_name: old, new_name: new})
     comparison = DocumentComparison(old, new)
     listed = [comparison.describe(change) for change in comparison.changes[:MAX_CHANGES]]
     total = len(comparison.changes)
@@ -137,7 +148,9 @@ def compare_files(settings: Json, old_name: str, old_file: str, new_name: str, n
         notes.append("The words are the same. Spacing, layout and pictures are not compared.")
     if total > MAX_CHANGES:
         notes.append(f"The first {MAX_CHANGES} are listed.")
-    notes += scan_notes({old_name: old, new_name: new}, "compared")
+    notes += recognition.notes({old_name: old, new_name: new}, "compared", "Compare again to go on.")
+    if any(section.is_recognised for section in old.sections + new.sections):
+        notes.append("Some of the text was recognised from pictures, so a small change may be a misreading.")
     return {
         "old_path": old_name,
         "new_path": new_name,
@@ -156,6 +169,10 @@ def show_part(settings: Json, file: str, source: Json, texts: list[str]) -> Json
         return text_view(loaded.draft, file, source, texts)
 
 
+def make_recognition(settings: Json, files: dict[str, str]) -> Recognition:
+    return Recognition(files, max_pages=settings["limits"]["max_scans"], **settings["recognition"])
+
+
 def make_loader(settings: Json) -> DocumentLoader:
     cache = Path(settings["cache"]) if settings["cache"] else None
     return DocumentLoader(ReadingLimits(**settings["limits"]), cache)
@@ -170,34 +187,9 @@ def refuse_unreadable(name: str) -> Iterator[None]:
         raise Refusal(f"{name} cannot be read: {cause}") from None
 
 
-def load_for_comparison(loader: DocumentLoader, name: str, file: Path) -> Document:
-    with refuse_unreadable(name):
-        document = loader.load_file(file)
-        if document.is_only_pictures():
-            raise UnreadableFile("it is a picture, with no text to compare. Look at it with read_file.")
-    return document
-
-
 def name_documents(documents: dict[str, Document]) -> str:
     """Such as "3 files", or "report.pdf (PDF, 12 pages)" if there is one."""
     if len(documents) > 1:
         return pluralize(len(documents), "file")
     [(name, document)] = documents.items()
     return f"{name} ({document.summary()})"
-
-
-def scan_notes(documents: dict[str, Document], verb: str) -> list[str]:
-    """Notes on the scanned pages, which were not searched or compared."""
-    notes = []
-    for name, document in documents.items():
-        pages = [str(section.page) for section in document.scanned_sections()]
-        if len(pages) > MAX_PAGES_IN_NOTE:
-            pages = [*pages[:MAX_PAGES_IN_NOTE], "…"]
-        if pages:
-            notes.append(
-                f"{name} has pictures, which were not {verb}: read_file shows page {', '.join(pages)}."
-            )
-    shown, hidden = notes[:MAX_SCAN_NOTES], notes[MAX_SCAN_NOTES:]
-    if hidden:
-        shown.append(f"So have {pluralize(len(hidden), 'more file')}.")
-    return shown

@@ -12,13 +12,14 @@ class ReadingLimits:
     max_pages: int
     max_seconds: int  # of processor time
     max_cache_bytes: int
+    max_scans: int = 10  # the pages that one call recognises
 
 
 OWNER_LIMITS = ReadingLimits(
     max_bytes=100_000_000, max_pages=2_000, max_seconds=120, max_cache_bytes=200_000_000
 )
 VISITOR_LIMITS = ReadingLimits(
-    max_bytes=20_000_000, max_pages=500, max_seconds=30, max_cache_bytes=20_000_000
+    max_bytes=20_000_000, max_pages=500, max_seconds=30, max_cache_bytes=20_000_000, max_scans=3
 )
 
 

@@ -9,6 +9,8 @@ from .document import Document
 from .errors import UnreadableFile
 from .formats import detect_format, read_text
 from .loading import DocumentLoader
+from .scans import page_numbers
+from .wording import format_ranges
 
 Json = dict[str, Any]
 
@@ -33,6 +35,8 @@ def describe_file(loader: DocumentLoader, file: Path, contains: str | None) -> J
             document = loader.load_file(file)
             if document.is_only_pictures():
                 raise UnreadableFile("it is a picture, with no text to search.")
+            if pages := page_numbers(document.scanned_sections()):
+                entry["pages_not_searched"] = format_ranges(pages)
     except UnreadableFile as cause:
         return entry | {"unreadable": str(cause)}
     except OSError as error:

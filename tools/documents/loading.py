@@ -19,7 +19,9 @@ from .document import Document, Section
 from .errors import refuse_if_damaged
 from .formats import PDF, TEXT, SourceFile, read_document
 from .limits import ReadingLimits, read_within_limit
+from .ocr.stored_pages import StoredPages, recognised_section
 from .outline import OutlineEntry, outline_from_blocks
+from .scans import waiting_pages
 
 PAGES_BETWEEN_SAVES = 50  # so that a job that runs out of time has not worked in vain
 
@@ -43,6 +45,7 @@ class LazyDocument:
     def __init__(self, source: SourceFile, entry: CacheEntry | None = None) -> None:
         self.source = source
         self.entry = entry
+        self.stored_pages: StoredPages | None = None  # the recognised words of its scans, if it has any
         cached = entry.read(PARSED_FILE_JSON) if entry else None
         self.parsed = cached or parse(source)
         if cached is None:
@@ -93,6 +96,18 @@ class LazyDocument:
         sections = self.sections(range(1, len(draft.sections) + 1))
         return Document(draft.kind, sections, draft.unit, draft.note, draft.contents)
 
+    def add_recognised_pages(self, stored: StoredPages) -> None:
+        """Put the scans that have been recognised since the document was saved in place of their pictures."""
+        self.stored_pages = stored
+        pages = {
+            number: page for number in waiting_pages(self.draft.sections) if (page := stored.read(number))
+        }
+        for number, page in pages.items():
+            section = recognised_section(self.draft.sections[number - 1], page)
+            self.draft.sections[number - 1] = self.parsed.laid_out[number] = section
+        if pages:
+            self.save()
+
     def save(self) -> None:
         if self.entry:
             self.entry.write(PARSED_FILE_JSON, self.parsed)
@@ -111,7 +126,10 @@ class DocumentLoader:
         if self.cache is None or source.format is TEXT:  # text is as quick to read as its copy would be
             return LazyDocument(source)
         path = self.cache / f"{entry_name(file, cache_key(source))}.json"
-        return LazyDocument(source, CacheEntry(path, file, self.limits.max_cache_bytes))
+        document = LazyDocument(source, CacheEntry(path, file, self.limits.max_cache_bytes))
+        if any(section.is_picture or section.is_recognised for section in document.draft.sections):
+            document.add_recognised_pages(StoredPages(file, source, self.cache))
+        return document
 
     def load_file(self, file: Path) -> Document:
         """The whole document. For a long PDF, that is slow."""

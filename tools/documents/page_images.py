@@ -7,6 +7,7 @@ from . import pdf, pictures
 from .errors import DAMAGED, UnreadableFile
 from .formats import PDF, SourceFile
 from .loading import LazyDocument
+from .ocr.layout import find_recognised_boxes
 
 Json = dict[str, Any]
 
@@ -60,6 +61,8 @@ def page_view(loaded: LazyDocument, source: Json, texts: list[str]) -> Json | No
     else:
         boxes = []
         image = pictures.upright_page(loaded.source.data, number, source["pixels"])
+    if highlights and loaded.stored_pages and (recognised := loaded.stored_pages.read(number)):
+        boxes = find_recognised_boxes(recognised, highlights)
     uri = pictures.encode_image(image, "webp", quality=VIEW_WEBP_QUALITY, method=VIEW_WEBP_EFFORT)
     return {"image": uri, "boxes": boxes, "part": number, "part_count": page_count}
 

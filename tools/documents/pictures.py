@@ -42,7 +42,10 @@ def upright_page(data: bytes, number: int, side: int) -> Image.Image:
     """A page as a person sees it, with at most this many pixels on its longer side."""
     with Image.open(io.BytesIO(data), formats=PILLOW_FORMATS) as image:
         image.seek(number - 1)
-        page = ImageOps.exif_transpose(image).convert("RGBA")
+        page = ImageOps.exif_transpose(image)
+    if page.mode.startswith("I"):  # 16 bits a pixel, which converting would clip to white
+        page = page.convert("I").point(lambda level: level / 256)
+    page = page.convert("RGBA")
     page.thumbnail((side, side))
     return page
 

@@ -10,6 +10,7 @@ from .document import Document, Section, SectionLine, lines_in
 from .loading import LazyDocument
 from .marks import SCAN_MARK
 from .outline import format_outline, sections_under, similar_titles
+from .scans import Recognition, page_numbers
 from .wording import format_ranges
 
 Json = dict[str, Any]
@@ -36,10 +37,12 @@ def read_excerpt(
     max_chars: int,
     start_line: int | None = None,
     end_line: int | None = None,
+    recognition: Recognition | None = None,
 ) -> Json:
     """Lines of the pages, sheet or heading that `wanted` names, or of the whole document.
 
-    The result's `note` is for people too. Its `advice` is only for the model.
+    The result's `note` is for people too. Its `advice` is only for the model. If scans among the lines are
+    waiting to be recognised, the result is a request for that; see `scans.py`.
     """
     document = loaded.draft
     all_numbers = list(range(1, len(document.sections) + 1))
@@ -78,7 +81,14 @@ def read_excerpt(
     result: Json = {"path": name, "total_lines": total_lines, "start_line": first, "end_line": last}
     scans = scanned_pages(shown) if document.unit == "page" else []
     if len(scans) > MAX_PICTURES:
-        advice.append(f"{MAX_PICTURES} scans are shown at a time. Go on from page {scans[MAX_PICTURES]}.")
+        advice.append(
+            f"{MAX_PICTURES} scans are shown at a time. To see more, read from page {scans[MAX_PICTURES]}."
+        )
+    if recognition:
+        scanned = [document.sections[number - 1] for number in scans]
+        if request := recognition.request({name: scanned}):
+            return request
+        notes += recognition.reading_notes(scanned)
     if document.kind != "text":
         result["holds"] = document.summary()
         if document.contents and (not wanted or document.unit == "sheet"):
@@ -209,8 +219,10 @@ def format_contents(document: Document) -> str:
     return f"{whole_entries}; …"
 
 
-def scanned_pages(lines: list[SectionLine]) -> list[int | str | None]:
-    return [line.section.page for line in lines if line.text == SCAN_MARK]
+def scanned_pages(lines: list[SectionLine]) -> list[int]:
+    """The pages that are shown as pictures. A model that sees can check a recognised page against its own."""
+    scans = [line.section for line in lines if line.text == SCAN_MARK or line.section.is_recognised]
+    return list(dict.fromkeys(page_numbers(scans)))
 
 
 def section_parts(document: Document, lines: list[SectionLine], text_length: int) -> list[Json]:
@@ -243,5 +255,6 @@ def section_parts(document: Document, lines: list[SectionLine], text_length: int
             extent["partial"] = True
         parts.append(
             {"page": section.page, "printed": section.printed, "span": [start, end], "extent": extent}
+            | section.recognition_fields()
         )
     return parts

@@ -8,6 +8,7 @@ from typing import Any
 
 from .. import workers
 from .limits import ReadingLimits
+from .ocr import scheduling
 
 BASE_MEMORY_BYTES = 2**30
 MEMORY_PER_FILE_BYTE = 20
@@ -24,5 +25,20 @@ def run_job(
 ) -> Any:
     memory = BASE_MEMORY_BYTES + limits.max_bytes * MEMORY_PER_FILE_BYTE
     spec = workers.WorkerSpec("documents.jobs", limits.max_seconds, memory, ADVICE)
-    settings = {"limits": asdict(limits), "cache": str(cache) if cache else None}
-    return workers.run(spec, job, {"settings": settings, **arguments}, stop=stop, report=report)
+
+    def run(**recognition: Any) -> Any:
+        settings = {
+            "limits": asdict(limits),
+            "cache": str(cache) if cache else None,
+            "recognition": recognition,
+        }
+        return workers.run(spec, job, {"settings": settings, **arguments}, stop=stop, report=report)
+
+    is_installed = scheduling.is_installed()
+    result = run(is_installed=is_installed, may_request=is_installed and cache is not None)
+    if not cache or not isinstance(result, dict) or "_recognise" not in result:
+        return result
+    # The job needs scanned pages; see scans.py.
+    pages = [scheduling.ScannedPage(*page) for page in result["_recognise"]]
+    failure = scheduling.recognise_pages(pages, limits, cache, stop, report)
+    return run(is_installed=True, may_request=False, failure=failure)

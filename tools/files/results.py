@@ -24,6 +24,11 @@ def summarize_listing(entries: list[Json], contains: str | None) -> Json:
         notes.append('No file matches. The pattern "*" alone lists them all.')
     if unreadable:
         notes.append(f"Could not read the text of {len(unreadable):,} file(s), such as {unreadable[0]}.")
+    if scans := [entry for entry in entries if "pages_not_searched" in entry]:
+        example = f"{scans[0]['path']}, pages {scans[0]['pages_not_searched']}"
+        notes.append(
+            f"Pages that are pictures were not searched in {len(scans):,} file(s), such as {example}."
+        )
     if len(found) > MAX_LISTED_FILES:
         notes.append(f"The first {MAX_LISTED_FILES} files are listed; the totals count all.")
     if notes:

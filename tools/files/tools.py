@@ -3,6 +3,7 @@
 import shutil
 import threading
 import weakref
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from ..cache_entries import delete_entries_of
 from ..documents.decoding import is_text_encoding, split_lines
 from ..documents.description import describe_comparison, describe_reading, describe_search
 from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS, read_within_limit
+from ..documents.ocr import scheduling
 from ..documents.running import run_job
 from ..saving import save, sole_writer
 from ..traits import examples_of, traits
@@ -25,6 +27,8 @@ from .writing import WritePlan, plan_write
 MAX_READING_CHARS = 200_000
 MAX_QUERY_CHARS = 500
 DEFAULT_VIEW_PIXELS = 1_300
+UNREAD_PICTURE_SUFFIXES = (".avif", ".heic", ".heif")  # read_file refuses these
+PICTURE_NOTE = "If it shows text, read_file gives that text to cite."
 
 # These tools are not timed by the clock, because their worker has a limit on processor time.
 reading_tool = partial(
@@ -74,7 +78,12 @@ class Files:
 
     @reading_tool(describe=describe_search, show="show", examples=examples_of("search_documents"))
     def search_documents(
-        self, query: str, path: str = "", *, stop: threading.Event | None = None
+        self,
+        query: str,
+        path: str = "",
+        *,
+        stop: threading.Event | None = None,
+        report: Callable[[str], None] | None = None,
     ) -> dict[str, Any]:
         """Find the passages of the user's documents that best match, with their pages.
 
@@ -93,11 +102,15 @@ class Files:
             self.folders.refuse_if_deleted(path)
             wanted = path or "to search"
             raise ValueError(f"There is no file {wanted}. Use search_files to see what there is.")
-        found = self._run("search_documents", stop, files=files, query=query)
+        found = self._run("search_documents", stop, report, files=files, query=query)
         return note_deleted_files(found, self.folders.deleted_names())
 
     @reading_tool(
-        describe=describe_reading, show="show", receive="receive", examples=examples_of("read_file")
+        describe=describe_reading,
+        show="show",
+        receive="receive",
+        receive_picture="receive_picture",
+        examples=examples_of("read_file"),
     )
     def read_file(
         self,
@@ -109,6 +122,7 @@ class Files:
         sheet: str | None = None,
         *,
         stop: threading.Event | None = None,
+        report: Callable[[str], None] | None = None,
     ) -> dict[str, Any]:
         """Read one of the user's files: text, PDF, Word, Excel, PowerPoint, a web page or a picture.
 
@@ -130,18 +144,25 @@ class Files:
             "max_chars": MAX_READING_CHARS,
         }
         return dict(
-            self._run("read_file", stop, name=name, file=str(file), encoding=encoding, excerpt=excerpt)
+            self._run(
+                "read_file", stop, report, name=name, file=str(file), encoding=encoding, excerpt=excerpt
+            )
         )
 
     @reading_tool(describe=describe_comparison, show="show")
     def compare_files(
-        self, old_path: str, new_path: str, *, stop: threading.Event | None = None
+        self,
+        old_path: str,
+        new_path: str,
+        *,
+        stop: threading.Event | None = None,
+        report: Callable[[str], None] | None = None,
     ) -> dict[str, Any]:
         """List every change of wording between two versions of a document, with its page in each."""
         old_name, old_file = self.folders.find_existing(old_path)
         new_name, new_file = self.folders.find_existing(new_path)
         files = {"old_file": str(old_file), "new_file": str(new_file)}
-        return dict(self._run("compare_files", stop, old_name=old_name, new_name=new_name, **files))
+        return dict(self._run("compare_files", stop, report, old_name=old_name, new_name=new_name, **files))
 
     @traits(
         gated=True, describe=describe_writing, preview="preview", download="download", use_files=use_files
@@ -219,6 +240,15 @@ class Files:
             received["read_with"] = {"path": name}
         return received | {"note": summary["note"]}
 
+    def receive_picture(self, file: Path) -> dict[str, Any] | None:
+        """As `receive`, if the picture's text can be recognised. That is left until a call needs it."""
+        if not scheduling.is_installed() or file.suffix.lower() in UNREAD_PICTURE_SUFFIXES:
+            return None
+        try:
+            return self.receive(file) | {"note": PICTURE_NOTE}
+        except ValueError:  # it is too large to store, but a model that sees can still be shown it
+            return None
+
     def delete_parsed(self, file: Path) -> None:
         """Delete the text and the tables that were parsed from a file."""
         for cache in self.caches:
@@ -240,8 +270,14 @@ class Files:
     def _plan_write(self, path: str, content: str) -> WritePlan:
         return plan_write(self.folders, path, content, self.limits, self.capped)
 
-    def _run(self, job: str, stop: threading.Event | None = None, **arguments: Any) -> Any:
-        return run_job(job, self.limits, self.cache or self._temporary_cache, stop, **arguments)
+    def _run(
+        self,
+        job: str,
+        stop: threading.Event | None = None,
+        report: Callable[[str], None] | None = None,
+        **arguments: Any,
+    ) -> Any:
+        return run_job(job, self.limits, self.cache or self._temporary_cache, stop, report, **arguments)
 
     @cached_property
     def _temporary_cache(self) -> Path | None:

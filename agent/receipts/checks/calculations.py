@@ -17,6 +17,7 @@ from ..reading.statements import find_quantities
 from .figures import MAX_RESTS_ON
 from .findings import Finding, Findings
 from .index import FactIndex
+from .legibility import is_doubtful
 from .operands import is_constant
 from .values import size_agreement
 
@@ -52,7 +53,7 @@ class Calculations:
     def facts_giving(self, figure: Figure, piece: Piece) -> list[Fact]:
         claim = replace(bare_claim(figure), is_operand=True)
         earlier = [fact for fact in self.index.with_digits_of(figure) if fact.piece.seq < piece.seq]
-        return [fact for fact in earlier if size_agreement(claim, fact)]
+        return [fact for fact in earlier if size_agreement(claim, fact) and not is_doubtful(fact)]
 
     def with_inputs(self, finding: Finding) -> Finding:
         if finding.is_sound and finding.piece and finding.piece in self.unsourced_inputs:

@@ -23,6 +23,7 @@ from ..reading.pieces import squeeze
 from ..reading.totals import find_totals
 from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
+from .legibility import unless_doubtful
 from .miscopies import miscopied_fact
 from .operands import is_constant, mending_fact, operands_of, replacements_for
 from .repeats import repeats
@@ -61,7 +62,7 @@ class FigureCheck:
             if as_statistic and as_statistic.verdict == "matched":
                 self.support[start] = as_statistic
             elif finding := find_support(claim, self.index):
-                self.support[start] = finding
+                self.support[start] = unless_doubtful(finding, self.index)
             elif as_statistic:
                 self.mistakes[start] = as_statistic
         for equation in self.equations:
@@ -182,7 +183,7 @@ class FigureCheck:
             supported = self.support.get(figure.start) or self.other_years.get(figure.start)
             candidates = replacements_for(equation, claim, supported, self.index)
             if fact := mending_fact(equation, figure, candidates):
-                self.mistakes[figure.start] = finding_from(fact, "near_miss")
+                self.mistakes[figure.start] = unless_doubtful(finding_from(fact, "near_miss"), self.index)
                 return True
         return False
 
@@ -233,7 +234,7 @@ class FigureCheck:
 
         for start, claim in self.claims.items():
             finding = self.finding_for(claim.figure)
-            if finding.verdict != "unsourced" or finding.working or start in self.results:
+            if finding.verdict != "unsourced" or finding.working or finding.fact or start in self.results:
                 continue
             if start in self.other_years:  # it may be right, for a reason that the answer does not give
                 continue
@@ -247,7 +248,7 @@ class FigureCheck:
                 fact = contradicting_cell(claim, self.index, confirmed, in_sentence)
                 fact = fact or miscopied_fact(claim, self.index, confirmed)
             if fact:
-                self.mistakes[start] = finding_from(fact, "near_miss")
+                self.mistakes[start] = unless_doubtful(finding_from(fact, "near_miss"), self.index)
 
 
 def is_row_number(claim: Claim, index: FactIndex) -> bool:

@@ -37,7 +37,7 @@ def check_reference(
         is_telling = finding.verdict == "matched" and len(finding.found) >= MIN_TELLING_CHARS
         if is_telling and not any(has(page, span, finding) for page in all_cited):
             elsewhere.append(piece)
-    if elsewhere:
+    if elsewhere and not any(page.source.recognised for page in pages):  # or it may be there, misread
         return Finding("near_miss", elsewhere[0], found=f"page {elsewhere[0].source.page}")
     return None if pages else UNSOURCED
 

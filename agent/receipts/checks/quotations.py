@@ -15,6 +15,7 @@ from ..reading.answer_text import AnswerText
 from ..reading.pieces import Piece
 from ..reading.quotations import OMISSION_PATTERN, Quotation, find_quotations
 from .findings import AnswerSpan, Finding, Findings
+from .legibility import withheld
 
 WORD_PATTERN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
 MINUS_PATTERN = re.compile(r"(?<![\w%)])[-−–](?=[$€£¥₹]?\d)")
@@ -42,7 +43,8 @@ def check_quotation(quotation: Quotation, pieces: list[Piece], saw_picture: bool
     for piece in likely:
         if holds_exactly(piece, quotation.text):
             longest_part = max(OMISSION_PATTERN.split(quotation.text), key=len)
-            return Finding("matched", piece, found=longest_part.strip(" *_.,"))
+            finding = Finding("matched", piece, found=longest_part.strip(" *_.,"))
+            return withheld(finding) if piece.has_doubtful_number(quotation.text) else finding
     is_users_own = any(may_hold(piece, quotation.text) for piece in pieces if not piece.call)
     if likely or is_users_own or not read or not quotation.is_attributed:
         return None
@@ -50,6 +52,8 @@ def check_quotation(quotation: Quotation, pieces: list[Piece], saw_picture: bool
     passages = {piece: closest_passage(piece, quotation.text) for piece in read}
     piece = max(read, key=lambda piece: passages[piece][0])
     _, passage = passages[piece]
+    if passage and piece.source.recognised:  # a letter can be misread although it seems clear
+        return withheld(Finding("near_miss", piece, found=passage))
     if saw_picture and not passage:
         return Finding("unsourced", from_picture=True)
     has_prose = any(each.is_document or len(words(each.text)) > MAX_WORDS_OF_BARE_RESULT for each in read)

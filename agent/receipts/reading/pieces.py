@@ -20,6 +20,7 @@ from .seen import Ranges, seen_ranges
 from .words import ordered_words
 
 MIN_UNIQUE_CHARS = 40  # a text this long is unlikely to stand twice in one result
+NUMBER_PATTERN = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,14 @@ class Piece:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(ordered_words(f"{self.source.title} {self.text}"))
+
+    @cached_property
+    def doubtful_numbers(self) -> frozenset[str]:
+        return frozenset(NUMBER_PATTERN.findall(" ".join(self.source.doubtful)))
+
+    def has_doubtful_number(self, text: str) -> bool:
+        """Whether some of its text has a number that may have been misread from a picture."""
+        return not self.doubtful_numbers.isdisjoint(NUMBER_PATTERN.findall(text))
 
 
 def find_pieces(events: Sequence[Event]) -> list[Piece]:
