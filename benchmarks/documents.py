@@ -60,7 +60,7 @@ def measure_speed(files, name):
     first = seconds_taken(files.search_documents, "total revenue", name)
     searches = [seconds_taken(files.search_documents, f"deferred tax {n}", name) for n in range(11)]
     readings = [seconds_taken(files.read_file, name, pages=str(page)) for page in range(1, 6)]
-    holds = files.read_file(name, end_line=1)["holds"]
+    holds = files.read_file(name, pages="1")["holds"]
     search, reading = format_ms(statistics.median(searches)), format_ms(statistics.median(readings))
     print(f"{name} ({holds}): searchable in {first:.2f} s; then a search {search}, a page {reading}")
 
@@ -71,7 +71,7 @@ def measure_retrieval(files, contexts):
         phrase_hits.append(finds_page(files, random_phrase(context), page))
         question_hits += [finds_page(files, each["question"], page) for each in context["questions"]]
     for kind, hits in [("six words of the page", phrase_hits), ("questions as asked", question_hits)]:
-        print(f"Right page in the top five, {kind}: {sum(hits)} of {len(hits)}")
+        print(f"Right page among the ten passages, {kind}: {sum(hits)} of {len(hits)}")
 
 
 def finds_page(files, query, page):

@@ -2,12 +2,16 @@
 
 import re
 import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 from unicodedata import normalize
 
 from ..workers import Refusal
 from .passages import Passage
+
+LITERAL_TOKENIZER = "unicode61 remove_diacritics 2"
+STEMMING_TOKENIZER = f"porter {LITERAL_TOKENIZER}"  # so that "payment" finds "payments"
 
 # Thai, Lao, Japanese, Chinese and Korean characters are each indexed as a word, since spaces do not mark
 # their words. So is a raised number, which is no part of the word before it.
@@ -31,6 +35,7 @@ class Query:
             raise Refusal("The query has no word or number. To find signs, use search_files with contains.")
         self.key_words = [word for word in self.words if word.lower() not in STOP_WORDS] or self.words
         self.quoted: list[str] = QUOTED_PATTERN.findall(text)
+        self.phrases = self.quoted or [" ".join(self.words)]
 
 
 @dataclass
@@ -40,7 +45,7 @@ class Matches:
     passages: list[Passage]
     ranked: list[int]  # those with any of the words, best first
     complete: set[int]  # those with all the key words
-    exact: set[int]  # those with the quoted phrases or, if there are none, with the query as a phrase
+    exact: set[int]  # those with the query's phrases, though their words may have other endings
 
     def without(self, rows: set[int]) -> "Matches":
         ranked = [row for row in self.ranked if row not in rows]
@@ -48,13 +53,11 @@ class Matches:
 
 
 class PassageIndex:
-    def __init__(self) -> None:
+    def __init__(self, tokenizer: str = STEMMING_TOKENIZER) -> None:
         self.passages: list[Passage] = []
         self.database = sqlite3.connect(":memory:")
-        self.database.execute(
-            "CREATE VIRTUAL TABLE passages USING fts5(text, title, content='', "
-            "tokenize='porter unicode61 remove_diacritics 2')"
-        )
+        columns = f"text, title, content='', tokenize='{tokenizer}'"
+        self.database.execute(f"CREATE VIRTUAL TABLE passages USING fts5({columns})")
 
     def add(self, passages: list[Passage]) -> None:
         for row, passage in enumerate(passages, len(self.passages)):
@@ -68,11 +71,11 @@ class PassageIndex:
             self.passages,
             ranked=self.find_rows(search_terms(query.words, query.key_words), "OR"),
             complete=set(self.find_rows(query.key_words, "AND")),
-            exact=set(self.find_rows(query.quoted or [" ".join(query.words)], "AND")),
+            exact=set(self.find_rows(query.phrases, "AND")),
         )
 
-    def has_word(self, word: str) -> bool:
-        return bool(self.find_rows([word], "OR"))
+    def missing_words(self, query: Query) -> list[str]:
+        return [word for word in dict.fromkeys(query.key_words) if not self.find_rows([word], "OR")]
 
     def find_rows(self, phrases: list[str], operator: str) -> list[int]:
         """The rows that have all of the phrases (AND) or any of them (OR), best first."""
@@ -82,6 +85,14 @@ class PassageIndex:
 
     def close(self) -> None:
         self.database.close()
+
+
+def literal_rows(matches: Matches, query: Query) -> set[int]:
+    """The exact matches whose words also end as the query's do: "Converse", but not "conversion"."""
+    rows = sorted(matches.exact)
+    with closing(PassageIndex(LITERAL_TOKENIZER)) as index:
+        index.add([matches.passages[row] for row in rows])
+        return {rows[position] for position in index.find_rows(query.phrases, "AND")}
 
 
 def to_indexed_form(text: str) -> str:

@@ -9,9 +9,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from .loading import LazyDocument
-from .passage_index import Matches, PassageIndex, Query
+from .passage_index import Matches, PassageIndex, Query, literal_rows
 from .passages import Passage, is_within, split_into_passages, split_section, widen_to_tables
 from .wording import format_ranges, pluralize
 
@@ -49,31 +50,51 @@ def search_passages(query_text: str, documents: dict[str, LazyDocument]) -> Find
     with closing(PassageIndex()) as index:
         index.add(passages)
         matches = index.find(query)
-        missing = [word for word in dict.fromkeys(query.key_words) if not index.has_word(word)]
-        pages = best_pages(matches, query)
+        best = choose_passages(matches, query)
+        suspects = passages_hiding(index.missing_words(query), passages)
+        pages = pdf_pages(best + suspects)
         for path, numbers in pages.items():
             for section in documents[path].sections(numbers):
                 index.add(list(split_section(path, documents[path].draft, section, 1)))
         finished = index.find(query) if pages else matches
+        missing = index.missing_words(query)
         plain_rows = {row for row, each in enumerate(passages) if each.document.kind == "PDF"}
         chosen = choose_passages(finished.without(plain_rows), query)
 
     findings = Findings(chosen, [], [], [])
-    if query.quoted and not matches.exact:
+    if query.quoted and not finished.exact:
         findings.notes.append("No passage has the quoted words in that order.")
     if missing:
         findings.notes.append(missing_words_note(missing[:MAX_MISSING_WORDS], passages))
     if len(matches.ranked) > len(chosen):
         add_other_matches(findings, matches, query)
-    if not matches.exact:
+    if not finished.exact:
         findings.advice.append("If these miss, search again in other words that the page would use.")
     return findings
 
 
-def best_pages(matches: Matches, query: Query) -> dict[str, list[int]]:
-    """For each PDF, the pages on which the best passages stand."""
+def passages_hiding(words: list[str], passages: list[Passage]) -> list[Passage]:
+    """A PDF's plain text may divide a word, as in "CO 2", or join a footnote's number to it."""
+    if not words:
+        return []
+    wanted = [without_spaces(word) for word in words]
+    found = []
+    for passage in passages:
+        if passage.document.kind == "PDF":
+            text = without_spaces(passage.text)
+            if any(word in text for word in wanted):
+                found.append(passage)
+    return found[:MAX_PASSAGES]
+
+
+def without_spaces(text: str) -> str:
+    return "".join(normalize("NFKC", text).casefold().split())
+
+
+def pdf_pages(passages: list[Passage]) -> dict[str, list[int]]:
+    """For each PDF, the pages on which these passages stand."""
     pages: dict[str, list[int]] = {}
-    for passage in choose_passages(matches, query):
+    for passage in passages:
         if passage.document.kind == "PDF" and isinstance(passage.section.page, int):
             pages.setdefault(passage.path, []).append(passage.section.page)
     return {path: sorted(set(numbers)) for path, numbers in pages.items()}
@@ -119,9 +140,10 @@ def order_rows(matches: Matches) -> list[int]:
 
 def add_other_matches(findings: Findings, matches: Matches, query: Query) -> None:
     """Say how many passages match and where, so that those returned are not taken for all."""
-    kinds = {"the exact phrase": matches.exact}
+    literal = literal_rows(matches, query)
+    kinds = {"the exact phrase": literal, "another form of the phrase": matches.exact - literal}
     if not (query.quoted and matches.exact) and matches.complete - matches.exact:
-        kinds["all the words"] = matches.complete | matches.exact
+        kinds["all the words, but apart"] = matches.complete - matches.exact
     if not matches.exact and not matches.complete:
         kinds["some of the words"] = set(matches.ranked)
 

@@ -1,9 +1,12 @@
 """Searching documents for passages."""
 
+from reportlab.pdfgen.canvas import Canvas
+
 from fakes.service import call, say
 from glassloop.agent import Agent
 from glassloop.app import SAMPLES
 from glassloop.tools import Files
+from glassloop.tools.documents.description import describe_search
 
 
 def test_a_phrase_is_found_across_a_line_break_in_each_file(files):
@@ -17,3 +20,55 @@ async def test_a_small_model_is_told_the_sentence_that_fits_and_not_the_start_of
     log = (await Agent(gemini.spec, [Files(SAMPLES).search_documents]).ask("What is the interest?")).log
     [brief] = [event.description["brief"] for event in log.events if event.type == "tool_result"]
     assert brief.startswith("[sample-agreement.pdf, page 2] Late sums carry interest at 1.5% a month.")
+
+
+def test_ten_passages_are_returned_and_every_page_with_the_phrase_is_listed(tmp_path, make_pdf):
+    pages = ["Converse sold shoes."] * 14 + ["Nothing here.", "The conversion is done.", "Converse grew."]
+    (tmp_path / "a.pdf").write_bytes(make_pdf(*pages))
+    found = Files(tmp_path).search_documents('"Converse"')
+    assert len(found["passages"]) == 10
+    assert [(each["with"], each["passages"], each["pages"]) for each in found["matches"]] == [
+        ("the exact phrase", 15, "1-14, 17"),
+        ("another form of the phrase", 1, "16"),
+    ]
+
+
+def test_each_file_that_matches_has_a_passage(tmp_path, make_pdf):
+    (tmp_path / "many.pdf").write_bytes(make_pdf(*["Net revenue, and net revenue again."] * 15))
+    (tmp_path / "one.txt").write_text("Among many other things, there was some revenue.")
+    (tmp_path / "none.txt").write_text("Nothing here.")
+    found = Files(tmp_path).search_documents("net revenue")
+    assert [each["path"] for each in found["passages"]] == ["many.pdf"] * 9 + ["one.txt"]
+    assert sorted(describe_search(found)["searched"]) == ["many.pdf", "none.txt", "one.txt"]
+
+
+def test_a_match_in_a_table_brings_the_whole_table_once(tmp_path):
+    canvas = Canvas(None, pagesize=(600, 800))
+    canvas.drawString(40, 770, "Costs (in millions)")
+    rows = [("", "2031", "2030")]
+    rows += [
+        (f"Spending on the project named {'abcdefgh'[n % 8] * 4}", f"1,{n:03}", f"2,{n:03}")
+        for n in range(45)
+    ]
+    for number, (label, *cells) in enumerate(rows):
+        canvas.drawString(40, 750 - 15 * number, label)
+        for x, cell in zip((400, 500), cells, strict=True):
+            canvas.drawRightString(x, 750 - 15 * number, cell)
+    (tmp_path / "a.pdf").write_bytes(canvas.getpdfdata())
+    [passage] = Files(tmp_path).search_documents("project 1,030")["passages"]
+    lines = passage["text"].split("\n")
+    assert lines[:2] == ["Costs (in millions)", "| 2031 | 2030"] and len(lines) == 47
+
+
+def test_a_match_in_a_huge_table_brings_its_headings_and_whole_rows(tmp_path):
+    rows = [f"order{number},Ann Lee,{number * 3}" for number in range(5_000)]
+    (tmp_path / "orders.csv").write_text("\n".join(["id,buyer,amount", *rows]))
+    passage = Files(tmp_path).search_documents("order4000")["passages"][0]
+    headings, *shown = passage["text"].split("\n")
+    first = passage["line"] - 2
+    assert headings == "id,buyer,amount" and rows[4000] in shown and shown == rows[first : first + len(shown)]
+
+
+def test_advice_for_the_model_is_not_shown_to_people(files):
+    found = files.search_documents("zebra")
+    assert "search again" in found["advice"] and "search again" not in str(describe_search(found)["blocks"])

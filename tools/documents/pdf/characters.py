@@ -140,8 +140,8 @@ def main_direction(text_page: pypdfium2.PdfTextPage) -> int:
     count = text_page.count_chars()
     turns = []
     for index in range(0, count, count // DIRECTION_SAMPLES + 1):
-        if not pdfium.FPDFText_IsGenerated(text_page, index):
-            turns.append(round(pdfium.FPDFText_GetCharAngle(text_page, index) / (math.pi / 2)) % 4)
+        if not pdfium.FPDFText_IsGenerated(text_page.raw, index):
+            turns.append(round(pdfium.FPDFText_GetCharAngle(text_page.raw, index) / (math.pi / 2)) % 4)
     return mode(turns) if turns else 0
 
 
