@@ -156,6 +156,8 @@ class Trace:
             if block.type == "table":
                 max_rows = len(block.rows) if self.whole else MAX_LIVE_ROWS
                 self.line("table", format_table(block, max_rows), "", result.scope)
+            elif block.type == "text" and block.warning:
+                self.line("warning", block.text, "yellow", result.scope)
             elif block.type == "image":
                 self.line("picture", f"{block.alt} (`show --html` has it)", "dim", result.scope)
 

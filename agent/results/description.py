@@ -23,6 +23,7 @@ class TextBlock(BaseBlock):
     type: Literal["text"] = "text"
     text: str
     quiet: bool = False  # a remark about the result, shown in grey
+    warning: bool = False  # it shows in the chat too, as the reason for a missing chart does
 
 
 class FieldsBlock(BaseBlock):
@@ -61,6 +62,7 @@ class ImageBlock(BaseBlock):
     image: Picture
     dark: Picture | None = None  # the same, for a dark page
     alt: str = "A tool's picture"
+    name: str = ""  # heads the enlarged picture, and names its download. Without it, `alt` does.
     for_model: bool = False  # it goes to the model, as a scanned page does, and not beside the answer
 
 

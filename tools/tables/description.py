@@ -43,9 +43,12 @@ def query_blocks(result: Json) -> list[Json]:
     table["downloads"] = ["csv", "xlsx"] if display else []
     blocks.append(table)
 
-    blocks += note_blocks(result.get("notes", []))
+    warning = display.get("warning")
+    blocks += note_blocks([note for note in result.get("notes", []) if note != warning])
     if "image" in display:
-        blocks.append({"type": "image", **{key: display[key] for key in ("image", "dark", "alt")}})
+        blocks.append({"type": "image", **{key: display[key] for key in ("image", "dark", "alt", "name")}})
+    if warning:
+        blocks.append({"type": "text", "text": warning, "warning": True})
     return blocks
 
 

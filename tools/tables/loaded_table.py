@@ -8,6 +8,7 @@ class LoadedColumn(TypedDict):
     type: str  # DuckDB's name for it, such as DECIMAL(18,2)
     notes: list[str]  # how its cells were read
     doubt: str  # if it can be read in several ways, the refusal that a query which uses it gets
+    unit: str  # such as "$" or "kg", if its numbers were written with one
     utc_offset: str  # such as "-05:00", if all its times were written with that one and are kept as written
 
 

@@ -25,7 +25,7 @@ from .sql import (
 )
 from .wording import list_some
 
-ChartKind = Literal["bar", "line", "scatter", "histogram"]
+ChartKind = Literal["bar", "stacked_bar", "bar_and_line", "line", "pie", "scatter", "histogram"]
 MethodName = Literal[
     "t_test",
     "paired_t_test",
@@ -45,6 +45,7 @@ SHARED_TRAITS = {
     "receive": "receive",
     "use_files": use_files,
 }
+MAX_TITLE_CHARS = 200
 MAX_FILE_NAMES_SENT = 500  # to a worker, for its error messages
 
 
@@ -92,6 +93,7 @@ class Tables:
         sql: str,
         chart: ChartKind | None = None,
         read_as: str = "",
+        title: str = "",
         *,
         stop: threading.Event | None = None,
     ) -> dict[str, Any]:
@@ -102,13 +104,16 @@ class Tables:
         Args:
             sql: One DuckDB SELECT, such as SELECT Region, sum("Net pay") AS Pay FROM 'a.csv' GROUP BY 1.
                 A sheet is 'b.xlsx/Sheet2'.
-            chart: Draws the rows. Select x, an optional series label, then numbers.
+            chart: Draws the rows. Select x, an optional series label, then numbers. Column names label
+                the axes, so give units: AS "Pay (USD)". bar_and_line puts the last number on a second scale.
             read_as: Only as a message offers, such as Date=day_first. Ask the user if unsure.
+            title: Of the chart.
         """
         if chart and chart not in get_args(ChartKind):
             raise ValueError(f"The chart must be one of: {', '.join(get_args(ChartKind))}.")
         query = self._prepare(sql, read_as, stop)
-        result = workers.run(QUERYING_WORKER, "run_query", {"query": query, "chart": chart}, stop=stop)
+        arguments = {"query": query, "chart": chart, "title": title[:MAX_TITLE_CHARS]}
+        result = workers.run(QUERYING_WORKER, "run_query", arguments, stop=stop)
         result["_display"]["sql"] = sql
         return {"tables": [table["name"] for table in tables_of(query)], **result}
 

@@ -16,13 +16,14 @@ AXIS_COLOUR = "#777777"
 GRID_COLOUR = "#e6e6e6"
 MARGIN_SHARE = 0.08
 MAX_POLES_MARKED = 40
-MAX_SHORT_NAME_LENGTH = 21  # three such names fit side by side in the legend
+MAX_SHORT_NAME_LENGTH = 11  # three such names fit side by side in the legend
 MAX_EQUAL_SCALE_RATIO = 4  # of width to height, or of height to width
 PALETTE_SIZE = 200
 
 
 def render_png(lines: list[PlotLine], variable: str) -> bytes:
-    figure = Figure(figsize=(7.2, 4.2), dpi=100, layout="constrained", facecolor="white")
+    # The figure is small and its resolution high, so that its text can be read on a phone.
+    figure = Figure(figsize=(4.8, 3.4), dpi=180, layout="constrained", facecolor="white")
     axes = figure.add_subplot(xlabel=variable)
     for colour, line in zip(COLOURS, lines, strict=False):
         xs = [point.x for point in line.points]

@@ -44,6 +44,7 @@ class StagedColumn:
     sql: str = ""  # gives its values, when selected from `staged_with_shapes`
     notes: list[str] = field(default_factory=list)
     doubt: str = ""  # why a query that names it is refused
+    unit: str = ""  # see LoadedColumn
     utc_offset: str = ""  # see LoadedColumn
     proven_convention: str = ""  # such as "day_first", if its cells allow no other
 
@@ -72,11 +73,17 @@ class StagedColumn:
         self.sql = self.text_sql
         self.notes = []
         self.doubt = ""
+        self.unit = ""
         self.utc_offset = ""
 
     def to_loaded_column(self) -> LoadedColumn:
         return LoadedColumn(
-            name=self.name, type=self.type, notes=self.notes, doubt=self.doubt, utc_offset=self.utc_offset
+            name=self.name,
+            type=self.type,
+            notes=self.notes,
+            doubt=self.doubt,
+            unit=self.unit,
+            utc_offset=self.utc_offset,
         )
 
     def convert(self, type_name: str, conversions: Conversions) -> None:

@@ -54,6 +54,7 @@ def check_units(column: StagedColumn, numbers: NumberShapes) -> None:
     elif len(units) > 1:
         column.notes.append(f"{column.name} mixes {list_some(units)}, and none was converted.")
     elif units and units != ["%"]:
+        column.unit = units[0]
         column.notes.append(f"{column.name} is in {units[0]}.")
     if "%" in units:
         column.notes.append(f"{column.name} has percentages, read as fractions: 5% is 0.05.")

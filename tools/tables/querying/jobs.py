@@ -24,7 +24,7 @@ MAX_EXAMPLE_CHARS = 80
 MAX_LISTED_VALUES = 19  # a text column with more distinct values is described by its range
 
 
-def run_query(query: PreparedQuery, chart: str | None) -> Json:
+def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
     notes = query_notes(query)
     with execute(query) as database:
         columns = column_names(database)
@@ -45,14 +45,15 @@ def run_query(query: PreparedQuery, chart: str | None) -> Json:
 
     display = {}
     if chart:
-        from .charts import draw_chart  # matplotlib is slow to import
-
         try:
             if row_count > row_limit:
                 raise Refusal(f"it takes up to {row_limit:,} rows. Group or sample them.")
-            display = draw_chart(chart, columns, rows, notes)
+            display, note = draw_chart(chart, title, query, columns, rows)
+            notes.append(note)
         except Refusal as cause:
-            notes.append(f"No chart was drawn: {cause}")
+            display = {"warning": f"No chart was drawn: {cause}"}
+        if "warning" in display:
+            notes.append(display["warning"])
 
     # The notes come first, so that they survive if a long result is cut short for the model.
     return {
@@ -62,6 +63,20 @@ def run_query(query: PreparedQuery, chart: str | None) -> Json:
         "rows": shown_rows,
         "_display": display,
     }
+
+
+def draw_chart(
+    kind: str, title: str, query: PreparedQuery, columns: list[str], rows: list[ResultRow]
+) -> tuple[dict[str, str], str]:
+    """What the user sees of a chart, and a note that tells the model about it."""
+    from ..charts.drawing import draw_pictures  # matplotlib is slow to import
+    from ..charts.planning import plan_chart
+
+    plan, note = plan_chart(kind, title, query, columns, rows)
+    try:
+        return draw_pictures(plan), note
+    except (ValueError, OverflowError) as error:  # as for a date in the year 9999. The rows are still good.
+        raise Refusal(f"its values do not fit on an axis ({error}).") from None
 
 
 def rows_to_show(rows: list[ResultRow], notes: list[str]) -> list[list[Any]]:

@@ -1,10 +1,11 @@
 // Draws a tool's result from the blocks that describe it: text, fields, a table, links, a formula and so on.
 /** @import { Actions, Block, BlockOf, CallRecord, TableCell } from "./types.js" */
-import { button, el, image, link } from "./dom.js";
+import { button, el, link } from "./dom.js";
 import { downloadBlob } from "./download.js";
 import { joinWithDots } from "./format.js";
 import { formula } from "./formula.js";
 import { asText, isContainer } from "./json.js";
+import { pictureView } from "./picture.js";
 import { tableView } from "./table.js";
 import { jsonView, longTextView } from "./values.js";
 
@@ -29,7 +30,7 @@ export function resultView(record, actions, cell) {
 }
 
 /**
- * Returns the views of a result's files and charts, which show in the chat as well as in the trace.
+ * Returns the views of a result's files, charts and warnings, which show in the chat as well as in the trace.
  * @param {CallRecord | undefined} record
  * @param {Actions} actions
  */
@@ -41,6 +42,7 @@ export function chatBlockViews(record, actions) {
 
 /** @param {Block} block */
 function belongsInChat(block) {
+  if (block.type === "text") return block.warning;
   return block.type === "file" || (block.type === "image" && !block.for_model);
 }
 
@@ -70,6 +72,7 @@ function withTitle(block, content) {
 function blockView(block, record, actions, cell) {
   switch (block.type) {
     case "text":
+      if (block.warning) return el("p.gl-result-warning", block.text);
       return block.quiet ? el("p.gl-faint", block.text) : longTextView(block.text);
     case "fields":
       return fieldsView(block.fields);
@@ -80,7 +83,7 @@ function blockView(block, record, actions, cell) {
     case "formula":
       return formula(block.latex, true);
     case "image":
-      return imageView(block);
+      return pictureView(block);
     case "file":
       return fileView(block, record, actions);
   }
@@ -102,15 +105,6 @@ function linkView({ link: url, title, snippet, source, date }) {
   const host = URL.canParse(url) ? new URL(url).host : "";
   const details = el("span.gl-faint", joinWithDots([host, source, date]));
   return el("li", link(url, title || url), " ", details, snippet && el("p", snippet));
-}
-
-/**
- * A chart may come in a light and a dark version. The stylesheet shows the one that suits the theme.
- * @param {BlockOf<"image">} block
- */
-function imageView({ image: light, dark, alt }) {
-  if (!dark) return image(light, alt, ".gl-plot");
-  return [image(light, alt, ".gl-plot.light-only"), image(dark, alt, ".gl-plot.dark-only")];
 }
 
 /**

@@ -162,12 +162,20 @@ export interface Attachment {
 
 /** A part of a tool's result, as agent/results/ describes it. An image's `mark` is as in `Attachment`. */
 export type Block = { title: string } & (
-  | { type: "text"; text: string; quiet: boolean }
+  | { type: "text"; text: string; quiet: boolean; warning: boolean }
   | { type: "fields"; fields: Record<string, unknown> }
   | { type: "table"; columns: string[]; rows: unknown[][]; row_count: number | null; downloads: string[] }
   | { type: "links"; links: { link: string; title: string; snippet: string; source: string; date: string }[] }
   | { type: "formula"; latex: string }
-  | { type: "image"; image: string; dark: string | null; alt: string; for_model: boolean; mark?: string }
+  | {
+      type: "image";
+      image: string;
+      dark: string | null;
+      alt: string;
+      name: string;
+      for_model: boolean;
+      mark?: string;
+    }
   | { type: "file"; name: string; text: string | null }
 );
 

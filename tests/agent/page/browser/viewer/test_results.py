@@ -80,10 +80,34 @@ def test_a_query_shows_its_sql_a_chart_for_the_theme_and_the_tools_own_downloads
     by_day = tab.chat.get_by_role("img").get_attribute("src")
     tab.page.emulate_media(color_scheme="dark")
     assert tab.chat.get_by_role("img").get_attribute("src") != by_day
-    expect(tab.trace.get_by_role("button", name="Download")).to_have_text(["Download CSV"])
+    expect(tab.trace.get_by_role("button", name="Download")).to_have_text(["Download CSV", "Download PNG"])
     tab.go_live().update(log.events)
     tab.click("Download XLSX")
     assert tab.acted == [["download", log.events[3].calls[0].id, "xlsx", "query_tables.xlsx"]]
+
+
+@pytest.mark.parametrize("width", [1440, 390])
+def test_a_chart_enlarges_by_click_or_key_and_downloads_under_its_title(run, show, files, width):
+    sql = "SELECT Region, sum(Revenue) FROM sales GROUP BY 1"
+    drawing = call("query_tables", sql=sql, chart="pie", title="売上 / <b>2025</b>")
+    tab = show(run(drawing, "There.", tools=[Tables(files).query_tables]), width=width, dark=True)
+    chart = tab.chat.get_by_role("button", name="A pie chart")
+    chart.click()
+    expect(tab.dialog.get_by_role("heading")).to_have_text("売上 / <b>2025</b>")
+    assert tab.dialog.get_by_role("img").bounding_box()["width"] > 1.5 * chart.bounding_box()["width"]
+    tab.page.keyboard.press("Escape")
+    expect(tab.dialog).to_have_count(0)
+    tab.page.keyboard.press("Enter")
+    with tab.page.expect_download() as started:
+        tab.click("Download PNG", tab.dialog)
+    assert started.value.suggested_filename == "売上-b-2025-b.png"
+    assert Image.open(started.value.path()).convert("L").getpixel((0, 0)) > 250
+
+
+def test_the_chat_says_why_a_chart_was_not_drawn(run, show, files):
+    drawing = call("query_tables", sql="SELECT Region, Revenue FROM sales", chart="bar")
+    tab = show(run(drawing, "There.", tools=[Tables(files).query_tables]))
+    expect(tab.chat).to_contain_text("No chart was drawn: Region repeats.")
 
 
 def test_a_page_that_a_review_holds_as_a_picture_opens_with_no_file(run, show, files):
