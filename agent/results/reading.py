@@ -38,7 +38,7 @@ def default_description(tool_name: str, output: Any, display: Json) -> Json:
     blocks = [{"type": "table", "title": title, **table} for title, table in tables.items()]
     for key, picture in display.items():
         if key.startswith("image") and picture:
-            block = {"type": "image", "image": picture}
+            block = {"type": "image", "image": picture, "name": str(display.get("title", ""))}
             if isinstance(output, dict) and "description" in output:
                 block["alt"] = str(output["description"])
             blocks.append(block)

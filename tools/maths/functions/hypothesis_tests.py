@@ -1,23 +1,17 @@
 """t tests, one-way analysis of variance, and chi-squared tests.
 
-Each test is written twice. The first function gives the statistic, the degrees of freedom and the p-value by
-name. Its `recompute_` twin gives the same values as a list, by a different formula.
+Each gives its statistic, degrees of freedom and p-value from exact arithmetic, and SciPy checks them.
 """
 
-import statistics
-from fractions import Fraction
-from typing import Any
-
-import mpmath as mp
 import sympy as sp
 
 from ...workers import Refusal
-from ..checking.numbers import Number
 from ..reading.building import Expr, mean
-from . import probabilities
+from . import probabilities, scipy_checks
 from .descriptive_statistics import pair_up, variance
 from .distributions import CHI_SQUARED, FISHER_F, STUDENT_T, Distribution
-from .recomputing import Data, define_statistic, to_mpf
+from .recomputing import Data
+from .scipy_checks import define_test
 
 MAX_TOTAL_MISMATCH = 0.002  # expected counts that were rounded may miss the observed total by this share
 TWO_SIDED = "p is two-sided; halve it for one side."
@@ -31,19 +25,8 @@ def find_p_value(distribution: Distribution, statistic: Expr, *degrees: Expr) ->
     return 2 * tail if distribution is STUDENT_T else tail
 
 
-def recompute_p_value(distribution: Distribution, statistic: Any, *degrees: Any) -> Number:
-    parameters = [sp.Rational(df) for df in degrees]
-    with mp.workdps(probabilities.CHECK_DIGITS):
-        tail = probabilities.accumulate_density(distribution, abs(to_mpf(statistic)), parameters, above=True)
-    return 2 * tail if distribution is STUDENT_T else tail
-
-
 def report_t(t: Expr, df: Expr) -> Report:
     return {"t": t.evalf(30), "df": df, "p": find_p_value(STUDENT_T, t, df)}
-
-
-def list_with_p_value(distribution: Distribution, statistic: Any, *degrees: Any) -> list[Any]:
-    return [statistic, *degrees, recompute_p_value(distribution, statistic, *degrees)]
 
 
 def one_sample_t_test(data: Data, expected_mean: Expr) -> Report:
@@ -51,17 +34,8 @@ def one_sample_t_test(data: Data, expected_mean: Expr) -> Report:
     return report_t((mean(*data) - expected_mean) / standard_error, len(data) - 1)
 
 
-def recompute_one_sample_t_test(data: Data, expected_mean: Fraction) -> list[Any]:
-    t = to_mpf(statistics.mean(data) - expected_mean) * mp.sqrt(len(data)) / statistics.stdev(data)
-    return list_with_p_value(STUDENT_T, t, len(data) - 1)
-
-
 def paired_t_test(x: Data, y: Data) -> Report:
     return one_sample_t_test([a - b for a, b in pair_up(x, y)], 0)
-
-
-def recompute_paired_t_test(x: Data, y: Data) -> list[Any]:
-    return recompute_one_sample_t_test([a - b for a, b in pair_up(x, y)], Fraction(0))
 
 
 def two_sample_t_test(x: Data, y: Data, is_pooled: int) -> Report:
@@ -78,41 +52,13 @@ def two_sample_t_test(x: Data, y: Data, is_pooled: int) -> Report:
     return report_t((mean(*x) - mean(*y)) / sp.sqrt(squared_error), df)
 
 
-def recompute_two_sample_t_test(x: Data, y: Data, is_pooled: int) -> list[Any]:
-    difference = to_mpf(statistics.mean(x) - statistics.mean(y))
-    if is_pooled:  # the square of t is the F of the two groups
-        t = mp.sign(difference) * mp.sqrt(to_mpf(recompute_f_statistic([x, y])))
-        return list_with_p_value(STUDENT_T, t, len(x) + len(y) - 2)
-    x_part, y_part = statistics.variance(x) / len(x), statistics.variance(y) / len(y)
-    total = x_part + y_part
-    df = 1 / ((x_part / total) ** 2 / (len(x) - 1) + (y_part / total) ** 2 / (len(y) - 1))
-    return list_with_p_value(STUDENT_T, difference / mp.sqrt(to_mpf(total)), df)
-
-
-def count_anova_degrees(groups: list[Data]) -> tuple[int, int]:
-    """Return the degrees of freedom between the groups and within them."""
-    return len(groups) - 1, sum(len(group) - 1 for group in groups)
-
-
 def anova(groups: list[Data]) -> Report:
-    dfn, dfd = count_anova_degrees(groups)
+    dfn, dfd = len(groups) - 1, sum(len(group) - 1 for group in groups)
     overall_mean = mean(*sp.flatten(groups))
     between = sum(len(group) * (mean(*group) - overall_mean) ** 2 for group in groups) / dfn
     within = sum((len(group) - 1) * variance(group) for group in groups) / dfd
     f: Expr = between / within
     return {"F": f.evalf(30), "dfn": dfn, "dfd": dfd, "p": find_p_value(FISHER_F, f, dfn, dfd)}
-
-
-def recompute_anova(groups: list[Data]) -> list[Any]:
-    return list_with_p_value(FISHER_F, recompute_f_statistic(groups), *count_anova_degrees(groups))
-
-
-def recompute_f_statistic(groups: list[Data]) -> Any:
-    dfn, dfd = count_anova_degrees(groups)
-    all_values = [value for group in groups for value in group]
-    total_squares = statistics.pvariance(all_values) * len(all_values)
-    squares_within = sum(statistics.pvariance(group) * len(group) for group in groups)
-    return (total_squares / squares_within - 1) * dfd / dfn
 
 
 def goodness_of_fit_test(observed: Data, expected: Data | None, df: int | None = None) -> Report:
@@ -122,12 +68,6 @@ def goodness_of_fit_test(observed: Data, expected: Data | None, df: int | None =
         raise Refusal("The expected counts must add up to the observed total. Multiply each share by it.")
     chi2: Expr = sum((o - e) ** 2 / e for o, e in pair_up(observed, expected))
     return {"chi2": chi2.evalf(30), "df": df, "p": find_p_value(CHI_SQUARED, chi2, df)}
-
-
-def recompute_goodness_of_fit_test(observed: Data, expected: Data | None) -> list[Any]:
-    expected = expected or [statistics.mean(observed)] * len(observed)
-    chi2 = sum(o * o / e for o, e in zip(observed, expected, strict=True)) - 2 * sum(observed) + sum(expected)
-    return list_with_p_value(CHI_SQUARED, chi2, len(observed) - 1)
 
 
 def independence_test(rows: list[Data], correction: int) -> Report:
@@ -140,46 +80,36 @@ def independence_test(rows: list[Data], correction: int) -> Report:
     return goodness_of_fit_test(list(table), list(expected), (table.rows - 1) * (table.cols - 1))
 
 
-def recompute_independence_test(rows: list[Data], _correction: int) -> list[Any]:
-    column_totals = [sum(column) for column in zip(*rows, strict=True)]
-    shares = 0
-    for row in rows:
-        for cell, column_total in zip(row, column_totals, strict=True):
-            shares += cell**2 / sum(row) / column_total
-    chi2 = sum(column_totals) * (shares - 1)
-    return list_with_p_value(CHI_SQUARED, chi2, (len(rows) - 1) * (len(column_totals) - 1))
-
-
 FUNCTIONS = {
-    "ttest_1samp": define_statistic(
+    "ttest_1samp": define_test(
         takes=["numbers", "number"],
         find=one_sample_t_test,
-        recompute=recompute_one_sample_t_test,
+        recompute=scipy_checks.one_sample_t_test,
         note=TWO_SIDED,
     ),
-    "ttest_rel": define_statistic(
+    "ttest_rel": define_test(
         takes=["numbers", "numbers"],
         find=paired_t_test,
-        recompute=recompute_paired_t_test,
+        recompute=scipy_checks.paired_t_test,
         note=f"This tests the first list minus the second. {TWO_SIDED}",
     ),
-    "ttest_ind": define_statistic(
+    "ttest_ind": define_test(
         takes=["numbers", "numbers", "integer"],
         find=two_sample_t_test,
-        recompute=recompute_two_sample_t_test,
+        recompute=scipy_checks.two_sample_t_test,
         note=f"ttest_ind pools the variances, and welch_ttest or equal_var=False does not. {TWO_SIDED}",
     ),
-    "f_oneway": define_statistic(takes=["lists"], find=anova, recompute=recompute_anova),
-    "chisquare": define_statistic(
+    "f_oneway": define_test(takes=["lists"], find=anova, recompute=scipy_checks.anova),
+    "chisquare": define_test(
         takes=["numbers", "numbers"],
         find=goodness_of_fit_test,
-        recompute=recompute_goodness_of_fit_test,
+        recompute=scipy_checks.goodness_of_fit_test,
         note="With no expected counts, all are taken to be equal.",
     ),
-    "chi2_contingency": define_statistic(
+    "chi2_contingency": define_test(
         takes=["lists", "integer"],
         find=independence_test,
-        recompute=recompute_independence_test,
+        recompute=scipy_checks.independence_test,
         note="There is no continuity correction, which SciPy and R apply to a 2 by 2 table.",
     ),
 }

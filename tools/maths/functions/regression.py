@@ -11,7 +11,8 @@ from ..checking.numbers import Number
 from ..reading.building import Expr, mean
 from .descriptive_statistics import correlation, covariance, pair_up, variance
 from .distributions import FISHER_F, STUDENT_T
-from .hypothesis_tests import find_p_value, recompute_p_value
+from .hypothesis_tests import find_p_value
+from .probabilities import CHECK_DIGITS, accumulate_density
 from .recomputing import Data, define_statistic, to_mpf
 
 
@@ -37,7 +38,8 @@ def recompute_line(x: Data, y: Data) -> list[Any]:
         # The F test of the regression has the same p-value as the t test of its slope.
         df = len(x) - 2
         f = abs(total_squares / residual_squares - 1) * df
-        values.append(recompute_p_value(FISHER_F, f, 1, df))
+        with mp.workdps(CHECK_DIGITS):
+            values.append(accumulate_density(FISHER_F, f, [sp.S.One, sp.Integer(df)], above=True))
     return values
 
 

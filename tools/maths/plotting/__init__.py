@@ -60,10 +60,11 @@ def draw(expressions: str, variable: str, lower: str, upper: str) -> dict[str, A
 
     range_text = f" for {x_name} from {start:g} to {end:g}" if functions else ""
     descriptions = " ".join(line.description for line in lines)
+    names = ", ".join(line.name for line in lines)
     png = base64.b64encode(render_png(lines, x_name)).decode()
     return {
         "description": f"The user sees a plot{range_text}. {descriptions}",
-        "_display": {"image": f"data:image/png;base64,{png}"},
+        "_display": {"image": f"data:image/png;base64,{png}", "title": f"Plot of {names}"},
     }
 
 

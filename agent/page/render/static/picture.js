@@ -28,7 +28,7 @@ function themedImages({ image: light, dark, alt }) {
 /** @param {BlockOf<"image">} block */
 function openEnlarged(block) {
   const pane = setAttributes(el(".gl-enlarged", themedImages(block)), { tabindex: 0 });
-  openDialog(block.name || block.alt, [el(".gl-actions", saveButton(block)), pane], ".page");
+  openDialog(block.name || block.alt, [el(".gl-actions", saveButton(block)), pane], ".picture");
 }
 
 /**
