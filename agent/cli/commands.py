@@ -8,6 +8,7 @@ import json
 import os
 import shlex
 import sys
+import time
 from collections import Counter
 from contextlib import redirect_stdout
 from functools import partial
@@ -20,6 +21,7 @@ from .. import history
 from ..agent import check_question
 from ..log import Log
 from ..log.own_files import ConversationFiles
+from ..page.storage.search_index import list_conversations
 from ..providers import available_models, default_spec
 from ..providers.vendors import EMBEDDED_SPEC
 from ..rerun import fork as forks
@@ -45,7 +47,7 @@ from .options import (
 )
 from .run_tool import run_lines
 from .running import run_in_terminal
-from .terminal import note
+from .terminal import escape_controls, note
 from .trace import Trace
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -183,6 +185,14 @@ def continue_command(context: Context, log: Log) -> str:
         if context.params[option]:
             words += [f"--{option}", str(context.params[option])]
     return shlex.join(words)
+
+
+@app.command("list")
+def list_stored(words: Annotated[list[str] | None, Argument(metavar="[WORDS]...")] = None) -> None:
+    """List the latest conversations, or those that have all these words."""
+    for entry in list_conversations(workspace(), " ".join(words or ())):
+        changed = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["changed"]))
+        print(escape_controls(f"{entry['id']}  {changed}  {entry['title']}"))
 
 
 @app.command()

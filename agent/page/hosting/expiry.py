@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...wiring.config import OwnerConfig
 from ...wiring.workspace import Workspace
+from ..storage.names import NAME_SUFFIX
 from ..storage.search_index import delete_index
 
 SECONDS_PER_DAY = 24 * 3600
@@ -38,7 +39,7 @@ def delete_expired(folder: Path, keep_days: float) -> list[Path]:
     for path in sorted(folder.rglob("*"), reverse=True):
         # A folder may not be empty, and another process may have deleted a file first.
         with suppress(OSError):
-            if path.stat().st_mtime >= cutoff:
+            if last_change(path) >= cutoff:
                 continue
             if path.is_dir():
                 path.rmdir()
@@ -49,3 +50,11 @@ def delete_expired(folder: Path, keep_days: float) -> list[Path]:
                 # The search index has a copy of the conversation's text.
                 delete_index(Workspace(path.parent.parent))
     return deleted_files
+
+
+def last_change(path: Path) -> float:
+    """A conversation's name has the age of its log, so that the two expire together."""
+    if path.suffix == NAME_SUFFIX and path.parent.name == "conversations":
+        with suppress(FileNotFoundError):
+            return path.with_suffix(".jsonl").stat().st_mtime
+    return path.stat().st_mtime

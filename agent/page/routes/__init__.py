@@ -3,7 +3,7 @@
 identity.py         works out which visitor a request comes from
 runs.py             ask, resume, approve, fork and stop
 events.py           follow a conversation's log as it grows
-conversations.py    list, delete, export and import conversations
+conversations.py    list, rename, delete, export and import conversations
 sharing.py          make and revoke a conversation's read-only link
 sources.py          draw a part of a document for the source pane
 files_and_facts.py  a visitor's files and remembered facts

@@ -1,4 +1,4 @@
-"""Routes that list, delete, export and import stored conversations."""
+"""Routes that list, rename, delete, export and import stored conversations."""
 
 from contextlib import suppress
 
@@ -6,12 +6,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from ... import history
-from ...events import Json, ToolResult
+from ...events import Json, Record, ToolResult
 from ...log import Log, jsonl
 from ...rerun.fork import snapshot
 from ...rerun.verify import gives_same_rows
 from ..render.export import export_page
-from ..storage import conversation_files, search_index
+from ..storage import conversation_files, names, search_index
 from ..visitor import Visitor
 from .downloads import download_content
 from .identity import CurrentVisitor
@@ -24,10 +24,22 @@ CHANGED_RESULT = (
 )
 
 
+class RenameRequest(Record):
+    name: str
+
+
 @router.get("/conversations")
 async def list_conversations(visitor: CurrentVisitor, query: str = "") -> Response:
     entries = await visitor.run_in_thread(search_index.list_conversations, visitor.workspace, query)
     return JSONResponse(entries)
+
+
+@router.put("/conversations/{id}/name")
+async def rename_conversation(visitor: CurrentVisitor, id: str, body: RenameRequest) -> Json:
+    await visitor.open_log(id)  # refuses if the visitor has no such conversation
+    path = visitor.conversation_path(id)
+    names.write_name(path, body.name)
+    return {"name": names.read_name(path)}
 
 
 @router.delete("/conversations/{id}")

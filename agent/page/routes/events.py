@@ -17,6 +17,7 @@ from ..render.drafts import DraftFeed
 from ..render.present import present
 from ..render.redaction import LinkRedactor
 from ..storage.conversation_files import last_model_used
+from ..storage.names import read_name
 from ..visitor import Visitor
 from .identity import CurrentVisitor
 from .sharing import make_redactor
@@ -38,6 +39,7 @@ async def follow_conversation(
     details = {
         "link": link.token if link else None,
         "model": last_model_used(log),
+        "name": read_name(visitor.conversation_path(id)),
         "parent_exists": parent_exists(visitor, log),
         "header": log.header.model_dump(mode="json"),
     }

@@ -8,6 +8,9 @@ import { conversationPath, downloadFromServer, fetchJson, withQuery } from "./se
 import { openShareDialog } from "./share-dialog.js";
 import { openVerifyDialog } from "./verify-dialog.js";
 
+// A file's name may take 255 bytes, and a character takes up to four.
+const MAX_EXPORT_NAME_CHARS = 55;
+
 /**
  * Returns the viewer's actions. They keep acting on this conversation, even from a dialog that is still
  * open after the user has gone to another one.
@@ -57,7 +60,7 @@ export function menuButtons(page, conversation) {
   const path = conversationPath(conversation);
   const revealCall = (callId) => page.viewer.reveal({ call_id: callId });
   const download = (route, extension) => {
-    const fileName = `glassloop-${conversation.id}.${extension}`;
+    const fileName = `${exportName(conversation)}.${extension}`;
     page.messages.reportErrors(() => downloadFromServer(`${path}/${route}`, fileName));
   };
   return [
@@ -66,4 +69,13 @@ export function menuButtons(page, conversation) {
     button("Export page", () => download("page", "html")),
     page.config.public && button("Share", () => openShareDialog(`${path}/link`)),
   ];
+}
+
+/**
+ * The browser replaces any character that a file's name cannot have.
+ * @param {Conversation} conversation
+ */
+function exportName({ id, name }) {
+  if (!name) return `glassloop-${id}`;
+  return [...name].slice(0, MAX_EXPORT_NAME_CHARS).join("").trim();
 }

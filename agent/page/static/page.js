@@ -100,6 +100,13 @@ export class Page {
     this.#showAddressedConversation();
   }
 
+  /** Takes note that a conversation, which may be the open one, has a new name. */
+  onRenamed(id, name) {
+    if (id !== this.conversation.id) return;
+    this.conversation.name = name;
+    this.#drawTitle();
+  }
+
   ask() {
     return this.runStarter.askTypedQuestion();
   }
@@ -151,10 +158,10 @@ export class Page {
 
   /** Shows one update from the conversation's stream of events. */
   showUpdate(update) {
-    const { header, model, parent_exists, events, running } = update;
+    const { header, model, name, parent_exists, events, running } = update;
     const isFirstUpdate = !this.conversation.header;
     const wasRunning = this.viewer.isRunning;
-    if (header) Object.assign(this.conversation, { header, model, parentExists: parent_exists });
+    if (header) Object.assign(this.conversation, { header, model, name, parentExists: parent_exists });
     if ("private" in update) this.conversation.hidesPrivateData = !update.private;
     this.viewer.update(update);
     this.#comparison?.update(this.viewer.events, running);
@@ -222,8 +229,7 @@ export class Page {
     const state = this.#state();
     document.body.dataset.state = shared ? "shared" : state; // The stylesheets show and hide parts by this.
 
-    const firstQuestion = this.viewer.events.find((event) => event.type === "user_message")?.text;
-    document.title = firstQuestion ? `${truncate(firstQuestion, MAX_TITLE_CHARS)} · glassloop` : "glassloop";
+    this.#drawTitle();
 
     // The menu is drawn only on opening, and the banner only if it changed, so their buttons keep the focus.
     if (!header) setChildren(this.viewer.menu, id && menuButtons(this, this.conversation));
@@ -234,6 +240,12 @@ export class Page {
     if (state !== "opening") this.sidebar.refresh();
     const isOverlayOpen = document.querySelector("dialog[open], :popover-open") !== null;
     if (state === "idle" && !isOverlayOpen) this.restoreLostFocus();
+  }
+
+  #drawTitle() {
+    const firstQuestion = this.viewer.events.find((event) => event.type === "user_message")?.text;
+    const title = this.conversation.name || firstQuestion;
+    document.title = title ? `${truncate(title, MAX_TITLE_CHARS)} · glassloop` : "glassloop";
   }
 
   #state() {

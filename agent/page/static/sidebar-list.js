@@ -9,7 +9,7 @@ export class SidebarList {
   #controller = new AbortController();
 
   constructor(classes = "") {
-    this.element = el(`ul${classes}`);
+    this.element = el(`.gl-list${classes}`);
   }
 
   /** Fetches the list's data. If that fails, it shows the reason in place of the rows and returns null. */
@@ -27,13 +27,13 @@ export class SidebarList {
   }
 
   /**
-   * @param {HTMLElement[]} rows
+   * @param {HTMLElement[]} content One or more <ul> elements, with any headings.
    * @param {string} note A line of text below the rows, or "".
    */
-  draw(rows, note) {
+  draw(content, note) {
     const hadFocus = this.element.contains(document.activeElement);
     const focusPosition = hadFocus ? this.positionOf(document.activeElement) : null;
-    setChildren(this.element, rows, note && el("li.gl-faint", note));
+    setChildren(this.element, content, note && el("p.gl-faint", note));
     if (focusPosition) this.buttonAt(focusPosition)?.focus();
   }
 
@@ -42,7 +42,7 @@ export class SidebarList {
     const row = button.parentElement;
     return {
       id: row.dataset.id,
-      row: [...this.element.children].indexOf(row),
+      row: [...this.element.querySelectorAll("li")].indexOf(row),
       column: [...row.children].indexOf(button),
     };
   }
@@ -52,7 +52,7 @@ export class SidebarList {
    * @param {ButtonPosition} position
    */
   buttonAt({ id, row, column }) {
-    const rows = /** @type {HTMLElement[]} */ ([...this.element.children]);
+    const rows = [...this.element.querySelectorAll("li")];
     const sameRow = id ? rows.find((candidate) => candidate.dataset.id === id) : undefined;
     const nearestRow = sameRow ?? rows[row] ?? rows.at(-1);
     return /** @type {HTMLElement | undefined} */ (nearestRow?.children[column]);

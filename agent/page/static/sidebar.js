@@ -3,7 +3,9 @@
 import { button, el, field, setAttributes } from "../render/static/dom.js";
 import { formatFileSize, joinWithDots, truncate } from "../render/static/format.js";
 import { openDialog } from "../render/static/overlays.js";
+import { dateHeading, formatDateTime } from "./dates.js";
 import { filePicker } from "./file-input.js";
+import { askForName } from "./rename-dialog.js";
 import { fetchJson, uploadFile, withQuery } from "./server.js";
 import { SidebarList } from "./sidebar-list.js";
 
@@ -64,18 +66,22 @@ export class Sidebar {
     if (conversations.length === 0) note = query ? "Nothing matches." : "None yet.";
     else if (conversations.length === this.#page.config.maxListedConversations)
       note = "Search to find older ones.";
-    const rows = conversations.map((conversation) => this.#conversationRow(conversation));
-    this.#conversations.draw(rows, note);
+    const groups = [];
+    for (const [heading, members] of Map.groupBy(conversations, ({ changed }) => dateHeading(changed))) {
+      const rows = members.map((conversation) => this.#conversationRow(conversation));
+      groups.push(el("h3", heading), el("ul", rows));
+    }
+    this.#conversations.draw(groups, note);
   }
 
   async #refreshFilesAndFacts() {
     const stored = await this.#files.load("files-and-facts");
     if (!stored) return;
     const fileRows = stored.files.map((file) => this.#fileRow(file));
-    this.#files.draw(fileRows, fileRows.length === 0 ? NO_FILES_NOTE : "");
+    this.#files.draw([el("ul", fileRows)], fileRows.length === 0 ? NO_FILES_NOTE : "");
     const factRows = stored.facts.map((fact) => this.#factRow(fact));
     const factsNote = factRows.length === 0 ? NO_FACTS_NOTE : "";
-    this.#facts.draw(factRows, stored.facts_problem ?? factsNote);
+    this.#facts.draw([el("ul", factRows)], stored.facts_problem ?? factsNote);
   }
 
   /** @param {File} file */
@@ -98,7 +104,35 @@ export class Sidebar {
     });
     const forkLabel = fork ? "Fork" : "";
     const details = el("span.gl-faint", joinWithDots([formatDateTime(changed), change || forkLabel]));
-    return setAttributes(el("li", openButton, deleteButton, details), { "data-id": id });
+    const row = el("li", openButton, this.#renameButton(id, title), deleteButton, details);
+    return setAttributes(row, { "data-id": id });
+  }
+
+  #renameButton(id, title) {
+    const rename = async () => {
+      const position = this.#conversations.positionOf(renameButton);
+      const name = await this.#keepDrawerOpen(() => askForName(id, title));
+      if (name !== null) {
+        this.#page.onRenamed(id, name);
+        await this.#refreshConversations();
+      }
+      const focusTarget = this.#conversations.buttonAt(position) ?? this.#searchInput;
+      focusTarget.focus();
+    };
+    const renameButton = button("✎", rename, ".quiet");
+    return setAttributes(renameButton, { title: "Rename", "aria-label": `Rename ${title}` });
+  }
+
+  /**
+   * Opening a dialog closes every popover, so the drawer is opened again afterwards.
+   * @template Answer
+   * @param {() => Promise<Answer>} showDialog
+   */
+  async #keepDrawerOpen(showDialog) {
+    const wasDrawerOpen = this.element.matches(":popover-open");
+    const answer = await showDialog();
+    if (wasDrawerOpen) this.element.showPopover();
+    return answer;
   }
 
   #fileRow(file) {
@@ -131,10 +165,8 @@ export class Sidebar {
    */
   #deleteButton(list, name, note, deleteItem) {
     const confirmAndDelete = async () => {
-      const wasDrawerOpen = this.element.matches(":popover-open");
       const position = list.positionOf(deleteButton);
-      const isConfirmed = await confirmDeletion(name, note);
-      if (wasDrawerOpen) this.element.showPopover(); // Opening a dialog closes every popover.
+      const isConfirmed = await this.#keepDrawerOpen(() => confirmDeletion(name, note));
       if (isConfirmed) {
         await this.#page.messages.reportErrors(deleteItem);
         await this.refresh();
@@ -158,12 +190,4 @@ function confirmDeletion(name, note) {
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
   });
-}
-
-/** Gives a date and time in the browser's language. The year is left out if it is this year. */
-function formatDateTime(seconds) {
-  const date = new Date(seconds * 1000);
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  const day = date.toLocaleDateString([], { day: "numeric", month: "short", year });
-  return `${day}, ${date.toLocaleTimeString([], { timeStyle: "short" })}`;
 }

@@ -32,6 +32,8 @@ export interface Conversation {
   header?: { parent: { id: string; seq: number } | null };
   /** The model that it last ran with. */
   model?: string | null;
+  /** The name that the user gave it, if any. */
+  name?: string;
   parentExists?: boolean;
   /** For a conversation that someone shared: whether its link hides their private data. */
   hidesPrivateData?: boolean;

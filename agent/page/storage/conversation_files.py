@@ -12,6 +12,7 @@ from ...events import Approval, Event, Header, ToolResult
 from ...log import Log, Unsaved, jsonl
 from ...tool_calls import INTERRUPTED, close_open_calls
 from ...wiring.workspace import ID, Workspace
+from .names import NAME_SUFFIX
 
 
 def import_conversation(workspace: Workspace, data: bytes, is_public: bool) -> Log:
@@ -57,5 +58,5 @@ def count_imported_events(log: Log) -> int:
 
 
 def delete_conversation(path: Path) -> None:
-    for suffix in (".jsonl", ".lock", ".imported"):
+    for suffix in (".jsonl", ".lock", ".imported", NAME_SUFFIX):
         path.with_suffix(suffix).unlink(missing_ok=True)

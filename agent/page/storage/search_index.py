@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ...events import Json
 from ...wiring.workspace import Workspace
+from .names import read_all_names
 from .summaries import normalise_for_search, summarise_log
 
 MAX_LISTED = 200
@@ -47,7 +48,7 @@ class LogVersion(NamedTuple):
 
 
 def list_conversations(workspace: Workspace, query: str = "") -> list[Json]:
-    """List the conversations whose questions, answers or file names have every word of `query`.
+    """List the conversations whose name, questions, answers or file names have every word of `query`.
 
     The most recently changed come first.
     """
@@ -80,7 +81,7 @@ def update_and_search(workspace: Workspace, query: str) -> list[Json]:
     with closing(sqlite3.connect(path, timeout=LOCK_TIMEOUT_SECONDS)) as index:
         index.executescript(SCHEMA)
         update_index(index, workspace.conversations)
-        return search(index, query)
+        return search(index, query, read_all_names(workspace.conversations))
 
 
 def update_index(index: sqlite3.Connection, folder: Path) -> None:
@@ -110,14 +111,20 @@ def scan_logs(folder: Path) -> set[LogVersion]:
     return versions
 
 
-def search(index: sqlite3.Connection, query: str) -> list[Json]:
+def search(index: sqlite3.Connection, query: str, names: dict[str, str]) -> list[Json]:
+    """`names` has the names that conversations were given, by id. They are not in the index."""
     distinct_words = list(dict.fromkeys(normalise_for_search(query).split()))
     words = distinct_words[:MAX_QUERY_WORDS]
-    has_every_word = " AND ".join("instr(said, ?)" for _ in words) if words else "TRUE"
+    searchable_names = {id: normalise_for_search(name) for id, name in names.items()}
+    index.create_function("name_of", 1, searchable_names.get)
+    conditions = [f"(instr(said, :word{n}) OR instr(name_of(id), :word{n}))" for n in range(len(words))]
+    has_every_word = " AND ".join(conditions) or "TRUE"
     index.row_factory = sqlite3.Row
     rows = index.execute(
         "SELECT id, changed_ns / 1e9 AS changed, created, title, fork, change FROM logs "
         f"WHERE {has_every_word} ORDER BY changed_ns DESC LIMIT {MAX_LISTED}",
-        words,
+        {f"word{n}": word for n, word in enumerate(words)},
     )
-    return [dict(row) | {"fork": bool(row["fork"])} for row in rows]
+    return [
+        dict(row) | {"fork": bool(row["fork"]), "title": names.get(row["id"]) or row["title"]} for row in rows
+    ]

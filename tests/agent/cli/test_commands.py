@@ -8,6 +8,7 @@ import pytest
 
 from fakes.service import Say, call, say
 from glassloop.agent import Log
+from glassloop.agent.page.storage.names import write_name
 
 MINE = ("--tools", "mine.py")
 WRITE = call("write_file", path="a.txt", content="new\n")
@@ -154,3 +155,10 @@ def test_terminal_escapes_stay_inert_in_every_output(glassloop, gemini):
     for each in (ran, as_json, *others):
         assert not re.search("[\x1b\x07\x9b\r\u202e]", each.out + each.err)
     assert "[red]x[/red]" in ran.out and as_json.lines[1]["text"] == text
+
+
+def test_list_prints_a_conversations_name_as_text_and_finds_it(glassloop, asked, home):
+    assert re.fullmatch(rf"{asked.id}  [-\d]+ [:\d]+  45678 \+ 12345\?\n", glassloop("list").out)
+    write_name(home / "conversations" / f"{asked.id}.jsonl", "Big \x1b[2J sums")
+    assert glassloop("list", "SUMS", "45678").out.endswith("  Big \\x1b[2J sums\n")
+    assert glassloop("list", "products").out == ""
