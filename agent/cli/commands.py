@@ -25,6 +25,7 @@ from ..page.storage.search_index import list_conversations
 from ..providers import available_models, default_spec
 from ..providers.vendors import EMBEDDED_SPEC
 from ..rerun import fork as forks
+from ..rerun.verify import nothing_checked
 from ..rerun.verify import verify as verify_log
 from ..threads import run_sync
 from ..wiring.config import OwnerConfig, UserSettings
@@ -51,6 +52,7 @@ from .terminal import escape_controls, note
 from .trace import Trace
 
 app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+NOTHING_CHECKED = 3  # the exit code of a `verify` that compared no result, which is neither pass nor fail
 Conversation = Annotated[str, Argument(metavar="ID_OR_FILE")]
 
 
@@ -201,23 +203,36 @@ def show(
     conversation: Conversation,
     request: Annotated[int | None, Option(metavar="N", min=1, help="Print the Nth request's body.")] = None,
     html: Annotated[Path | None, Option(metavar="FILE", dir_okay=False, help="Export a page.")] = None,
+    docx: Annotated[
+        Path | None, Option(metavar="FILE", dir_okay=False, help="Export the answers as a Word document.")
+    ] = None,
     files: Folder = None,
 ) -> None:
-    """Print a conversation's trace."""
+    """Print a conversation's trace, or export it. The file may be a log or an exported page."""
     log = open_log(conversation)
+    if html:
+        from ..page.render.export import export_page
+
+        make_tools = partial(make_config(context).tools_after, Workspace(data_home()))
+        write_export(html, export_page(forks.snapshot(log), make_tools).encode(), conversation)
+    if docx:
+        from ..handout.word import to_docx  # only this option needs python-docx, which is slow to import
+
+        write_export(docx, to_docx(forks.snapshot(log).events), conversation)
     if request:
         bodies = list(log.bodies())
         if request > len(bodies):
             raise ValueError(f"There is no request {request}: the conversation has {len(bodies)}.")
         print(json.dumps(bodies[request - 1], indent=2))
-    elif html:
-        from ..page.render.export import export_page
-
-        make_tools = partial(make_config(context).tools_after, Workspace(data_home()))
-        html.write_text(export_page(forks.snapshot(log), make_tools), encoding="utf-8")
-        note(f"Wrote {html}.")
-    else:
+    elif not html and not docx:
         Trace(log, sys.stdout, whole=True).print_all()
+
+
+def write_export(path: Path, content: bytes, conversation: str) -> None:
+    if path.exists() and Path(conversation).exists() and path.samefile(conversation):
+        raise ValueError(f"{path} is the conversation itself. Choose another name for the export.")
+    path.write_bytes(content)
+    note(f"Wrote {path}.")
 
 
 @app.command()
@@ -260,6 +275,9 @@ def verify(
     for check in checks:
         style = {"holds": "green", "differs": "bold red", "skipped": "dim"}[check.verdict]
         trace.line(check.verdict, f"{check.call_id} {check.tool} {check.detail}".strip(), style)
+    if warning := nothing_checked(checks):
+        print(warning)
+        raise Exit(NOTHING_CHECKED)
     counts = Counter(check.verdict for check in checks)
     print(f"{counts['holds']} hold, {counts['differs']} differ, {counts['skipped']} skipped.")
     raise Exit(1 if counts["differs"] else 0)

@@ -11,7 +11,7 @@ from typing import Self, TypeVar, cast
 from .. import splice
 from ..events import Event, Header, Json, Request
 from ..threads import call_without_blocking
-from . import jsonl
+from . import exported_page, jsonl
 from .file import Busy, LogFile, Unsaved
 from .pictures import pictures_by_placeholder, with_pictures
 from .redaction import redact
@@ -49,6 +49,11 @@ class Log:
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
+        """Open a log or an exported page. What is appended to a page's conversation stays in memory."""
+        with Path(path).open("rb") as file:
+            opening = file.read(exported_page.OPENING_BYTES)
+        if exported_page.is_page(opening):
+            return cls(None, *exported_page.parse_log_or_page(Path(path).read_bytes()))
         log = cls(Path(path))
         log._read_file()
         return log

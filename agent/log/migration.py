@@ -46,6 +46,17 @@ def migrate(header: Header, events: list[Event]) -> tuple[Header, list[Event]]:
     return header.model_copy(update={"format": CURRENT_FORMAT}), events
 
 
+def log_fields_of_old_page(event: Json) -> Json:
+    """Complete an event from a page that was exported before pages held the whole log.
+
+    Such a page has each result's output, and the blocks that show it. It does not say which parts of a result
+    are evidence, so none is: the stored verdicts stand, and the result confirms nothing new.
+    """
+    if event["type"] != "tool_result":
+        return {}
+    return {"description": {"blocks": event["blocks"], "badge": event["badge"], "sources": []}}
+
+
 def add_descriptions(events: list[Event]) -> list[Event]:
     calls = {call.id: call for reply in history.of_type(Reply, events) for call in reply.calls}
     migrated: list[Event] = []

@@ -178,6 +178,7 @@ def make_mark(span: AnswerSpan, finding: Finding, answer: str) -> Mark:
         found=finding.found,
         edited=bool(finding.piece and finding.piece.edited),
         label=wording.label(finding, span.kind),
+        citation=wording.citation(finding),
         working=finding.working,
         operands=finding.operands,
         rests_on=finding.rests_on,

@@ -23,6 +23,29 @@ def label(finding: Finding, kind: Kind) -> str:
     return text
 
 
+def citation(finding: Finding) -> str:
+    """Where a matched value is, for a reader who has only the answer: the source, then the place in it."""
+    piece, fact = finding.piece, finding.fact
+    if finding.verdict != "matched" or piece is None or not (piece.is_from_tool or piece.source.path):
+        return ""
+    source = piece.source
+    text = name_of(piece)
+    if source.link:
+        text = f"{source.title or text}, {source.link}"
+    elif not source.path:  # such as "the maths result". A file's name keeps its case.
+        text = text[:1].upper() + text[1:]
+    if source.calculation:
+        calculation = f"{source.calculation.read_as} → {source.calculation.result}"
+        text += f": {shorten(calculation, MAX_SENTENCE_CHARS)}"
+    elif fact and fact.about.row_id and row_and_column(fact):
+        text += f": {', '.join(row_and_column(fact))}"
+    elif fact:
+        text += sentence_of(fact)
+    if fact and finding.is_rounded:
+        text += f". Rounded from {shorten(finding.found, MAX_FOUND_CHARS)}{measure_of(fact)}"
+    return text
+
+
 def describe_verdict(finding: Finding, kind: Kind) -> str:
     if finding.verdict == "slip":
         return (
@@ -74,19 +97,25 @@ def name_of(piece: Piece) -> str:
 
 def place_of(fact: Fact) -> str:
     """Such as "Total assets, 2023, page 61 of report.pdf"."""
-    about, source = fact.about, fact.piece.source
-    if not about.row_id:
+    source = fact.piece.source
+    if not fact.about.row_id:
         return name_of(fact.piece)
+    where = name_of(fact.piece)
+    if source.name == f"{source.path}, page {source.page}":
+        where = where.replace(source.name, f"page {source.page} of {source.path}")
+    return ", ".join([*row_and_column(fact), where])
+
+
+def row_and_column(fact: Fact) -> list[str]:
+    """Such as "Total assets" and "2023". One that has no name is left out."""
+    about = fact.about
     row = about.name
     if not row and about.cell:
         row = f"Row {about.cell.row + 1}"
     column = about.heading
     if not any(str(year) in f"{row} {column}" for year in about.years):
         column = " ".join([column, *map(str, sorted(about.years))]).strip()
-    where = name_of(fact.piece)
-    if source.name == f"{source.path}, page {source.page}":
-        where = where.replace(source.name, f"page {source.page} of {source.path}")
-    return ", ".join(part for part in (row, column, where) if part)
+    return [part for part in (row, column) if part]
 
 
 def sentence_of(fact: Fact) -> str:

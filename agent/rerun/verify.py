@@ -50,6 +50,15 @@ async def verify(log: Log, make_tools: MakeTools, seconds: float = 60) -> list[V
     return verifications
 
 
+def nothing_checked(verifications: Sequence[Verification]) -> str:
+    """If no result was compared, a sentence that says so and why. Otherwise it is empty."""
+    if not verifications:
+        return "Nothing was checked: no tool gave a result in this conversation."
+    if all(verification.verdict == "skipped" for verification in verifications):
+        return "Nothing was checked: no call could be run again."
+    return ""
+
+
 async def verify_call(
     call: Call, recorded: ToolResult, tool: Tool | None, seconds: float
 ) -> tuple[Finding, str]:
@@ -69,11 +78,10 @@ async def verify_call(
             return "skipped", detail
         return "differs", detail
 
-    change = (
-        first_difference(*common_fields(recorded.output, fresh.output))
-        or first_difference(evidence_of(call, redescribed), evidence_of(call, fresh))
-        or unfounded_evidence(call, recorded, redescribed)
-    )
+    change = first_difference(*common_fields(recorded.output, fresh.output))
+    if not change and evidence_of(call, recorded):  # no receipt can rest on a result that offers none
+        change = first_difference(evidence_of(call, redescribed), evidence_of(call, fresh))
+        change = change or unfounded_evidence(call, recorded, redescribed)
     if not change:
         return "holds", ""
     if recorded.edited:

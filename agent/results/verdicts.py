@@ -54,6 +54,9 @@ class Mark(FrozenModel):
     found: str = ""  # the value as the source writes it; for a slip, the recomputed value
     edited: bool = False  # a person edited the source, in a fork
     label: str  # one sentence that explains the verdict to the user
+    # Where a matched value is, as a footnote gives it: "report.pdf, page 58: Total equity, 2018".
+    # It is empty if the user typed the value.
+    citation: str = ""
     working: str = ""  # the calculation that was recomputed, in plain text: "2,318 + 744"
     operands: tuple[Operand, ...] = ()
     rests_on: tuple[str, ...] = ()  # inputs of its calculation that have no source; a warning, not an error

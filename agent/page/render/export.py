@@ -15,7 +15,7 @@ from ... import history
 from ...events import UserMessage
 from ...log import Log
 from . import assets
-from .present import present
+from .present import OMITTED_FIELDS, present
 from .sources import MakeTools, draw_cited_parts
 
 PAGE_TEMPLATE = """\
@@ -35,6 +35,7 @@ img-src data:; font-src data:; style-src 'unsafe-inline'; script-src 'nonce-{non
 </html>
 """
 MAX_TITLE_CHARS = 80
+LOG_FIELDS = OMITTED_FIELDS | {"at", "attachments"}  # those that `present` leaves out or changes
 # One font's list of files in KaTeX's stylesheet. The group is the path of the first file, as in:
 #   url(fonts/A.woff2) format("woff2"),url(fonts/A.woff) format("woff"),url(fonts/A.ttf) format("truetype")
 FONT_SOURCES = re.compile(r"url\((fonts/[\w-]+\.woff2)\)[^;}]*")
@@ -59,8 +60,13 @@ def export_page(log: Log, make_tools: MakeTools | None = None) -> str:
 def conversation_json(log: Log, make_tools: MakeTools | None) -> str:
     """The header and events as JSON, with "<" escaped so that no text can close the <script> around it."""
     events = present(log.events)
-    views = draw_cited_parts(log.events, events, make_tools) if make_tools else []
-    conversation = {"header": log.header.model_dump(mode="json"), "events": events, "cited_views": views}
+    conversation = {
+        "header": log.header.model_dump(mode="json"),
+        "events": events,
+        "cited_views": draw_cited_parts(log.events, events, make_tools) if make_tools else [],
+        # The viewer does not read these. With them, log/exported_page.py can rebuild the log exactly.
+        "log_fields": [event.model_dump(mode="json", include=LOG_FIELDS) for event in log.events],
+    }
     return json.dumps(conversation).replace("<", "\\u003c")
 
 

@@ -123,7 +123,7 @@ RULES: dict[type[BaseModel], FieldRules] = {
     Mark: FieldRules(
         # A mark's `text` is a part of the answer.
         always=["start", "end", "text", "kind", "verdict", "call_id", "edited", "from_picture"],
-        until_private=["found", "label", "working", "operands", "rests_on", "cell"],
+        until_private=["found", "label", "citation", "working", "operands", "rests_on", "cell"],
         never=["place", "image", "boxes"],
         placeholders={"rests_on": ["a hidden figure"]},  # or the mark would look sounder than it is
     ),

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ... import history
 from ...events import Call, Event, Json, Reading, Reply, Request, Review, Stopped, ToolResult, UserMessage
+from ...handout.markdown import to_markdown
 from ...log.pictures import pictures_by_placeholder
 from ...markup.elements import render
 from ...receipts import Evidence, evidence
@@ -80,7 +81,11 @@ class Presenter:
         """Return an answer's elements and verdicts. It has no verdicts while its review may still come."""
         found = Evidence() if self.may_get_review(answer) else self.find_evidence(self.events, answer)
         verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths", "coverage"})
-        return verdicts | {"nodes": render(answer.text, found.marks), "summary": found.summary()}
+        return verdicts | {
+            "nodes": render(answer.text, found.marks),
+            "markdown": to_markdown(answer, found),
+            "summary": found.summary(),
+        }
 
     def may_get_review(self, answer: Reply) -> bool:
         later_events = self.events[answer.seq + 1 :]

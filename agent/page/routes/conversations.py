@@ -7,6 +7,7 @@ from fastapi.responses import JSONResponse
 
 from ... import history
 from ...events import Json, Record, ToolResult
+from ...handout.word import to_docx
 from ...log import Log, jsonl
 from ...rerun.fork import snapshot
 from ...rerun.verify import gives_same_rows
@@ -66,6 +67,12 @@ async def export_log(visitor: CurrentVisitor, id: str) -> Response:
 async def export_html(visitor: CurrentVisitor, id: str) -> Response:
     log = await take_snapshot(visitor, id)
     return download_content(await visitor.run_in_thread(export_page, log, visitor.tools))
+
+
+@router.get("/conversations/{id}/docx")
+async def export_docx(visitor: CurrentVisitor, id: str) -> Response:
+    log = await take_snapshot(visitor, id)
+    return download_content(await visitor.run_in_thread(to_docx, log.events))
 
 
 @router.get("/conversations/{id}/calls/{call_id}/file")

@@ -19,7 +19,7 @@ from ...prompt import SYSTEM
 from ...providers import provider_for
 from ...providers.vendors import VENDORS, known_keys
 from ...rerun import fork
-from ...rerun.verify import verify
+from ...rerun.verify import nothing_checked, verify
 from ...results.storing import MAX_RESULT_CHARS
 from ...wiring.config import UserSettings
 from ..errors import RequestRefused
@@ -131,12 +131,13 @@ async def verify_calls(visitor: CurrentVisitor, id: str) -> Json:
     visitor.count_check()
     try:
         async with visitor.lock("verifying"), asyncio.timeout(limits.seconds):
-            return {"checks": await verify(log, visitor.tools, limits.tool_seconds)}
+            checks = await verify(log, visitor.tools, limits.tool_seconds)
     except TimeoutError:
         message = (
             f"The check took over {limits.seconds:g} seconds. Export the log, and run glassloop verify on it."
         )
         raise RequestRefused(message, "limit") from None
+    return {"checks": checks, "nothing_checked": nothing_checked(checks)}
 
 
 @router.post("/models")

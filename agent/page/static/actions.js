@@ -65,6 +65,7 @@ export function menuButtons(page, conversation) {
   };
   return [
     button("Verify", () => openVerifyDialog(`${path}/verify`, revealCall)),
+    button("Export to Word", () => download("docx", "docx")),
     button("Export log", () => download("log", "jsonl")),
     button("Export page", () => download("page", "html")),
     page.config.public && button("Share", () => openShareDialog(`${path}/link`)),

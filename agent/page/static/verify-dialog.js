@@ -19,9 +19,10 @@ export async function openVerifyDialog(path, revealCall) {
     revealCall(callId);
   };
   try {
-    const { checks } = await fetchJson("POST", path);
+    const { checks, nothing_checked } = await fetchJson("POST", path);
     const rows = checks.map((check) => checkView(check, closeAndReveal));
-    setChildren(content, el("p", el("b", summarise(checks))), el("ul.gl-checks", rows));
+    const summary = nothing_checked || summarise(checks);
+    setChildren(content, el("p", el("b", summary)), el("ul.gl-checks", rows));
   } catch (error) {
     setChildren(content, el("p.gl-problem", describeError(error)));
   }
@@ -33,7 +34,6 @@ function checkView({ call_id, tool, verdict, detail }, revealCall) {
 }
 
 function summarise(checks) {
-  if (checks.length === 0) return "No tool was called, so there is nothing to run again.";
   const count = (verdict) => checks.filter((check) => check.verdict === verdict).length;
   const counts = `${count("holds")} the same, ${count("differs")} different, ${count("skipped")} skipped`;
   return `${formatCount(checks.length, "call")}: ${counts}.`;

@@ -9,15 +9,16 @@ from pathlib import Path
 
 from ... import history
 from ...events import Approval, Event, Header, ToolResult
-from ...log import Log, Unsaved, jsonl
+from ...log import Log, Unsaved
+from ...log.exported_page import parse_log_or_page
 from ...tool_calls import INTERRUPTED, close_open_calls
 from ...wiring.workspace import ID, Workspace
 from .names import NAME_SUFFIX
 
 
 def import_conversation(workspace: Workspace, data: bytes, is_public: bool) -> Log:
-    """Validate an exported log and store it. It keeps its id, unless that is taken or malformed."""
-    header, events = jsonl.parse(data)
+    """Validate an exported log or page, and store it. It keeps its id, unless that is taken or malformed."""
+    header, events = parse_log_or_page(data)
     if not ID.fullmatch(header.id) or workspace.path_of(header.id).exists():
         header = header.model_copy(update={"id": Header().id})
     log = Log.create(workspace.conversations, header, events)

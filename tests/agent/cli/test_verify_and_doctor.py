@@ -1,9 +1,12 @@
 """`verify` and `doctor`."""
 
 import json
+import zipfile
 
+import docx
 import pytest
 
+from fakes.paths import STORED_LOGS
 from fakes.service import Say, call, say, together
 from glassloop.agent.providers import local
 from glassloop.agent.providers.vendors import EMBEDDED_SPEC
@@ -53,6 +56,44 @@ def test_verify_compares_the_fields_that_two_versions_of_a_tool_share(glassloop,
     sent.write_text(sent.read_text().replace('"result":"391"', '"result":"391","dropped_since":1'))
     ran = glassloop("verify", sent)
     assert (ran.code, ran.out.splitlines()[-1]) == (0, "1 hold, 0 differ, 2 skipped.")
+
+
+def test_verify_and_show_take_an_exported_page(glassloop, sent, folder):
+    page = folder / "run.html"
+    assert glassloop("show", sent, "--html", page).code == 0
+    assert glassloop("show", page).out == glassloop("show", sent).out
+    assert glassloop("show", page, "--docx", page).code == 2
+    assert glassloop("show", page, "--docx", "run.docx").code == 0
+    assert [each.text for each in docx.Document("run.docx").paragraphs] == ["Go.", "Done."]
+    ran = glassloop("verify", page, "--files", "my notes")
+    assert (ran.code, ran.out.splitlines()[-1]) == (0, "2 hold, 0 differ, 1 skipped.")
+    page.write_text(page.read_text("utf-8").replace('"result": "391"', '"result": "392"'), "utf-8")
+    assert glassloop("verify", page).code == 1
+
+
+def test_a_page_holds_the_reading_of_an_attachment(glassloop, gemini, folder):
+    (folder / "rent.txt").write_text("The rent is 950 a month.")
+    gemini.script(say("The rent is 950 a month."))
+    conversation = glassloop("ask", "Rent?", "--attach", "rent.txt").id
+    glassloop("show", conversation, "--html", "run.html", "--docx", "run.docx")
+    assert glassloop("verify", "run.html").out.splitlines()[-1] == "1 hold, 0 differ, 0 skipped."
+    assert b"rent.txt" in zipfile.ZipFile("run.docx").read("word/footnotes.xml")
+
+
+def test_verify_takes_a_page_of_an_earlier_version(glassloop, folder):
+    page = STORED_LOGS / "page-without-log-fields.html"
+    (folder / "my notes" / "rent.txt").write_text("Rent: 950")
+    ran = glassloop("verify", page, "--files", "my notes")
+    assert (ran.code, ran.out.splitlines()[-1]) == (0, "2 hold, 0 differ, 0 skipped.")
+    (folder / "my notes" / "rent.txt").write_text("Rent: 590")
+    assert glassloop("verify", page, "--files", "my notes").code == 1
+
+
+@pytest.mark.parametrize("steps", [[], [call("add", a=1, b=1)]])
+def test_verify_says_when_nothing_could_be_checked(glassloop, gemini, steps):
+    gemini.script(*steps, say("Done."))
+    ran = glassloop("verify", glassloop("ask", "Go.", *MINE).id)
+    assert ran.code == 3 and "Nothing was checked" in ran.out and "hold" not in ran.out
 
 
 def test_verify_skips_a_file_that_is_not_here(glassloop, sent):

@@ -107,6 +107,16 @@ def test_a_download_has_every_row_and_text_stays_text(tables):
     assert "".join(cell.data_type for cell in sheet[1501]) == "ssnsd"
 
 
+@pytest.mark.parametrize("text", ["\xa0=1+1", "\x01+1", "＝1+1", "<r></r></is><f>1+1</f><is><r></r>"])
+def test_a_disguised_formula_stays_text_in_a_heading_and_in_a_cell(tables, text):
+    arguments = {"sql": f"""SELECT '{text}' AS "{text}" """}
+    guarded = text if text.startswith("<") else f"'{text}"
+    assert tables.download(arguments, "csv").decode("utf-8-sig") == f'"{guarded}"\r\n' * 2
+    sheet = load_workbook(io.BytesIO(tables.download(arguments, "xlsx"))).active
+    for cell in sheet["A"]:
+        assert (cell.data_type, cell.value.replace("_x0001_", "\x01")) == ("s", text)
+
+
 def test_a_table_is_described_and_an_attached_one_in_brief(tables, save, folder):
     result = tables.describe_table("sales.csv")
     assert result["tables"][0]["columns"][2] == {

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import json
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import chain
@@ -16,7 +17,8 @@ from .json_values import ResultRow, to_json_value
 
 MAX_CSV_CHARS = 100 * 10**6
 MAX_XLSX_CELLS = 1_000_000
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# A spreadsheet may pass over spaces and control characters, and in East Asia it takes the full-width signs.
+FORMULA_START_PATTERN = re.compile(r"[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]|[\t\r\n]")
 EXCEL_INTEGER_LIMIT = 10**15  # Excel keeps 15 digits
 MIN_COLUMN_WIDTH = 18
 MAX_COLUMN_WIDTH = 40
@@ -34,7 +36,7 @@ def write_csv(file: Path, columns: list[str], rows: Iterable[ResultRow]) -> None
 
 
 def to_csv_cell(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
+    if isinstance(value, str) and FORMULA_START_PATTERN.match(value):
         return f"'{value}"  # or a spreadsheet would run it
     if isinstance(value, int | Decimal):
         return value

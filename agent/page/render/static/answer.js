@@ -27,7 +27,7 @@ export function answerView(reply, context, footerItems = []) {
     ...answer.maths.map((calculation) => mathsSourceView(calculation, context)),
   ];
   const summary = joinWithDots([answer.summary, describeUnsourcedInputs(answer)]);
-  const copy = copyButton(() => reply.text);
+  const copy = copyButton(() => answer.markdown);
   return el(
     ".gl-answer",
     reply.purpose === "wrap_up" && pill("Incomplete: the best answer so far", "warn"),

@@ -4,7 +4,8 @@ import { asText } from "./json.js";
 // Such as 12, -0.5 or 1e-9. Exact decimals arrive as text. A code such as 007 does not match.
 const NUMBER_PATTERN = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
 // The start of text that a spreadsheet would run as a formula, such as "=A1" or " +1+1".
-const FORMULA_START_PATTERN = /^\s*[-=+@]|^[\t\r]/;
+// It may pass over control characters too, and in East Asia it takes the full-width signs.
+const FORMULA_START_PATTERN = /^[\s\p{Cc}]*[-=+@＝＋－＠]|^[\t\r\n]/u;
 // Without it, Excel does not read the file as UTF-8.
 const BYTE_ORDER_MARK = "\ufeff";
 

@@ -187,6 +187,8 @@ export type Markup = string | [string, Record<string, any>, ...any[]];
 
 export interface Answer {
   nodes: Markup[];
+  /** What Copy gives: the text, with its sources as footnotes. */
+  markdown: string;
   summary: string;
   coverage: string;
   marks: Mark[];

@@ -2,10 +2,12 @@
 
 import json
 
+import docx
 import pytest
 from playwright.sync_api import expect
 
 from fakes.paths import STORED_LOGS
+from fakes.service import say
 
 pytestmark = pytest.mark.browser
 HOSTILE = '"></script><img src=https://example.org/x onerror=window.hacked=1>${window.hacked=1}{{x}}'
@@ -67,6 +69,31 @@ def test_an_exported_page_opens_offline_with_the_same_cards(answered_tab, visit,
     assert offline.trace.locator(".gl-card > summary").all_inner_texts() == cards
     offline.click("1,234", offline.answer)
     expect(offline.trace.locator("mark")).to_have_text("1234")
+
+
+def test_a_page_that_a_browser_saved_again_imports_whole(answered_tab, visit, tmp_path):
+    log = answered_tab.download("Export log").read_bytes()
+    offline = visit(answered_tab.download("Export page").rename(tmp_path / "run.html").as_uri())
+    expect(offline.answer).to_have_text("It is 1,234.")
+    saved = "<!-- saved from url=(0014)about:internet -->\r\n" + offline.page.content()
+    answered_tab.upload("Log to import", "run.htm", saved.encode())
+    expect(answered_tab.sidebar.locator(".item")).to_have_count(2)
+    assert answered_tab.download("Export log").read_bytes().splitlines()[1:] == log.splitlines()[1:]
+
+
+def test_an_answer_is_copied_with_its_source_and_exported_to_word(answered_tab):
+    answered_tab.click("Copy", answered_tab.chat)
+    assert answered_tab.clipboard_text().startswith("It is 1,234[^1].\n\n[^1]: The ")
+    file = answered_tab.download("Export to Word")
+    assert docx.Document(file).paragraphs[1].text == "It is 1,234."
+
+
+def test_verify_says_when_nothing_could_be_checked(serve, visit, gemini):
+    tab = visit(serve())
+    gemini.script(say("Hello."))
+    tab.ask("Hi")
+    tab.click("Verify")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("Nothing was checked")
 
 
 def test_hostile_text_in_every_field_of_an_import_stays_text(serve, visit, tmp_path):

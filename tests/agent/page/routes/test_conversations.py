@@ -1,7 +1,10 @@
 """Exporting, importing and deleting conversations."""
 
+import io
+import os
 import threading
 
+import docx
 import pytest
 
 from fakes.service import call, say, together
@@ -32,6 +35,21 @@ def test_a_copy_made_during_a_run_says_so(serve, gemini):
         assert "copied while this call was running" in copy and "The program ended while" not in copy
     assert "still going" in jsonl.parse(exports[0].encode())[1][-1].detail
     assert visitor.follow(conversation)[-1]["reason"] == "answered"
+
+
+def test_a_word_document_is_its_owners_alone_and_holds_no_key(serve, gemini):
+    owner = serve(public=True)
+    key = os.environ["GEMINI_API_KEY"]
+    gemini.script(say(f"Your key is {key}."))
+    conversation = owner.ask(f"Is {key} my key?")
+    document = docx.Document(io.BytesIO(owner.get(f"conversations/{conversation}/docx").content))
+    assert [each.text for each in document.paragraphs] == [
+        "Is [key hidden] my key?",
+        "Your key is [key hidden].",
+    ]
+    stranger = owner.other()
+    assert stranger.get(f"conversations/{conversation}/docx").json()["kind"] == "gone"
+    assert stranger.get(f"links/{owner.share(conversation)}/docx").status_code == 404
 
 
 @pytest.mark.parametrize("public", [True, False])
