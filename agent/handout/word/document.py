@@ -108,7 +108,7 @@ def add_picture(document: Document, block: ImageBlock) -> None:
 
 
 def remarks_under(turn: AnsweredQuestion) -> list[str]:
-    """The quiet lines under an answer: the web pages that it drew on, what was read, and what the check found."""
+    """The quiet lines under an answer: its web sources, how much was read, and what the check found."""
     remarks = [f"Source: {page.title} {page.link}" for page in turn.evidence.pages]
     if turn.evidence.coverage:
         remarks.append(turn.evidence.coverage)

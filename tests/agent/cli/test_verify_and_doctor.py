@@ -64,7 +64,11 @@ def test_verify_and_show_take_an_exported_page(glassloop, sent, folder):
     assert glassloop("show", page).out == glassloop("show", sent).out
     assert glassloop("show", page, "--docx", page).code == 2
     assert glassloop("show", page, "--docx", "run.docx").code == 0
-    assert [each.text for each in docx.Document("run.docx").paragraphs] == ["Go.", "Done."]
+    assert [each.text for each in docx.Document("run.docx").paragraphs] == [
+        "Go.",
+        "Done.",
+        "Read all of rent.txt",
+    ]
     ran = glassloop("verify", page, "--files", "my notes")
     assert (ran.code, ran.out.splitlines()[-1]) == (0, "2 hold, 0 differ, 1 skipped.")
     page.write_text(page.read_text("utf-8").replace('"result": "391"', '"result": "392"'), "utf-8")
