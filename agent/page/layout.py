@@ -37,8 +37,9 @@ def build_page(server: ServerState, tool_names: list[str]) -> gr.Blocks:
             with gr.Row(elem_classes="gl-columns"):
                 add_mount_point("sidebar")
                 with gr.Column(elem_classes="gl-left", min_width=0):
-                    add_mount_point("chat")
-                    add_examples(server.config.built_ins.examples)
+                    with gr.Column(elem_id="gl-above-question", min_width=0):
+                        add_mount_point("chat")
+                        add_examples(server.config.built_ins.examples)
                     add_question_box(page)
                 with gr.Column(elem_classes="gl-right", min_width=0):
                     add_mount_point("trace")
@@ -139,6 +140,7 @@ def add_settings_fields(tool_names: list[str]) -> dict[str, Any]:
         label="Model",
         info=f"For this conversation and new ones. Pick one, or type one of {HOSTED_SPECS_HELP}.",
         allow_custom_value=True,
+        elem_id="gl-model-field",
         interactive=True,
     )
     fields["review"] = gr.Checkbox(

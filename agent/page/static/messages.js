@@ -87,6 +87,7 @@ export class Messages {
     this.#topic = topic;
     setChildren(this.element, notice);
     this.#page.showChat();
+    notice.scrollIntoView({ block: "nearest" });
   }
 
   #settingsButtons() {

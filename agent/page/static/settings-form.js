@@ -4,6 +4,7 @@ import { button, el, setAttributes, setChildren } from "../render/static/dom.js"
 import { formatCount, formatModelName } from "../render/static/format.js";
 import { KeyChecks } from "./key-checks.js";
 import { AUTOMATIC } from "./model-choice.js";
+import { preferWholeModelName } from "./model-field.js";
 
 const TYPING_PAUSE_MS = 400;
 const SAMPLING_HINT =
@@ -27,6 +28,7 @@ export class SettingsForm {
   constructor(page) {
     this.#page = page;
     this.keyChecks = new KeyChecks(page.config, page.settings);
+    preferWholeModelName(() => this.keyChecks.allModels());
   }
 
   open() {
@@ -64,10 +66,9 @@ export class SettingsForm {
       const update = { __type__: "update" };
       if (this.#recordIfChanged(name, values[name])) update.value = values[name];
       if (name === "model") {
-        const choices = [
-          ["Automatic", AUTOMATIC],
-          ...this.keyChecks.allModels().map((model) => [model, model]),
-        ];
+        // Gradio highlights the first match, so a name must come before the longer ones that begin with it.
+        const models = this.keyChecks.allModels().sort();
+        const choices = [["Automatic", AUTOMATIC], ...models.map((model) => [model, model])];
         if (this.#recordIfChanged("model choices", choices)) update.choices = choices;
       }
       return update;

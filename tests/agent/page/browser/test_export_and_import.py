@@ -111,3 +111,19 @@ def test_hostile_text_in_every_field_of_an_import_stays_text(serve, visit, tmp_p
         tab.click("Waterfall")
         expect(tab.trace.locator(".gl-lane").first).to_be_visible()
         assert tab.page.evaluate("window.hacked") is None
+
+
+@pytest.mark.parametrize("height", [600, 360])
+def test_on_a_small_screen_a_refused_import_is_whole_and_the_start_screen_scrolls(serve, visit, height):
+    tab = visit(serve(), width=390, height=height)
+    tab.upload("Log to import", "notes.txt", b"Not a log\n")
+    message = tab.alert.locator(".gl-message")
+    expect(message).to_be_in_viewport(ratio=0.99)
+    welcome, examples = tab.chat.locator(".gl-welcome"), tab.chat.locator("#gl-examples")
+    assert welcome.evaluate("element => element.scrollHeight <= element.clientHeight")
+    box = message.bounding_box()
+    assert box["y"] + box["height"] <= examples.bounding_box()["y"]
+    expect(tab.question).to_be_in_viewport(ratio=1)
+    message.hover()
+    tab.page.mouse.wheel(0, 2000)
+    expect(examples.get_by_role("button").last).to_be_in_viewport(ratio=0.99)

@@ -114,3 +114,27 @@ def test_a_limit_leads_to_settings_and_to_the_model_of_a_visitors_own_key(
     expect(tab.drawer.get_by_role("button", name="Use anthropic:")).to_be_visible()
     expect(tab.alert).to_be_empty()
     expect(tab.question).to_have_value("Hi")
+
+
+@pytest.mark.parametrize(
+    ("typed", "chosen"),
+    [
+        ("gemini:gemini-9-flash", "gemini-9-flash"),  # it is listed after a longer name
+        ("Gemini-9-Flash", "gemini-9-flash"),
+        ("gemini:gemini-9", "gemini-9"),  # it is not listed
+        ("9-flash-l", "gemini-9-flash-lite"),
+    ],
+)
+def test_a_models_whole_name_wins_over_a_longer_one(tab, gemini, typed, chosen):
+    models = [
+        {"name": f"models/{name}", "supportedGenerationMethods": ["generateContent"]}
+        for name in ("gemini-9-flash-lite", "gemini-9-flash")
+    ]
+    gemini.listing = lambda: {"models": models}
+    tab.click("Settings")
+    expect(tab.drawer).to_contain_text("accepted, with 2 models")
+    field = tab.drawer.get_by_label("Model", exact=True)
+    field.clear()
+    field.press_sequentially(typed)
+    field.press("Enter")
+    expect(tab.model).to_have_text(chosen)
