@@ -12,7 +12,7 @@ from . import history
 from .context import no_evidence, read_more_tool
 from .events import Started, Stopped, UserMessage
 from .job import Job, current_call
-from .loop import ending_for_fault, loop
+from .loop import ending_for_fault, loop, record_ending
 from .model import Fault
 from .tool import DELEGATE, Tool
 
@@ -76,7 +76,7 @@ async def run_specialist(job: Job, task: str) -> str | Stopped:
     try:
         ending = job.append(await loop(job))
     except Fault as fault:
-        ending = job.append(ending_for_fault(fault))
+        ending = record_ending(job, ending_for_fault(fault))
     if ending.reason == "approval":
         return ending
     if answer := history.final_answer(job.events):

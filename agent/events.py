@@ -196,6 +196,10 @@ class Retry(BaseEvent):
     limits: Limits | None = None  # the run's limits, fitted to that fallback
     drop_native: bool = False  # the vendor refused an earlier `Reply.native`, so none is sent again
 
+    def seconds_waited(self, request_end: datetime) -> float:
+        """`wait_s` is the plan. The wait is shorter if the run was stopped during it."""
+        return min(self.wait_s, (request_end - self.at).total_seconds())
+
 
 class Citation(Record):
     """The model wrote a label such as [^3] at this place in its reply, to say where a claim comes from."""

@@ -19,6 +19,7 @@ from .tool_calls import answer_calls, close_open_calls
 
 WRAP_UP = "The budget is spent, so call no more tools. Give your best answer so far, and say what is missing."
 WRAP_UP_SECONDS = 20
+SHUT_DOWN = "The server was shut down before the run finished."  # a server cancels its runs with this message
 
 
 async def loop(job: Job) -> Stopped:
@@ -75,8 +76,9 @@ async def run(job: Job, at_limit: Stopped | None = None) -> Stopped:
         ending = ending_for_fault(fault)
     except Unsaved as error:  # the disk refused a write
         ending = Stopped(reason="error", detail=str(error), outage=True)
-    except asyncio.CancelledError:
-        record_ending(job, Stopped(reason="cancelled", detail="You stopped the run."))
+    except asyncio.CancelledError as cancellation:
+        detail = SHUT_DOWN if SHUT_DOWN in cancellation.args else "You stopped the run."
+        record_ending(job, Stopped(reason="cancelled", detail=detail))
         raise
     except Exception as bug:
         record_ending(job, Stopped(reason="error", detail="glassloop hit a bug of its own.", raw=repr(bug)))
@@ -121,6 +123,7 @@ def record_ending(job: Job, ending: Stopped) -> Stopped:
     if ending.reason != "approval":
         close_open_calls(job.log, "The run stopped before this call finished.")
     draft = job.log.drafts.pop(job.scope, Draft())
+    partial = "" if ending.refused else draft.text  # text that the vendor blocked is not kept
     with suppress(Unsaved):  # on a full disk, the event is still added in memory
-        job.append(ending.model_copy(update={"at": now(), "partial": draft.text}))
+        job.append(ending.model_copy(update={"at": now(), "partial": partial}))
     return history.of_type(Stopped, job.events)[-1]

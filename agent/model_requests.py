@@ -20,7 +20,6 @@ from .log import Draft
 from .log.pictures import with_pictures, with_placeholders
 from .model import Fault, Prompt, Provider
 from .results.citations import draft_without_markers, without_markers
-from .threads import is_stopping
 
 MAX_ATTEMPTS = {"wait": 5, "repeat": 3}  # with the same body, by the fault's remedy
 FIRST_WAIT_S = 1.0
@@ -88,7 +87,10 @@ async def send_with_retries(job: Job, provider: Provider, body: Json, purpose: P
 
 
 async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpose) -> Reply:
-    """Make one attempt. The text so far is a draft beside the log, which is dropped if the attempt fails."""
+    """Make one attempt. The text so far is a draft beside the log.
+
+    A draft that is cut off stays until the next attempt. If there is none, the `Stopped` event keeps it.
+    """
     clock = asyncio.get_running_loop().time
     stall_seconds = job.limits.stall_seconds
     started = clock()
@@ -103,6 +105,7 @@ async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpos
                 if first_token_s is None and (piece.text or piece.thinking or isinstance(piece, Reply)):
                     first_token_s = round(clock() - started, 3)
                 if isinstance(piece, Reply):
+                    del job.log.drafts[job.scope]
                     return piece.model_copy(update={"model": provider.spec, "first_token_s": first_token_s})
                 text += piece.text
                 if purpose != "summary":  # the user would take a summary for the answer
@@ -112,9 +115,6 @@ async def stream_reply(job: Job, provider: Provider, body: Json, purpose: Purpos
     except TimeoutError:
         message = f"{provider.spec} sent nothing for {stall_seconds:g} seconds."
         raise Fault(message, "wait", "Try again later, or pick another model.") from None
-    finally:
-        if not is_stopping():  # if the user cancels the run, the `Stopped` event keeps the draft's text
-            del job.log.drafts[job.scope]
     raise AssertionError(f"{provider.spec} ended its stream with neither a reply nor a fault")
 
 
@@ -144,6 +144,7 @@ def should_give_up(state: RetryCallState) -> bool:
 def record_retry(job: Job, state: RetryCallState) -> None:
     fault = fault_of(state)
     attempt, wait_s = state.attempt_number, state.upcoming_sleep
+    job.log.drafts.pop(job.scope, None)
     job.append(
         Retry(attempt=attempt, status=fault.status, message=fault.message, wait_s=wait_s, raw=fault.raw)
     )

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -23,6 +24,8 @@ def main(built_ins: BuiltIns) -> None:
         leave(2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # A service manager ends a program with SIGTERM. As on Ctrl-C, a run then records its ending and its text.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(obj=built_ins, prog_name="glassloop")
     except (Busy, Unsaved, OSError) as error:

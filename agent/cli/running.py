@@ -101,8 +101,8 @@ def ask_for_approval(log: Log, pending: Pending) -> tuple[bool, str]:
 
 
 def texts_before_answer(events: Sequence[Event]) -> list[str]:
-    """What the model wrote beside its calls, and what Stop cut off. Either may be part of the answer."""
+    """What the model wrote beside its calls, and any unfinished reply. Either may be part of the answer."""
     own = [event for event in events if event.scope is None]
     texts = [reply.text for reply in history.of_type(Reply, own) if reply.calls]
-    texts += [stop.partial for stop in history.of_type(Stopped, own) if stop.reason == "cancelled"]
+    texts += [stop.partial for stop in history.of_type(Stopped, own)]
     return [text for text in texts if text]

@@ -62,6 +62,8 @@ class Trace:
         self.catch_up()
         if self.log.events and not isinstance(self.log.scoped(None)[-1], Stopped):
             text = "The run has no ending: it is still going, or its program was killed."
+            if isinstance(self.log.scoped(None)[-1], Request):
+                text += " The log has none of the reply that was being written."
             self.line("note", text, "yellow")
 
     def line(self, label: str, text: str, style: str = "", scope: str | None = None) -> None:
@@ -162,6 +164,12 @@ class Trace:
                 self.line("picture", f"{block.alt} (`show --html` has it)", "dim", result.scope)
 
     def print_stop(self, stop: Stopped) -> None:
+        previous = self.log.events[stop.seq - 1]
+        if isinstance(previous, Retry) and previous.seconds_waited(stop.at) < previous.wait_s:
+            text = f"The wait ended after {previous.seconds_waited(stop.at):.1f} s."
+            self.line("retry", text, "yellow", previous.scope)
+        if stop.partial and self.whole:
+            self.line("cut off", stop.partial, "", stop.scope)
         style = "yellow" if stop.detail else "dim"
         self.line("stopped", f"{stop.reason}. {stop.detail}".strip(), style, stop.scope)
         if stop.scope is None:  # the main agent's stop lists its specialists' waiting calls too

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -41,8 +42,13 @@ def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool,
             target=delete_expired_forever, args=[server.home, config, server.keep_days], daemon=True
         ).start()
     page = start_server(server, host, port, share)
-    warm_up(server)
-    page.block_thread()
+    with suppress(KeyboardInterrupt):
+        warm_up(server)
+        while True:
+            time.sleep(1)
+    # The runs end first, while the server can still send their last events to the browsers.
+    server.running_tasks.shut_down()
+    page.close()
 
 
 def is_on_space() -> bool:

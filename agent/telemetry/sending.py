@@ -122,7 +122,7 @@ def record_span(tracer: Any, span: RunSpan, parent_context: Any, conversation_id
         start_time=to_nanoseconds(span.start),
     )
     for retry in span.retries:
-        attributes: Json = {"glassloop.wait_s": retry.wait_s}
+        attributes: Json = {"glassloop.wait_s": retry.seconds_waited(span.end)}
         if retry.status:
             attributes["http.response.status_code"] = retry.status
         otel_span.add_event("retry", attributes, to_nanoseconds(retry.at))

@@ -2,14 +2,18 @@
 
 import asyncio
 from collections.abc import Coroutine
+from concurrent.futures import wait
 from dataclasses import dataclass
 from typing import Any
 
 from ...agent import Run
 from ...events import Stopped
 from ...log import Log
+from ...loop import SHUT_DOWN
 from ..errors import RequestRefused
 from .quotas import VISITORS_PER_ADDRESS, Rules
+
+SHUTDOWN_WAIT_S = 5
 
 
 @dataclass(frozen=True)
@@ -77,13 +81,21 @@ class RunningTasks:
         if running and running.is_ending():
             await asyncio.wait([running.task])
 
-    async def stop(self, log: Log) -> None:
+    async def stop(self, log: Log, message: str | None = None) -> None:
         """Cancel the conversation's run, if it has one, and wait for it to end."""
         running = self._by_log.get(log)
         if running:
             # Cancelling a run that is already ending would interrupt the sync of its last event to disk.
             if not running.task.cancelling() and not running.is_ending():
-                running.task.cancel()
+                running.task.cancel(message)
             await asyncio.wait([running.task])
         elif log.running_elsewhere():
             raise ValueError("This conversation is running in another process. Stop it there.")
+
+    def shut_down(self) -> None:
+        """Stop every run, so that each stores its ending and its words so far. The main thread calls this."""
+        stops = [
+            asyncio.run_coroutine_threadsafe(self.stop(running.log, SHUT_DOWN), running.task.get_loop())
+            for running in list(self._by_log.values())
+        ]
+        wait(stops, timeout=SHUTDOWN_WAIT_S)

@@ -39,14 +39,15 @@ def test_a_blocked_thread_does_not_keep_the_command_alive(gemini):
     assert (ran.returncode, ran.stdout) == (0, "Too slow.\n") and "timed out" in gemini.results()[0]
 
 
-def test_the_trace_starts_before_the_model_answers_and_ctrl_c_is_recorded(gemini, home):
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
+def test_the_trace_starts_before_the_model_answers_and_a_signal_is_recorded(gemini, home, signal_number):
     arrived = threading.Event()
     gemini.script(lambda _: arrived.set() or say("Late.", delay=20))
     # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
     listening = [*COMMAND[:2], f"import signal; signal.signal(2, signal.default_int_handler); {COMMAND[2]}"]
     with subprocess.Popen([*listening, "ask", "Hi"], stderr=subprocess.PIPE, text=True) as child:
         assert any(line.startswith("request") for line in child.stderr) and arrived.wait(60)
-        child.send_signal(signal.SIGINT)
+        child.send_signal(signal_number)
         said = child.stderr.read()
     assert child.returncode == 1 and "--continue" in said and "Traceback" not in said
     assert '"reason":"cancelled"' in next(home.rglob("*.jsonl")).read_text()
