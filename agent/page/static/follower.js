@@ -14,25 +14,19 @@ export class Follower {
     this.#page = page;
   }
 
-  /** Reads updates until no run is in progress. After a dropped connection, it goes on where it left off. */
+  /** Shows updates until no run is in progress. */
   async follow() {
     this.stop();
     this.#controller = new AbortController();
     const { signal } = this.#controller;
-    while (!signal.aborted) {
-      try {
-        const hasRunEnded = await this.#readStream(signal);
-        if (hasRunEnded) return;
-      } catch (error) {
-        if (signal.aborted) return;
-        if (!(error instanceof ConnectionError)) {
-          this.#page.leaveMissingConversation();
-          this.#page.messages.showError(error);
-          return;
-        }
-        this.#page.messages.showConnectionLost();
+    const { conversation, viewer, messages } = this.#page;
+    try {
+      for await (const update of readUpdates(conversation, viewer.events.length, signal, messages)) {
+        this.#page.showUpdate(update);
       }
-      await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
+    } catch (error) {
+      this.#page.leaveMissingConversation();
+      messages.showError(error);
     }
   }
 
@@ -45,24 +39,30 @@ export class Follower {
     const { conversation, viewer } = this.#page;
     if (conversation.header && !viewer.isRunning) this.follow();
   }
-
-  /**
-   * Reads one connection's updates. Returns true if the run has ended, and false if the stream ended first.
-   * @param {AbortSignal} signal
-   */
-  async #readStream(signal) {
-    const { conversation, viewer } = this.#page;
-    const path = withQuery(`${conversationPath(conversation)}/events`, { start: viewer.events.length });
-    for await (const update of streamJsonLines(path, signal)) {
-      signal.throwIfAborted(); // Lines that had arrived before the user left must not be shown.
-      this.#page.showUpdate(update);
-      if (!update.running) return true;
-    }
-    return false;
-  }
 }
 
-/** Returns the events that a conversation has now. The first update of its stream holds them all. */
-export async function fetchEvents(id) {
-  for await (const update of streamJsonLines(`${conversationPath({ id })}/events`)) return update.events;
+/**
+ * Yields a conversation's updates from the event numbered `start`, until no run is in progress or the signal
+ * aborts. After a dropped connection, it goes on where it left off.
+ * @param {AbortSignal} signal
+ * @param {Page["messages"]} messages Where a lost connection is reported.
+ */
+export async function* readUpdates(conversation, start, signal, messages) {
+  while (!signal.aborted) {
+    try {
+      const path = withQuery(`${conversationPath(conversation)}/events`, { start });
+      for await (const update of streamJsonLines(path, signal)) {
+        signal.throwIfAborted(); // Lines that had arrived before the user left must not be shown.
+        start += update.events.length;
+        messages.clearConnectionLost();
+        yield update;
+        if (!update.running) return;
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof ConnectionError)) throw error;
+      messages.showConnectionLost();
+    }
+    await new Promise((resolve) => setTimeout(resolve, RECONNECT_DELAY_MS));
+  }
 }

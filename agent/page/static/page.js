@@ -13,7 +13,7 @@ import { conversationActions, menuButtons } from "./actions.js";
 import { conversationInAddress, pushAddress, replaceAddress } from "./address.js";
 import { Attachments } from "./attachments.js";
 import { forkBanner, sharedBanner, welcomeView } from "./banners.js";
-import { Follower, fetchEvents } from "./follower.js";
+import { Follower, readUpdates } from "./follower.js";
 import { closeUneditedDialogs } from "./fork-dialogs.js";
 import { Messages } from "./messages.js";
 import { ModelChoice } from "./model-choice.js";
@@ -165,7 +165,6 @@ export class Page {
     if ("private" in update) this.conversation.hidesPrivateData = !update.private;
     this.viewer.update(update);
     this.#comparison?.update(this.viewer.events, running);
-    this.messages.clearConnectionLost();
     if (wasRunning && !running) this.messages.clear("busy");
     const hasCaughtUp = !running && events.length > 0;
     if (isFirstUpdate || running !== wasRunning || hasCaughtUp) this.#drawState();
@@ -268,9 +267,22 @@ export class Page {
 
   async #compareWith(parent) {
     const fork = this.conversation;
-    const parentEvents = await fetchEvents(parent.id);
-    if (fork !== this.conversation) return;
-    this.#comparison = openComparison(parentEvents, this.viewer.events, parent.seq, this.viewer.isRunning);
+    const controller = new AbortController();
+    /** @type {ReturnType<typeof openComparison> | undefined} */
+    let comparison;
+    let parentEvents = [];
+    // The original may still be running, so it is followed until the dialog closes.
+    for await (const { events, running } of readUpdates(parent, 0, controller.signal, this.messages)) {
+      if (fork !== this.conversation) return;
+      parentEvents = parentEvents.concat(events);
+      if (!comparison) {
+        comparison = openComparison(parentEvents, parent.seq);
+        comparison.dialog.addEventListener("close", () => controller.abort());
+        comparison.fork.update(this.viewer.events, this.viewer.isRunning);
+        this.#comparison = comparison.fork;
+      }
+      comparison.original.update(parentEvents, running);
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { resultView } from "./blocks.js";
 import { Card, MAX_PREVIEW_CHARS } from "./card.js";
 import { toolInputs } from "./conversation-state.js";
 import { button, el, pill, setChildren, spinner, updateChildren } from "./dom.js";
-import { formatDuration, truncate } from "./format.js";
+import { formatTimeSpent, truncate } from "./format.js";
 import { asIndentedText, asText } from "./json.js";
 import { previewView } from "./preview.js";
 import { ValuePanel } from "./values.js";
@@ -51,7 +51,7 @@ export class CallCard extends Card {
 
   update() {
     const { call, result } = this.#record;
-    this.element.classList.toggle("error", Boolean(result && result.status !== "ok"));
+    this.element.classList.toggle("error", result ? result.status !== "ok" : this.#isInterrupted);
     const isEdited = call.edited || result?.edited;
     updateChildren(this.#progress, isEdited && pill("edited", "warn"), this.#progressView());
     if (this.#isOutcomeStale()) this.#drawOutcome();
@@ -72,6 +72,12 @@ export class CallCard extends Card {
     if (!resultPanel) return this.element;
     const highlightedCell = resultPanel.element.querySelector("mark");
     return highlightedCell ?? resultPanel.highlight(found);
+  }
+
+  get #isInterrupted() {
+    const lastSpan = this.#record.spans.at(-1);
+    // A run can stop with a call still open, as when a specialist needs an approval. Otherwise it crashed.
+    return Boolean(lastSpan && !this.isInProgress && !lastSpan.run.stopped);
   }
 
   #isOutcomeStale() {
@@ -124,13 +130,16 @@ export class CallCard extends Card {
     if (pending) return pill("needs approval", "warn");
     if (result) {
       const badge = result.badge ?? { text: result.status, tone: result.status === "ok" ? "good" : "bad" };
-      const duration = formatDuration(this.#context.state.secondsSpentOn(this.#record));
-      return [lastSpan?.end !== undefined && `${duration} `, pill(badge.text, badge.tone)];
+      return [lastSpan && !result.edited && this.#describeTime(), pill(badge.text, badge.tone)];
     }
     if (!lastSpan) return null; // It has not started.
     if (this.isInProgress) return spinner();
-    // A run can stop with a call still open, as when a specialist needs an approval. Otherwise it crashed.
-    return lastSpan.run.stopped ? pill("waiting") : pill("interrupted", "bad");
+    return this.#isInterrupted ? [this.#describeTime(), pill("interrupted", "bad")] : pill("waiting");
+  }
+
+  #describeTime() {
+    const { state } = this.#context;
+    return `${formatTimeSpent(state.secondsSpentOn(this.#record), state.hasCutOffWork(this.#record))} `;
   }
 }
 

@@ -10,20 +10,17 @@ import { Trace } from "./trace.js";
 const TOTALS_NOTE = "The figures count from the point where the two part, to the end of that turn.";
 
 /**
- * Opens the dialog, and returns the fork's side so that the caller can update it while the fork runs.
+ * Opens the dialog. The caller fills each side, and updates it while its conversation runs.
  * @param {LogEvent[]} originalEvents
- * @param {LogEvent[]} forkEvents
  * @param {number} forkSeq The number of the first event that differs.
  */
-export function openComparison(originalEvents, forkEvents, forkSeq, isRunning = false) {
+export function openComparison(originalEvents, forkSeq) {
   const firstShownSeq = startOfStep(originalEvents, forkSeq);
   const original = new ComparisonSide("Original", firstShownSeq, forkSeq);
   const fork = new ComparisonSide("Fork", firstShownSeq, forkSeq);
-  original.update(originalEvents, false);
-  fork.update(forkEvents, isRunning);
   const sides = el(".gl-sides", original.element, fork.element);
-  openDialog("Fork and original", [el("p.gl-faint", TOTALS_NOTE), sides], ".wide");
-  return fork;
+  const dialog = openDialog("Fork and original", [el("p.gl-faint", TOTALS_NOTE), sides], ".wide");
+  return { dialog, original, fork };
 }
 
 /**
@@ -70,7 +67,9 @@ export class ComparisonSide {
     state.now = isThisTurnRunning ? lastEventTime : 0;
     this.#trace.tick();
     const totals = state.events.length > this.#forkSeq ? state.totals : emptyTotals();
-    setChildren(this.#outcome, totalsView(totals), this.#answerView(isThisTurnRunning));
+    const forkTime = state.events[this.#forkSeq]?.at ?? Infinity;
+    const hasCutOffWork = state.runs.some((run) => run.end >= forkTime && state.hasCutOffWork(run));
+    setChildren(this.#outcome, totalsView(totals, hasCutOffWork), this.#answerView(isThisTurnRunning));
   }
 
   /** @param {LogEvent[]} events */

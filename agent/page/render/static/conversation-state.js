@@ -31,6 +31,7 @@ export class ConversationState {
   add(event) {
     this.events.push(event);
     this.#updateRuns(event);
+    this.#noteSpecialistsWork(event);
     const request = this.lastRequest(event.scope);
     switch (event.type) {
       case "user_message":
@@ -89,6 +90,28 @@ export class ConversationState {
   }
 
   /**
+   * Whether the log lacks the end of this work, as after a crash. Only its least duration is known then.
+   * @param {Span} span
+   * @returns {boolean}
+   */
+  wasCutOff(span) {
+    const { record, run } = span;
+    if (span.end !== undefined || this.isInProgress(span)) return false;
+    if (!("call" in record)) return true;
+    if (record.result?.edited) return false;
+    // A fork or an approval also leaves a specialist's call open, but only between two pieces of its work.
+    if (record.hasSpecialist) {
+      return run.spans.some((inner) => inner.scope === record.call.id && this.wasCutOff(inner));
+    }
+    return true;
+  }
+
+  /** @param {Run | RequestRecord | CallRecord} runOrRecord */
+  hasCutOffWork({ spans }) {
+    return spans.some((span) => this.wasCutOff(span));
+  }
+
+  /**
    * Returns when a span ended, or the present time if it is in progress.
    * Work that a crash cut off is known to have lasted only until the last event of its run.
    * @param {Span} span
@@ -96,7 +119,9 @@ export class ConversationState {
   endOf(span) {
     if (span.end !== undefined) return span.end;
     const lastKnown = Math.max(span.start, span.run.end);
-    return this.isInProgress(span) ? Math.max(lastKnown, this.now) : lastKnown;
+    if (this.isInProgress(span)) return Math.max(lastKnown, this.now);
+    if (this.wasCutOff(span)) return lastKnown;
+    return span.lastSpecialistEventAt ?? span.start;
   }
 
   /** @param {RequestRecord | CallRecord} record */
@@ -135,6 +160,15 @@ export class ConversationState {
       run.isOver = true;
       run.stopped = event;
     }
+  }
+
+  /** @param {LogEvent} event */
+  #noteSpecialistsWork(event) {
+    const record = this.calls.get(event.scope);
+    if (!record) return;
+    record.hasSpecialist = true;
+    const span = record.spans.at(-1);
+    if (span && !span.run.isOver && !mayBeWrittenLater(event)) span.lastSpecialistEventAt = event.at;
   }
 
   /** @param {EventOf<"started">} event */
@@ -191,7 +225,11 @@ export class ConversationState {
   /** @param {EventOf<"tool_result">} result */
   #addResult(result) {
     const toolHasReturned = !result.edited && result.status !== "interrupted";
-    if (toolHasReturned) this.#endSpan(this.calls.get(result.call_id), result);
+    if (toolHasReturned) {
+      this.#endSpan(this.calls.get(result.call_id), result);
+      // A specialist that is stopped has no "stopped" event to end its request.
+      this.#endSpan(this.lastRequest(result.call_id), result);
+    }
     this.#updateCall(result.call_id, { result, pending: undefined });
     this.#addPictures(result.blocks);
   }

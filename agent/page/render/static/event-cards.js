@@ -3,7 +3,7 @@
 import { Card, MAX_PREVIEW_CHARS } from "./card.js";
 import { copyButton } from "./controls.js";
 import { el, pill, setChildren, updateChildren } from "./dom.js";
-import { formatDuration, formatModelName, truncate } from "./format.js";
+import { formatDuration, formatModelName, formatTimeSpent, truncate } from "./format.js";
 import { findingsView, isWrong } from "./receipts.js";
 import { longTextView, ValuePanel } from "./values.js";
 
@@ -71,11 +71,14 @@ export class RetryCard extends Card {
   }
 
   #describeWait() {
-    const { next_model, wait_s } = this.#retry;
+    const { at, next_model, wait_s } = this.#retry;
     if (this.isInProgress) return `again in ${Math.ceil(this.#secondsLeft())} s`;
     if (next_model) return `moved to ${formatModelName(next_model)}`;
-    if (wait_s > 0) return `${formatDuration(wait_s)} wait`;
-    return "at once";
+    if (wait_s === 0) return "at once";
+    const span = this.#request?.spans[0];
+    const secondsWaited = span ? this.#state.endOf(span) - at : wait_s;
+    if (!span || secondsWaited >= wait_s) return `${formatDuration(wait_s)} wait`;
+    return `waited ${formatTimeSpent(secondsWaited, this.#state.wasCutOff(span))} of ${formatDuration(wait_s)}`;
   }
 }
 

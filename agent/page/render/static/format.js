@@ -17,6 +17,11 @@ export function formatDuration(seconds) {
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
+/** The duration of work that may have been cut off, in which case its real end is not known. */
+export function formatTimeSpent(seconds, wasCutOff) {
+  return wasCutOff ? `at least ${formatDuration(seconds)}` : formatDuration(seconds);
+}
+
 /** NaN stands for a price that is not known. */
 export function formatDollars(amount) {
   if (Number.isNaN(amount)) return "unknown";

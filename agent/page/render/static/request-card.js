@@ -2,8 +2,8 @@
 /** @import { RequestRecord, ViewContext } from "./types.js" */
 import { Card } from "./card.js";
 import { ToggleGroup } from "./controls.js";
-import { button, el, image, setChildren, spinner, updateChildren } from "./dom.js";
-import { formatDuration, formatModelName, formatNumber } from "./format.js";
+import { button, el, image, pill, setChildren, spinner, updateChildren } from "./dom.js";
+import { formatModelName, formatNumber, formatTimeSpent } from "./format.js";
 import { asIndentedText, asText } from "./json.js";
 import { newInBody, wholeBody } from "./request-body.js";
 import { jsonView, ValuePanel } from "./values.js";
@@ -49,7 +49,10 @@ export class RequestCard extends Card {
   }
 
   update() {
-    updateChildren(this.#usage, this.isInProgress ? spinner() : this.#describeUsage());
+    const wasCutOff = this.#context.state.hasCutOffWork(this.#request);
+    this.element.classList.toggle("error", wasCutOff);
+    if (this.isInProgress) updateChildren(this.#usage, spinner());
+    else updateChildren(this.#usage, this.#describeUsage(), wasCutOff && [" ", pill("interrupted", "bad")]);
   }
 
   get isInProgress() {
@@ -60,8 +63,10 @@ export class RequestCard extends Card {
     const { reply, spans } = this.#request;
     let tokens = "no reply";
     if (reply) tokens = `${formatNumber(reply.usage.input)} in, ${formatNumber(reply.usage.output)} out`;
-    if (!spans[0]?.end) return tokens;
-    return `${formatDuration(this.#context.state.secondsSpentOn(this.#request))} · ${tokens}`;
+    if (spans.length === 0) return tokens;
+    const { state } = this.#context;
+    const time = formatTimeSpent(state.secondsSpentOn(this.#request), state.hasCutOffWork(this.#request));
+    return `${time} · ${tokens}`;
   }
 
   /** Shows the body's pictures as thumbnails. Copy puts their base64 back, so it gives what was sent. */

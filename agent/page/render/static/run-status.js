@@ -1,11 +1,14 @@
 // The end of the chat. It says what the agent is doing, or why it stopped and how to go on.
 /** @import { EventOf, ViewContext } from "./types.js" */
+/** @import { ConversationState } from "./conversation-state.js" */
 /** @import { Draft } from "./draft.js" */
 import { Approvals } from "./approvals.js";
 import { button, el, setAttributes, setChildren, spinner, updateChildren } from "./dom.js";
 import { formatModelName } from "./format.js";
 
-const INTERRUPTED_TEXT = "This run was interrupted before it finished. Everything up to here is kept.";
+const INTERRUPTED_TEXT =
+  "This run was interrupted before it finished. The steps that it had finished are kept.";
+const LOST_WORDS_TEXT = "Any words of the reply that was being written were not kept.";
 
 export class RunStatus {
   element = setAttributes(el("div"), { role: "status" });
@@ -73,7 +76,7 @@ export class RunStatus {
     let tone = "warn";
     if (hasFailed) tone = "bad";
     else if (stopped?.reason === "cancelled") tone = "plain";
-    const text = stopped?.detail ?? INTERRUPTED_TEXT;
+    const text = stopped?.detail ?? describeInterruption(this.#context.state);
     return el(`.gl-notice.${tone}`, el("p", text), this.#resumeButtons(hasFailed));
   }
 
@@ -86,4 +89,14 @@ export class RunStatus {
       hasFailed && button("Open settings", () => openSettings?.()),
     );
   }
+}
+
+/**
+ * A reply is stored when it ends or its run stops, so a crash loses the part that had streamed.
+ * @param {ConversationState} state
+ */
+function describeInterruption(state) {
+  const request = state.lastRequest(null);
+  const wasWriting = request && state.hasCutOffWork(request);
+  return wasWriting ? `${INTERRUPTED_TEXT} ${LOST_WORDS_TEXT}` : INTERRUPTED_TEXT;
 }

@@ -1,16 +1,16 @@
 // The figures above the trace: what the conversation has cost, and what fills the model's context.
 /** @import { ConversationState } from "./conversation-state.js" */
 import { el, setAttributes } from "./dom.js";
-import { formatDollars, formatDuration, formatNumber } from "./format.js";
+import { formatDollars, formatNumber, formatTimeSpent } from "./format.js";
 
 const CONTEXT_PARTS = ["prompt", "tools", "turns", "results"];
 
 /** @param {ConversationState["totals"]} totals */
-export function totalsView({ steps, seconds, input, cached, output, thinking, cost }) {
+export function totalsView({ steps, seconds, input, cached, output, thinking, cost }, hasCutOffWork) {
   return el(
     "dl.gl-totals",
     totalView("Steps", formatNumber(steps)),
-    totalView("Time", formatDuration(seconds)),
+    totalView("Time", formatTimeSpent(seconds, hasCutOffWork)),
     totalView("Tokens in", formatNumber(input), cached > 0 && `${formatNumber(cached)} cached`),
     totalView("Tokens out", formatNumber(output), thinking > 0 && `${formatNumber(thinking)} thinking`),
     totalView("List price", formatDollars(cost)),

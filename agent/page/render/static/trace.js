@@ -57,7 +57,7 @@ export class Trace {
       case "approval":
       case "tool_started":
       case "tool_result":
-        this.#updateCard(this.#callCards.get(event.call_id));
+        this.#updateCallAtNextTick(event.call_id);
         break;
       case "summary":
         this.#addCard(new TextCard("summary", "Summary of older turns", event.text), scope);
@@ -66,7 +66,7 @@ export class Trace {
         this.#addCard(new ReviewCard(event, this.#context), scope);
         break;
       case "stopped":
-        for (const { call_id } of event.pending) this.#updateCard(this.#callCards.get(call_id));
+        for (const { call_id } of event.pending) this.#updateCallAtNextTick(call_id);
         this.#addCardOutsideStep(new StoppedCard(event), scope);
         break;
     }
@@ -168,12 +168,16 @@ export class Trace {
     this.#addCard(card, scope);
   }
 
-  /** @param {Card | undefined} card */
+  /** The card is not drawn at once, because what it shows may depend on later events of the same update. */
+  #updateCallAtNextTick(callId) {
+    const card = this.#callCards.get(callId);
+    if (card) this.#cardsToUpdate.add(card);
+  }
+
+  /** @param {Card} card */
   #updateCard(card) {
-    if (!card) return;
     card.update();
-    if (card.isInProgress) this.#cardsToUpdate.add(card);
-    else this.#cardsToUpdate.delete(card);
+    if (!card.isInProgress) this.#cardsToUpdate.delete(card);
     this.#applyFilter(card);
   }
 

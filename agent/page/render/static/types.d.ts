@@ -343,6 +343,8 @@ export interface Span {
   start: number;
   /** Missing while the work is in progress, and if it was cut off. */
   end?: number;
+  /** For a call to a specialist, the time of that specialist's latest event within this span. */
+  lastSpecialistEventAt?: number;
 }
 
 /** A request to the model, with the events that belong to it. */
@@ -361,6 +363,8 @@ export interface RequestRecord {
 export interface CallRecord {
   /** glassloop made the call, and not the model, to send a short attachment with the question. */
   isAttachment?: boolean;
+  /** The call handed a task to a specialist, whose events have the call's id as their scope. */
+  hasSpecialist?: boolean;
   call: Call;
   spans: Span[];
   preview?: string;

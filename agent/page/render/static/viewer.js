@@ -181,6 +181,7 @@ export class Viewer {
 
     const { chat, trace } = this.#views;
     const newEvents = this.events.slice(this.#state.events.length, eventCount);
+    const hasRunEnded = this.#state.now > 0 && !this.isRunning;
     this.#setClock(eventCount);
     for (const event of newEvents) {
       this.#state.add(event);
@@ -189,8 +190,10 @@ export class Viewer {
     }
     trace.showDrafts(this.#drafts);
     this.#replay.draw(this.events.length, this.isRunning);
-    if (newEvents.length > 0 || eventCount === 0) {
-      setChildren(this.#totals, totalsView(this.#state.totals), contextMeterView(this.#state));
+    // A run that crashes ends with no new event.
+    if (newEvents.length > 0 || eventCount === 0 || hasRunEnded) {
+      const hasCutOffWork = this.#state.runs.some((run) => this.#state.hasCutOffWork(run));
+      setChildren(this.#totals, totalsView(this.#state.totals, hasCutOffWork), contextMeterView(this.#state));
       this.#drawTracePane();
     }
     this.#tick();

@@ -3,7 +3,7 @@
 /** @import { Run, Span, ViewContext } from "./types.js" */
 import { toolInputs } from "./conversation-state.js";
 import { button, el, setAttributes, updateChildren } from "./dom.js";
-import { formatDuration, truncate } from "./format.js";
+import { formatDuration, formatTimeSpent, truncate } from "./format.js";
 import { asText } from "./json.js";
 
 const MAX_QUESTION_CHARS = 80;
@@ -68,13 +68,14 @@ class RunChart {
   }
 
   draw() {
-    updateChildren(this.#totalTime, this.#approvalWait, formatDuration(this.#scaleEnd - this.#run.start));
+    const total = formatTimeSpent(this.#scaleEnd - this.#run.start, this.#state.hasCutOffWork(this.#run));
+    updateChildren(this.#totalTime, this.#approvalWait, total);
     for (const { span, track, time } of this.#lanes) {
       const end = this.#state.endOf(span);
-      const barViews = barsOf(span, end).map((bar) => this.#barView(bar));
+      const wasCutOff = this.#state.wasCutOff(span);
+      const barViews = barsOf(span, end).map((bar) => this.#barView(bar, wasCutOff && bar.end === end));
       updateChildren(track, barViews);
-      const wasCutOff = !span.end && !this.#run.stopped && !this.#state.isInProgress(span);
-      updateChildren(time, wasCutOff ? "cut off" : formatDuration(end - span.start));
+      updateChildren(time, formatTimeSpent(end - span.start, wasCutOff));
     }
   }
 
@@ -90,11 +91,11 @@ class RunChart {
   }
 
   /** @param {Bar} bar */
-  #barView({ kind, start, end }) {
+  #barView({ kind, start, end }, wasCutOff) {
     const left = this.#percentAt(start);
     return setAttributes(el(`span.${kind}`), {
       style: `left: ${left}%; width: ${this.#percentAt(end) - left}%`,
-      title: `${BAR_LABELS[kind]}: ${formatDuration(end - start)}`,
+      title: `${BAR_LABELS[kind]}: ${formatTimeSpent(end - start, wasCutOff)}`,
     });
   }
 }
@@ -104,13 +105,10 @@ class RunChart {
  * @param {Run} run
  */
 function spansInOrder(run) {
-  const spans = [];
-  for (const span of run.spans) {
-    // A result that the user wrote did not take the time that the tool took.
-    const hasEditedResult = "call" in span.record && span.record.result?.edited;
-    if (span.scope === null && !hasEditedResult) spans.push(span, ...specialistSpans(span));
-  }
-  return spans;
+  const mainSpans = run.spans.filter((span) => span.scope === null);
+  const spans = mainSpans.flatMap((span) => [span, ...specialistSpans(span)]);
+  // A result that the user wrote did not take the time that the tool took.
+  return spans.filter(({ record }) => !("call" in record && record.result?.edited));
 }
 
 /**
@@ -130,7 +128,7 @@ function laneLabel(span, { reveal }) {
   if (!("call" in span.record)) return el("span", `Request ${span.record.number}`);
   const { call } = span.record;
   let label = call.name;
-  if (specialistSpans(span).length > 0) {
+  if (span.record.hasSpecialist) {
     // All specialists are called through one tool. Its shortest argument is the specialist's name.
     const inputs = Object.values(toolInputs(call)).map(asText);
     const [shortestInput] = inputs.sort((a, b) => a.length - b.length);
@@ -146,8 +144,7 @@ function laneLabel(span, { reveal }) {
  */
 function barsOf(span, end) {
   const { record, start } = span;
-  if ("call" in record)
-    return [{ kind: specialistSpans(span).length > 0 ? "specialist" : "tool", start, end }];
+  if ("call" in record) return [{ kind: record.hasSpecialist ? "specialist" : "tool", start, end }];
 
   /** @type {Bar[]} */
   const bars = [{ kind: "model", start, end }];

@@ -2,11 +2,13 @@
 
 import json
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
-from fakes.service import say
+from fakes.service import call, say
+from fakes.tools import add
 
 pytestmark = pytest.mark.browser
 
@@ -62,3 +64,18 @@ def test_a_step_can_be_retried_with_another_model(answered_tab, openai):
     answered_tab.wait_until("idle")
     answered_tab.ask("Who answers now?")
     expect(answered_tab.answer).to_have_text("Still me.")
+
+
+def test_compare_follows_an_original_that_is_still_running(serve, visit, gemini):
+    tab, hold = visit(serve(tools=[add])), threading.Event()
+    gemini.script(call("add", a=1, b=2), say("It is three.", hold=hold), say("It is nine."))
+    tab.send("Add")
+    expect(tab.chat).to_contain_text("It is")
+    edit(tab, "Edit result", "9")
+    expect(tab.answer).to_contain_text("It is nine")
+    tab.click("Compare")
+    original = tab.dialog.locator(".gl-sides > section").first
+    expect(original).to_contain_text("Still running")
+    expect(original.locator(".gl-card.error")).to_have_count(0)
+    hold.set()
+    expect(original.locator(".gl-prose")).to_have_text("It is three.")

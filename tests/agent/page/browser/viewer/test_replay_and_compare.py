@@ -15,7 +15,10 @@ pytestmark = pytest.mark.browser
 call = ScriptedModel.call
 COMPARE = """async ([parent, fork, seq, running]) => {
   const { openComparison } = await import("compare.js");
-  window.side = openComparison(parent, fork, seq, running);
+  const comparison = openComparison(parent, seq);
+  comparison.original.update(parent, false);
+  comparison.fork.update(fork, running);
+  window.side = comparison.fork;
 }"""
 
 

@@ -42,7 +42,7 @@ def test_after_a_crash_nothing_spins_and_downtime_is_not_counted(run, show):
     tab.update(log.events)
     expect(tab.trace.locator(".gl-totals")).not_to_contain_text("min")
     tab.click("Waterfall")
-    expect(tab.trace.locator(".gl-lane").first).to_contain_text("cut off")
+    expect(tab.trace.locator(".gl-lane").first).to_contain_text("at least")
 
 
 def test_an_edited_results_siblings_keep_their_times(run, show):
