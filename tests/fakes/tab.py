@@ -35,6 +35,7 @@ class Tab:
         self.question = self.page.get_by_placeholder("Ask a question")
         self.chips = self.page.locator(".gl-chips > li")
         self.trace = self.page.locator(".gl-panel")
+        self.source = self.page.get_by_role("region", name="Source")
         self.sidebar = self.page.locator(".gl-sidebar")
         self.dialog = self.page.get_by_role("dialog")
         self.drawer = self.page.locator("#gl-settings")

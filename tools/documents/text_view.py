@@ -66,14 +66,14 @@ def text_view(document: Document, name: str, source: Json, texts: list[str]) -> 
     number = min(source.get("part") or part_with(parts, spans[0] if spans else None), len(parts))
     blocks = group_into_blocks(parts[number - 1])
     is_grid = is_csv or document.unit == "sheet"
-    is_one_per_slide = document.unit == "slide" and len(parts) == len(document.sections)
+    has_whole_sections = document.unit != "section" and len(parts) == len(document.sections)
     return {
         "blocks": [block_json(lines, is_grid) for lines in blocks],
         "spots": [spots_of(span, blocks) if span else [] for span in spans],
         "part": number,
         "part_count": len(parts),
-        "unit": "Slide" if is_one_per_slide else "Part",
-        "title": f"Sheet {blocks[0][0].section.page}" if blocks and document.unit == "sheet" else "",
+        "unit": document.unit.capitalize() if has_whole_sections else "Part",
+        "title": str(blocks[0][0].section.page) if blocks and document.unit == "sheet" else "",
     }
 
 

@@ -23,7 +23,7 @@ def test_a_conversation_keeps_its_attachments_and_no_other_reaches_them(glassloo
     glassloop("ask", "Again?", "--continue", first.id)
     assert all(readers_that_found(gemini, "Quince"))
     assert "Damson" not in str(gemini.requests[-1])
-    assert glassloop("verify", first.id).out.count("holds") == 8
+    assert glassloop("verify", first.id).out.count("holds") == 10  # two are the attachments' own texts
 
 
 def test_a_fork_has_what_its_parent_wrote_and_a_new_conversation_does_not(glassloop, gemini):

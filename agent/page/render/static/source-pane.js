@@ -6,8 +6,6 @@ import { blocksView, excerptView, pictureView } from "./source-views.js";
 // A picture's width as a multiple of the pane's, and the size of text as a multiple of the usual one.
 const PICTURE_ZOOMS = [1, 1.5, 2, 3, 4];
 const TEXT_ZOOMS = [1, 1.15, 1.3, 1.6, 2];
-// A page that is narrower than this is too small to read, so on a phone a cited page starts enlarged.
-const MIN_READABLE_WIDTH_PX = 540;
 // The server takes the length of a picture's longer side, and an upright page is about this much taller.
 const HEIGHT_PER_WIDTH = 1.42;
 // Even the smallest is sharp when a phone's own pinch enlarges it.
@@ -37,7 +35,7 @@ export class SourcePane {
   #zoomOut = toolButton("−", "Zoom out", () => this.#zoomBy(-1));
   #zoomIn = toolButton("+", "Zoom in", () => this.#zoomBy(1));
   #paging = el("span.gl-source-paging", this.#previous, this.#unit, this.#number, this.#total, this.#next);
-  #buttons = el("span.gl-source-buttons");
+  #buttons = el("span");
   #body = setAttributes(el(".gl-source-body"), { tabindex: 0, role: "group", "aria-label": "Document" });
 
   /** @param {() => void} onClose */
@@ -46,15 +44,9 @@ export class SourcePane {
     const closeButton = button("Close", () => this.#closeAndReturn(), ".quiet");
     this.element = el(
       "section.gl-source",
-      el("header", this.#title, closeButton),
+      el("header", this.#title, this.#buttons, closeButton),
       this.#caption,
-      el(
-        ".gl-source-tools",
-        this.#paging,
-        el("span", this.#zoomOut, this.#zoomIn),
-        this.#status,
-        this.#buttons,
-      ),
+      el(".gl-source-tools", this.#paging, el("span", this.#zoomOut, this.#zoomIn), this.#status),
       this.#body,
     );
     this.element.ariaLabel = "Source";
@@ -154,7 +146,6 @@ export class SourcePane {
     this.#view = view;
     setChildren(this.#body, content);
     const highlight = content.querySelector("mark");
-    if (isFirst && view.image && highlight) this.#zoomStep = this.#readableZoomStep();
     this.#drawTools();
 
     if (isSamePart) this.#body.scrollTo(scrollLeft, scrollTop);
@@ -190,13 +181,8 @@ export class SourcePane {
     if (isBlurred && this.#request?.canLoadMore) this.#load(this.#view.part);
   }
 
-  #readableZoomStep() {
-    const step = PICTURE_ZOOMS.findIndex((zoom) => zoom * this.#body.clientWidth >= MIN_READABLE_WIDTH_PX);
-    return Math.max(step, 0);
-  }
-
   #pixelsNeeded() {
-    const width = Math.max(this.#body.clientWidth * PICTURE_ZOOMS[this.#zoomStep], MIN_READABLE_WIDTH_PX);
+    const width = this.#body.clientWidth * PICTURE_ZOOMS[this.#zoomStep];
     const needed = width * devicePixelRatio * HEIGHT_PER_WIDTH;
     return PICTURE_SIZES_PX.find((size) => size >= needed) ?? Math.max(...PICTURE_SIZES_PX);
   }

@@ -17,7 +17,6 @@ import { Trace } from "./trace.js";
 import { TraceFilter } from "./trace-filter.js";
 import { Waterfall } from "./waterfall.js";
 
-const NARROW_SCREEN = "(max-width: 800px)"; // As in layout.css.
 const TICK_MS = 250;
 // Only the calls among this many of the latest events start open, so that a long log opens quickly.
 const RECENT_EVENT_COUNT = 60;
@@ -35,8 +34,8 @@ export class Viewer {
   /** On a narrow screen, this chooses which of the two panes shows. */
   paneToggle = new ToggleGroup(["Chat", "Trace"], (pane) => {
     document.body.dataset.pane = pane;
-    // On a narrow screen, the button named Trace must lead to the trace.
-    if (pane === "Chat" && matchMedia(NARROW_SCREEN).matches) this.#sourcePane.close();
+    // Otherwise the button named Trace would lead back to the source.
+    if (pane === "Chat") this.#sourcePane.close();
   });
 
   /** @type {Actions} */

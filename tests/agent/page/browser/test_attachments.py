@@ -120,8 +120,8 @@ def test_the_sample_question_leads_to_a_figure_highlighted_on_its_page(tab, gemi
     gemini.script(call("search_documents", query="liability cap"), say("The cap is $48,000."))
     tab.page.get_by_role("button", name="What is the cap on liability").click()
     tab.chat.locator(".matched").click(timeout=60_000)
-    expect(tab.dialog.locator("mark")).to_have_count(2)  # the two lines of its sentence
-    page, mark = (tab.dialog.locator(part).first.bounding_box() for part in ("img", "mark"))
+    expect(tab.source.locator("mark")).to_have_count(2)  # the two lines of its sentence
+    page, mark = (tab.source.locator(part).first.bounding_box() for part in ("img", "mark"))
     assert 0.05 < mark["width"] / page["width"] < 0.9 and 0.01 < mark["height"] / page["height"] < 0.04
 
 
@@ -147,13 +147,16 @@ def test_an_old_chip_and_card_give_their_version_until_it_is_replaced(tab, gemin
 
     tab.upload("Files to upload", "a.csv", b"Fee\n200\n")
     expect(tab.button("Replace it")).to_be_visible()
-    assert "100" in tab.download_from(old_chip).read_text()
+    old_chip.click()
+    assert "100" in tab.download("Download", tab.source).read_text()
+    tab.click("Close", tab.source)
     assert "100" in tab.download("Download CSV").read_text()
 
     tab.click("Replace it")
     expect(tab.button("Attach a.csv")).to_have_count(1)
     old_chip.click()
-    expect(tab.alert).to_contain_text("That version of a.csv is gone")
+    expect(tab.source).to_contain_text("That version of a.csv is gone")
+    tab.click("Close", tab.source)
     tab.click("Download CSV")
     expect(tab.alert).to_contain_text("It must be attached again")
     assert old_tables and not any(path.exists() for path in old_tables)

@@ -49,6 +49,9 @@ def test_no_route_reaches_another_visitors_conversation(serve, client, gemini, h
         "call_id": call_id,
         "granted": True,
         "change": "result",
+        "name": "Mine",
+        "place": {"name": "a.txt", "path": "a.txt"},
+        "pixels": 500,
     }
     routes = [route for router in ROUTERS for route in router.routes]
     guarded = [route for route in routes if "/conversations/{id}" in route.path or route.path == "/ask"]

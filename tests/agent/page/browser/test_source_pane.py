@@ -25,10 +25,6 @@ def report(make_pdf):
     return make_pdf(*pages)
 
 
-def pane(tab):
-    return tab.page.get_by_role("region", name="Source")
-
-
 def ask_about(tab, gemini, name, data, *turns):
     tab.upload("Files to upload", name, data)
     expect(tab.chips).to_contain_class("ready")
@@ -48,7 +44,7 @@ def receipt(tab, text):
 
 
 def expect_page(tab, number):
-    expect(pane(tab).get_by_role("img")).to_have_attribute("alt", f"Page {number} of report.pdf")
+    expect(tab.source.get_by_role("img")).to_have_attribute("alt", f"Page {number} of report.pdf")
 
 
 def test_any_cited_page_opens_beside_the_answer_with_one_sentence_highlighted(tab, gemini, report):
@@ -57,25 +53,25 @@ def test_any_cited_page_opens_beside_the_answer_with_one_sentence_highlighted(ta
     receipt(tab, SOLD[10]).click()
     expect_page(tab, 11)
     expect(tab.answer).to_be_in_viewport()
-    expect(pane(tab).locator("mark")).to_be_in_viewport()
-    picture, mark = pane(tab).get_by_role("img").bounding_box(), pane(tab).locator("mark").bounding_box()
+    expect(tab.source.locator("mark")).to_be_in_viewport()
+    picture, mark = tab.source.get_by_role("img").bounding_box(), tab.source.locator("mark").bounding_box()
     assert mark["y"] > picture["y"] + picture["height"] / 2
 
     tab.click("Next page")
     expect_page(tab, 12)
-    expect(pane(tab).locator("mark")).to_have_count(0)
+    expect(tab.source.locator("mark")).to_have_count(0)
     tab.click("Previous page")
-    expect(pane(tab).locator("mark")).to_have_count(1)
-    pane(tab).get_by_label("Page number").fill("3")
+    expect(tab.source.locator("mark")).to_have_count(1)
+    tab.source.get_by_label("Page number").fill("3")
     tab.page.keyboard.press("Enter")
     expect_page(tab, 3)
 
     tab.click("Zoom in")
-    assert pane(tab).get_by_role("img").bounding_box()["width"] == pytest.approx(
+    assert tab.source.get_by_role("img").bounding_box()["width"] == pytest.approx(
         picture["width"] * 1.5, rel=0.05
     )
     tab.click("Show in the trace")
-    expect(pane(tab)).to_be_hidden()
+    expect(tab.source).to_be_hidden()
     expect(tab.trace.locator("mark").first).to_contain_text(SOLD[10])
 
 
@@ -84,8 +80,8 @@ def test_on_a_phone_a_page_is_sharp_and_the_keyboard_leads_there_and_back(serve,
     ask_about_branches(tab, gemini, report)
     receipt(tab, SOLD[1]).press("Enter")
     expect_page(tab, 2)
-    expect(pane(tab).locator("mark")).to_be_in_viewport()
-    assert pane(tab).get_by_role("img").evaluate("img => img.naturalWidth / img.width") >= 3
+    expect(tab.source.locator("mark")).to_be_in_viewport()
+    assert tab.source.get_by_role("img").evaluate("img => img.naturalWidth / img.width") >= 3
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 390
     tab.page.keyboard.press("Escape")
     expect(receipt(tab, SOLD[1])).to_be_focused()
@@ -100,7 +96,7 @@ def test_each_operand_of_a_sum_opens_its_own_page(tab, gemini, report):
         receipt(tab, "11,121").click()
         tab.page.locator(".gl-popover ul ul .source").nth(operand).click()
         expect_page(tab, page)
-        expect(pane(tab).locator("mark")).to_have_count(1)
+        expect(tab.source.locator("mark")).to_have_count(1)
 
 
 def contract():
@@ -125,12 +121,12 @@ def test_a_word_file_opens_as_text_at_its_sentence_or_cell_here_and_in_an_export
     offline = Tab(chromium, export.as_uri(), offline=True)
     for each in (tab, offline):
         receipt(each, "4,825").click()
-        expect(pane(each).get_by_role("heading", name="Fees")).to_be_visible()
-        expect(pane(each).locator("mark")).to_have_text("The late fee is 4,825 euros.")
-        expect(pane(each)).to_contain_text("<b>The deposit</b>")
+        expect(each.source.get_by_role("heading", name="Fees")).to_be_visible()
+        expect(each.source.locator("mark")).to_have_text("The late fee is 4,825 euros.")
+        expect(each.source).to_contain_text("<b>The deposit</b>")
         receipt(each, "7,310").click()
-        expect(pane(each).locator("td:nth-child(3) mark")).to_have_text("7,310")
-        expect(pane(each).locator("mark")).to_have_count(1)
+        expect(each.source.locator("td:nth-child(3) mark")).to_have_text("7,310")
+        expect(each.source.locator("mark")).to_have_count(1)
     assert offline.problems == []
     offline.page.context.close()
 
@@ -153,24 +149,24 @@ def test_a_spreadsheet_opens_as_a_grid_at_its_cell_under_its_headings(tab, gemin
         tab, gemini, name, ledger(suffix), call("read_file", path=name), say("Part 750 cost 100750[^1].")
     )
     receipt(tab, "100750").click()
-    row = pane(tab).get_by_role("row").filter(has=tab.page.locator("mark"))
+    row = tab.source.get_by_role("row").filter(has=tab.page.locator("mark"))
     expect(row.get_by_role("cell")).to_have_text(["750", 'Part 750, "new"', "100750"])
     expect(row.locator("mark")).to_be_in_viewport()
-    expect(pane(tab).get_by_role("columnheader", name="Cost")).to_be_in_viewport()
+    expect(tab.source.get_by_role("columnheader", name="Cost")).to_be_in_viewport()
 
 
 def test_an_attachment_opens_before_and_after_it_is_sent(tab, gemini, report):
     tab.upload("Files to upload", "report.pdf", report)
     tab.chips.get_by_role("button", name="report.pdf PDF").click()
     expect_page(tab, 1)
-    tab.click("Close", pane(tab))
+    tab.click("Close", tab.source)
     gemini.script(say("A report."))
     tab.ask("What is it?")
     expect(tab.chat.get_by_text("Read nothing of report.pdf")).to_be_visible()
     tab.chat.get_by_role("button", name="report.pdf").click()
     tab.click("Next page")
     expect_page(tab, 2)
-    assert tab.download("Download", pane(tab)).read_bytes() == report
+    assert tab.download("Download", tab.source).read_bytes() == report
 
 
 def test_an_export_holds_every_cited_page(tab, gemini, report, chromium, tmp_path):
@@ -180,7 +176,7 @@ def test_an_export_holds_every_cited_page(tab, gemini, report, chromium, tmp_pat
     for number in (1, 12):
         receipt(offline, SOLD[number - 1]).click()
         expect_page(offline, number)
-        expect(pane(offline).locator("mark")).to_be_in_viewport()
+        expect(offline.source.locator("mark")).to_be_in_viewport()
     assert offline.problems == []
     offline.page.context.close()
 
@@ -193,6 +189,6 @@ def test_a_file_that_has_changed_is_not_shown_as_the_source(serve, visit, gemini
     tab.ask("How many?")
     (folder / "report.pdf").write_bytes(make_pdf("Branch 1 sold 5,000 pianos."))
     receipt(tab, "1,011").click()
-    expect(pane(tab)).to_contain_text("changed or deleted since it was read")
-    expect(pane(tab).locator("mark")).to_have_text("Branch 1 sold 1,011 pianos.")
-    expect(pane(tab).get_by_role("img")).to_have_count(0)
+    expect(tab.source).to_contain_text("changed or deleted since it was read")
+    expect(tab.source.locator("mark")).to_have_text("Branch 1 sold 1,011 pianos.")
+    expect(tab.source.get_by_role("img")).to_have_count(0)
