@@ -7,6 +7,7 @@ from .events import Json, Reply, Summary, UserMessage
 from .job import Job, current_call
 from .model import Fault, Message, Prompt, Question, Step
 from .model_requests import request_reply
+from .results.citations import split_citations
 from .results.cutting import byte_count, chars_per_later_part
 from .tool import Tool
 
@@ -115,9 +116,15 @@ async def read_more(call_id: str, start: int) -> str:
     return prompt.part_of_result(call, result, start, length, job.labels().get(call_id, []))
 
 
-def no_evidence(_: object) -> Json:
-    """Describe a result that cannot support an answer, as it repeats another or was written by a model."""
-    return {"sources": []}
+def no_evidence(output: object) -> Json:
+    """Describe a result that cannot support an answer, as it repeats another or was written by a model.
+
+    People see it without its citation labels, and without the notice that tells the model how to read on.
+    """
+    if not isinstance(output, str):  # a person has edited it
+        return {"sources": []}
+    text, _ = split_citations(prompt.READ_MORE_NOTICE.sub("", output))
+    return {"sources": [], "blocks": [{"type": "text", "text": text}] if text != output else []}
 
 
 def read_more_tool() -> Tool:

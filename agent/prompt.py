@@ -4,6 +4,7 @@ A model remembers nothing between requests, so the whole list is built and sent 
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -194,6 +195,10 @@ def summary_message(summary: Summary, events: Sequence[Event], limits: Limits, l
 
 def without_native(reply: Reply) -> Reply:
     return reply.model_copy(update={"native": None})
+
+
+# Matches the notice that `part_of_result` ends with.
+READ_MORE_NOTICE = re.compile(r"\n\[Characters \d+ to \d+ of \d+\. .*\]\Z")
 
 
 def part_of_result(call: Call, result: ToolResult, start: int, length: int, labels: list[Label]) -> str:

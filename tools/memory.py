@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 from unicodedata import normalize
 
+from .advice import note_blocks
 from .saving import save, sole_writer
 from .traits import traits
 
@@ -30,6 +31,13 @@ class MemoryFile:
     # Ids are never reused, so an old conversation cannot forget a newer fact by mistake.
     next_id: int
     facts: list[Fact]
+
+
+def describe_recall(found: dict[str, Any]) -> dict[str, Any]:
+    blocks = note_blocks(found.get("note", ""))
+    if rows := [[fact["id"], fact["fact"], fact["saved"]] for fact in found["facts"]]:
+        blocks.insert(0, {"type": "table", "columns": ["id", "fact", "saved"], "rows": rows})
+    return {"blocks": blocks}
 
 
 class Memory:
@@ -59,7 +67,7 @@ class Memory:
             self._save(store)
         return {"remembered": fact, "id": new.id}
 
-    @traits(repeatable=True, private=True)
+    @traits(repeatable=True, private=True, describe=describe_recall)
     def recall(self, query: str = "") -> dict[str, Any]:
         """Look up facts saved about the user in earlier conversations.
 

@@ -68,12 +68,15 @@ def check_attachment_count(count: int) -> None:
         raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
 
 
-def attach(file: Path, tools: Iterable[Tool], model: Provider | None = None) -> Attachment:
+def attach(
+    file: Path, tools: Iterable[Tool], model: Provider | None = None, for_people: bool = False
+) -> Attachment:
+    """With `for_people`, the note is one to show in the page, and has nothing that is meant for the model."""
     if not file.is_file():
         raise ValueError(f"There is no file {file.name} to attach.")
     if file.suffix.lower() in PICTURE_SUFFIXES:
         return attach_picture(file, tools, model)
-    return hand_to_tools(file, tools)
+    return hand_to_tools(file, tools, for_people)
 
 
 def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) -> Attachment:
@@ -98,7 +101,7 @@ def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) ->
     )
 
 
-def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:
+def hand_to_tools(file: Path, tools: Iterable[Tool], for_people: bool) -> Attachment:
     """Offer the file to each tool in turn. One may copy it under a new name, and the next gets that copy."""
     name = file.name
     size = file.stat().st_size
@@ -113,11 +116,12 @@ def hand_to_tools(file: Path, tools: Iterable[Tool]) -> Attachment:
             name = received.get("name", name)
             file = Path(received.get("file", file))
             stored = received.get("stored", stored)
-            notes.append(received.get("note", ""))
+            note = received.get("note", "")
+            notes.append(received.get("summary", note) if for_people else note)
             if "read_with" in received and not tool.gated:
                 reading = read_now(tool, Call(name=tool.name, arguments=received["read_with"]))
     if not notes:
-        notes.append(NO_READER)
+        notes.append("No tool here reads it." if for_people else NO_READER)
     note = ". ".join(note for note in notes if note)
     return Attachment(name=name, kind=kind, size=size, note=note, file=stored, reading=reading)
 

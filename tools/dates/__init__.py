@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from time import time
 from typing import Any
 
+from ..advice import without_advice
 from ..traits import examples_of, traits
 from .calculate import DateQuestion, calculate
 
@@ -18,7 +19,8 @@ MAX_ARGUMENT_CHARS = 200
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
     result = str(answer["result"])
     evidence = {name: value for name, value in answer.items() if name not in ("read_as", "note")}
-    fields = {name.replace("_", " ").capitalize(): value for name, value in answer.items() if value != ""}
+    shown = answer | {"note": without_advice(answer.get("note", ""))}
+    fields = {name.replace("_", " ").capitalize(): value for name, value in shown.items() if value != ""}
     calculation = {"read_as": answer["read_as"], "result": result}
     return {
         "blocks": [{"type": "fields", "fields": fields}],

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from ..advice import without_advice
 from .wording import pluralize
 
 Json = dict[str, Any]
@@ -24,7 +25,7 @@ def describe_reading(reading: Json) -> Json:
     size = {key: reading[key] for key in ("holds", "total_lines") if key in reading}
     return {
         "blocks": [
-            *quiet_blocks(name, reading.get("holds"), lines, reading.get("note")),
+            *quiet_blocks(name, reading.get("holds"), lines, without_advice(reading.get("note", ""))),
             {"type": "text", "text": text},
             *picture_blocks(reading, name),
         ],
@@ -39,7 +40,7 @@ def describe_search(found: Json) -> Json:
     summary = f"{pluralize(len(sources), 'passage')} from {found['searched']}"
     brief = best_sentences(found.get("query", ""), sources)
     return {
-        "blocks": blocks + quiet_blocks(summary, found.get("note")),
+        "blocks": blocks + quiet_blocks(summary, without_advice(found.get("note", ""))),
         "sources": sources,
         "searched": found.get("_display", {}).get("searched", []),
         "brief": brief or f"Nothing was found. {found.get('note', '')} {found.get('advice', '')}".strip(),
@@ -67,7 +68,7 @@ def describe_comparison(comparison: Json) -> Json:
             {"type": "table", "columns": ["Old page", "Removed", "New page", "Added"], "rows": rows}
         )
     return {
-        "blocks": blocks + quiet_blocks(summary, comparison.get("note")),
+        "blocks": blocks + quiet_blocks(summary, without_advice(comparison.get("note", ""))),
         "sources": [*sources, {"name": "the comparison", "text": {"total_changes": total}}],
         "brief": "\n".join(brief),
     }

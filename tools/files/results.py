@@ -1,10 +1,13 @@
-"""The result of `search_files`, and the description of what `write_file` did."""
+"""The result of `search_files`, and the descriptions of that and of what `write_file` did."""
 
 from typing import Any
+
+from ..advice import note_blocks
 
 Json = dict[str, Any]
 
 MAX_LISTED_FILES = 500
+LIST_ALL_ADVICE = 'The pattern "*" alone lists them all.'
 
 
 def summarize_listing(entries: list[Json], contains: str | None) -> Json:
@@ -21,7 +24,7 @@ def summarize_listing(entries: list[Json], contains: str | None) -> Json:
     unreadable = [entry["path"] for entry in entries if "unreadable" in entry]
     notes = []
     if not found:
-        notes.append('No file matches. The pattern "*" alone lists them all.')
+        notes.append(f"No file matches. {LIST_ALL_ADVICE}")
     if unreadable:
         notes.append(f"Could not read the text of {len(unreadable):,} file(s), such as {unreadable[0]}.")
     if scans := [entry for entry in entries if "pages_not_searched" in entry]:
@@ -42,6 +45,25 @@ def note_deleted_files(result: Json, names: list[str]) -> Json:
         return result
     note = f"Left out, because they were deleted or replaced: {', '.join(names)}."
     return result | {"note": f"{note} {result.get('note', '')}".strip()}
+
+
+def describe_listing(listing: Json) -> Json:
+    """A table of the files, another of their matching lines, and the totals."""
+    files, matches = [], []
+    for entry in listing["files"]:
+        files.append({name: value for name, value in entry.items() if name != "matches"})
+        matches += [{"path": entry["path"]} | match for match in entry.get("matches", [])]
+    blocks = [table_block(title, rows) for title, rows in [("Files", files), ("Lines", matches)] if rows]
+    if files:
+        totals = {name: value for name, value in listing.items() if name.startswith("total_")}
+        blocks.append({"type": "fields", "fields": totals})
+    return {"blocks": blocks + note_blocks(listing.get("note", "").replace(LIST_ALL_ADVICE, ""))}
+
+
+def table_block(title: str, records: list[Json]) -> Json:
+    columns = list(dict.fromkeys(name for record in records for name in record))
+    rows = [[record.get(name, "") for name in columns] for record in records]
+    return {"type": "table", "title": title, "columns": columns, "rows": rows}
 
 
 def describe_writing(result: Json) -> Json:

@@ -21,7 +21,7 @@ from ..traits import examples_of, traits
 from .conversation import Conversation, use_files
 from .errors import explain_file_errors
 from .folders import Folders
-from .results import describe_writing, note_deleted_files, summarize_listing
+from .results import describe_listing, describe_writing, note_deleted_files, summarize_listing
 from .writing import WritePlan, plan_write
 
 MAX_READING_CHARS = 200_000
@@ -62,7 +62,7 @@ class Files:
         self.cache = Path(cache).resolve() if cache else None
         self.caches = [self.cache] if self.cache else []  # `Tables` adds its own
 
-    @reading_tool(examples=examples_of("search_files"))
+    @reading_tool(describe=describe_listing, examples=examples_of("search_files"))
     def search_files(
         self, pattern: str, contains: str | None = None, *, stop: threading.Event | None = None
     ) -> dict[str, Any]:

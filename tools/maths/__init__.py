@@ -25,7 +25,7 @@ from typing import Any, Literal, get_args
 from .. import workers
 from ..traits import examples_of, traits
 from .claims import judge
-from .description import describe
+from .description import describe, describe_plot
 from .limits import MATHS, MAX_INPUT_CHARACTERS
 
 Operation = Literal[
@@ -102,7 +102,7 @@ def math_solver(
     return dict(workers.run(MATHS, "solve", arguments, trivial=is_usually_quick, stop=stop))
 
 
-@traits(repeatable=True, checkable=True, shareable=True)
+@traits(repeatable=True, checkable=True, shareable=True, describe=describe_plot)
 def plot(
     expressions: str,
     variable: str = "",

@@ -7,6 +7,8 @@ import re
 from decimal import ROUND_DOWN, Context, Decimal
 from typing import Any
 
+from ..advice import without_advice
+
 SHOWN_DIGITS = 10  # significant digits, where a long number is cut off
 APPROXIMATION_DIGITS = 6  # significant digits, after ≈
 MAX_SIMPLE_FRACTION_PART = 999  # a numerator or denominator that is easy to read
@@ -51,6 +53,17 @@ def describe(answer: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def describe_plot(plot: dict[str, Any]) -> dict[str, Any]:
+    """Return the picture, with the words that tell the model about it as its caption."""
+    caption = plot["description"].replace("The user sees a plot", "A plot", 1)
+    blocks = [{"type": "text", "text": caption, "quiet": True}]
+    if display := plot.get("_display"):  # an edited result has none
+        blocks.insert(
+            0, {"type": "image", "image": display["image"], "name": display.get("title", ""), "alt": caption}
+        )
+    return {"blocks": blocks}
+
+
 def list_unsigned_amount(answer: dict[str, Any]) -> list[str]:
     """Return a payment without its minus, which says only who pays, so that an answer may leave it out."""
     decimal = str(answer.get("decimal"))
@@ -73,7 +86,7 @@ def make_blocks(answer: dict[str, Any]) -> list[dict[str, Any]]:
     if answer.get("method"):
         fields["Method"] = answer["method"]
     if answer.get("note"):
-        fields["Note"] = answer["note"]
+        fields["Note"] = without_advice(answer["note"])
     return [
         {"type": "formula", "title": "Read as", "latex": answer["_display"]["latex"]},
         {"type": "formula", "title": "Result", "latex": answer["latex"]},

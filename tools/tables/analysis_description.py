@@ -6,7 +6,8 @@ its figures by those symbols, so each receipt leads to one cell.
 
 from typing import Any
 
-from .description import Json, note_blocks
+from ..advice import note_blocks
+from .description import Json
 from .wording import list_some
 
 SHOWN_DIGITS = 5
@@ -56,7 +57,7 @@ def describe_analysis_result(result: Json) -> Json:
         rows = [[shorten_number(cell) for cell in row] for row in table["rows"]]
         blocks.append({"type": "table", **table, "rows": rows})
 
-    return {"blocks": blocks + note_blocks(remarks), "sources": sources}
+    return {"blocks": blocks + note_blocks(*remarks), "sources": sources}
 
 
 def headline_table(result: Json) -> Json:

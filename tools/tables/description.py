@@ -5,6 +5,8 @@ Each description has `blocks` to show on a card, `sources` to check an answer ag
 
 from typing import Any
 
+from ..advice import note_blocks, without_advice
+from ..documents.wording import pluralize
 from .sql import quote_name, quote_text
 from .wording import list_some
 
@@ -44,11 +46,11 @@ def query_blocks(result: Json) -> list[Json]:
     blocks.append(table)
 
     warning = display.get("warning")
-    blocks += note_blocks([note for note in result.get("notes", []) if note != warning])
+    blocks += note_blocks(*[note for note in result.get("notes", []) if note != warning])
     if "image" in display:
         blocks.append({"type": "image", **{key: display[key] for key in ("image", "dark", "alt", "name")}})
     if warning:
-        blocks.append({"type": "text", "text": warning, "warning": True})
+        blocks.append({"type": "text", "text": without_advice(warning), "warning": True})
     return blocks
 
 
@@ -77,7 +79,7 @@ def describe_table_result(result: Json) -> Json:
                 {"type": "table", "title": f"{table['name']}: {table['row_count']:,} rows", **facts}
             )
             blocks.append({"type": "table", "title": "First rows", **first_rows})
-        blocks += note_blocks(table["notes"])
+        blocks += note_blocks(*table["notes"])
 
         counts = {"row_count": table["row_count"], "column_count": len(columns), "notes": table["notes"]}
         for content in ({"text": counts}, facts, first_rows):
@@ -85,8 +87,17 @@ def describe_table_result(result: Json) -> Json:
     return {"blocks": blocks, "sources": sources, "brief": summarize_tables(result["tables"])}
 
 
-def note_blocks(notes: list[str]) -> list[Json]:
-    return [{"type": "text", "text": note, "quiet": True} for note in notes]
+def count_rows_and_columns(tables: list[Json]) -> str:
+    """What a person is told of an attached file: the size of each table, or why it cannot be read."""
+    sizes = []
+    for table in tables:
+        if table["columns"]:
+            sizes.append(
+                f"{pluralize(table['row_count'], 'row')}, {pluralize(len(table['columns']), 'column')}"
+            )
+        else:
+            sizes += [without_advice(note) for note in table["notes"]]
+    return "; ".join(sizes)
 
 
 def summarize_tables(tables: list[Json]) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from .. import workers
+from ..advice import without_advice
 from ..files.conversation import use_files
 from ..files.tools import Files
 from ..traits import examples_of, traits
@@ -12,7 +13,12 @@ from .analysis_description import describe_analysis_result
 from .cache import TableCache
 from .catalog import TableCatalog, TableLocation, choose_sheet
 from .choosing import choose_table
-from .description import describe_query_result, describe_table_result, summarize_tables
+from .description import (
+    count_rows_and_columns,
+    describe_query_result,
+    describe_table_result,
+    summarize_tables,
+)
 from .limits import MAX_SQL_CHARS, MAX_TABLES_DESCRIBED, MAX_TABLES_IN_QUERY, QUERYING_WORKER
 from .loaded_table import LoadedTable, PreparedQuery, TableView, tables_of
 from .read_as import parse_read_as
@@ -149,16 +155,17 @@ class Tables:
             return file.read_bytes()
 
     def receive(self, file: Path) -> dict[str, str] | None:
-        """What the model is told when a file is attached, or None if the file is not a table."""
+        """What the model and the user are told of an attached file, or None if it is not a table."""
         if file.suffix.lower() in (".txt", ".json"):  # these are seldom tables
             return None
         names = [each.file_name for each in self.catalog.data_files() if each.file == file.resolve()]
         if not names:
             return None
         try:
-            return {"note": summarize_tables(self.describe_table(names[0])["tables"])}
+            tables = self.describe_table(names[0])["tables"]
         except ValueError as refusal:
-            return {"note": str(refusal)}
+            return {"note": str(refusal), "summary": without_advice(str(refusal))}
+        return {"note": summarize_tables(tables), "summary": count_rows_and_columns(tables)}
 
     def _describe_sheet(
         self, location: TableLocation, read_as: str, stop: threading.Event | None

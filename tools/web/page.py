@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ..advice import without_advice
 from ..documents.description import picture_blocks, quiet_blocks, section_sources
 from ..documents.limits import OWNER_LIMITS
 from ..documents.running import run_job
@@ -21,7 +22,7 @@ def describe_page(page: dict[str, Any]) -> dict[str, Any]:
     title = page["title"] or site_name(page["link"])
     blocks = [
         {"type": "links", "links": [{"link": page["link"], "title": page["title"]}]},
-        *quiet_blocks(page.get("holds"), page.get("note")),
+        *quiet_blocks(page.get("holds"), without_advice(page.get("note", ""))),
         {"type": "text", "text": page["text"]},
         *picture_blocks(page, title),
     ]

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 from urllib.parse import unquote
 
+from ..advice import note_blocks
 from ..traits import examples_of, traits
 from .page import web_source
 
@@ -38,9 +39,9 @@ class EngineFailed(Exception):
 def describe(found: dict[str, Any]) -> dict[str, Any]:
     hits = found["results"]
     count = "1 result" if len(hits) == 1 else f"{len(hits)} results"
-    note = f"{count} from {found['engine']}. {found.get('note', '')}"
+    note = f"{count} from {found['engine']}. {found.get('note', '').removeprefix('No results. ')}"
     return {
-        "blocks": [{"type": "links", "links": hits}, {"type": "text", "text": note, "quiet": True}],
+        "blocks": [{"type": "links", "links": hits}, *note_blocks(note)],
         "sources": [web_source(hit, hit, "a search result on ") | {"snippet": True} for hit in hits],
         "brief": "\n".join(hit.get("snippet") or hit["title"] for hit in hits) or "Nothing was found.",
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
@@ -58,10 +59,12 @@ async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> J
 
 @router.get("/files/about")
 async def describe_file(visitor: CurrentVisitor, id: str) -> Json:
-    """Return what the model will be told of a file. Parsing it now also means that the question need not."""
+    """Return what a file is, for its chip. Parsing it now also means that the question need not."""
     path = visitor.find_file(id)
     put_off_expiry(visitor.server, path)
-    attachment: Attachment = await call_without_blocking(attach, path, visitor.tools().values())
+    attachment: Attachment = await call_without_blocking(
+        partial(attach, for_people=True), path, visitor.tools().values()
+    )
     return attachment.model_dump(include={"kind", "size", "note"})
 
 

@@ -142,7 +142,8 @@ def test_east_asian_labels_need_no_font_of_the_machine(plan, monkeypatch):
 def test_a_chart_that_is_not_drawn_keeps_its_rows_and_warns_the_user(tables, kind, sql, cause):
     result = tables.query_tables(sql, kind)
     last_block = describe_query_result(result)["blocks"][-1]
-    assert last_block["warning"] and cause in last_block["text"] and result["notes"][-1] == last_block["text"]
+    assert last_block["warning"] and cause in last_block["text"]
+    assert result["notes"][-1].startswith(last_block["text"])
     assert result["rows"] == tables.query_tables(sql)["rows"]
 
 

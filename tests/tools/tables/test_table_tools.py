@@ -70,7 +70,7 @@ def test_a_result_is_described_with_its_query_cells_and_source(tables):
     sql = 'SELECT Region, sum("Net pay") AS Pay FROM sales GROUP BY 1 ORDER BY 1'
     result = tables.query_tables(sql, "bar")
     description = Description.model_validate(describe_query_result(result))
-    query, table, _, chart = description.blocks
+    query, table, chart = description.blocks
     assert query.text == sql and table.downloads == ["csv", "xlsx"]
     assert description.sources[0].name == "the query of sales.csv"
     assert description.sources[0].rows == table.rows == [["North", 11.5], ["South", 20]]

@@ -1,6 +1,7 @@
 // The cards that each show one event: a piece of text, a retry, a review, or the end of a run.
 /** @import { EventOf, ViewContext } from "./types.js" */
 import { Card, MAX_PREVIEW_CHARS } from "./card.js";
+import { withoutLabels } from "./citation-labels.js";
 import { copyButton } from "./controls.js";
 import { el, pill, setChildren, updateChildren } from "./dom.js";
 import { formatDuration, formatModelName, formatTimeSpent, truncate } from "./format.js";
@@ -14,15 +15,25 @@ const NORMAL_STOP_REASONS = ["answered", "approval", "cancelled"];
 
 /** A question, a thought, a reply or a summary. */
 export class TextCard extends Card {
-  /** @param {HTMLElement | false} [statusPill] */
-  constructor(kind, title, text, statusPill) {
+  #rawText;
+
+  /**
+   * With `hasLabels`, a [^3] in the text is a citation label, which only Raw shows.
+   * @param {{statusPill?: HTMLElement | false, hasLabels?: boolean}} options
+   */
+  constructor(kind, title, rawText, options = {}) {
+    const { statusPill, hasLabels = true } = options;
+    const text = hasLabels ? withoutLabels(rawText) : rawText;
     super(kind, title, truncate(text.replace(BOLD_TITLE_PATTERN, "$1: "), MAX_PREVIEW_CHARS));
     this.text = text;
+    this.#rawText = rawText;
     setChildren(this.status, statusPill);
   }
 
   body() {
-    return [longTextView(this.text), copyButton(() => this.text)];
+    if (this.text === this.#rawText) return [longTextView(this.text), copyButton(() => this.text)];
+    const options = { buildView: () => longTextView(this.text), textToCopy: () => this.text };
+    return [new ValuePanel("Text", this.#rawText, options).element];
   }
 
   searchableData() {

@@ -4,6 +4,7 @@
 /** @import { Card } from "./card.js" */
 /** @import { Draft } from "./draft.js" */
 import { CallCard } from "./call-card.js";
+import { withoutLabels } from "./citation-labels.js";
 import { el, pill, setChildren } from "./dom.js";
 import { RetryCard, ReviewCard, StoppedCard, TextCard } from "./event-cards.js";
 import { RequestCard } from "./request-card.js";
@@ -89,8 +90,8 @@ export class Trace {
     }
     for (const [scope, draft] of drafts) {
       const view = this.#draftViews.get(scope) ?? el(".gl-draft");
-      const thinking = draft.thinking && el("i", draft.thinking.slice(-MAX_DRAFT_CHARS));
-      setChildren(view, draft.status, thinking, draft.text.slice(-MAX_DRAFT_CHARS));
+      const thinking = draft.thinking && el("i", withoutLabels(draft.thinking.slice(-MAX_DRAFT_CHARS)));
+      setChildren(view, draft.status, thinking, withoutLabels(draft.text.slice(-MAX_DRAFT_CHARS)));
       this.#draftViews.set(scope, view);
       this.#cardContainer(scope).append(view);
     }
@@ -137,8 +138,8 @@ export class Trace {
     // The text of a summary gets its card from the "summary" event that follows.
     if (text && reply.purpose !== "summary") {
       const title = calls.length > 0 ? "Says" : "Reply";
-      const cutOffPill = reply.finish === "length" && pill("cut off", "warn");
-      this.#addCard(new TextCard("reply", title, text, cutOffPill), scope);
+      const statusPill = reply.finish === "length" && pill("cut off", "warn");
+      this.#addCard(new TextCard("reply", title, text, { statusPill, hasLabels: scope !== null }), scope);
     }
     for (const call of calls) {
       const card = this.#addCallCard(call, scope);
@@ -220,5 +221,6 @@ function questionCard(message) {
   const attachmentLines = message.attachments.map(({ name }) => `Attached: ${name}`);
   const text = [message.text, ...attachmentLines].join("\n");
   const title = message.scope ? "Task" : "Question";
-  return new TextCard("question", title, text, message.edited && pill("edited", "warn"));
+  const statusPill = message.edited && pill("edited", "warn");
+  return new TextCard("question", title, text, { statusPill, hasLabels: message.scope !== null });
 }
