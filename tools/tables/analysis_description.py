@@ -23,7 +23,7 @@ HEADINGS = {
     "excess_kurtosis": "Excess kurtosis",
     "n": "Rows (n)",
     "rows_left_out": "Rows left out as missing",
-    "mean": "Mean (M)",
+    "mean": "Mean, M",  # in brackets, an M would be read as "in millions"
     "sd": "Standard deviation (SD)",
     "median": "Median (Mdn)",
     "coefficient": "Coefficient (b)",

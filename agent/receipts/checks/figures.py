@@ -20,6 +20,7 @@ from ..reading.equations import Equation, find_equations, plain_text
 from ..reading.facts import Fact
 from ..reading.numbers import Figure
 from ..reading.pieces import squeeze
+from ..reading.statistics import CONFIDENCE_LEVEL
 from ..reading.totals import find_totals
 from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
@@ -41,9 +42,14 @@ class FigureCheck:
     def __init__(self, answer: AnswerText, claims: list[Claim], index: FactIndex) -> None:
         self.answer = answer
         self.index = index
-        self.equations = sorted(
-            find_equations(answer) + find_totals(answer), key=lambda each: each.result.start
-        )
+        # "95% CI = 1.2 - 3.4" is an interval, and not a subtraction that should give 95%.
+        levels = [each.figure.start for each in claims if each.statistic == CONFIDENCE_LEVEL]
+        equations = [
+            equation
+            for equation in find_equations(answer) + find_totals(answer)
+            if not any(equation.result.start <= start < equation.result.end for start in levels)
+        ]
+        self.equations = sorted(equations, key=lambda each: each.result.start)
         operands = {figure.start for equation in self.equations for figure in operands_of(equation)}
         claims = [each for each in claims if each.figure.start in operands or not is_row_number(each, index)]
         # These are all keyed by where the figure starts in the answer.

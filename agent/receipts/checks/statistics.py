@@ -19,6 +19,8 @@ from .naming import NOT_A_COPY_PATTERN
 from .times import is_same_time
 from .values import is_same_kind, size_agreement
 
+NAME_FOLLOWS_PATTERN = re.compile(r"[*$]* (?:for|in|among) (?:the )?(?:group )?\**")
+
 
 def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactIndex) -> dict[int, Finding]:
     """The findings, by where each figure starts. `claims` are in the answer's order."""
@@ -26,7 +28,7 @@ def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactInd
     for claim in claims:
         if not claim.statistic or claim.is_operand:
             continue
-        start, _ = answer.sentence_at(claim.figure.start)
+        start, end = answer.sentence_at(claim.figure.start)
         if claim.statement.table_labels:
             start = answer.prose.rfind("\n", 0, claim.figure.start) + 1
         quoted = {
@@ -34,13 +36,16 @@ def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactInd
             for position, finding in findings.items()
             if position >= start and finding.fact and finding.verdict == "matched"
         }
-        cells = cells_meant(claim, answer.prose[start : claim.figure.start], quoted, index)
+        before, after = answer.prose[start : claim.figure.start], answer.prose[claim.figure.end : end]
+        cells = cells_meant(claim, before, after, quoted, index)
         if finding := judge(claim, cells):
             findings[claim.figure.start] = finding
     return findings
 
 
-def cells_meant(claim: Claim, before: str, quoted: dict[int, Fact], index: FactIndex) -> list[Fact]:
+def cells_meant(
+    claim: Claim, before: str, after: str, quoted: dict[int, Fact], index: FactIndex
+) -> list[Fact]:
     """The cells that hold the claim's statistic, narrowed by whichever clue stands last before it.
 
     `quoted` has the cells that `before` has already quoted, by their positions in it.
@@ -57,17 +62,29 @@ def cells_meant(claim: Claim, before: str, quoted: dict[int, Fact], index: FactI
 
     clues: dict[int, list[Fact]] = {}
     for fact in cells:
-        if fact.about.record:
-            name = re.escape(fact.about.record).replace("_", "[_ ]")
-            # The group "A" is not the word "a".
-            flags = re.IGNORECASE if len(fact.about.record) > 1 else re.NOFLAG
-            for mention in re.finditer(rf"(?<![\w.]){name}(?!\w| ?[=<]|\.\d)", before, flags):
-                clues.setdefault(mention.start(), []).append(fact)
+        for mention in mentions_of(fact, before):
+            clues.setdefault(mention.start(), []).append(fact)
+        # A name that follows, as in "p = 0.02 for Price", is the surest clue.
+        if any(NAME_FOLLOWS_PATTERN.fullmatch(after, 0, each.start()) for each in mentions_of(fact, after)):
+            clues.setdefault(len(before), []).append(fact)
     for position, earlier in quoted.items():
         beside_it = [fact for fact in cells if is_same_record(fact, earlier) and fact not in quoted.values()]
         if beside_it and earlier.about.statistic not in ("confidence level", "df"):
             clues[position] = beside_it
-    return clues[max(clues)] if clues else cells
+    if clues:
+        return clues[max(clues)]
+    # A slope or an interval that is given with no name is not the intercept's.
+    return [fact for fact in cells if fact.about.record != "intercept"]
+
+
+def mentions_of(fact: Fact, text: str) -> list[re.Match[str]]:
+    """Where a text names the group or term that a cell is about."""
+    record = fact.about.record
+    if not record:
+        return []
+    name = re.escape(record).replace("_", "[_ ]")
+    flags = re.IGNORECASE if len(record) > 1 else re.NOFLAG  # the group "A" is not the word "a"
+    return list(re.finditer(rf"(?<![\w.]){name}(?!\w| ?[=<]|\.\d)", text, flags))
 
 
 def cited_results(claim: Claim, index: FactIndex) -> set[int]:

@@ -195,6 +195,8 @@ def can_compete(rival: Naming, own: Naming) -> bool:
     ours, theirs = own.fact, rival.fact
     if theirs.is_percentage != ours.is_percentage:
         return False
+    if theirs.about.statistic and not theirs.about.record and not rival.in_label:
+        return False  # a "CI" further on in the sentence belongs to figures of its own
     if ours.about.cell and theirs.about.cell and ours.about.column != theirs.about.column:
         # A query's columns have the model's own shorthand names. One wins only if the claim has its name.
         is_named_better = bool((theirs.about.column & rival.explained) - own.explained)

@@ -32,7 +32,7 @@ SPELLINGS = {
     "SD": "SD|sd",
     "Mdn": "Mdn",
     "SE": "SE|se",
-    "b": "[bBβ]|beta",
+    "b": "[bBβ]|beta|[Ss]lope",
 }
 NAME_PATTERNS = {
     name: re.compile(rf"(?<![\w'’])(?:{spelling})(?:[- ](?:value|statistic))?(?: ?\([^()]*\))?\)?\Z")
@@ -43,7 +43,7 @@ RELATION_PATTERN = re.compile(
     r"""\ ?(?: (?:(?:is|was|of|=|:)\ )?
                (?: (?P<below> < | ≤ | leq? | (?:well\ )?(?:below|under) | less\ than )
                  | (?P<above> > | ≥ | geq? | (?:well\ )?(?:above|over) | greater\ than ) )
-             | = | ≈ | : | approx | (?<=\ )(?:is|was|of)(?:\ about)?
+             | = | ≈ | : | approx | (?<=value\ )\( | (?<=\ )(?:is|was|of)(?:\ about)?
            )\ ?[-−–]?\Z""",
     re.VERBOSE,
 )
@@ -67,11 +67,14 @@ class StatedStatistic(NamedTuple):
     relation: Relation = "equal"
 
 
+CONFIDENCE_LEVEL = StatedStatistic("confidence level")
+
+
 def statistic_between(before: str, after: str) -> StatedStatistic | None:
     """The statistic that a figure is given as, from the text on each side of it."""
     before, after = without_markup(before), without_markup(after)
     if LEVEL_PATTERN.match(after):
-        return StatedStatistic("confidence level")
+        return CONFIDENCE_LEVEL
     if DEGREES_PATTERN.search(before):
         return StatedStatistic("df")
     relation = RELATION_PATTERN.search(before)
@@ -92,7 +95,7 @@ def statistic_named(text: str) -> str:
     """The statistic whose name a text ends with, as "Standard error (SE)" does, or else ""."""
     text = without_markup(text).strip()
     if text.lower().endswith("confidence level"):
-        return "confidence level"
+        return CONFIDENCE_LEVEL.name
     if interval := INTERVAL_HEADING_PATTERN.fullmatch(text):
         return f"{interval['level']}% CI {interval['end']}"
     return next((name for name, pattern in NAME_PATTERNS.items() if pattern.search(text)), "")

@@ -43,7 +43,7 @@ def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
             f"These are the first {len(shown_rows):,} of {row_count:,} rows. The user can download them all."
         )
 
-    display = {}
+    display: dict[str, str] = {}
     if chart:
         try:
             if row_count > row_limit:

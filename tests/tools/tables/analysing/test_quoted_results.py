@@ -17,6 +17,7 @@ T_TEST = ("t_test", "SELECT Region, Revenue FROM sales WHERE Region IN ('North',
 PAIRED = ("paired_t_test", "SELECT Units, Price FROM sales")
 # F 172.06, p 1.2e-54, R² 0.72478. Units: b 51.4, SE 3.23. North: p 0.52.
 REGRESSION = ("linear_regression", "SELECT Units, Price, Region = 'North' AS North, Revenue FROM sales")
+LINE = ("linear_regression", "SELECT Units, Revenue FROM sales")
 PEARSON = ("pearson", "SELECT Units, Revenue FROM sales")  # r 0.3373, p 1.04e-06, CI 0.208 to 0.455
 SPEARMAN = ("spearman", "SELECT Units, Revenue FROM sales")
 ANOVA = ("anova", "SELECT Region, Revenue FROM sales")
@@ -57,7 +58,13 @@ def marks(gemini, samples):
             "South (M = 404.99, SD = 342.94, n = 62) is above North (M = 334.10, SD = 315.15, n = 57).",
         ),
         ([T_TEST], "South has a mean revenue of 404.99, and North a mean of 334.10."),
-        ([T_TEST], "South is 70.89 higher than North."),
+        ([T_TEST], "South is 70.89 higher than North (t = 1.18, 95% CI -48.6 to 190.4)."),
+        ([T_TEST], "South averaged $404.99, and North $334.10."),
+        ([T_TEST], "We find SD = 342.9 in the South and SD = 315.1 in the North."),
+        ([T_TEST], "The p-value (0.242) is large."),
+        ([PEARSON], "We find r = 0.34, 95% CI = 0.21-0.45."),
+        ([PEARSON], "95% CI = 0.21 - 0.45"),
+        ([LINE], "The slope is 26.97 and the intercept 206.2."),
         ([T_TEST], "On average South is 70.9 higher than North."),
         ([T_TEST], "The t-statistic is 1.175 and the p-value is 0.242."),
         ([T_TEST], "The 95% confidence interval for the difference is [−48.58, 190.36]."),
@@ -129,6 +136,8 @@ async def test_a_right_answer_in_other_words_has_no_red_mark(marks, analyses, an
         ([REGRESSION], "The fit has R² = 0.64.", "0.64", "unsourced"),
         ([REGRESSION], "North matters too (p < 0.001).", "0.001", "unsourced"),
         ([REGRESSION], "Price has b = 51.4.", "51.4", "unsourced"),
+        ([LINE], "The slope is 206.2.", "206.2", "unsourced"),
+        ([T_TEST], "We find SD = 342.9 in the North.", "342.9", "unsourced"),
         ([PEARSON], "R² = 0.34.", "0.34", "unsourced"),
         ([SHAPIRO, T_TEST], "The means differ (t = 1.18, p < 0.001).", "0.001", "unsourced"),
         ([SHAPIRO, T_TEST], "The means differ (p < 0.001).", "0.001", "unsourced"),
