@@ -61,10 +61,12 @@ def warnings_about(answer: Reply) -> list[str]:
 
 
 def blocks_with_answer(turn: Sequence[Event]) -> list[Block]:
-    """The parts of a turn's results that go with its answer: the charts, those of specialists included."""
+    """The parts of a turn's results that go with its answer. Those of specialists count too."""
     chosen: list[Block] = []
     for call, result in history.finished_calls(turn):
         for block in description_of(call, result).blocks:
-            if block.type == "image" and not block.for_model and block not in chosen:
+            is_chart = block.type == "image" and not block.for_model
+            is_warning = block.type == "text" and block.warning  # such as why a chart could not be drawn
+            if (is_chart or is_warning) and block not in chosen:
                 chosen.append(block)
     return chosen

@@ -42,6 +42,8 @@ def to_docx(events: Sequence[Event]) -> bytes:
         for block in turn.blocks:
             if block.type == "image":
                 add_picture(document, block)
+            elif block.type == "text":
+                add_line(document, block.text, styles.WARNING)
         for remark in remarks_under(turn):
             add_linked_text(styles.add_paragraph(document, styles.REMARK), remark)
 

@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from fakes.paths import ROOT, STORED_LOGS
-from glassloop.agent import Agent, Log
+from glassloop.agent import Agent, Log, Tool
 from glassloop.agent.events import Reply, Review, Stopped, UserMessage
 from glassloop.agent.handout.word import to_docx
 from glassloop.agent.handout.word.equations import to_equation
@@ -114,6 +114,17 @@ def test_a_chart_goes_with_its_own_answer():
     assert [style for style, _ in word.paragraphs] == ["Heading 1", "Normal", "Figure", "Heading 1", "Normal"]
     [chart] = word.document.inline_shapes
     assert 3 < chart.width.inches <= 6.5 and "sin(x)" in chart._inline.docPr.get("descr")
+
+
+def test_the_reason_for_a_missing_chart_is_given():
+    def draw() -> str:
+        """Draw a chart."""
+        return "Done"
+
+    warning = {"type": "text", "text": "No chart: there are no numbers.", "warning": True}
+    tool = Tool.of(draw, describe=lambda _: {"blocks": [warning, {"type": "text", "text": "More"}]})
+    log = Agent(ScriptedModel(ScriptedModel.call("draw"), "There."), [tool]).ask_sync("Chart it.").log
+    assert WordFile(log).paragraphs[2:] == [("Warning", warning["text"])]
 
 
 def test_every_formula_that_the_page_is_tested_with_becomes_an_equation(answered):

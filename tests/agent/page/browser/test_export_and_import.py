@@ -88,6 +88,13 @@ def test_an_answer_is_copied_with_its_source_and_exported_to_word(answered_tab):
     assert docx.Document(file).paragraphs[1].text == "It is 1,234."
 
 
+def test_every_export_button_fits_on_a_phone(answered_tab):
+    answered_tab.page.set_viewport_size({"width": 375, "height": 800})
+    answered_tab.click("Trace")
+    for label in ("Export to Word", "Export log", "Export page"):
+        expect(answered_tab.button(label)).to_be_in_viewport(ratio=1)
+
+
 def test_verify_says_when_nothing_could_be_checked(serve, visit, gemini):
     tab = visit(serve())
     gemini.script(say("Hello."))
