@@ -105,6 +105,26 @@ class Place(FrozenModel):
     after: str = ""
 
 
+class CopiedCell(FrozenModel):
+    """A cell of a source's `rows`, and the characters of an excerpt's text that it is a copy of."""
+
+    row: int
+    column: int
+    start: int
+    end: int
+
+
+class DocumentExcerpt(FrozenModel):
+    """A table as a document prints it, from which some cells of a result were taken unchanged."""
+
+    name: str
+    path: str
+    page: int | str | None = None
+    printed: str = ""
+    text: str
+    cells: list[CopiedCell]
+
+
 class EvidenceSource(FrozenModel):
     """A part of a result that can support an answer. A value that the model itself passed in never does."""
 
@@ -112,6 +132,10 @@ class EvidenceSource(FrozenModel):
     text: Any = ""  # text, or any JSON
     columns: list[str] = []
     rows: list[list[Any]] = []
+    scales: list[
+        list[int | None]
+    ] = []  # the power of ten that each cell is in, or None where it is not known
+    excerpts: list[DocumentExcerpt] = []
     statistics: bool = False  # its headings, or else its rows' labels, end in symbols such as t, p or SD
     link: str = ""  # the web page that it is from, and its title
     title: str = ""

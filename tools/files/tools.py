@@ -277,7 +277,12 @@ class Files:
         report: Callable[[str], None] | None = None,
         **arguments: Any,
     ) -> Any:
-        return run_job(job, self.limits, self.cache or self._temporary_cache, stop, report, **arguments)
+        return run_job(job, self.limits, self.text_cache, stop, report, **arguments)
+
+    @property
+    def text_cache(self) -> Path | None:
+        """The folder that holds what was parsed from documents."""
+        return self.cache or self._temporary_cache
 
     @cached_property
     def _temporary_cache(self) -> Path | None:

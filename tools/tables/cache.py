@@ -14,15 +14,19 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
 
 from .. import workers
 from ..cache_entries import delete_entries_of, entry_name, list_entries
+from ..documents.running import job_settings
+from ..files.tools import Files
 from ..saving import code_version, save
-from .catalog import TableLocation, file_version
-from .limits import LOADING_WORKER
+from .catalog import TableLocation, file_version, is_document
+from .limits import DOCUMENT_WORKER, LOADING_WORKER
 from .loaded_table import LoadedTable
 from .read_as import parse_read_as
 
@@ -38,7 +42,8 @@ CODE_FOLDERS = (Path(__file__).parent, Path(__file__).parent.parent / "documents
 class TableCache:
     """Loaded tables, in `folder` or else in a temporary folder that lasts as long as this object."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, files: Files) -> None:
+        self._files = files
         self._given_folder = folder
 
     def load(
@@ -48,9 +53,19 @@ class TableCache:
         key = entry_name(location.file, cache_key(location, name, read_as))
         if tables := self._read_entry(key):
             return tables
-        job = {"file": str(location.file), "sheet": location.sheet, "name": name, "read_as": read_as}
+        worker = LOADING_WORKER
+        job: dict[str, Any] = {
+            "file": str(location.file),
+            "sheet": location.sheet,
+            "name": name,
+            "read_as": read_as,
+        }
+        if is_document(location.file):
+            limits = self._files.limits
+            worker = replace(DOCUMENT_WORKER, seconds=limits.max_seconds)
+            job |= {"file_name": location.file_name, "settings": job_settings(limits, self._files.text_cache)}
         with self.scratch_folder() as scratch:
-            tables = workers.run(LOADING_WORKER, "load", job | {"scratch": scratch}, stop=stop)
+            tables = workers.run(worker, "load", job | {"scratch": scratch}, stop=stop)
             self._write_entry(key, tables)
         if not location.file.exists():
             delete_entries_of(location.file, self.folder)

@@ -9,21 +9,39 @@ from unicodedata import normalize
 from .. import workers
 from ..files.errors import explain_file_errors
 from ..files.tools import Files
-from .limits import LOADING_WORKER, MAX_FILE_BYTES, MAX_IN_MEMORY_BYTES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES
+from .limits import (
+    DOCUMENT_SUFFIXES,
+    LOADING_WORKER,
+    MAX_FILE_BYTES,
+    MAX_IN_MEMORY_BYTES,
+    TABLE_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+)
 from .sql import quote_text
 from .wording import list_available_tables, list_some
 
+PART_EXAMPLES = {".pdf": "/page N", ".pptx": "/slide N", ".pptm": "/slide N"}
 MAX_WORKBOOKS_SEARCHED = 30  # for a sheet that is named without its file
 ANY_WORKBOOK_SUFFIX = "|".join(re.escape(suffix) for suffix in WORKBOOK_SUFFIXES)
 # "book.xlsx/Costs", or the same with one of the other separators that models write.
 FILE_AND_SHEET_PATTERN = re.compile(rf"(.+?(?:{ANY_WORKBOOK_SUFFIX}))[/#:!.]+(.+)", re.IGNORECASE)
+ANY_DOCUMENT_SUFFIX = "|".join(re.escape(suffix) for suffix in DOCUMENT_SUFFIXES)
+# "report.pdf/page 58#2", "memo.docx/Fees", "memo.docx#2" or "memo.docx/table 2".
+DOCUMENT_TABLE_PATTERN = re.compile(
+    rf"""
+    (?P<path> .+? (?:{ANY_DOCUMENT_SUFFIX}) )
+    (?: [/:!] (?P<part> .+? ) )??
+    (?: (?: \s*\# | [/,]\s*table\s* ) (?P<number> \d{{1,3}} ) )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 TABLE_NUMBER_PATTERN = re.compile(r"(.+)#(\d{1,3})")  # "book.xlsx/Costs#2" is that sheet's second table
 
 
 class TableLocation(NamedTuple):
     file_name: str  # as the user knows it
     file: Path
-    sheet: str = ""  # empty if none was named
+    sheet: str = ""  # or a document's part, such as "page 58". Empty if none was named.
     table_number: int | None = None  # among the tables of the file or sheet, if one was named
 
 
@@ -46,6 +64,8 @@ class TableCatalog:
 
     def find(self, name: str, stop: threading.Event | None) -> TableLocation | None:
         """The location that a name means, or None. A name that could mean several is refused."""
+        if location := self._find_in_document(name):
+            return location
         numbered = TABLE_NUMBER_PATTERN.fullmatch(name)
         if numbered and (location := self._find_file_and_sheet(numbered[1], stop)):
             with_sheet = FILE_AND_SHEET_PATTERN.fullmatch(name)
@@ -53,6 +73,14 @@ class TableCatalog:
             if whole_sheet_name not in self.sheet_names(location.file, stop):  # as "Store #2" may be
                 return location._replace(table_number=int(numbered[2]))
         return self._find_file_and_sheet(name, stop)
+
+    def _find_in_document(self, name: str) -> TableLocation | None:
+        match = DOCUMENT_TABLE_PATTERN.fullmatch(name)
+        if not match or Path(name).suffix.lower() in TABLE_SUFFIXES:  # such as "report.pdf/figures.csv"
+            return None
+        file_name, file = self.files.folders.find_existing(match["path"])
+        number = int(match["number"]) if match["number"] else None
+        return TableLocation(file_name, file, (match["part"] or "").strip(), number)
 
     def _find_file_and_sheet(self, name: str, stop: threading.Event | None) -> TableLocation | None:
         """Look a name up as a path, then as a file's name in any case or with no suffix, then as a sheet."""
@@ -76,7 +104,12 @@ class TableCatalog:
         return [TableLocation(name, file) for name, file in listing if file.suffix.lower() in TABLE_SUFFIXES]
 
     def file_names(self) -> list[str]:
-        return [location.file_name for location in self.data_files()]
+        """The data files' names, and then the form of name that each document's tables have."""
+        names = [location.file_name for location in self.data_files()]
+        for name, file in self.files.folders.listing():
+            if is_document(file):
+                names.append(name + PART_EXAMPLES.get(file.suffix.lower(), "#N"))
+        return names
 
     def no_such_table(self, name: str) -> ValueError:
         cause = f"There is no table {name[:200]}."
@@ -136,6 +169,10 @@ def file_version(file: Path) -> FileVersion:
     if status.st_size > limit:
         raise ValueError(f"{file.name} is over the limit of {limit // 10**6:,} MB. Split it.")
     return FileVersion(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def is_document(file: Path) -> bool:
+    return file.suffix.lower() in DOCUMENT_SUFFIXES
 
 
 def is_workbook(file: Path) -> bool:

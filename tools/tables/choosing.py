@@ -20,6 +20,11 @@ def choose_table(tables: list[LoadedTable], number: int | None, column_words: se
 
     fitting = find_fitting_tables(tables, column_words)
     source = tables[0]["name"].removesuffix("#1")
+    # A document's tables often have like columns, and differ in what only their captions say.
+    if "printed" in tables[0]:
+        raise ValueError(
+            f"{source} has {len(tables)} tables: {list_tables(tables)}. Name the one that you mean."
+        )
     if any(table["may_be_part"] for table in fitting):
         raise ValueError(
             f"{source} has a row of words among its figures, which may be data or the header of another "

@@ -4,6 +4,7 @@ from ..workers import WorkerSpec
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+DOCUMENT_SUFFIXES = (".pdf", ".docx", ".docm", ".odt", ".rtf", ".pptx", ".pptm", ".html", ".htm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".parquet", *WORKBOOK_SUFFIXES, *JSON_SUFFIXES)
 
 LOADING_WORKER = WorkerSpec(
@@ -11,6 +12,12 @@ LOADING_WORKER = WorkerSpec(
     seconds=300,
     memory=3 * 2**30,
     advice="Split the file, or save it as a plain CSV or Parquet.",
+)
+DOCUMENT_WORKER = WorkerSpec(
+    module="tables.printed.jobs",
+    seconds=300,
+    memory=3 * 2**30,
+    advice="Name one page, or split the file.",
 )
 QUERYING_WORKER = WorkerSpec(
     module="tables.querying.jobs",

@@ -1,6 +1,6 @@
 """What is known about a table once it is loaded. These are dicts because they travel to workers as JSON."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class LoadedColumn(TypedDict):
@@ -12,12 +12,39 @@ class LoadedColumn(TypedDict):
     utc_offset: str  # such as "-05:00", if all its times were written with that one and are kept as written
 
 
+class Excerpt(TypedDict):
+    """The text of a table in a document, with a few lines around it."""
+
+    name: str  # "report.pdf, page 58"
+    path: str
+    page: int | str | None
+    printed: str  # the number that is printed on the page, if it differs
+    text: str
+
+
+class PrintedCell(TypedDict):
+    row: int
+    column: int
+    value: float
+    scale: int | None  # the power of ten that it is in, or None if that is not stated
+    start: int  # in the excerpt's text
+    end: int
+
+
+class PrintedCells(TypedDict):
+    """Where the figures of a document's table are printed."""
+
+    excerpt: Excerpt
+    cells: list[PrintedCell]
+
+
 class LoadedTable(TypedDict):
     name: str  # as a query writes it, such as "book.xlsx/Costs", or "book.xlsx/Costs#2" for a second table
     parquet: str  # the path of the file that holds its rows
     columns: list[LoadedColumn]
     notes: list[str]  # how the table was found in its file
     doubt: str  # if it is unclear which rows are totals, the refusal that any query of the table gets
+    printed: NotRequired[PrintedCells]  # only if it is from a document
     # The rest matters only if the file or sheet has several tables.
     place: str  # such as "'Budget', lines 1-4"
     is_minor: bool  # it looks like a box of details beside the main table
@@ -31,6 +58,7 @@ class TableView(TypedDict):
     schema: str
     name: str
     table: LoadedTable
+    replaced_values: NotRequired[dict[int, dict[int, float]]]  # by column and row; see querying/tracing.py
 
 
 class PreparedQuery(TypedDict):

@@ -11,7 +11,7 @@ from ..files.tools import Files
 from ..traits import examples_of, traits
 from .analysis_description import describe_analysis_result
 from .cache import TableCache
-from .catalog import TableCatalog, TableLocation, choose_sheet
+from .catalog import TableCatalog, TableLocation, choose_sheet, is_document
 from .choosing import choose_table
 from .description import (
     count_rows_and_columns,
@@ -60,7 +60,7 @@ class Tables:
 
     def __init__(self, files: Files, cache: Path | None = None) -> None:
         self.catalog = TableCatalog(files)
-        self.cache = TableCache(cache)
+        self.cache = TableCache(cache, files)
         if cache:
             files.caches.append(self.cache.folder)
 
@@ -68,7 +68,11 @@ class Tables:
     def describe_table(
         self, path: str, read_as: str = "", *, stop: threading.Event | None = None
     ) -> dict[str, Any]:
-        """List a data file's tables, columns, types, ranges and first rows, before you query it."""
+        """List a data file's tables, columns, types, ranges and first rows, before you query it.
+
+        Args:
+            path: A file, or a document's table as for query_tables, such as "report.pdf/page 58".
+        """
         location = self.catalog.find(path, stop)
         if not location:
             raise self.catalog.no_such_table(path)
@@ -84,7 +88,7 @@ class Tables:
                     raise
                 tables.append(describe_unreadable(f"{location.file_name}/{sheet}", str(refusal)))
 
-        if sheets:
+        if sheets and not is_document(location.file):
             return {"path": location.file_name, "sheets": sheets, "tables": tables}
         return {"path": location.file_name, "tables": tables}
 
@@ -105,11 +109,14 @@ class Tables:
     ) -> dict[str, Any]:
         """Total, filter, rank, join or chart the user's CSV, Excel, JSON Lines or Parquet files with SQL.
 
+        It reads the tables in PDF, Word and PowerPoint files too, so never retype their figures.
+
         Tell the user of `notes` that bear on the answer.
 
         Args:
             sql: One DuckDB SELECT, such as SELECT Region, sum("Net pay") AS Pay FROM 'a.csv' GROUP BY 1.
-                A sheet is 'b.xlsx/Sheet2'.
+                A sheet is 'b.xlsx/Sheet2'. A document's table is 'c.pdf/page 58', 'd.pptx/slide 3' or
+                'e.docx/Heading', with #2 for the second there. Its columns are item and its headings.
             chart: Draws the rows. Select x, an optional series label, then numbers. Column names label
                 the axes, so give units: AS "Pay (USD)". bar_and_line puts the last number on a second scale.
             read_as: Only as a message offers, such as Date=day_first. Ask the user if unsure.
@@ -215,6 +222,9 @@ class Tables:
 
     def _load(self, location: TableLocation, read_as: str, stop: threading.Event | None) -> list[LoadedTable]:
         """Load the sheet that a location names, or else the first, with a note that there are others."""
+        if is_document(location.file):
+            name = f"{location.file_name}/{location.sheet}".rstrip("/")
+            return self.cache.load(location, name, read_as, stop)
         sheets = self.catalog.sheet_names(location.file, stop)
         sheet = choose_sheet(location, sheets)
         name = location.file_name

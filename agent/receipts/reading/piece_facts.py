@@ -33,20 +33,40 @@ def find_facts(pieces: list[Piece]) -> list[Fact]:
 
     facts: list[Fact] = []
     has_scale = False  # whether any earlier piece has figures in thousands, millions or the like
+    read_as_printed: set[tuple[int, int, int]] = set()  # the event, row and column of cells of results
     for piece in pieces:
-        found = read_result_table(piece)
-        found += read_data(piece, has_decimal_comma[piece.document])
-        found = without_arguments(found, piece)
+        found = read_data(piece, has_decimal_comma[piece.document])
+        if piece.copied_cells:
+            copies = find_copied_cells(found, piece)
+            read_as_printed.update((piece.seq, row, column) for row, column in copies)
+            found = list({figure.start: (figure, about) for figure, about in copies.values()}.values())
+        found = without_arguments(read_result_table(piece) + found, piece)
         max_figures = MAX_DIRECT_FIGURES if all(about.is_cell for _, about in found) else 1
         is_short_result = not piece.is_document and not piece.source.statistics and len(found) <= max_figures
         is_result = piece.is_from_tool and (piece.source.calculation is not None or is_short_result)
         for figure, about in found:
+            if about.cell and (piece.seq, about.cell.row, about.cell.column) in read_as_printed:
+                continue
             if has_scale and (piece.source.calculation or piece.is_earlier_working):
                 about = replace(about, scales=ANY_SCALE)  # 48,210 - 44,915 is in the scale of its inputs
             is_direct = is_result or (not piece.is_from_tool and not about.row_id)
             facts.append(Fact(figure, about, piece, is_direct, order=len(facts)))
         has_scale = has_scale or bool(stated_scales(piece.text)) or any(figure.scale for figure, _ in found)
     return facts
+
+
+def find_copied_cells(found: Found, piece: Piece) -> dict[tuple[int, int], tuple[Figure, FactContext]]:
+    """Those of an excerpt's figures that a result holds, by their row and column in the result."""
+    by_start = {figure.start: (figure, about) for figure, about in found if about.row_id}
+    copies = {}
+    for cell, scale in piece.copied_cells:
+        starts = range(cell.start, min(cell.end, len(piece.text)))
+        if first := next((by_start[start] for start in starts if start in by_start), None):
+            figure, about = first
+            if scale is not None:
+                about = replace(about, scales=frozenset([scale]))
+            copies[cell.row, cell.column] = (figure, about)
+    return copies
 
 
 def without_arguments(found: Found, piece: Piece) -> Found:

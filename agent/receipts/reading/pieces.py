@@ -13,7 +13,7 @@ from typing import Any
 
 from ... import history
 from ...events import Call, Event, Reply, Review, ToolResult, UserMessage
-from ...results.description import Description, EvidenceSource
+from ...results.description import CopiedCell, Description, EvidenceSource
 from ...results.labels import Label, as_json, as_written_in, labels_by_call
 from ...results.reading import description_of
 from .seen import Ranges, seen_ranges
@@ -33,6 +33,9 @@ class Piece:
     badge: str = ""
     is_earlier_working: bool = False
     is_cut: bool = False  # the model was shown only a part of the source, or none of it
+    # In a document's table from which a result took some cells, those cells, each with its scale.
+    # The model saw none of its other figures.
+    copied_cells: tuple[tuple[CopiedCell, int | None], ...] = ()
 
     @property
     def is_from_tool(self) -> bool:
@@ -105,7 +108,7 @@ def find_pieces(events: Sequence[Event]) -> list[Piece]:
                 for label in labels[call.id]:
                     if event.edited or not reads_own_file(call, label.source, written_files):
                         piece = make_piece(call, event, seq, label, description, seen.get(call.id))
-                        pieces.append(without_echoes(piece, written_texts))
+                        pieces += [*excerpts_of(piece), without_echoes(piece, written_texts)]
                 written_files.update(block.name for block in description.blocks if block.type == "file")
     return pieces
 
@@ -122,6 +125,32 @@ def make_piece(
     badge = description.badge.text if description.badge else ""
     edited = call.edited or result.edited
     return Piece(source, seq, label.number, call, edited, badge, is_cut=source != label.source)
+
+
+def excerpts_of(piece: Piece) -> list[Piece]:
+    """A piece for each document's table that a result has cells from, so that they are checked as printed."""
+    source = piece.source
+    seen_cells = {
+        (row, column)
+        for row, values in enumerate(source.rows)
+        for column, value in enumerate(values)
+        if value is not None
+    }
+    pieces = []
+    for excerpt in source.excerpts:
+        cells = [cell for cell in excerpt.cells if (cell.row, cell.column) in seen_cells]
+        if cells:
+            copied = tuple((cell, scale_at(source, cell.row, cell.column)) for cell in cells)
+            document = EvidenceSource(**excerpt.model_dump(exclude={"cells"}))
+            pieces.append(replace(piece, source=document, copied_cells=copied))
+    return pieces
+
+
+def scale_at(source: EvidenceSource, row: int, column: int) -> int | None:
+    try:
+        return source.scales[row][column]
+    except IndexError:
+        return None
 
 
 def reads_own_file(call: Call, source: EvidenceSource, written_files: set[str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...results.verdicts import Cell
 from .facts import FactContext, Found
 from .numbers import stated_scales
-from .pieces import Piece, leaves
+from .pieces import Piece, leaves, scale_at
 from .statements import find_quantities, hide_non_quantities
 from .statistics import statistic_named
 from .table_facts import row_name
@@ -68,6 +68,7 @@ def read_result_table(piece: Piece) -> Found:
         is_numbered = len(rows) > 1 and len(cells) > 1 and cells[0].text.isdecimal()
         name = row_name(cells) or (cells[0].text if is_numbered else "")
         for column_index, (heading, cell) in enumerate(zip(columns, cells, strict=False)):
+            scale = scale_at(piece.source, row_index, column_index)
             for figure in find_quantities(hide_non_quantities(cell.text), False):
                 about = FactContext(
                     name=name,
@@ -78,8 +79,8 @@ def read_result_table(piece: Piece) -> Found:
                     column=words_in(heading),
                     years=frozenset(years_in(heading.replace("_", " ")) or years_in(name)),
                     implied_years=filter_years,
-                    scales=stated_scales(heading),
-                    may_be_percent=True,
+                    scales=stated_scales(heading) if not scale else frozenset([scale]),
+                    may_be_percent=not scale,
                     row_id=(0, row_index),
                     cell=Cell(row=row_index, column=column_index, heading=heading),
                 )

@@ -56,7 +56,7 @@ def locked_database(views: list[TableView], used_names: set[str]) -> Iterator[Da
             table = view["table"]
             name = f"{view['schema']}.{quote_name(view['name'])}"
             database.sql(f"CREATE SCHEMA IF NOT EXISTS {view['schema']}")
-            database.sql(f"CREATE OR REPLACE VIEW {name} AS {view_sql(table, used_names)}")
+            database.sql(f"CREATE OR REPLACE VIEW {name} AS {view_sql(view, used_names)}")
             allowed_paths += [quote_text(table["parquet"]), quote_path(table["parquet"])]
         database.sql(f"SET allowed_paths = [{', '.join(allowed_paths)}]")
         database.sql("SET ieee_floating_point_ops = false")  # so that 1 / 0 is an error, and not infinity
@@ -65,11 +65,17 @@ def locked_database(views: list[TableView], used_names: set[str]) -> Iterator[Da
         yield database
 
 
-def view_sql(table: LoadedTable, used_names: set[str]) -> str:
+def view_sql(view: TableView, used_names: set[str]) -> str:
     """An ambiguous column can be seen as it was written, through *, but fails if the query names it."""
+    table = view["table"]
     columns = []
     for index, column in enumerate(table["columns"]):
         value = parquet_column(index)
+        if by_row := view.get("replaced_values", {}).get(index):
+            values = ", ".join(
+                repr(by_row[row]) if row in by_row else "NULL" for row in range(max(by_row) + 1)
+            )
+            value = f"('[{values}]'::DOUBLE[])[file_row_number + 1]"
         if column["doubt"] and column["name"].lower() in used_names:
             value = f"error({quote_text(column['doubt'])})::VARCHAR"
         columns.append(f"{value} AS {quote_name(column['name'])}")

@@ -13,6 +13,7 @@ from ..sql import quote_name
 from .execution import column_notes, execute, locked_database, query_notes
 from .exports import write_csv, write_xlsx
 from .json_values import ResultRow, to_json_value, truncate
+from .tracing import trace_result
 
 Json = dict[str, Any]
 MAX_RESULT_ROWS = 1_000
@@ -54,6 +55,8 @@ def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
             display = {"warning": f"No chart was drawn: {cause}"}
         if "warning" in display:
             notes.append(display["warning"])
+
+    display |= trace_result(query, rows[: len(shown_rows)])
 
     # The notes come first, so that they survive if a long result is cut short for the model.
     return {

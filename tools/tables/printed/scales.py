@@ -1,0 +1,114 @@
+"""Decides what a printed figure is in: millions, percent, an amount per share, and so on.
+
+A caption's "in millions" holds for the amounts, and not for the other figures that stand among them.
+"""
+
+import re
+from typing import NamedTuple
+
+from .figures import PrintedFigure
+from .labels import RowLabel
+
+SCALE_NAMES = {3: "thousands", 5: "lakhs", 6: "millions", 7: "crores", 9: "billions"}
+CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CHF|JPY|INR|Rs\.?|dollars|euros|pounds))"
+SCALE_WORDS = {
+    3: r"thousands?|['’]?000['’]?s?|k|Tsd",
+    5: r"lakhs?",
+    6: r"millions?|mm?|mn|Mio",
+    7: r"crores?",
+    9: r"billions?|bn|Mrd",
+}
+# "in millions", "$m", "(thousands)" or "(£'000)", but not the amount "$5 million".
+SCALE_PATTERNS = {
+    power: re.compile(rf"(?:\bin |{CURRENCY} ?|\((?![mk]m?\)))(?:{words})\b(?![,.]\d)", re.IGNORECASE)
+    for power, words in SCALE_WORDS.items()
+}
+SCALE_PATTERNS_OF_CURRENCY = {
+    power: re.compile(rf"(?<!\d )\b(?:{words})\.? (?:of (?:\S+ )?)?{CURRENCY}", re.IGNORECASE)
+    for power, words in SCALE_WORDS.items()
+}
+MONEY_ONLY_PATTERN = re.compile(CURRENCY, re.IGNORECASE)
+PERCENT_PATTERN = re.compile(r"(?<![\d ])\s*%|^%|\bper ?cent(?:age)?\b", re.IGNORECASE)
+PER_UNIT_PATTERN = re.compile(r"\bper[- ](?:[\w-]+ ){0,3}(?:share|unit|ADS)\b|\bEPS\b", re.IGNORECASE)
+# "Dividends ($1.07 per share)" and "Common stock, par value $0.01 per share" label whole amounts.
+QUOTED_AMOUNT_PATTERN = re.compile(r"[$€£¥] ?[\d.]|\d¢|\bpar value\b", re.IGNORECASE)
+SHARE_COUNT_PATTERN = re.compile(
+    r"^shares\b|\bshares$|\b(?:average|number of|basic|diluted)\b.*\bshares\b|^[\w -]*\bshares outstanding",
+    re.IGNORECASE,
+)
+COUNT_OR_RATIO_PATTERN = re.compile(r"^number of\b|^employees\b|\b(?:headcount|ratio)\b", re.IGNORECASE)
+SHARES_CLAUSE_PATTERN = re.compile(
+    r"(?<!per )(?<!per-)(?<!and )\bshares?\b[^;()]{0,40}?\bin \w+", re.IGNORECASE
+)
+SHARES_EXCEPTED_PATTERN = re.compile(r"\bexcept\b.*(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.I)
+
+
+class Measure(NamedTuple):
+    unit: str  # in words
+    scale: int | None  # the power of ten that the figure is in, or None if that is not known
+
+
+PERCENT = Measure("percent", 0)
+PER_SHARE = Measure("per share", 0)
+UNKNOWN = Measure("not stated", None)
+
+
+def stated_scale(text: str) -> int | None:
+    """The first scale that a text states."""
+    found = []
+    for patterns in (SCALE_PATTERNS, SCALE_PATTERNS_OF_CURRENCY):
+        for power, pattern in patterns.items():
+            found += [(match.start(), power) for match in pattern.finditer(text)]
+    return min(found)[1] if found else None
+
+
+def scale_of_amounts(caption: str) -> int | None:
+    return stated_scale(SHARES_CLAUSE_PATTERN.sub("", caption))
+
+
+def scale_of_shares(caption: str) -> int | None:
+    if (clause := SHARES_CLAUSE_PATTERN.search(caption)) and stated_scale(clause[0]):
+        return stated_scale(clause[0])
+    if SHARES_EXCEPTED_PATTERN.search(caption):
+        return 0
+    if MONEY_ONLY_PATTERN.search(caption) and "and shares" not in caption.lower():
+        return None  # "Dollars in millions" says nothing of shares
+    return stated_scale(caption)
+
+
+def is_percent_column(heading: str, figures: list[PrintedFigure]) -> bool:
+    """The sign is often printed only in the heading, or only in the first row."""
+    if any(figure.currency for figure in figures):
+        return False
+    return bool(PERCENT_PATTERN.search(heading)) or (bool(figures) and figures[0].is_percent)
+
+
+def measure_of(figure: PrintedFigure, label: RowLabel, heading: str, caption: str) -> Measure:
+    """What the figure's own row or column says comes first, then its subheading, and last the caption."""
+    if figure.is_percent:
+        return PERCENT
+    for text in (label.text, heading, label.subheading):
+        if SHARE_COUNT_PATTERN.search(text) and not figure.currency and not is_amount_column(heading):
+            return measure_in(stated_scale(text) or scale_of_shares(caption), "shares")
+        if scale := stated_scale(text):
+            return measure_in(scale)
+        if PER_UNIT_PATTERN.search(text) and not QUOTED_AMOUNT_PATTERN.search(text):
+            # It is not known where the rows under a subheading end, but those per share have cents.
+            has_cents = re.search(r"[.,](?:\d\d|\d{4})$|\b0[.,]", figure.number)
+            return PER_SHARE if has_cents or text != label.subheading else UNKNOWN
+        if re.search(r"\((?:in )?(?:%|percent)\)", text, re.IGNORECASE) and not figure.currency:
+            return PERCENT
+        if COUNT_OR_RATIO_PATTERN.search(text) and not figure.currency:
+            return UNKNOWN
+    return measure_in(scale_of_amounts(caption))
+
+
+def is_amount_column(heading: str) -> bool:
+    """In a statement of equity, the row "Shares purchased" has both their number and their cost."""
+    return bool(re.search(r"\b(?:amount|capital|earnings|total|stock)$", heading, re.IGNORECASE))
+
+
+def measure_in(scale: int | None, things: str = "") -> Measure:
+    if scale is None:
+        return Measure(f"{things}, scale not stated", None) if things else UNKNOWN
+    return Measure(" of ".join(filter(None, [SCALE_NAMES.get(scale), things])), scale)
