@@ -42,8 +42,3 @@ def run_job(
     pages = [scheduling.ScannedPage(*page) for page in result["_recognise"]]
     failure = scheduling.recognise_pages(pages, limits, cache, stop, report)
     return run(is_installed=True, may_request=False, failure=failure)
-
-
-def job_settings(limits: ReadingLimits, cache: Path | None) -> dict[str, Any]:
-    """What `make_loader` in `jobs.py` takes."""
-    return {"limits": asdict(limits), "cache": str(cache) if cache else None}

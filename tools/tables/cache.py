@@ -14,7 +14,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -22,7 +22,6 @@ from typing import Any
 
 from .. import workers
 from ..cache_entries import delete_entries_of, entry_name, list_entries
-from ..documents.running import job_settings
 from ..files.tools import Files
 from ..saving import code_version, save
 from .catalog import TableLocation, file_version, is_document
@@ -63,7 +62,8 @@ class TableCache:
         if is_document(location.file):
             limits = self._files.limits
             worker = replace(DOCUMENT_WORKER, seconds=limits.max_seconds)
-            job |= {"file_name": location.file_name, "settings": job_settings(limits, self._files.text_cache)}
+            text_cache = str(self._files.text_cache or "")
+            job |= {"file_name": location.file_name, "limits": asdict(limits), "text_cache": text_cache}
         with self.scratch_folder() as scratch:
             tables = workers.run(worker, "load", job | {"scratch": scratch}, stop=stop)
             self._write_entry(key, tables)

@@ -31,7 +31,7 @@ from .repeats import repeats
 from .statistics import check_statistics
 from .sums import Recomputed, recompute, written_like
 from .support import SHORT_DIGITS, find_support
-from .values import USUAL_SCALES
+from .values import USUAL_SCALES, may_differ_only_in_scale
 from .wrong_cells import contradicting_cell
 
 MAX_RESTS_ON = 10
@@ -253,7 +253,7 @@ class FigureCheck:
                 in_sentence = facts_by_sentence[self.answer.sentence_at(start)]
                 fact = contradicting_cell(claim, self.index, confirmed, in_sentence)
                 fact = fact or miscopied_fact(claim, self.index, confirmed)
-            if fact:
+            if fact and not may_differ_only_in_scale(claim, fact):
                 self.mistakes[start] = unless_doubtful(finding_from(fact, "near_miss"), self.index)
 
 

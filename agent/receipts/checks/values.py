@@ -1,5 +1,6 @@
 """Whether a claim and a fact are the same quantity: of one kind, in one unit, with one size and one sign."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Literal
 
@@ -35,6 +36,13 @@ def size_agreement(claim: Claim, fact: Fact) -> Agreement:
     if claim.figure.number in values:
         return "exact"
     return "rounded" if any(rounds_to(value, claim, fact.is_direct) for value in values) else None
+
+
+def may_differ_only_in_scale(claim: Claim, fact: Fact) -> bool:
+    if not fact.about.has_unknown_scale:
+        return False
+    in_any_scale = replace(fact.about, scales=frozenset(USUAL_SCALES))
+    return bool(size_agreement(claim, replace(fact, about=in_any_scale)))
 
 
 def is_same_kind(claim: Claim, fact: Fact) -> bool:

@@ -39,6 +39,7 @@ class FactContext:
     age: int | None = None  # 0 for its table's latest date, 1 for the one before or for a comparison in prose
     has_monthly_columns: bool = False
     scales: frozenset[int] = frozenset()  # the powers of ten that a caption may mean it to be in
+    has_unknown_scale: bool = False  # it was worked out from a document's figures, which may have had one
     may_be_percent: bool = False  # though it has no % of its own
     currency: str = ""  # of the table
     is_change: bool | None = None  # None if it may be either

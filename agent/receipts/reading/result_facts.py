@@ -80,6 +80,7 @@ def read_result_table(piece: Piece) -> Found:
                     years=frozenset(years_in(heading.replace("_", " ")) or years_in(name)),
                     implied_years=filter_years,
                     scales=stated_scales(heading) if not scale else frozenset([scale]),
+                    has_unknown_scale=bool(piece.source.scales) and scale is None,
                     may_be_percent=not scale,
                     row_id=(0, row_index),
                     cell=Cell(row=row_index, column=column_index, heading=heading),

@@ -36,8 +36,12 @@ def find_tables(loaded: LazyDocument, file_name: str, part: str) -> list[FoundTa
         raise Refusal(f"Name the table's page, as in {example}. search_documents finds it.")
 
     sections = loaded.sections(numbers)
-    found = [table for section in sections for table in tables_in(section, file_name, document.unit)]
+    # A sum of figures that were recognised in a picture would hide any that was misread.
+    typed = [section for section in sections if not (section.is_picture or section.is_recognised)]
+    found = [table for section in typed for table in tables_in(section, file_name, document.unit)]
     where = f"{file_name}, {part}" if part else file_name
+    if not found and len(typed) < len(sections):
+        raise Refusal(f"{where} is scanned, and a scanned table cannot be queried. Use read_file.")
     if not found:
         advice = "Use search_documents to find its place, or read_file to read the text."
         if document.unit == "page":
@@ -76,10 +80,7 @@ def tables_in(section: Section, file_name: str, unit: str) -> list[FoundTable]:
 
 def with_context(text: str, start: int, end: int) -> tuple[int, int]:
     """Widen a span by the whole lines that are near it, which tell a table from another that reads alike."""
-    if start <= CONTEXT_CHARS:
-        start = 0
-    else:
-        start = text.find("\n", start - CONTEXT_CHARS) + 1
+    start = 0 if start <= CONTEXT_CHARS else text.find("\n", start - CONTEXT_CHARS) + 1
     if len(text) - end <= CONTEXT_CHARS:
         return start, len(text)
     return start, text.rfind("\n", end, end + CONTEXT_CHARS)

@@ -22,6 +22,8 @@ class RowLabel:
         if self.is_subheading:
             return False
         text = self.text.casefold()
+        if text.startswith(("opening", "beginning")):  # the pattern takes any balance for a total
+            return False
         return not text or text == self.subheading.casefold() or bool(LIKELY_TOTAL_PATTERN.search(text))
 
 

@@ -11,10 +11,17 @@ from ..loading.rows import SourceRow
 from ..loading.staging import stage_rows, staged_column
 from ..sql import quote_name, quote_path, quote_text
 from ..wording import list_some
-from .figures import holds_figures, is_empty, read_figure, without_footnote_marks
+from .figures import (
+    PrintedFigure,
+    has_decimal_points,
+    holds_figures,
+    is_empty,
+    read_figure,
+    without_footnote_marks,
+)
 from .finding import FoundTable
 from .labels import RowLabel, distinct_names, read_labels
-from .scales import PERCENT, UNKNOWN, Measure, is_percent_column, measure_of, stated_scale
+from .scales import PERCENT, UNKNOWN, Measure, measures_in_column, stated_scale
 
 LABEL_COLUMN = "item"
 SUBHEADING_COLUMN = "section"
@@ -27,7 +34,7 @@ class MeasuredFigure:
     row: int
     column: int  # in the printed table, whose first column may hold the labels
     measure: Measure
-    currency: str
+    printed: PrintedFigure
 
 
 class PrintedTableLoader:
@@ -95,13 +102,12 @@ class PrintedTableLoader:
                 self.rows[index][column] = ""
             elif figure := read_figure(row[column]):
                 figures[index] = figure
-        heading = self.headings[column]
-        is_percent = is_percent_column(heading, list(figures.values()))
+        labels = [self.labels[index] for index in figures]
+        measures = measures_in_column(list(figures.values()), labels, self.headings[column], self.caption)
         has_one_currency = len({figure.currency for figure in figures.values()} - {""}) <= 1
-        for index, figure in figures.items():
+        for (index, figure), measure in zip(figures.items(), measures, strict=True):
             self.rows[index][column] = figure.number if has_one_currency else figure.currency + figure.number
-            measure = PERCENT if is_percent else measure_of(figure, self.labels[index], heading, self.caption)
-            self.figures.append(MeasuredFigure(index, column, measure, figure.currency))
+            self.figures.append(MeasuredFigure(index, column, measure, figure))
 
     def _add_text_column(self, name: str, cells: list[str]) -> None:
         self.text_columns.append(len(self.headings))
@@ -111,6 +117,10 @@ class PrintedTableLoader:
 
     def _typed_columns(self) -> list[StagedColumn]:
         loader = self.loader
+        if has_decimal_points([figure.printed for figure in self.figures]):
+            for figure in self.figures:
+                row = self.rows[figure.row]
+                row[figure.column] = row[figure.column].replace(",", "")
         rows = [SourceRow(line, cells) for line, cells in enumerate(self.rows, 1)]
         stage_rows(loader.database, rows, len(self.headings), loader.folder)
         columns = make_columns(loader.database, self.headings, loader.name, loader.options, loader.notes)
@@ -123,10 +133,21 @@ class PrintedTableLoader:
         for column in columns:
             if not column.shapes and column.cell in map(staged_column, self.figure_columns):
                 column.convert("BIGINT", {})
+            column.unit = self._unit_for_charts(column) or column.unit
         return columns
 
+    def _unit_for_charts(self, column: StagedColumn) -> str:
+        """Such as "$ millions", or "" if the column's figures are not all in one unit."""
+        figures = [figure for figure in self.figures if staged_column(figure.column) == column.cell]
+        measures = {figure.measure for figure in figures}
+        currencies = {figure.printed.currency for figure in figures} - {""}
+        if len(measures) != 1 or len(currencies) > 1:
+            return ""
+        (measure,) = measures
+        return " ".join([*currencies, measure.unit if measure.scale is not None else ""]).strip()
+
     def _title_note(self) -> str:
-        title = f' under "{self.caption[-MAX_TITLE_CHARS:]}"' if self.caption else ""
+        title = f' under "{self.caption[-MAX_TITLE_CHARS:].strip()}"' if self.caption else ""
         return f"The table is printed in {self.found.excerpt['name']}{title}."
 
     def _describe_units(self) -> list[str]:
@@ -138,7 +159,7 @@ class PrintedTableLoader:
             units_by_column[figure.column].add(figure.measure.unit)
         counts = Counter(figure.measure for figure in self.figures if figure.measure != PERCENT)
         usual = counts.most_common(1)[0][0] if counts else PERCENT
-        currencies = sorted({figure.currency for figure in self.figures} - {""})
+        currencies = sorted({figure.printed.currency for figure in self.figures} - {""})
 
         notes = [f"Its figures are {describe_unit(usual.unit)}."]
         if currencies:
@@ -214,7 +235,7 @@ class PrintedTableLoader:
 def describe_unit(unit: str) -> str:
     """Words that finish the sentence "Its figures are"."""
     if unit == PERCENT.unit:
-        return "in percent (14% is 14)"
+        return "in percent, as printed, and not fractions"
     if unit == UNKNOWN.unit:
         return "as printed, with no scale stated"
     return unit if unit.startswith(("per ", "shares")) else f"in {unit}"

@@ -32,10 +32,15 @@ PERCENT_PATTERN = re.compile(r"(?<![\d ])\s*%|^%|\bper ?cent(?:age)?\b", re.IGNO
 PER_UNIT_PATTERN = re.compile(r"\bper[- ](?:[\w-]+ ){0,3}(?:share|unit|ADS)\b|\bEPS\b", re.IGNORECASE)
 # "Dividends ($1.07 per share)" and "Common stock, par value $0.01 per share" label whole amounts.
 QUOTED_AMOUNT_PATTERN = re.compile(r"[$€£¥] ?[\d.]|\d¢|\bpar value\b", re.IGNORECASE)
+# In a row's label, the word is not enough: "Repurchase of shares" is an amount.
 SHARE_COUNT_PATTERN = re.compile(
-    r"^shares\b|\bshares$|\b(?:average|number of|basic|diluted)\b.*\bshares\b|^[\w -]*\bshares outstanding",
+    r"^(?:(?:basic|diluted|common) )*shares(?:$| used)|\b(?:average|number of)\b.*\bshares\b"
+    r"|^\D*\bshares outstanding",
     re.IGNORECASE,
 )
+SHARES_HEADING_PATTERN = re.compile(r"\bshares$|^(?:number of )?shares\b", re.IGNORECASE)
+PERCENT_NOTE_PATTERN = re.compile(r"\((?:in )?(?:%|percent)\)|\s%$", re.IGNORECASE)
+CENTS_PATTERN = re.compile(r"[.,](?:\d\d|\d{4})$|^-?0[.,]\d\d")
 COUNT_OR_RATIO_PATTERN = re.compile(r"^number of\b|^employees\b|\b(?:headcount|ratio)\b", re.IGNORECASE)
 SHARES_CLAUSE_PATTERN = re.compile(
     r"(?<!per )(?<!per-)(?<!and )\bshares?\b[^;()]{0,40}?\bin \w+", re.IGNORECASE
@@ -76,36 +81,52 @@ def scale_of_shares(caption: str) -> int | None:
     return stated_scale(caption)
 
 
-def is_percent_column(heading: str, figures: list[PrintedFigure]) -> bool:
-    """The sign is often printed only in the heading, or only in the first row."""
-    if any(figure.currency for figure in figures):
-        return False
-    return bool(PERCENT_PATTERN.search(heading)) or (bool(figures) and figures[0].is_percent)
+def measures_in_column(
+    figures: list[PrintedFigure], labels: list[RowLabel], heading: str, caption: str
+) -> list[Measure]:
+    """The measure of each figure in a column. `labels` has the label of each figure's row."""
+    rate = rate_of_column(heading, figures)
+    few_have_cents = sum(map(has_cents, figures)) < len(figures) / 2
+    measures = []
+    for figure, label in zip(figures, labels, strict=True):
+        if figure.rate or rate:
+            measures.append(Measure(figure.rate or rate, 0))
+        elif measure := stated_measure(figure, label, heading, caption):
+            measures.append(measure)
+        elif has_cents(figure) and few_have_cents and PER_UNIT_PATTERN.search(caption):
+            measures.append(UNKNOWN)  # it may be one of the figures per share that the caption excepts
+        else:
+            measures.append(measure_in(scale_of_amounts(caption)))
+    return measures
 
 
-def measure_of(figure: PrintedFigure, label: RowLabel, heading: str, caption: str) -> Measure:
-    """What the figure's own row or column says comes first, then its subheading, and last the caption."""
-    if figure.is_percent:
-        return PERCENT
+def rate_of_column(heading: str, figures: list[PrintedFigure]) -> str:
+    """A percent sign is often printed only in the heading, or only in the first row."""
+    if not figures or any(figure.currency for figure in figures):
+        return ""
+    return figures[0].rate or (PERCENT.unit if PERCENT_PATTERN.search(heading) else "")
+
+
+def has_cents(figure: PrintedFigure) -> bool:
+    return bool(CENTS_PATTERN.search(figure.number))
+
+
+def stated_measure(figure: PrintedFigure, label: RowLabel, heading: str, caption: str) -> Measure | None:
+    """What the figure's row, its column or else its subheading says that it is in."""
     for text in (label.text, heading, label.subheading):
-        if SHARE_COUNT_PATTERN.search(text) and not figure.currency and not is_amount_column(heading):
+        pattern = SHARES_HEADING_PATTERN if text == heading else SHARE_COUNT_PATTERN
+        if pattern.search(text) and not figure.currency:
             return measure_in(stated_scale(text) or scale_of_shares(caption), "shares")
         if scale := stated_scale(text):
             return measure_in(scale)
         if PER_UNIT_PATTERN.search(text) and not QUOTED_AMOUNT_PATTERN.search(text):
             # It is not known where the rows under a subheading end, but those per share have cents.
-            has_cents = re.search(r"[.,](?:\d\d|\d{4})$|\b0[.,]", figure.number)
-            return PER_SHARE if has_cents or text != label.subheading else UNKNOWN
-        if re.search(r"\((?:in )?(?:%|percent)\)", text, re.IGNORECASE) and not figure.currency:
+            return PER_SHARE if has_cents(figure) or text != label.subheading else UNKNOWN
+        if PERCENT_NOTE_PATTERN.search(text) and not figure.currency:
             return PERCENT
         if COUNT_OR_RATIO_PATTERN.search(text) and not figure.currency:
             return UNKNOWN
-    return measure_in(scale_of_amounts(caption))
-
-
-def is_amount_column(heading: str) -> bool:
-    """In a statement of equity, the row "Shares purchased" has both their number and their cost."""
-    return bool(re.search(r"\b(?:amount|capital|earnings|total|stock)$", heading, re.IGNORECASE))
+    return None
 
 
 def measure_in(scale: int | None, things: str = "") -> Measure:
