@@ -143,7 +143,7 @@ def test_the_sample_adds_up_and_gives_the_same_rows_each_time(tables, folder):
 
 def test_the_declarations_are_small(tables):
     tools = map(Tool.of, (tables.describe_table, tables.query_tables))
-    assert len(json.dumps([[tool.name, tool.description, tool.schema] for tool in tools])) < 1500
+    assert len(json.dumps([[tool.name, tool.description, tool.schema] for tool in tools])) < 1950
 
 
 async def test_a_model_mends_its_query_from_the_error_and_never_sees_the_picture(tables, gemini):

@@ -7,6 +7,7 @@ from ..loaded_table import LoadedTable, PrintedCell, PrintedCells
 from ..loading.column_types import infer_types, make_columns
 from ..loading.columns import StagedColumn
 from ..loading.loader import TableLoader
+from ..loading.numbers import parse_number
 from ..loading.rows import SourceRow
 from ..loading.staging import stage_rows, staged_column
 from ..sql import quote_name, quote_path, quote_text
@@ -68,7 +69,9 @@ class PrintedTableLoader:
         columns = self._typed_columns()
         table = self.loader.to_table(self.loader.save_staged(columns))
         title = self.caption or self.found.text_above
-        table["place"] = ": ".join(filter(None, [self.found.excerpt["name"], title[:MAX_TITLE_CHARS]]))
+        table["place"] = ": ".join(
+            filter(None, [self.found.excerpt["name"], title[-MAX_TITLE_CHARS:].strip()])
+        )
         table["printed"] = PrintedCells(excerpt=self.found.excerpt, cells=self._printed_cells(columns))
         return table
 
@@ -96,6 +99,8 @@ class PrintedTableLoader:
     def _read_figures(self, column: int) -> None:
         """Replace each figure of a column with its plain number. Other cells are left to be refused."""
         self.figure_columns.append(column)
+        if any(parse_number(row[column]) and not read_figure(row[column]) for row in self.rows):
+            return  # a cell such as "40 kg" is found to differ from "$3" only if that keeps its sign
         figures = {}
         for index, row in enumerate(self.printed_rows):
             if is_empty(row[column]):

@@ -152,6 +152,6 @@ def scale_of_computed(value: float, raised: float, lowered: float) -> int | None
         or abs(conversion - round(conversion)) > MAX_ROUNDING_ERROR
     ):
         return None
-    if round(power) == 0 and round(conversion) != 0:
-        return None  # the conversion was of figures whose scale is not stated
+    if round(power) == 0:
+        return None  # it may be a ratio, but a function such as floor() would hide the change too
     return round(power) + round(conversion)
