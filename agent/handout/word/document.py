@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 
 from docx.document import Document
-from docx.shared import Inches
+from docx.shared import Emu, Inches
 
 from ...events import Event, UserMessage
 from ...markup.elements import Node, render
@@ -20,7 +20,7 @@ from .text import add_linked_text, add_text, printable, set_directions
 
 MAX_ELEMENTS = 50_000
 MAX_HEADING_CHARS = 200
-MAX_PICTURE_HEIGHT = Inches(4.5)
+MAX_PICTURE_HEIGHT = Inches(3.5)
 
 
 def to_docx(events: Sequence[Event]) -> bytes:
@@ -102,7 +102,8 @@ def add_picture(document: Document, block: ImageBlock) -> None:
     paragraph = styles.add_paragraph(document, styles.FIGURE)
     picture = paragraph.add_run().add_picture(io.BytesIO(base64.b64decode(encoded)))
     scale = min(1, styles.TEXT_WIDTH / picture.width, MAX_PICTURE_HEIGHT / picture.height)
-    picture.width, picture.height = round(picture.width * scale), round(picture.height * scale)
+    picture.width = Emu(round(picture.width * scale))
+    picture.height = Emu(round(picture.height * scale))
     picture._inline.docPr.set("descr", printable(block.alt))  # what a screen reader says
     if block.title:
         paragraph.paragraph_format.keep_with_next = True
