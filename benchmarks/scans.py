@@ -19,8 +19,8 @@ from PIL import Image, ImageFilter
 
 from glassloop.tools.documents import pdf
 from glassloop.tools.documents.document import Block, render_blocks
-from glassloop.tools.documents.ocr.layout import lay_out
 from glassloop.tools.documents.ocr.recognition import recognise
+from glassloop.tools.documents.ocr.stored_pages import page_blocks
 from glassloop.tools.documents.table import DocumentTable
 
 FIGURE_PATTERN = re.compile(r"\(?\d(?:[\d,.]*\d)?\)?")
@@ -96,15 +96,7 @@ def measure(name: str, number: int, dpi: int, spoil: Callable[[Image.Image], Ima
     start = time.process_time()
     page = recognise(picture)
     seconds = time.process_time() - start
-    blocks = lay_out(page)
-    if os.environ.get("SHOW"):
-        print("\n".join(render_blocks(blocks)))
-        print(
-            count_cells(expected.blocks) - count_cells(blocks),
-            count_figures(expected.blocks) - count_figures(blocks),
-            count_figures(blocks) - count_figures(expected.blocks),
-            [w.text for w in page.words if w.is_doubtful],
-        )
+    blocks = page_blocks(page)
 
     true_figures, figures = count_figures(expected.blocks), count_figures(blocks)
     doubtful = FIGURE_PATTERN.findall(" ".join(word.text for word in page.words if word.is_doubtful))
@@ -113,7 +105,7 @@ def measure(name: str, number: int, dpi: int, spoil: Callable[[Image.Image], Ima
         {
             "figures": true_figures.total(),
             "read rightly": (true_figures & figures).total(),
-            "doubtful": len(doubtful),
+            "right but doubtful": (true_figures & Counter(doubtful)).total(),
             "wrong and not doubtful": sum(count for text, count in misread.items() if text not in doubtful),
             "cells": count_cells(expected.blocks).total(),
             "in the right row and column": (count_cells(expected.blocks) & count_cells(blocks)).total(),

@@ -16,9 +16,7 @@ Json = dict[str, Any]
 MAX_FILE_NOTES = 3
 MAX_RANGES_CHARS = 300
 MAX_LISTED_DOUBTS = 12
-INSTALL_NOTE = (
-    'To recognise the text of scans, install the ocr extra: pip install -e ".[ocr]" in glassloop\'s folder.'
-)
+INSTALL_NOTE = "To read scans as text, install the ocr extra: pip install onnxruntime 'rapidocr>=3.10,<3.11'"
 
 
 @dataclass

@@ -15,6 +15,10 @@ from fakes.service import call, say
 from glassloop.agent import Agent
 from glassloop.tools import Files
 from glassloop.tools.documents.ocr import jobs, scheduling
+from glassloop.tools.documents.ocr.doubts import mark_doubts_from_page
+from glassloop.tools.documents.ocr.page import RecognisedWord
+from glassloop.tools.documents.ocr.recognition import join_overlapping
+from glassloop.tools.documents.pdf.geometry import Box
 
 pytestmark = pytest.mark.usefixtures("with_ocr")
 
@@ -203,10 +207,10 @@ def test_without_the_extra_a_scan_stays_a_picture_and_the_message_says_how_to_in
     monkeypatch.setattr(scheduling, "is_installed", lambda: False)
     reading = long_scan.read_file("scan.pdf", pages="1")
     assert "[No text" in reading["text"] and len(reading["_display"]["pictures"]) == 1
-    assert ".[ocr]" in reading["note"]
+    assert "pip install onnxruntime" in reading["note"]
     note = long_scan.search_documents("plums")["note"]
-    assert "were not searched: read_file shows pages 1-5" in note and ".[ocr]" in note
-    with pytest.raises(ValueError, match=r"no text to compare.*\[ocr\]"):
+    assert "were not searched: read_file shows pages 1-5" in note and "ocr extra" in note
+    with pytest.raises(ValueError, match=r"no text to compare.*ocr extra"):
         long_scan.compare_files("scan.pdf", "scan.pdf")
 
 
@@ -273,3 +277,24 @@ async def test_without_the_extra_a_photo_only_goes_to_a_model_that_sees(gemini, 
     agent.providers[0].sees = False
     with pytest.raises(ValueError, match=r"cannot see pictures.*ocr extra"):
         await agent.attach([photo])
+
+
+def test_a_digit_that_two_boxes_share_is_read_once():
+    row = [Box(0, 0, 50, 20), Box(42, 1, 80, 21), Box(100, 0, 150, 20)]
+    next_row = Box(0, 17, 50, 37)
+    joined = join_overlapping([*row, next_row])
+    assert sorted((box.left, box.right) for box in joined) == [(0, 50), (0, 80), (100, 150)]
+
+
+@pytest.mark.parametrize(
+    ("figures", "doubtful"),
+    [
+        (["1,200", "3,400", "5.600"], ["5.600"]),
+        (["1.200", "3.400", "5,600"], ["5,600"]),
+        (["1,200", "3.45", "0.125"], []),
+    ],
+)
+def test_a_point_among_commas_is_doubted(figures, doubtful):
+    words = [RecognisedWord(text, 0, 1, 0, 10) for text in figures]
+    mark_doubts_from_page(words)
+    assert [word.text for word in words if word.is_doubtful] == doubtful

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 from PIL import Image
 
-from ..pdf.geometry import Box
+from ..pdf.geometry import Box, bounding_box
 from .doubts import mark_doubts_from_page
 from .engine import Corners, Pixels
 from .ink import InkLine, find_ink, measure_lines, stroke_width, take_rules
@@ -34,7 +34,7 @@ def recognise(image: Image.Image) -> RecognisedPage:
     if len(picture.lines) == 0:
         return RecognisedPage()
 
-    boxes = [level_box(corners) for corners in picture.lines]
+    boxes = join_overlapping([level_box(corners) for corners in picture.lines])
     line_height = median(box.height for box in boxes)
     horizontal_rules, vertical_rules, ink = take_rules(find_ink(picture.pixels), line_height)
     lines = measure_lines(boxes, ink, line_height)
@@ -72,6 +72,20 @@ def recognise(image: Image.Image) -> RecognisedPage:
 def level_box(corners: Corners) -> Box:
     xs, ys = np.sort(corners[:, 0]), np.sort(corners[:, 1])
     return Box(float(xs[0]), float(ys[:2].mean()), float(xs[3]), float(ys[2:].mean()))
+
+
+def join_overlapping(boxes: list[Box]) -> list[Box]:
+    """Join the boxes of a row that overlap. A digit that is in both would be read twice."""
+    joined: list[Box] = []
+    for box in sorted(boxes, key=lambda box: box.left):
+        for index, other in enumerate(joined):
+            is_level = abs(other.center_y - box.center_y) < min(other.height, box.height) / 3
+            if is_level and other.overlap_x(box) > 0:
+                joined[index] = bounding_box([other, box])
+                break
+        else:
+            joined.append(box)
+    return joined
 
 
 def scale_sides(box: Box, scale: float) -> Sides:

@@ -20,6 +20,8 @@ MIN_LINE_CONFIDENCE = 0.5  # below this, a line with no digit is taken for a sta
 MAX_GAP_IN_WORD = 0.8
 MAX_CHARACTER_DISTANCE = 1.5
 DOT_LEADER_PATTERN = re.compile(r"[.·…]{3,}")  # as in "Revenue ........ 1,200"
+# The model may drop the space of "May 31, 2023", which would make one number of the day and the year.
+DAY_BEFORE_YEAR_PATTERN = re.compile(r"[A-Za-z]{3}\.?\d{1,2},(?=(?:19|20)\d\d(?!\d))")
 
 
 class InkWord(NamedTuple):
@@ -77,14 +79,15 @@ def split_into_words(characters: list[ReadCharacter], line: InkLine) -> list[lis
         right = max(right, mark.right)
 
     text = "".join(character.text for character in characters)
-    leader_edges = {edge for leader in DOT_LEADER_PATTERN.finditer(text) for edge in leader.span()}
+    starts = {edge for leader in DOT_LEADER_PATTERN.finditer(text) for edge in leader.span()}
+    starts |= {day.end() for day in DAY_BEFORE_YEAR_PATTERN.finditer(text)}
     groups = [characters[:1]]
     for index, (previous, character) in enumerate(pairwise(characters), 1):
         # Faint letters leave gaps in the ink too, so the model must agree that the two are far apart.
         are_apart = character.x - previous.x > line.ascent * MAX_CHARACTER_DISTANCE
         has_gap = are_apart and any(previous.x < middle < character.x for middle in gap_middles)
         begins_figure = character.text == "$" and previous.text in "0123456789)%-—"
-        if character.follows_space or has_gap or begins_figure or index in leader_edges:
+        if character.follows_space or has_gap or begins_figure or index in starts:
             groups.append([])
         groups[-1].append(character)
     return groups
