@@ -40,7 +40,8 @@ def extract_text(file):
 
 def search(file, query):
     with TemporaryDirectory() as empty_cache:
-        settings = {"limits": asdict(OWNER_LIMITS), "cache": empty_cache}
+        without_ocr = {"is_installed": False, "may_request": False}
+        settings = {"limits": asdict(OWNER_LIMITS), "cache": empty_cache, "recognition": without_ocr}
         jobs.search_documents(settings, {file.name: str(file)}, query)
 
 

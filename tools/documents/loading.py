@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from .. import workers
 from ..cache_entries import entry_name
 from ..saving import code_version
 from . import pdf
@@ -70,6 +71,7 @@ class LazyDocument:
         with refuse_if_damaged(), pdf.open_pdf(self.source.data) as file:
             for number in numbers:
                 if number not in laid_out:
+                    workers.report(f"Reading {self.source.name}, page {number} of {len(plain.pages)}")
                     laid_out[number] = pdf.read_section(file, plain, number)
                 sections.append(laid_out[number])
                 chars += len(laid_out[number].text)
@@ -140,12 +142,13 @@ def parse(source: SourceFile) -> ParsedFile:
     if source.format is not PDF:
         return ParsedFile(read_document(source))
     with refuse_if_damaged(), pdf.open_pdf(source.data) as file:
-        plain = pdf.read_plain(file, source.limits.max_pages)
+        plain = pdf.read_plain(file, source.limits.max_pages, source.name)
         sections, laid_out = [], {}
         for number, page in enumerate(plain.pages, 1):
             if page.is_reliable:
                 sections.append(pdf.plain_section(file, plain, number))
             else:
+                workers.report(f"Reading {source.name}, page {number} of {len(plain.pages)}")
                 laid_out[number] = pdf.read_section(file, plain, number)
                 sections.append(laid_out[number])
         return ParsedFile(pdf.make_document(file, sections), plain, laid_out)

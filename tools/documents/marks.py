@@ -7,6 +7,7 @@ from typing import Literal
 
 # No mark holds a digit, so that none can be taken for a figure of the document.
 SCAN_MARK = "[No text: this is a picture, which only a model that sees can read.]"
+BLANK_MARK = "[No text: the page is blank.]"
 PICTURE_MARK = "[Picture, not read]"
 FORMULA_MARK = "[Formula of several levels, which may not be read rightly]"
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..workers import Refusal
 from .document import Document, Section, SectionLine, lines_in
 from .loading import LazyDocument
-from .marks import SCAN_MARK
+from .marks import BLANK_MARK, SCAN_MARK
 from .outline import format_outline, sections_under, similar_titles
 from .scans import Recognition, page_numbers
 from .wording import format_ranges
@@ -239,8 +239,9 @@ def section_parts(document: Document, lines: list[SectionLine], text_length: int
             start += len(section.marker) + 1
         offset += sum(len(line.text) + 1 for line in own_lines)
         end = min(offset - 1, text_length)  # without the last line break
+        # A blank page has been read, and counts towards how much was. A scan or a damaged page has not.
         has_no_text = section.text.startswith("[No text") and "\n" not in section.text
-        if start >= end or has_no_text:
+        if start >= end or (has_no_text and section.text != BLANK_MARK):
             continue
         extent: Json
         if document.has_numbered_sections:

@@ -59,3 +59,10 @@ def test_a_word_with_a_raised_or_lowered_digit_is_found(tmp_path, word, rise, qu
     (tmp_path / "a.pdf").write_bytes(canvas.getpdfdata())
     found = Files(tmp_path).search_documents(query)
     assert len(found["passages"]) == 1 and "note" not in found
+
+
+def test_reading_says_how_far_it_is(tmp_path, make_pdf):
+    (tmp_path / "a.pdf").write_bytes(make_pdf(*[PROSE] * 3))
+    reports = []
+    Files(tmp_path).read_file("a.pdf", pages="2", report=reports.append)
+    assert (reports[0], reports[-1]) == ("Opening a.pdf, page 1 of 3", "Reading a.pdf, page 2 of 3")

@@ -115,3 +115,7 @@ def test_a_real_reports_outline_leads_to_its_parts(shared_data, name, heading, p
     files = Files(shared_data / "real")
     assert f"{heading} (page {page})" in files.read_file(name)["outline"]
     assert pages_of(files.read_file(name, pages=heading))[0] == page
+
+
+def test_a_blank_page_counts_as_read(read, make_pdf):
+    assert pages_of(read(make_pdf("One.", "", "Three."), "a.pdf")) == [1, 2, 3]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from ..document import Block, Paragraph
-from ..marks import SCAN_MARK, format_remark
+from ..marks import BLANK_MARK, SCAN_MARK, format_remark
 from ..table import DocumentTable
 from .aligned_tables import arranged_text, group_lines, read_aligned_table
 from .captions import share_caption, take_caption_above, take_caption_below
@@ -18,8 +18,6 @@ from .page_content import PageContent
 from .phrases import Phrase
 from .regions import Item, PlacedBlock, find_regions, phrases_in
 from .ruled_tables import take_ruled_tables
-
-BLANK_MARK = "[No text: the page is blank.]"
 
 
 @dataclass

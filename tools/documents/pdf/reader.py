@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from ... import workers
 from ..document import Block, Document, Paragraph, Section, render_blocks
 from ..errors import UnreadableFile
+from ..marks import BLANK_MARK
 from ..table import DocumentTable
 from .hyphens import Vocabulary, collect_vocabulary
 from .margins import PlainEdges, find_edges, find_margins
 from .page_content import read_content
-from .page_layout import BLANK_MARK, lay_out_page
+from .page_layout import lay_out_page
 from .plain_pages import PlainPage, read_plain_page
 
 DAMAGED_MARK = "[No text: the page is damaged.]"
@@ -55,10 +57,13 @@ def read(data: bytes, max_pages: int) -> Document:
         return make_document(pdf, [read_section(pdf, plain, index + 1) for index in range(len(pdf))])
 
 
-def read_plain(pdf: pypdfium2.PdfDocument, max_pages: int) -> PlainPdf:
+def read_plain(pdf: pypdfium2.PdfDocument, max_pages: int, name: str = "a PDF") -> PlainPdf:
     if len(pdf) > max_pages:
         raise UnreadableFile(f"it has {len(pdf):,} pages, and the limit is {max_pages:,}. Split it.")
-    pages = [read_plain_page(pdf, index) for index in range(len(pdf))]
+    pages = []
+    for index in range(len(pdf)):
+        workers.report(f"Opening {name}, page {index + 1} of {len(pdf)}")
+        pages.append(read_plain_page(pdf, index))
     vocabulary = collect_vocabulary("\n".join(page.text for page in pages))
     for page in pages:
         page.text = vocabulary.resolve(page.text)
