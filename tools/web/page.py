@@ -49,7 +49,7 @@ def fetch_page(url: str, pages: str | None = None, *, stop: threading.Event | No
 
     url = url.strip().removeprefix("<").removesuffix(">")
     page = download(url if SCHEME_PATTERN.match(url) else f"https://{url.removeprefix('//')}")
-    arguments = {
+    arguments: dict[str, Any] = {
         "name": PurePosixPath(unquote(urlsplit(page.link).path)).name,
         "content": base64.b64encode(page.data).decode(),
         "is_html": is_html(page.media_type, page.data),
