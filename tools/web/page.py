@@ -57,7 +57,9 @@ def fetch_page(url: str, pages: str | None = None, *, stop: threading.Event | No
         "pages": pages,
         "max_chars": MAX_TEXT_CHARS,
     }
-    reading: dict[str, Any] = run_job("read_download", OWNER_LIMITS, cache=None, stop=stop, **arguments)
+    reading: dict[str, Any] = run_job(
+        "read_download", OWNER_LIMITS, cache=None, stop=stop, report=None, **arguments
+    )
     if not reading["text"].strip():
         raise ValueError("The page has no text; it may need JavaScript or a login. Try another source.")
     result = {"link": page.link, "title": reading["title"]}

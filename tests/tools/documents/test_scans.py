@@ -120,24 +120,31 @@ def test_a_figure_is_highlighted_where_it_stands_in_the_picture(tmp_path, way):
     assert files.show(source, ["5,025"]) is None
 
 
+def pages_recognised(reported):
+    return [text for text in reported if text.startswith("Recognising")]
+
+
 def test_a_search_says_which_pages_it_left_out_and_the_next_goes_on(long_scan):
     reported = []
     found = long_scan.search_documents("dates", "scan.pdf", report=reported.append)
     assert found["passages"] == []
     assert "pages 4-5 are scanned and not yet recognised, and so not searched" in found["note"]
     assert "up to 3 pages" in found["note"]
-    assert reported[0] == "Recognising the text of scan.pdf, page 1 (1 of 3)…" and len(reported) == 3
+    assert (
+        pages_recognised(reported)[0] == "Recognising the text of scan.pdf, page 1 (1 of 3)…"
+        and len(pages_recognised(reported)) == 3
+    )
     assert "pages 4-5" in long_scan.search_files("*", contains="dates")["note"]
 
     found = long_scan.search_documents("dates", "scan.pdf", report=reported.append)
     assert [(each["page"], each["recognised"]) for each in found["passages"]] == [(5, True)]
-    assert "not yet" not in found.get("note", "") and len(reported) == 5
+    assert "not yet" not in found.get("note", "") and len(pages_recognised(reported)) == 5
 
 
 def test_a_reading_recognises_only_the_pages_asked_for_and_says_how_to_go_on(long_scan):
     reported = []
     assert "figs" in long_scan.read_file("scan.pdf", pages="4", report=reported.append)["text"]
-    assert len(reported) == 1
+    assert len(pages_recognised(reported)) == 1
     note = long_scan.read_file("scan.pdf")["note"]
     assert "page 5 is scanned and not yet recognised" in note and 'Go on with pages="5"' in note
 
@@ -146,21 +153,21 @@ def test_stop_keeps_the_pages_that_were_finished(long_scan):
     stop = threading.Event()
 
     def stop_at_second_page(text):
-        if "page 2" in text:
+        if text.startswith("Recognising") and "page 2" in text:
             stop.set()
 
     with pytest.raises(ValueError, match="stopped"):
         long_scan.read_file("scan.pdf", stop=stop, report=stop_at_second_page)
     reported = []
     assert "apples" in long_scan.read_file("scan.pdf", pages="1", report=reported.append)["text"]
-    assert reported == []
+    assert pages_recognised(reported) == []
 
 
 def test_a_search_of_a_folder_full_of_scans_names_them_and_does_not_wait(long_scan, tmp_path):
     (tmp_path / "notes.txt").write_text("Buy plums.")
     reported = []
     found = long_scan.search_documents("plums", report=reported.append)
-    assert reported == [] and [each["path"] for each in found["passages"]] == ["notes.txt"]
+    assert pages_recognised(reported) == [] and [each["path"] for each in found["passages"]] == ["notes.txt"]
     assert "scan.pdf: pages 1-5" in found["note"] and "path set to that file" in found["note"]
 
 
@@ -179,7 +186,7 @@ def test_a_picture_without_text_is_tried_once_and_stays_a_picture(tmp_path):
     files, reported = Files(tmp_path), []
     for _ in range(2):
         assert files.read_file("wall.png", report=reported.append)["text"].startswith("[No text")
-    assert len(reported) == 1
+    assert len(pages_recognised(reported)) == 1
 
 
 def test_deleting_what_was_parsed_deletes_the_recognised_text(tmp_path):

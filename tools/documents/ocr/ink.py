@@ -89,7 +89,7 @@ def take_rules(ink: Pixels, line_height: float) -> tuple[list[Box], list[Box], P
     thickness = line_height * MAX_RULE_THICKNESS
     horizontal = [rule for rule in find_patches(across) if rule.height < thickness]
     vertical = [rule for rule in find_patches(down) if rule.width < thickness]
-    with_ragged_edges = cv2.dilate(across | down, np.ones((3, 3), np.uint8))
+    with_ragged_edges = cv2.dilate(cv2.bitwise_or(across, down), np.ones((3, 3), np.uint8))
     return horizontal, vertical, ink & (1 - with_ragged_edges)
 
 

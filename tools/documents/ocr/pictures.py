@@ -1,5 +1,7 @@
 """The picture of one page of a file, as it is given to recognition."""
 
+import math
+
 import pypdfium2
 import pypdfium2.raw as pdfium
 from PIL import Image
@@ -28,4 +30,4 @@ def scanned_side(page: pypdfium2.PdfPage) -> int | None:
         return None
     left, bottom, right, top = objects[0].get_bounds()
     pixels_per_point = max(objects[0].get_px_size()) / max(right - left, top - bottom, 1)
-    return round(max(page.get_size()) * pixels_per_point)
+    return math.ceil(float(max(page.get_size()) * pixels_per_point))
