@@ -36,6 +36,8 @@ def test_the_trace_is_resized_by_pointer_and_keyboard_and_keeps_its_width(reader
     expect(reader.answer).to_be_visible()
     assert width_of(reader.trace) == pytest.approx(widened, abs=1)
 
+    divider.press("Home")
+    assert reader.trace.evaluate("panel => panel.scrollWidth === panel.clientWidth")
     divider.dblclick()
     expect(divider).to_have_attribute("aria-valuenow", "50")
 

@@ -22,10 +22,10 @@ def accounts() -> str:
 
 
 def shadowed_edges(locator):
-    """Which edges differ in colour from the middle, along the element's top line of pixels."""
+    """Which edges differ in colour from the middle, along a line of pixels above the text."""
     picture = Image.open(io.BytesIO(locator.screenshot())).convert("L")
-    middle = picture.getpixel((picture.width // 2, 1))
-    edges = {"left": picture.getpixel((2, 1)), "right": picture.getpixel((picture.width - 3, 1))}
+    middle = picture.getpixel((picture.width // 2, 2))
+    edges = {"left": picture.getpixel((2, 2)), "right": picture.getpixel((picture.width - 3, 2))}
     return [name for name, shade in edges.items() if abs(shade - middle) > 30]
 
 
