@@ -18,12 +18,12 @@ class Tab:
     """Each tab has a browser context of its own, so the server sees it as a separate visitor."""
 
     def __init__(self, browser, url, width=1440, height=900, dark=False, **context_options):
-        context = browser.new_context(
-            viewport={"width": width, "height": height},
-            color_scheme="dark" if dark else "light",
-            permissions=["clipboard-read", "clipboard-write"],
-            **context_options,
-        )
+        if browser.browser_type.name == "chromium":
+            context_options["color_scheme"] = "dark" if dark else "light"
+            context_options["permissions"] = ["clipboard-read", "clipboard-write"]
+        elif dark:
+            pytest.skip("Playwright cannot set the colour scheme of an unpatched Firefox.")
+        context = browser.new_context(viewport={"width": width, "height": height}, **context_options)
         self.page = context.new_page()
         self.problems = []  # errors in the page's scripts, and requests to other hosts
         self.page.on("pageerror", lambda error: self.problems.append(error.stack))

@@ -1,16 +1,16 @@
-"""Fixtures that start the real server, and open its page in Chromium."""
+"""Fixtures that start the real server, and open its page in a browser."""
 
 import os
-import shutil
 
 import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from fakes.browsers import launch_chromium, launch_firefox
 from fakes.process import free_port
 from fakes.search import FakeSearch, hit
 from fakes.service import Say, call, say
-from fakes.tab import Tab, skip_or_fail_in_ci
+from fakes.tab import Tab
 from fakes.tools import add
 from glassloop.agent import Tool
 from glassloop.agent.page import launching as server
@@ -63,34 +63,19 @@ def client():
 
 # Playwright holds this thread's event loop while it runs, so it must not outlast its own tests.
 @pytest.fixture(scope="module")
-def chromium():
-    path = os.environ.get("GLASSLOOP_TEST_CHROMIUM") or find_chromium()
-    if not path:
-        skip_or_fail_in_ci("Chromium is not on the PATH.")
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    # Each window would load the browser's own toolbar, at more cost than the page.
-    no_toolbar = (
-        "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI"
-    )
+def browser():
+    launch = launch_firefox if os.environ.get("GLASSLOOP_TEST_BROWSER") == "firefox" else launch_chromium
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[only_loopback, no_toolbar])
-
-
-def find_chromium():
-    for name in ("chromium", "chromium-browser", "google-chrome"):
-        path = shutil.which(name)
-        if path:
-            return path
-    return None
+        yield launch(playwright)
 
 
 @pytest.fixture
-def visit(chromium, serve):
+def visit(browser, serve):
     """Open an address in a browser of its own. No script may fail, and nothing may load from elsewhere."""
     tabs = []
 
     def open_tab(url, **options):
-        tabs.append(Tab(chromium, url, **options))
+        tabs.append(Tab(browser, url, **options))
         return tabs[-1]
 
     yield open_tab

@@ -113,12 +113,12 @@ def contract():
 
 
 def test_a_word_file_opens_as_text_at_its_sentence_or_cell_here_and_in_an_export(
-    tab, gemini, chromium, tmp_path
+    tab, gemini, browser, tmp_path
 ):
     answer = "The late fee is 4,825[^1] euros. Tuning cost 7,310[^1] in 2025."
     ask_about(tab, gemini, "contract.docx", contract(), say(answer))
     (export := tmp_path / "export.html").write_bytes(tab.download("Export page").read_bytes())
-    offline = Tab(chromium, export.as_uri(), offline=True)
+    offline = Tab(browser, export.as_uri(), offline=True)
     for each in (tab, offline):
         receipt(each, "4,825").click()
         expect(each.source.get_by_role("heading", name="Fees")).to_be_visible()
@@ -169,10 +169,10 @@ def test_an_attachment_opens_before_and_after_it_is_sent(tab, gemini, report):
     assert tab.download("Download", tab.source).read_bytes() == report
 
 
-def test_an_export_holds_every_cited_page(tab, gemini, report, chromium, tmp_path):
+def test_an_export_holds_every_cited_page(tab, gemini, report, browser, tmp_path):
     ask_about_branches(tab, gemini, report)
     (export := tmp_path / "export.html").write_bytes(tab.download("Export page").read_bytes())
-    offline = Tab(chromium, export.as_uri(), offline=True)
+    offline = Tab(browser, export.as_uri(), offline=True)
     for number in (1, 12):
         receipt(offline, SOLD[number - 1]).click()
         expect_page(offline, number)

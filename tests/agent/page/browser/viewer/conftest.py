@@ -49,14 +49,14 @@ class ViewerTab(Tab):
 
 
 @pytest.fixture
-def show(chromium, tmp_path):
+def show(browser, tmp_path):
     """Export a log and open the file. No script may fail, and nothing may load from the network."""
     tabs = []
 
     def open_export(log, **options):
         file = tmp_path / f"{len(tabs)}.html"
         file.write_text(export_page(log), "utf-8")
-        tabs.append(ViewerTab(chromium, file.as_uri(), **options))
+        tabs.append(ViewerTab(browser, file.as_uri(), **options))
         return tabs[-1]
 
     yield open_export
