@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import history
 from ..events import Event, Reply, Stopped, UserMessage
 from ..receipts import Evidence, evidence
-from ..results.description import Block
+from ..results.description import Block, TableBlock
 from ..results.reading import description_of
 
 UNFINISHED = "This answer is unfinished, and nothing in it was checked."
@@ -20,6 +21,12 @@ class AnsweredQuestion:
     evidence: Evidence
     blocks: list[Block]
     warnings: list[str]  # why the answer is missing, or is not a whole one
+
+
+class FinalTable(NamedTuple):
+    call_id: str
+    position: int  # among the blocks of that call's result
+    block: TableBlock
 
 
 def answered_questions(events: Sequence[Event]) -> list[AnsweredQuestion]:
@@ -62,7 +69,8 @@ def warnings_about(answer: Reply) -> list[str]:
 
 def blocks_with_answer(turn: Sequence[Event]) -> list[Block]:
     """The parts of a turn's results that go with its answer. Those of specialists count too."""
-    chosen: list[Block] = []
+    table = final_table(turn)
+    chosen: list[Block] = [table.block] if table else []
     for call, result in history.finished_calls(turn):
         for block in description_of(call, result).blocks:
             is_chart = block.type == "image" and not block.for_model
@@ -70,3 +78,12 @@ def blocks_with_answer(turn: Sequence[Event]) -> list[Block]:
             if (is_chart or is_warning) and block not in chosen:
                 chosen.append(block)
     return chosen
+
+
+def final_table(turn: Sequence[Event]) -> FinalTable | None:
+    """The last table that its tool offers for the answer. Earlier ones were steps on the way to it."""
+    for call, result in reversed(history.finished_calls(turn)):
+        for position, block in enumerate(description_of(call, result).blocks):
+            if block.type == "table" and block.with_answer:
+                return FinalTable(call.id, position, block)
+    return None

@@ -37,6 +37,9 @@ class TableBlock(BaseBlock):
     rows: list[list[Any]]
     row_count: int | None = None  # when there are more than `rows` holds
     downloads: list[str] = []  # the formats that the tool's `download` writes, such as "xlsx"
+    name: str = ""  # names its downloads. Without it, the title does.
+    with_answer: bool = False  # the last such table of a turn is shown with the answer
+    query: str = ""  # what made it, which is shown with it there
 
 
 class LinkItem(FrozenModel):

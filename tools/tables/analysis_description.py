@@ -50,6 +50,9 @@ def describe_analysis_result(result: Json) -> Json:
     sources.append({"name": name, "text": {"notes": result["notes"]}})
     remarks = [result["direction"], *result["notes"]] if "direction" in result else result["notes"]
 
+    display = result.get("_display", {})
+    tables[0] |= {"with_answer": True, "query": display.get("sql", ""), "name": name.removeprefix("the ")}
+
     blocks = []
     if "_display" in result:  # a result that a person has edited has none
         blocks.append({"type": "text", "title": "SQL", "text": result["_display"]["sql"]})

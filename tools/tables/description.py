@@ -3,6 +3,7 @@
 Each description has `blocks` to show on a card, `sources` to check an answer against, and a `brief` text.
 """
 
+import re
 from typing import Any
 
 from ..advice import note_blocks, without_advice
@@ -13,6 +14,8 @@ from .wording import list_some
 Json = dict[str, Any]
 MAX_SUMMARY_CHARS = 800
 MAX_BRIEF_ROWS = 20
+MAX_COLUMNS_IN_NAME = 3
+FILE_SUFFIX_PATTERN = re.compile(r"\.[a-z]\w{1,6}(?=$|[/#])", re.IGNORECASE)
 COLUMN_FACTS = ["name", "type", "nulls", "min", "max", "values"]
 
 
@@ -46,6 +49,8 @@ def query_blocks(result: Json) -> list[Json]:
     if result.get("row_count", 0) > len(result["rows"]):
         table["row_count"] = result["row_count"]
     table["downloads"] = ["csv", "xlsx"] if display else []
+    table |= {"with_answer": True, "query": display.get("sql", ""), "name": download_name(result)}
+    table["title"] = caption(display.get("title", ""), display.get("sources", []))
     blocks.append(table)
 
     warning = display.get("warning")
@@ -55,6 +60,19 @@ def query_blocks(result: Json) -> list[Json]:
     if warning:
         blocks.append({"type": "text", "text": without_advice(warning), "warning": True})
     return blocks
+
+
+def caption(title: str, sources: list[str]) -> str:
+    origin = f"From {'; '.join(sources)}" if sources else ""
+    return " · ".join(part for part in (title, origin) if part)
+
+
+def download_name(result: Json) -> str:
+    """The result's title or else, such as "sales Region Revenue", its first table and its first columns."""
+    if title := result.get("_display", {}).get("title"):
+        return str(title)
+    tables = [FILE_SUFFIX_PATTERN.sub("", name) for name in result.get("tables", [])]
+    return " ".join([*tables[:1], *map(str, result["columns"][:MAX_COLUMNS_IN_NAME])])
 
 
 def brief_rows(result: Json) -> list[str]:

@@ -71,7 +71,7 @@ class Tables:
         """List a data file's tables, columns, types, ranges and first rows, before you query it.
 
         Args:
-            path: A file, or a document's table as for query_tables, such as "report.pdf/page 58".
+            path: A file, or a document's table, such as "c.pdf/page 58".
         """
         location = self.catalog.find(path, stop)
         if not location:
@@ -109,9 +109,9 @@ class Tables:
     ) -> dict[str, Any]:
         """Total, filter, rank, join or chart the user's CSV, Excel, JSON Lines or Parquet files with SQL.
 
-        It reads the tables in PDF, Word and PowerPoint files too, so never retype their figures.
-
-        Tell the user of `notes` that bear on the answer.
+        It reads tables in PDF, Word and PowerPoint files too. The user sees your last query under your
+        answer, with its rows and CSV and Excel downloads. So never retype rows into write_file, or many into
+        the answer. Tell the user of `notes` that bear on the answer.
 
         Args:
             sql: One DuckDB SELECT, such as SELECT Region, sum("Net pay") AS Pay FROM 'a.csv' GROUP BY 1.
@@ -120,14 +120,14 @@ class Tables:
             chart: Draws the rows. Select x, an optional series label, then numbers. Column names label
                 the axes, so give units: AS "Pay (USD)". bar_and_line puts the last number on a second scale.
             read_as: Only as a message offers, such as Date=day_first. Ask the user if unsure.
-            title: Of the chart.
+            title: Of the result and its chart.
         """
         if chart and chart not in get_args(ChartKind):
             raise ValueError(f"The chart must be one of: {', '.join(get_args(ChartKind))}.")
         query = self._prepare(sql, read_as, stop)
         arguments = {"query": query, "chart": chart, "title": title[:MAX_TITLE_CHARS]}
         result = workers.run(QUERYING_WORKER, "run_query", arguments, stop=stop)
-        result["_display"]["sql"] = sql
+        result["_display"] |= describe_origin(sql, query) | {"title": arguments["title"]}
         return {"tables": [table["name"] for table in tables_of(query)], **result}
 
     @traits(**SHARED_TRAITS, describe=describe_analysis_result)
@@ -149,7 +149,11 @@ class Tables:
             raise ValueError(f"The method must be one of: {', '.join(get_args(MethodName))}.")
         query = self._prepare(sql, read_as, stop)
         result = workers.run(QUERYING_WORKER, "analyse", {"query": query, "method": method}, stop=stop)
-        return {"tables": [table["name"] for table in tables_of(query)], **result, "_display": {"sql": sql}}
+        return {
+            "tables": [table["name"] for table in tables_of(query)],
+            **result,
+            "_display": describe_origin(sql, query),
+        }
 
     def download(self, arguments: dict[str, Any], format: str) -> bytes:
         """The whole result of a call of `query_tables`, from the files as they are now."""
@@ -240,6 +244,12 @@ class Tables:
         for table in tables:
             table["notes"] = notes + table["notes"]
         return tables
+
+
+def describe_origin(sql: str, query: PreparedQuery) -> dict[str, Any]:
+    """What a reader is shown of how a result was made. A document's table has its caption, with its scale."""
+    sources = [table["place"] if "printed" in table else table["name"] for table in tables_of(query)]
+    return {"sql": sql, "sources": sources}
 
 
 def describe_unreadable(name: str, refusal: str) -> dict[str, Any]:

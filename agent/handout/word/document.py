@@ -1,4 +1,4 @@
-"""Lays out the document: each question as a heading, and then its answer, its charts and its sources."""
+"""Lays out the document: each question as a heading, and then its answer, table, charts and its sources."""
 
 import base64
 import io
@@ -9,13 +9,14 @@ from docx.shared import Emu, Inches
 
 from ...events import Event, UserMessage
 from ...markup.elements import Node, render
-from ...results.description import ImageBlock
+from ...results.description import ImageBlock, TableBlock
 from ...results.pictures import UNREADABLE, prepare_data_uri
 from ..turns import AnsweredQuestion, answered_questions
 from . import styles
 from .answer import AnswerWriter
 from .footnotes import WordFootnotes
 from .lists import WordLists
+from .result_table import describe_omissions, table_nodes
 from .text import add_linked_text, add_text, printable, set_directions
 
 MAX_ELEMENTS = 50_000
@@ -38,10 +39,13 @@ def to_docx(events: Sequence[Event]) -> bytes:
         add_question(document, turn.question)
         for warning in turn.warnings:
             add_line(document, warning, styles.WARNING)
-        AnswerWriter(document, footnotes, lists, turn.evidence.marks).write(nodes)
+        writer = AnswerWriter(document, footnotes, lists, turn.evidence.marks)
+        writer.write(nodes)
         for block in turn.blocks:
             if block.type == "image":
                 add_picture(document, block)
+            elif block.type == "table":
+                add_result_table(document, writer, block)
             elif block.type == "text":
                 add_line(document, block.text, styles.WARNING)
         for remark in remarks_under(turn):
@@ -61,6 +65,7 @@ def render_within_limit(turns: Sequence[AnsweredQuestion]) -> list[list[Node]]:
     for turn in turns:
         answers.append(render(turn.text, turn.evidence.marks))
         size += 1 + count_elements(answers[-1]) + len(turn.evidence.marks)
+        size += sum(count_elements(table_nodes(block)) for block in turn.blocks if block.type == "table")
         if size > MAX_ELEMENTS:
             raise ValueError(
                 f"This conversation is too long for a Word document: it has over {MAX_ELEMENTS:,} "
@@ -91,6 +96,17 @@ def add_question(document: Document, question: UserMessage) -> None:
     if question.attachments:
         names = ", ".join(attachment.name for attachment in question.attachments)
         add_line(document, f"Attached: {names}", styles.REMARK)
+
+
+def add_result_table(document: Document, writer: AnswerWriter, table: TableBlock) -> None:
+    if table.title:
+        add_line(document, table.title, "Caption")
+        document.paragraphs[-1].paragraph_format.keep_with_next = True
+    writer.write(table_nodes(table))
+    if omissions := describe_omissions(table):
+        add_line(document, omissions, styles.REMARK)
+    if table.query:
+        writer.write([["pre", {}, ["code", {}, table.query]]])
 
 
 def add_picture(document: Document, block: ImageBlock) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from ... import history
 from ...events import Call, Event, Json, Reading, Reply, Request, Review, Stopped, ToolResult, UserMessage
 from ...handout.markdown import to_markdown
+from ...handout.turns import final_table
 from ...log.pictures import pictures_by_placeholder
 from ...markup.elements import render
 from ...receipts import Evidence, evidence
@@ -81,7 +82,9 @@ class Presenter:
         """Return an answer's elements and verdicts. It has no verdicts while its review may still come."""
         found = Evidence() if self.may_get_review(answer) else self.find_evidence(self.events, answer)
         verdicts = found.model_dump(mode="json", include={"marks", "pages", "maths", "coverage"})
+        table = final_table(history.this_turn(self.events[: answer.seq]))
         return verdicts | {
+            "table": {"call_id": table.call_id, "block": table.position} if table else None,
             "nodes": render(answer.text, found.marks),
             "markdown": to_markdown(answer, found),
             "summary": found.summary(),

@@ -3,7 +3,7 @@
 /** @import { Page } from "./page.js" */
 /** @import { Conversation } from "./types.js" */
 import { button } from "../render/static/dom.js";
-import { openEditDialog, openModelDialog } from "./fork-dialogs.js";
+import { openArgumentsDialog, openEditDialog, openModelDialog } from "./fork-dialogs.js";
 import { conversationPath, downloadFromServer, fetchJson, withQuery } from "./server.js";
 import { openShareDialog } from "./share-dialog.js";
 import { openVerifyDialog } from "./verify-dialog.js";
@@ -29,9 +29,12 @@ export function conversationActions(page, conversation) {
     stop: () => page.stop(),
     resume: () => startRun("resume", {}),
     decide: (callId, granted, note) => startRun("decide", { call_id: callId, granted, note }),
-    editCall(change, call, oldText) {
-      const title = `Edit the ${change} of ${call.name}`;
-      openEditDialog(title, oldText, (text) => fork({ change, call_id: call.id, text }));
+    editArguments(call) {
+      openArgumentsDialog(call, (text) => fork({ change: "arguments", call_id: call.id, text }));
+    },
+    editResult(call, oldText) {
+      const title = `Edit the result of ${call.name}`;
+      openEditDialog(title, oldText, (text) => fork({ change: "result", call_id: call.id, text }));
     },
     editQuestion({ seq, text: oldText }) {
       openEditDialog("Edit the question", oldText, (text) => fork({ change: "question", seq, text }));

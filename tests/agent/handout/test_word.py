@@ -13,7 +13,7 @@ from glassloop.agent.events import Reply, Review, Stopped, UserMessage
 from glassloop.agent.handout.word import to_docx
 from glassloop.agent.handout.word.equations import to_equation
 from glassloop.agent.rerun.scripted import ScriptedModel
-from glassloop.tools import plot
+from glassloop.tools import Files, Tables, plot
 
 NAMESPACES = {
     "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
@@ -193,3 +193,14 @@ def test_a_run_that_stopped_or_crashed_says_so():
 def test_a_conversation_from_an_earlier_version_gets_its_footnotes(name):
     word = WordFile(Log.load(STORED_LOGS / name))
     assert word.paragraphs[0][0] == "Heading 1" and word.footnotes() and all(word.footnotes())
+
+
+def test_only_the_final_table_goes_with_the_answer_and_says_what_it_leaves_out(tmp_path):
+    (tmp_path / "pay.csv").write_text("Name,Pay\n" + "".join(f"=P{n},{n}\n" for n in range(1, 61)))
+    queries = ["SELECT count(*) FROM pay", "SELECT *\nFROM pay"]
+    model = ScriptedModel(*[ScriptedModel.call("query_tables", sql=sql) for sql in queries], "There.")
+    word = WordFile(Agent(model, [Tables(Files(tmp_path)).query_tables]).ask_sync("List them").log)
+    (table,) = word.document.tables
+    assert [[cell.text for cell in row.cells] for row in table.rows[:2]] == [["Name", "Pay"], ["=P1", "1"]]
+    assert "From pay.csv" in word.text and "These are the first 50 of 60 rows." in word.text
+    assert queries[1] in word.text and queries[0] not in word.text

@@ -164,6 +164,7 @@ def test_a_cell_that_is_not_like_its_column_is_refused_and_not_guessed(word, cel
         ("(In millions, except per share data)", "Dividends declared", "1.32", None),
         ("(In millions)", "Number of stores", "1,032", None),
         ("(In millions)", "Tonnes shipped (in thousands)", "412", 3),
+        ("Share repurchases were as follows: In Millions", "Price", "876.8", 6),
         ("Amounts in £'000", "Costs", "412", 3),
         ("We raised $5 million.", "Costs", "412", None),
     ],
@@ -171,6 +172,11 @@ def test_a_cell_that_is_not_like_its_column_is_refused_and_not_guessed(word, cel
 def test_a_captions_scale_holds_only_for_the_figures_that_it_is_about(word, caption, label, cell, scale):
     result = word([["", "2031"], ["Sales", "$1,000.5"], [label, cell], ["Tax", "9"]], caption)
     assert result["_display"]["scales"][1][1] == scale
+
+
+def test_a_percent_sign_in_the_first_row_holds_for_the_rows_that_may_be_percentages(word):
+    rows = [["", "2031"], ["Tax rate", "21.0%"], ["State taxes", "1.5"], ["Tax paid", "1,131"]]
+    assert [row[-1] for row in word(rows, "(In millions)")["rows"]] == ["percent", "percent", "millions"]
 
 
 def test_labels_that_no_subheading_tells_apart_are_numbered(word):

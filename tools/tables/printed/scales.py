@@ -43,7 +43,8 @@ PERCENT_NOTE_PATTERN = re.compile(r"\((?:in )?(?:%|percent)\)|\s%$", re.IGNORECA
 CENTS_PATTERN = re.compile(r"[.,](?:\d\d|\d{4})$|^-?0[.,]\d\d")
 COUNT_OR_RATIO_PATTERN = re.compile(r"^number of\b|^employees\b|\b(?:headcount|ratio)\b", re.IGNORECASE)
 SHARES_CLAUSE_PATTERN = re.compile(
-    r"(?<!per )(?<!per-)(?<!and )\bshares?\b[^;()]{0,40}?\bin \w+", re.IGNORECASE
+    r"(?<!per )(?<!per-)(?<!and )\b(?:shares|share (?:data|amounts|counts?))\b[^;:()]{0,40}?\bin \w+",
+    re.IGNORECASE,
 )
 SHARES_EXCEPTED_PATTERN = re.compile(r"\bexcept\b.*(?<!per )(?<!per-)(?<!per common )\bshares?\b", re.I)
 
@@ -85,14 +86,17 @@ def measures_in_column(
     figures: list[PrintedFigure], labels: list[RowLabel], heading: str, caption: str
 ) -> list[Measure]:
     """The measure of each figure in a column. `labels` has the label of each figure's row."""
-    rate = rate_of_column(heading, figures)
+    has_currency = any(figure.currency for figure in figures)
+    is_headed_percent = bool(PERCENT_PATTERN.search(heading)) and not has_currency
     few_have_cents = sum(map(has_cents, figures)) < len(figures) / 2
     measures = []
     for figure, label in zip(figures, labels, strict=True):
-        if figure.rate or rate:
-            measures.append(Measure(figure.rate or rate, 0))
+        if figure.rate or is_headed_percent:
+            measures.append(Measure(figure.rate or PERCENT.unit, 0))
         elif measure := stated_measure(figure, label, heading, caption):
             measures.append(measure)
+        elif figures[0].rate and not has_currency and may_be_rate(figure, figures[0].rate):
+            measures.append(Measure(figures[0].rate, 0))  # the sign is often printed only in the first row
         elif has_cents(figure) and few_have_cents and PER_UNIT_PATTERN.search(caption):
             measures.append(UNKNOWN)  # it may be one of the figures per share that the caption excepts
         else:
@@ -100,11 +104,9 @@ def measures_in_column(
     return measures
 
 
-def rate_of_column(heading: str, figures: list[PrintedFigure]) -> str:
-    """A percent sign is often printed only in the heading, or only in the first row."""
-    if not figures or any(figure.currency for figure in figures):
-        return ""
-    return figures[0].rate or (PERCENT.unit if PERCENT_PATTERN.search(heading) else "")
+def may_be_rate(figure: PrintedFigure, rate: str) -> bool:
+    """A figure in the thousands is seldom a percentage."""
+    return rate != PERCENT.unit or not re.search(r"\d[,.]\d{3}|\d{4}", figure.number)
 
 
 def has_cents(figure: PrintedFigure) -> bool:

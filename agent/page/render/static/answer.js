@@ -1,5 +1,6 @@
 // An answer: its text with the review's marks, the sources that it used, and a line that sums up the marks.
 /** @import { Answer, EventOf, ViewContext } from "./types.js" */
+import { answerTableView } from "./answer-table.js";
 import { copyButton } from "./controls.js";
 import { button, el, link, pill } from "./dom.js";
 import { joinWithDots, truncate } from "./format.js";
@@ -33,6 +34,7 @@ export function answerView(reply, context, footerItems = []) {
     reply.purpose === "wrap_up" && pill("Incomplete: the best answer so far", "warn"),
     markupView(answer.nodes, buildReceipt),
     reply.finish === "length" && pill("Cut off", "warn"),
+    answerTableView(answer, context),
     sources.length > 0 && el("ul.gl-sources", sources),
     answer.coverage && el("p.gl-faint.gl-coverage", answer.coverage),
     el(".gl-answer-foot", el("span.gl-faint", summary), footerItems, copy),

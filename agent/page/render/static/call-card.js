@@ -116,12 +116,13 @@ export class CallCard extends Card {
   }
 
   #editButtons() {
-    const { editCall } = this.#context.actions;
-    if (!editCall || this.#record.isAttachment) return null;
+    const { editArguments, editResult } = this.#context.actions;
+    if (!editArguments || !editResult || this.#record.isAttachment) return null;
     const { call } = this.#record;
-    const editArguments = () => editCall("arguments", call, asIndentedText(toolInputs(call)));
-    const editResult = () => editCall("result", call, asIndentedText(this.#record.result?.output ?? ""));
-    return [button("Edit arguments", editArguments), button("Edit result", editResult)];
+    return [
+      button("Edit arguments", () => editArguments(call)),
+      button("Edit result", () => editResult(call, asIndentedText(this.#record.result?.output ?? ""))),
+    ];
   }
 
   #progressView() {

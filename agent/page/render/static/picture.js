@@ -1,10 +1,8 @@
 // A tool's picture, such as a chart. A click enlarges it, and a button saves it.
 /** @import { BlockOf } from "./types.js" */
 import { button, el, image, setAttributes } from "./dom.js";
-import { downloadBlob } from "./download.js";
+import { downloadBlob, fileStem } from "./download.js";
 import { openDialog } from "./overlays.js";
-
-const MAX_FILE_NAME_CHARS = 70;
 
 /** @param {BlockOf<"image">} block */
 export function pictureView(block) {
@@ -43,10 +41,4 @@ function saveButton(block, classes = "") {
     downloadBlob(blob, `${fileStem(block.name || block.alt)}.${format}`);
   };
   return button(`Download ${format.toUpperCase()}`, save, classes);
-}
-
-/** Returns the words of a text, joined by hyphens, which every system allows in a file's name. */
-function fileStem(text) {
-  const words = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["picture"];
-  return [...words.join("-")].slice(0, MAX_FILE_NAME_CHARS).join("");
 }

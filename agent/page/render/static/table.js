@@ -2,7 +2,7 @@
 /** @import { Actions, BlockOf, CallRecord, TableCell } from "./types.js" */
 import { cellText, isNumber, toCsv } from "./csv.js";
 import { button, el, setAttributes, setChildren } from "./dom.js";
-import { downloadBlob } from "./download.js";
+import { downloadBlob, fileStem } from "./download.js";
 import { formatCount, formatNumber } from "./format.js";
 
 const ROW_HEIGHT_PX = 25; // The stylesheet gives the rows of a long table this height.
@@ -137,7 +137,7 @@ function describeSize({ rows, row_count }) {
  * @param {Actions} actions
  */
 function downloadButtons(table, { call, result }, actions) {
-  const baseName = table.title || call.name;
+  const baseName = fileStem(table.name || table.title || call.name);
   // The tool makes its file from the call's arguments, so that file would not show an edited result.
   const serverFormats = actions.download && !result?.edited ? table.downloads : [];
   const buttons = [];

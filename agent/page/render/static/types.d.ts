@@ -164,7 +164,15 @@ export interface Attachment {
 export type Block = { title: string } & (
   | { type: "text"; text: string; quiet: boolean; warning: boolean }
   | { type: "fields"; fields: Record<string, unknown> }
-  | { type: "table"; columns: string[]; rows: unknown[][]; row_count: number | null; downloads: string[] }
+  | {
+      type: "table";
+      columns: string[];
+      rows: unknown[][];
+      row_count: number | null;
+      downloads: string[];
+      name: string;
+      query: string;
+    }
   | { type: "links"; links: { link: string; title: string; snippet: string; source: string; date: string }[] }
   | { type: "formula"; latex: string }
   | {
@@ -191,6 +199,8 @@ export interface Answer {
   markdown: string;
   summary: string;
   coverage: string;
+  /** The result's block that is shown with the answer. */
+  table: { call_id: string; block: number } | null;
   marks: Mark[];
   pages: { title: string; link: string }[];
   maths: Calculation[];
@@ -397,7 +407,8 @@ export interface Actions {
   resume?(): Promise<unknown>;
   /** Resolves to whether the server accepted the decision. */
   decide?(callId: string, granted: boolean, note: string): Promise<unknown>;
-  editCall?(change: "arguments" | "result", call: Call, oldText: string): unknown;
+  editArguments?(call: Call): unknown;
+  editResult?(call: Call, oldText: string): unknown;
   editQuestion?(message: UserMessageEvent): unknown;
   retryStep?(request: RequestEvent): unknown;
   openSettings?(): unknown;

@@ -22,7 +22,17 @@ GO_LIVE = """async (names) => {
   viewer.open(Object.fromEntries(names.map((name) => [name, action(name)])));
   Object.assign(window, { viewer, parseJson, acted });
 }"""
-ACTIONS = ["stop", "resume", "decide", "editCall", "editQuestion", "retryStep", "download", "openFile"]
+ACTIONS = [
+    "stop",
+    "resume",
+    "decide",
+    "editArguments",
+    "editResult",
+    "editQuestion",
+    "retryStep",
+    "download",
+    "openFile",
+]
 
 
 class ViewerTab(Tab):

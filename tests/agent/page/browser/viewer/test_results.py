@@ -82,8 +82,8 @@ def test_a_query_shows_its_sql_a_chart_for_the_theme_and_the_tools_own_downloads
     assert tab.chat.get_by_role("img").get_attribute("src") != by_day
     expect(tab.trace.get_by_role("button", name="Download")).to_have_text(["Download CSV", "Download PNG"])
     tab.go_live().update(log.events)
-    tab.click("Download XLSX")
-    assert tab.acted == [["download", log.events[3].calls[0].id, "xlsx", "query_tables.xlsx"]]
+    tab.click("Download XLSX", tab.chat)
+    assert tab.acted == [["download", log.events[3].calls[0].id, "xlsx", "sales-Region-Revenue.xlsx"]]
 
 
 @pytest.mark.parametrize("width", [1440, 390])
