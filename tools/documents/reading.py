@@ -69,6 +69,10 @@ def read_excerpt(
         text = text[:max_chars]
         notes.append(f"Line {first} is cut short.")
     next_line = asked[len(shown)] if len(shown) < len(asked) else None
+    if is_only_a_part(document, shown):
+        advice.append(
+            f"{name_part(document, shown)} Never say that a thing is absent from what you have not read."
+        )
     if next_line and next_line.is_marker and document.has_numbered_sections and not counts_lines:
         rest = numbers[sum(line.is_marker for line in shown) :]
         notes.append(f"This reading ends with {document.unit} {shown[-1].section.page}.")
@@ -106,6 +110,20 @@ def read_excerpt(
             "pictures": [{"page": page} for page in scans[:MAX_PICTURES]],
         }
     return result | remark_fields(notes, advice) | {"text": text}
+
+
+def is_only_a_part(document: Document, shown: list[SectionLine]) -> bool:
+    if document.has_numbered_sections:  # the lines of a PDF's other pages are not known
+        return len({line.section.page for line in shown}) < len(document.sections)
+    return len(shown) < document.line_count()
+
+
+def name_part(document: Document, shown: list[SectionLine]) -> str:
+    if not document.has_numbered_sections:
+        return f"This reading has {len(shown):,} of the file's {document.line_count():,} lines."
+    numbers = sorted({line.section.page for line in shown if isinstance(line.section.page, int)})
+    unit = document.unit if len(numbers) == 1 else f"{document.unit}s"
+    return f"This reading has {unit} {format_ranges(numbers)} of {len(document.sections):,}."
 
 
 def is_long(document: Document) -> bool:

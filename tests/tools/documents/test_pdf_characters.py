@@ -101,3 +101,21 @@ def test_a_tick_box_that_is_too_faint_to_read_is_marked(read):
         canvas.drawString(x + 14, 701, label)
     text = read(canvas.getpdfdata(), "form.pdf")["text"]
     assert "☐ Fire" in text and "[Tick box, not read] Theft" in text
+
+
+def test_an_italic_ff_that_is_drawn_letter_by_letter_keeps_both_letters(read):
+    canvas = Canvas(None)
+    canvas.setFont("Times-Italic", 12)
+    x = 50
+    for letter in "The effect of staff on a chief end":
+        canvas.drawString(x, 700, letter)
+        x += canvas.stringWidth(letter) - (0.5 if letter == "f" else 0)
+    assert read(canvas.getpdfdata(), "a.pdf")["text"].endswith("\nThe effect of staff on a chief end")
+
+
+def test_a_page_with_only_a_band_of_colour_is_not_taken_for_a_scan(read):
+    canvas = Canvas(None)
+    canvas.drawString(50, 700, "The end.")
+    canvas.showPage()
+    canvas.rect(0, 800, 600, 40, stroke=0, fill=1)
+    assert read(canvas.getpdfdata(), "a.pdf")["holds"] == "PDF, 2 pages"

@@ -135,6 +135,12 @@ async def test_one_line_says_how_much_was_read(ask, turns, line):
     assert sorted(coverage.split(" · ")) == sorted(line.split(" · "))
 
 
+async def test_the_model_is_told_which_pages_it_has(ask, gemini):
+    await ask(read("16-20"), read("1-40"), say("Pianos."))
+    part, whole = gemini.results()
+    assert "pages 16-20 of 40. Never say that a thing is absent" in part and "absent" not in whole
+
+
 async def test_pages_that_were_cut_off_do_not_count_and_the_model_is_told_so(ask, gemini):
     def read_on(_):
         notice = gemini.results()[0].rpartition("\n")[2]

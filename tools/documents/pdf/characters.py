@@ -11,6 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from ..marks import SUPERSCRIPTS
+from .doubled_letters import restore_double_f
 from .geometry import Box, Orientation
 from .right_to_left import has_right_to_left, is_mostly_right_to_left
 from .symbols import symbol_codes
@@ -50,6 +51,7 @@ class TextLayer:
             self.text_page = page.get_textpage()
         self.handle = self.text_page.raw
         self.text = LINE_END_HYPHEN_PATTERN.sub("\xad", text_by_index(self.text_page))
+        self.text = restore_double_f(page, self.text_page, self.text)
         self.has_right_to_left = has_right_to_left(self.text)
         self.orientation = Orientation(quarter_turns, is_mostly_right_to_left(self.text))
         self.fonts: dict[bytes, Font] = {}  # by the address of the object that draws the text

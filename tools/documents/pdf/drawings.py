@@ -12,6 +12,7 @@ import pypdfium2.raw as pdfium
 from .geometry import Box, Orientation
 
 # A map or a chart can have very many shapes, and none of them belongs to a table.
+MAX_BACKGROUND_SHAPES = 2
 MAX_OBJECTS = 50_000
 MAX_RULES = 1_000
 MAX_RULE_THICKNESS = 3.1
@@ -41,19 +42,21 @@ class Drawings:
     squares: list[Box] = field(default_factory=list)  # shapes of the size of a tick box
     curves: list[Box] = field(default_factory=list)  # such as the slices of a pie, or a plotted line
     pictures: list[Box] = field(default_factory=list)
-    is_empty: bool = True
+    is_empty: bool = True  # or it has nothing but a background, such as a band of colour
 
 
 def read_drawings(page: pypdfium2.PdfPage, orientation: Orientation) -> Drawings:
     drawings = Drawings()
     objects = (pdfium.FPDFPage_GetObject(page.raw, i) for i in range(pdfium.FPDFPage_CountObjects(page)))
-    for shape, placement in islice(walk_shapes(objects, None), MAX_OBJECTS):
+    for count, (shape, placement) in enumerate(islice(walk_shapes(objects, None), MAX_OBJECTS), 1):
         sides = [ctypes.c_float() for _ in range(4)]
         if not pdfium.FPDFPageObj_GetBounds(shape, *sides):
             continue
         bounds = [side.value for side in sides]
         box = orientation.box(*(placement.on_rect(*bounds) if placement else bounds))
-        drawings.is_empty = False
+        is_rectangle = 0 < pdfium.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS
+        if not is_rectangle or count > MAX_BACKGROUND_SHAPES:
+            drawings.is_empty = False
         if pdfium.FPDFPageObj_GetType(shape) == pdfium.FPDF_PAGEOBJ_IMAGE and not is_thin(box):
             drawings.pictures.append(box)
         elif is_thin(box) and pdfium.FPDFPath_CountSegments(shape) <= RECTANGLE_SEGMENTS:
