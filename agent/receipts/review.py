@@ -1,6 +1,7 @@
 """Reviewing one answer: read the evidence and the answer, run each check, and make the marks."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ from .reading.pieces import Piece, find_pieces
 
 MAX_JUDGED_RESULTS = 4
 MAX_EARLIER_CHARS = 600_000  # a little more than a model is shown before its history is summarised
+RAISED_AFTER_PATTERN = re.compile(r"(?:\^[{(]?|<sup>)[-−]?\d|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]")
 logger = logging.getLogger(__name__)
 
 
@@ -54,6 +56,7 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     saw_picture = has_picture(earlier)
 
     findings = FigureCheck(answer, claims, index).run()
+    findings = without_parts_of_powers(findings, reply.text)
     findings |= check_links(answer, pieces)
     findings |= check_quotations(answer, pieces, saw_picture)
     findings |= check_pages(references, findings, pieces)
@@ -105,6 +108,18 @@ def with_cited_pages(claim: Claim, references: list[PageReference], pieces: list
 
 def is_coefficient(claim: Claim, formulas: list[WrittenFormula]) -> bool:
     return any(claim.figure.start in side for formula in formulas for side in formula.algebra)
+
+
+def without_parts_of_powers(findings: Findings, text: str) -> Findings:
+    """A source's 10 does not confirm 10³. Only in a sum that was recomputed is the 10 a figure of its own."""
+    workings = " ".join(finding.working for finding in findings.values())
+    kept = {}
+    for span, finding in findings.items():
+        is_base = RAISED_AFTER_PATTERN.match(text, span.end)
+        is_exponent = text[: span.start].rstrip("{(-−").endswith(("^", "<sup>"))
+        if not (is_base or is_exponent) or text[span.start : span.end] in workings:
+            kept[span] = finding
+    return kept
 
 
 def judge_formulas(

@@ -241,3 +241,16 @@ def test_a_result_far_back_in_a_long_conversation_counts_only_if_it_is_cited():
     events.append(UserMessage(text="?"))
     for text, verdict in [("563,894,910[^1]", "matched"), ("563,894,910", "unsourced")]:
         assert [mark.verdict for mark in evidence(events, Reply(seq=7, text=text)).marks] == [verdict]
+
+
+@pytest.mark.parametrize("power", ["250^2", "250<sup>2</sup>", "250²", "2^250", "2<sup>250</sup>"])
+def test_a_source_does_not_confirm_the_base_or_the_exponent_of_a_power(power):
+    look = Call(name="look")
+    result = ToolResult(call_id=look.id, status="ok", output="The shop sold 250 units.")
+    events = [UserMessage(text="?"), Reply(calls=(look,)), result]
+
+    def verdicts(text):
+        return [mark.verdict for mark in evidence(events, Reply(seq=3, text=text)).marks]
+
+    assert verdicts("The shop sold 250 units.") == ["matched"]
+    assert "matched" not in verdicts(f"The shop sold {power} units.")

@@ -72,7 +72,7 @@ def test_a_reading_ends_with_a_whole_page_and_names_the_rest(report, monkeypatch
     whole = report.read_file("report.pdf", pages="3-4")["text"]
     monkeypatch.setattr("glassloop.tools.files.tools.MAX_READING_CHARS", len(whole) + 500)
     reading = report.read_file("report.pdf", pages="3-6, 9")
-    assert (reading["text"], reading["advice"]) == (whole, 'Go on with pages="5-6, 9".')
+    assert reading["text"] == whole and reading["advice"].endswith('Go on with pages="5-6, 9".')
 
 
 def test_a_part_of_a_page_is_marked_as_partial(report):

@@ -58,11 +58,17 @@ def test_contents_are_searched_and_what_was_left_out_is_said(root, monkeypatch):
 def test_a_range_of_lines_is_read_and_a_long_file_says_where_to_go_on(root, monkeypatch):
     read = Files(root).read_file
     expected = {"path": "main.py", "total_lines": 3, "start_line": 2, "end_line": 3, "text": "b\nc"}
+    expected["advice"] = (
+        "This reading has 2 of the file's 3 lines. "
+        "Never say that a thing is absent from what you have not read."
+    )
     assert read("./main.py", 2, 99) == read(str(root / "main.py"), 2) == expected
     with pytest.raises(ValueError, match="has 3 lines"):
         read("main.py", 4)
     monkeypatch.setattr(files, "MAX_READING_CHARS", 4)
-    assert (read("main.py")["text"], read("main.py")["advice"]) == ("a\nb", "Go on with start_line=3.")
+    assert read("main.py")["text"] == "a\nb" and read("main.py")["advice"].endswith(
+        "Go on with start_line=3."
+    )
     monkeypatch.setattr(files, "OWNER_LIMITS", replace(files.OWNER_LIMITS, max_bytes=4))
     with pytest.raises(ValueError, match="larger than"):
         Files(root).read_file("main.py")
