@@ -54,7 +54,7 @@ def is_leaning_and_alone(text_page: pypdfium2.PdfTextPage, index: int) -> bool:
     if left >= x.value:
         return False
     object_left, _, object_right, _ = bounds_of(pdfium.FPDFText_GetTextObject(text_page.raw, index))
-    return object_right - object_left < right - left + BOX_TOLERANCE
+    return bool(object_right - object_left < right - left + BOX_TOLERANCE)
 
 
 def is_same_letter_again(first: Bounds, second: Bounds) -> bool:
