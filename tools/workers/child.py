@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 # Libraries such as SymPy cache without bound. A worker that holds more objects than this is replaced.
 MAX_ALLOCATED_BLOCKS = 2_000_000
-STDIN = 0
+STDIN, STDOUT, STDERR = 0, 1, 2
 
 # Sends a message to the parent. It is None outside a worker.
 send_to_parent: Callable[[Json], None] | None = None
@@ -44,10 +44,14 @@ def load_jobs(spec: WorkerSpec) -> ModuleType:
 
 
 def run_spawned_worker(spec: WorkerSpec) -> None:
-    """Serve jobs over stdin and stdout."""
-    writer = sys.stdout.buffer
-    sys.stdout = sys.stderr  # so that a library's print cannot be taken for a reply
-    serve(sys.stdin.buffer, writer, load_jobs(spec), spec)
+    """Serve jobs over the pipes that the process was given as stdin and stdout."""
+    # The pipes move to descriptors that no library knows. On Windows, a native library may inspect stdin
+    # as it loads, and that would wait for ever behind the thread that is blocked reading requests.
+    reader = os.fdopen(os.dup(STDIN), "rb")
+    writer = os.fdopen(os.dup(STDOUT), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), STDIN)
+    os.dup2(STDERR, STDOUT)  # so that a library's print cannot be taken for a reply
+    serve(reader, writer, load_jobs(spec), spec)
 
 
 def run_fork_server(spec: WorkerSpec) -> None:

@@ -19,6 +19,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+import platformdirs
 import psutil
 
 from .spec import WorkerSpec
@@ -44,17 +45,18 @@ INHERITED_VARIABLES = (
     "LD_LIBRARY_PATH",
     "PYTHONHOME",
     "PYTHONPATH",
-    "MPLCONFIGDIR",
     "XDG_CACHE_HOME",
     "SYSTEMROOT",
     "WINDIR",
     "USERPROFILE",
     "LOCALAPPDATA",
     "TEMP",
+    "PROCESSOR_ARCHITECTURE",  # where platform.machine() looks on Windows
 )
 FIXED_VARIABLES = {
     "PYTHONHASHSEED": "0",  # the method that SymPy picks can depend on the order of a set
     "OPENBLAS_NUM_THREADS": "1",  # each thread's buffers would count against the memory limit
+    "MPL_IGNORE_SYSTEM_FONTS": "1",  # on macOS, matplotlib's first scan of them can outlast a time limit
 }
 
 
@@ -147,9 +149,17 @@ def start_child(
         [sys.executable, "-P", "-W", "ignore", "-c", BOOTSTRAP, *arguments],
         stdin=stdin if isinstance(stdin, int) else stdin.fileno(),
         stdout=stdout,
-        env=inherited | FIXED_VARIABLES,
-        start_new_session=True,  # so that Ctrl-C reaches only the parent
+        env=inherited | FIXED_VARIABLES | {"MPLCONFIGDIR": matplotlib_folder()},
+        # So that Ctrl-C reaches only the parent. Windows takes the second option, other systems the first.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
+
+
+def matplotlib_folder() -> str:
+    """Workers cache their list of fonts apart, or the user's own matplotlib would lose the system's fonts."""
+    parent = os.environ.get("MPLCONFIGDIR") or platformdirs.user_cache_dir()
+    return str(Path(parent, "glassloop-matplotlib"))
 
 
 def spawn(spec: WorkerSpec) -> Worker:

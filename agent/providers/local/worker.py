@@ -62,6 +62,10 @@ class ParentPipe:
         # Keep the real stdout for messages, and send whatever a library prints to stderr.
         self.output = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
+        # Hide the real stdin too. On Windows, a native library may inspect stdin as it loads, and that
+        # would wait for ever behind the thread that is blocked reading requests.
+        self.input = os.fdopen(os.dup(0))
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self.requests: SimpleQueue[Json] = SimpleQueue()
         self.active_ids: set[int] = set()  # the requests that have not been cancelled
 
@@ -69,7 +73,7 @@ class ParentPipe:
         print(json.dumps(message), file=self.output, flush=True)
 
     def read_requests(self) -> None:
-        for line in os.fdopen(os.dup(0)):
+        for line in self.input:
             request = json.loads(line)
             if "body" in request:
                 self.active_ids.add(request["id"])

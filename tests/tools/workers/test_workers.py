@@ -146,19 +146,54 @@ def test_a_plain_script_loads_no_sympy_and_its_workers_die_with_it(tmp_path):
     assert eventually(lambda: not any(map(is_running, children)))
 
 
-def test_a_jobs_progress_reaches_its_caller_in_order_and_no_later_caller(tmp_path, monkeypatch):
-    (tmp_path / "counting.py").write_text(
+@pytest.fixture
+def spec_of(tmp_path, monkeypatch):
+    """Makes the spec of a worker whose module has the given name and source."""
+    add_folder = f"package.__path__ = [tools_folder, {str(tmp_path)!r}]"
+    bootstrap = processes.BOOTSTRAP.replace("package.__path__ = [tools_folder]", add_folder)
+    monkeypatch.setattr(processes, "BOOTSTRAP", bootstrap)
+
+    def make(name, source):
+        (tmp_path / f"{name}.py").write_text(source)
+        return replace(MATHS, module=name)
+
+    return make
+
+
+def test_a_jobs_progress_reaches_its_caller_in_order_and_no_later_caller(spec_of):
+    spec = spec_of(
+        "counting",
         "from glassloop_tools import workers\n"
         "def count():\n"
         "    for number in (1, 2, 3):\n"
         "        workers.report(f'Step {number}')\n"
-        "    return 'done'\n"
+        "    return 'done'\n",
     )
-    add_folder = f"package.__path__ = [tools_folder, {str(tmp_path)!r}]"
-    bootstrap = processes.BOOTSTRAP.replace("package.__path__ = [tools_folder]", add_folder)
-    monkeypatch.setattr(processes, "BOOTSTRAP", bootstrap)
-    spec = replace(MATHS, module="counting")
     reported = []
     assert workers.run(spec, "count", {}, report=reported.append) == "done"
     assert workers.run(spec, "count", {}) == "done"
     assert reported == ["Step 1", "Step 2", "Step 3"]
+
+
+def test_a_library_that_loads_late_and_uses_the_standard_streams_does_not_disturb_a_spawned_worker(spec_of):
+    spec = spec_of(
+        "late",
+        "import os\n"
+        "def load():\n"
+        "    import numpy\n"
+        "    os.write(1, b'a message from native code')\n"
+        "    return os.read(0, 1).decode()\n",
+    )
+    assert Pool(spawn, 1, 1).ask(spec, {"function": "load", "arguments": {}})["answer"] == ""
+
+
+def test_a_worker_scans_no_system_fonts_and_leaves_the_users_list_alone(spec_of, tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path))
+    spec = spec_of(
+        "fonts",
+        "def foreign_fonts():\n"
+        "    from matplotlib.font_manager import fontManager\n"
+        "    return [font.fname for font in fontManager.ttflist if 'mpl-data' not in font.fname]\n",
+    )
+    assert workers.run(spec, "foreign_fonts", {}) == []
+    assert [file.parent.name for file in tmp_path.rglob("fontlist*.json")] == ["glassloop-matplotlib"]

@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import os
 import warnings
 from functools import cache
 from typing import Any, NamedTuple
@@ -62,6 +63,9 @@ def draw_pictures(plan: ChartPlan) -> dict[str, str]:
 
 @cache
 def register_font() -> None:
+    # A worker starts with this set, so that importing matplotlib scans no system fonts. If it stayed set,
+    # matplotlib would use only its own fonts, and not this one.
+    os.environ.pop("MPL_IGNORE_SYSTEM_FONTS", None)
     font_manager.fontManager.addfont(str(FONT_PATH))
 
 
