@@ -112,6 +112,7 @@ class Fault(Exception):
         "repeat",  # the model's reply was unusable: try again at once
         "switch",  # this model's daily quota is spent, or it is retired: try another
         "drop_native",  # the vendor refuses an earlier `Reply.native`: send the history without them
+        "encode_again",  # the provider has learnt that the vendor refuses an option, and now leaves it out
         "summarise",  # the history does not fit the model
         "reword",  # the content is blocked: the user must ask in other words
         "none",
@@ -155,6 +156,10 @@ class Provider(ABC):
             context_tokens = chosen.setdefault("context_tokens", fitted)
             chosen.setdefault("result_chars", round(context_tokens * RESULT_CHARS_PER_CONTEXT_TOKEN))
         return Limits(**chosen)
+
+    def for_replaying(self, saved_body: Json) -> "Provider":
+        """A provider that encodes in the format of a saved request. Most vendors have only one format."""
+        return self
 
     async def prepare(self, report: Callable[[str], None]) -> None:  # noqa: B027
         """Do slow set-up, such as a download. For the chosen model, the run's time starts after it."""

@@ -42,6 +42,8 @@ async def request_reply(job: Job, make_prompt: Callable[[], Prompt], purpose: Pu
                 await prepare_provider(job, fallbacks[0])
             elif fault.remedy == "drop_native" and not has_dropped_native_this_step(job):
                 job.append(retry.model_copy(update={"drop_native": True}))
+            elif fault.remedy == "encode_again":
+                job.append(retry)
             else:
                 raise
             resent = True

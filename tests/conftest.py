@@ -10,6 +10,7 @@ import pytest
 from fakes.anthropic import FakeAnthropic
 from fakes.gemini import FakeGemini
 from fakes.openai import FakeOpenAI
+from fakes.openai_responses import FakeOpenAIResponses
 from glassloop.agent import model_requests
 from glassloop.tools.documents.ocr import scheduling
 from glassloop.tools.documents.ocr.scheduling import is_installed as is_ocr_installed
@@ -69,13 +70,18 @@ def openai(monkeypatch):
 
 
 @pytest.fixture
+def openai_responses(monkeypatch):
+    yield from serve(FakeOpenAIResponses(), monkeypatch)
+
+
+@pytest.fixture
 def anthropic(monkeypatch):
     yield from serve(FakeAnthropic(), monkeypatch)
 
 
-@pytest.fixture(params=["gemini", "openai", "anthropic"])
+@pytest.fixture(params=["gemini", "openai", "openai_responses", "anthropic"])
 def service(request):
-    """Each vendor in turn."""
+    """Each vendor in turn, and both of OpenAI's APIs."""
     return request.getfixturevalue(request.param)
 
 

@@ -16,7 +16,7 @@ import httpx2
 from anthropic.types import RawMessageStreamEvent
 
 from ..events import Call, Json, Reply, Usage
-from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, Step
+from ..model import Delta, Fault, Message, Outcome, Prompt, Provider, Question, Sampling, Step
 from ..tool import Tool
 from . import faults
 from .connections import LIST_MODELS_SECONDS, get_sdk_client
@@ -25,8 +25,12 @@ from .wire_format import parse_call, safe_call_name, split_data_uri
 
 DEFAULT_BASE_URL = "https://api.anthropic.com"
 DEFAULT_MAX_TOKENS = 16_000  # the API requires a limit
-# The fifth generation and later, such as "claude-haiku-5-5". Earlier ones refuse adaptive thinking.
-THINKING_MODEL_PATTERN = re.compile(r"claude-[a-z]+-([5-9]|\d\d)\b")
+# Version 4.6 and later, such as "claude-opus-4-6" or "claude-sonnet-5". Earlier ones refuse adaptive
+# thinking. In "claude-sonnet-4-20250514", what follows the 4 is a date.
+ADAPTIVE_THINKING_MODEL_PATTERN = re.compile(r"claude-[a-z]+-(4[-.][6-9]|[5-9]|\d\d)\b")
+# Other models take a number of tokens to think in. At the "minimal" level they do not think.
+THINKING_BUDGETS = {"low": 2_000, "medium": 8_000, "high": 16_000}
+MIN_THINKING_BUDGET = 1_024  # the API refuses less
 NORMAL_REASONS = ("end_turn", "tool_use", "stop_sequence")
 CUT_OFF_REASONS = ("max_tokens", "model_context_window_exceeded")
 # The fields of a block that arrive in pieces. `partial_json` is the text of a call's arguments.
@@ -47,28 +51,43 @@ class Anthropic(Provider):
         self.client = client
 
     def encode(self, prompt: Prompt) -> Json:
-        # This API takes no temperature.
         body: Json = {
             "model": self.model,
-            "max_tokens": prompt.sampling.max_output_tokens or DEFAULT_MAX_TOKENS,
             "system": prompt.system,
             "messages": self.encode_history(prompt.messages),
             "stream": True,
             # Cache the whole request, so that the next step reads it at a tenth of the price.
             "cache_control": {"type": "ephemeral"},
         }
-        if THINKING_MODEL_PATTERN.match(self.model):
-            body["thinking"] = {"type": "adaptive", "display": "summarized"}
-            level = prompt.sampling.thinking
-            if level:
-                body["output_config"] = {"effort": "low" if level == "minimal" else level}
         if prompt.tools:
             body["tools"] = [declare_tool(tool) for tool in prompt.tools]
             # Also cache the tools on their own, since the next conversation starts with the same ones.
             body["tools"][-1]["cache_control"] = {"type": "ephemeral"}
             if not prompt.allow_calls:
                 body["tool_choice"] = {"type": "none"}
-        return body
+        return body | self.encode_settings(prompt.sampling)
+
+    def encode_settings(self, sampling: Sampling) -> Json:
+        # This API takes no temperature.
+        level, limit = sampling.thinking, sampling.max_output_tokens
+        settings: Json = {"max_tokens": limit or DEFAULT_MAX_TOKENS}
+        if ADAPTIVE_THINKING_MODEL_PATTERN.search(self.model):
+            settings["thinking"] = {"type": "adaptive", "display": "summarized"}
+            if level:
+                settings["output_config"] = {"effort": "low" if level == "minimal" else level}
+        elif level in THINKING_BUDGETS:
+            # Thinking counts towards the output limit, which must leave room for the answer.
+            budget = THINKING_BUDGETS[level]
+            if not limit:
+                settings["max_tokens"] += budget
+            elif limit > MIN_THINKING_BUDGET:
+                budget = max(min(budget, limit // 2), MIN_THINKING_BUDGET)
+            else:
+                message = f"{self.model} can think only with an output limit above {MIN_THINKING_BUDGET:,}."
+                advice = "Raise the output limit, or set the thinking level to minimal."
+                raise Fault(message, advice=advice, outage=False)
+            settings["thinking"] = {"type": "enabled", "budget_tokens": budget}
+        return settings
 
     async def send(self, body: Json) -> AsyncGenerator[Delta | Reply]:
         collector = EventCollector()

@@ -33,10 +33,9 @@ PICTURES_REFUSED_PATTERN = re.compile(
 
 def from_status(model: str, status: int, message: str, wait_s: float | None = None) -> Fault:
     """Return the fault for an HTTP status. `message` and `wait_s` are what the service sent with it."""
-    message = " ".join(message.split())[:MAX_QUOTED_CHARS].rstrip(".")
+    message = quote(message)
     if PICTURES_REFUSED_PATTERN.search(message):
-        advice = "Pick a model that sees, or go on without the picture, in a new chat if need be."
-        return Fault(f"{model} cannot take this picture: {message}.", "reword", advice, outage=False)
+        return picture_refused(model, message)
     if status == 401:
         return key_refused(model)
     if status == 402:
@@ -55,6 +54,11 @@ def from_status(model: str, status: int, message: str, wait_s: float | None = No
         return Fault(f"{model} is overloaded or unavailable ({status}).", "wait", TRY_LATER, wait_s=wait_s)
     advice = "Start a new chat, or pick another model."
     return Fault(f"{model} refused the request: {message}.", advice=advice, outage=False)
+
+
+def quote(message: str) -> str:
+    """Return the service's message as one short line with no full stop, to go inside a sentence of ours."""
+    return " ".join(message.split())[:MAX_QUOTED_CHARS].rstrip(".")
 
 
 def with_details(fault: Fault, raw: str, status: int | None = None) -> Fault:
@@ -127,6 +131,11 @@ def incomplete_reply(model: str) -> Fault:
 def prompt_too_long(model: str) -> Fault:
     advice = "Ask something shorter, start a new chat, or pick a larger model."
     return Fault(f"The conversation is too long for {model}.", "summarise", advice, outage=False)
+
+
+def picture_refused(model: str, message: str) -> Fault:
+    advice = "Pick a model that sees, or go on without the picture, in a new chat if need be."
+    return Fault(f"{model} cannot take this picture: {quote(message)}.", "reword", advice, outage=False)
 
 
 def signature_refused(model: str) -> Fault:

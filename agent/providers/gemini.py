@@ -25,13 +25,13 @@ from . import faults
 from .connections import LIST_MODELS_SECONDS, get_sdk_client, get_ssl_context
 from .vendors import key_from_environment, uses_vertex
 from .windows import window_tokens_of
-from .wire_format import safe_call_name, split_data_uri, without_none
+from .wire_format import INTERRUPTED_TEXT, safe_call_name, split_data_uri, without_none
 
 # Gemini signs the calls that it makes, and refuses a history in which the calls since the last question
 # are unsigned. It accepts this value for calls that another model made or that a person edited.
 PLACEHOLDER_SIGNATURE = base64.b64encode(b"skip_thought_signature_validator").decode()
 # A question straight after tool results can get an empty reply or a 400, so this goes between them.
-INTERRUPTED_TURN = {"role": "model", "parts": [{"text": "[The work was interrupted here.]"}]}
+INTERRUPTED_TURN = {"role": "model", "parts": [{"text": INTERRUPTED_TEXT}]}
 
 CUT_OFF_REASONS = ("MAX_TOKENS", "CONTINUATION")
 BLOCKED_REASONS = (
@@ -52,8 +52,11 @@ NON_CHAT_MODEL_PATTERN = re.compile("tts|image|audio|live|embedding|robotics|com
 
 # For example: "retryDelay": "34.4s"
 RETRY_DELAY_PATTERN = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
-# "Corrupted thought signature", or Vertex AI's 'Unknown name "id"' for a call that the other API made.
-OWN_PARTS_REFUSED_PATTERN = re.compile('(corrupted|invalid) thought.signature|name "id"', re.IGNORECASE)
+# The Gemini API says "Corrupted thought signature". Vertex AI says "Thought signature is not valid", or
+# 'Unknown name "id"' for a call that the other API made.
+OWN_PARTS_REFUSED_PATTERN = re.compile(
+    '(corrupted|invalid) thought.signature|thought.signature is (not |in)valid|name "id"', re.IGNORECASE
+)
 
 
 class Gemini(Provider):

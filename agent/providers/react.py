@@ -71,6 +71,9 @@ class ReAct(Provider):
                     yield Delta(thinking=piece.thinking + piece.text)
                 answer_so_far = answer
 
+    def for_replaying(self, saved_body: Json) -> Provider:
+        return ReAct(self.inner.for_replaying(saved_body), self.spec)
+
     async def prepare(self, report: Callable[[str], None]) -> None:
         await self.inner.prepare(report)
 

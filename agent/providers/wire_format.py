@@ -7,6 +7,8 @@ from pydantic_core import from_json
 
 from ..events import Call, Json
 
+# What the model is shown as its own turn, where a vendor needs one between results and a new question.
+INTERRUPTED_TEXT = "[The work was interrupted here.]"
 MAX_NAME_CHARS = 64
 MAX_QUOTED_ARGUMENT_CHARS = 200
 # A character that some vendor refuses in a tool's name, such as the "." in "multi_tool_use.parallel".

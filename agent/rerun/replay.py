@@ -27,7 +27,7 @@ DATE_LINE_PATTERN = re.compile(r"\n\n\[?Today is \w+, \d{4}-\d\d-\d\d\.\]?")
 # Labels, and the request to cite them, are ignored too, since a run may have been saved without them.
 LABELLING_PATTERN = re.compile(rf"\[\^\d+\] |\n\n{re.escape(CITE)}")
 # A caching hint and the model's own thinking. A saved request that lacks them is still the same request.
-OPTIONAL_FIELDS = {"cache_control", "reasoning_content"}
+OPTIONAL_FIELDS = {"cache_control", "reasoning_content", "thinking"}
 MISSING = object()  # stands for a key or an item that only the other request has
 CHARS_BEFORE_DIFFERENCE = 40
 MAX_EXCERPT_CHARS = 200
@@ -64,8 +64,9 @@ class Replay(StandInModel[Exchange]):
         self.needs_fixed_tools = f'"{READ_MORE}"' in json.dumps(first.body.get("tools"))
 
     def encode(self, prompt: Prompt) -> Json:
-        if self.unused:  # the saved run may have moved to a fallback model
-            self.encoder = self.encoders[self.unused[0].request.model]
+        if self.unused:  # the saved run may have moved to a fallback model, or to the vendor's other API
+            saved = self.unused[0]
+            self.encoder = self.encoders[saved.request.model].for_replaying(saved.body)
         messages = [self.restore_original_model(message) for message in prompt.messages]
         return self.encoder.encode(replace(prompt, messages=messages))
 

@@ -13,6 +13,9 @@ ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+# These take a budget of thinking tokens. Later models take adaptive thinking and an effort.
+BUDGET_MODELS = ("claude-haiku-4-5", "claude-opus-4-1", "claude-sonnet-4-2025", "claude-3-7-sonnet")
+MIN_THINKING_BUDGET = 1024
 MAX_CACHE_MARKS = 4
 CACHED_REQUESTS = 4
 CACHED_CHARS_PER_TOKEN = 5  # more than BYTES_PER_TOKEN, so that fewer tokens are cached than were sent
@@ -118,6 +121,7 @@ class FakeAnthropic(Service):
     def check(self, path, headers, body):
         require(path == "/v1/messages" and body.get("max_tokens"), "max_tokens is required.")
         require("temperature" not in body, "temperature is not supported.")
+        check_thinking_settings(body)
         cache_marks = str(body).count("'cache_control'")
         require(cache_marks <= MAX_CACHE_MARKS, "At most 4 blocks may have cache_control.")
         self.pictures(body)
@@ -167,6 +171,19 @@ class FakeAnthropic(Service):
 
 def of_kind(kind, blocks):
     return [block for block in blocks if block["type"] == kind]
+
+
+def check_thinking_settings(body):
+    thinking = body.get("thinking", {})
+    if not body["model"].startswith(BUDGET_MODELS):
+        require(thinking.get("type") != "enabled", "Use adaptive thinking with this model.")
+        return
+    require("output_config" not in body, "This model does not support the effort parameter.")
+    if thinking:
+        require(thinking["type"] == "enabled", "Adaptive thinking is not supported on this model.")
+        budget = thinking["budget_tokens"]
+        require(budget >= MIN_THINKING_BUDGET, "budget_tokens must be at least 1024.")
+        require(budget < body["max_tokens"], "`max_tokens` must be greater than `thinking.budget_tokens`.")
 
 
 def check_results(blocks, call_ids):

@@ -19,6 +19,7 @@ STATUS_NAMES = {
     503: "UNAVAILABLE",
 }
 FINISH_REASONS = {"stop": "STOP", "length": "MAX_TOKENS", "blocked": "SAFETY"}
+VERTEX_STALE_SIGNATURE = "Unable to submit request because Thought signature is not valid."
 PLACEHOLDER_SIGNATURE = b"skip_thought_signature_validator"
 PER_MINUTE = "GenerateRequestsPerMinutePerProjectPerModel-FreeTier"
 PER_DAY = "GenerateRequestsPerDayPerProjectPerModel-FreeTier"
@@ -187,11 +188,11 @@ class FakeGemini(Service):
         check_settings(body, model_in(path))
         self.pictures(body)
         check_declarations(declarations_in(body))
-        self.check_history(body["contents"], model_in(path))
+        self.check_history(body["contents"], model_in(path), is_vertex(path))
         for content in body["contents"]:
             check_call_ids(content, path)
 
-    def check_history(self, contents, model):
+    def check_history(self, contents, model, on_vertex=False):
         ends_with_user = contents and contents[-1]["role"] == "user"
         require(ends_with_user, "Requests ending with a model turn are not supported.")
         last_question = max(
@@ -207,15 +208,16 @@ class FakeGemini(Service):
             if position > last_question and not model.startswith("gemini-2."):
                 check_calls_are_signed(content)
             for part in content["parts"]:
-                self.check_signature(part, model)
+                self.check_signature(part, model, on_vertex)
             previous = content
 
-    def check_signature(self, part, model):
+    def check_signature(self, part, model, on_vertex):
         """A signature is valid only for the model and the exact part that it was issued for."""
         signature = real_signature(part)
         if signature and self.remember and not self.accept_any_signature:
             unsigned = {name: value for name, value in part.items() if name != "thoughtSignature"}
-            require(self.signed.get(signature) == (model, unsigned), "Corrupted thought signature.")
+            message = VERTEX_STALE_SIGNATURE if on_vertex else "Corrupted thought signature."
+            require(self.signed.get(signature) == (model, unsigned), message)
 
 
 def check_settings(body, model):

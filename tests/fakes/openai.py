@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from itertools import pairwise
 
 from .service import Raw, Service, dicts_in, require, require_picture, split_in_two
 
@@ -16,7 +17,7 @@ def event(delta=None, finish=None, **other_fields):
 
 
 class FakeOpenAI(Service):
-    spec = "openai:gpt-5.6"
+    spec = "openai:gpt-5.4"
 
     def __init__(self):
         super().__init__()
@@ -45,7 +46,7 @@ class FakeOpenAI(Service):
         return self.error(429, "You have no credits.", "credit_balance_exhausted", kind="insufficient_quota")
 
     def listing(self):
-        names = ["gpt-6-sol", "text-embedding-4", "gpt-5.6", "whisper-1"]
+        names = ["gpt-6-sol", "text-embedding-4", "gpt-6.1-sol", "gpt-5.4", "whisper-1"]
         return {"object": "list", "data": [{"id": name, "object": "model"} for name in names]}
 
     def pictures(self, body):
@@ -65,7 +66,7 @@ class FakeOpenAI(Service):
 
     def events(self, turn, input_tokens, path):
         deltas = mistral_text_deltas(turn) if self.model.startswith("magistral") else text_deltas(turn)
-        deltas += call_deltas(turn)
+        deltas += call_deltas(turn, self.model)
         finish_reasons = {"stop": "tool_calls" if turn.calls else "stop", "blocked": "content_filter"}
         fingerprint = None
         if self.window:
@@ -91,6 +92,8 @@ class FakeOpenAI(Service):
         self.pictures(body)
         check_settings(body)
         check_history(body["messages"], self.model)
+        if self.model.startswith("magistral"):
+            check_mistral_history(body["messages"])
 
 
 def text_deltas(turn):
@@ -105,10 +108,13 @@ def mistral_text_deltas(turn):
     return [{"content": [piece]} for piece in pieces]
 
 
-def call_deltas(turn):
+def call_deltas(turn, model):
     fragments = []
     for index, (name, arguments) in enumerate(turn.calls):
-        fragments.append({"index": index, "id": f"call_{secrets.token_hex(6)}", "function": {"name": name}})
+        call_id = (
+            secrets.token_hex(5)[:9] if model.startswith("magistral") else f"call_{secrets.token_hex(6)}"
+        )
+        fragments.append({"index": index, "id": call_id, "function": {"name": name}})
         for piece in split_in_two(json.dumps(arguments)):
             fragments.append({"index": index, "function": {"arguments": piece}})
     return [{"tool_calls": [fragment]} for fragment in fragments]
@@ -120,7 +126,7 @@ def check_settings(body):
     if body["model"].startswith(("gpt-5", "gpt-6")):
         require("max_tokens" not in body, "Use 'max_completion_tokens' instead.")
         require("temperature" not in body or is_reasoning_off, "No temperature.")
-    if body.get("tools") and body["model"].startswith("gpt-5.6"):
+    if body.get("tools") and body["model"].startswith(("gpt-5.6", "gpt-6")):
         require(is_reasoning_off, "Function tools need reasoning_effort 'none'.")
     for tool in body.get("tools", []):
         require(NAME_PATTERN.fullmatch(tool["function"]["name"]), "Invalid function name.")
@@ -138,6 +144,16 @@ def check_history(messages, model):
             check_message(message, model)
             unanswered = [call["id"] for call in message.get("tool_calls", [])]
     require(not unanswered, "Each tool call must be followed by a tool message.")
+
+
+def check_mistral_history(messages):
+    for previous, message in pairwise(messages):
+        roles = (previous["role"], message["role"])
+        require(roles != ("tool", "user"), "Unexpected role 'user' after role 'tool'")
+        for call in message.get("tool_calls", []):
+            is_valid = re.fullmatch(r"[a-zA-Z0-9]{9}", call["id"])
+            require(is_valid, "Tool call id must be a-z, A-Z, 0-9, with a length of 9.")
+    require(messages[-1]["role"] in ("user", "tool"), "Expected last role User or Tool.")
 
 
 def check_message(message, model):

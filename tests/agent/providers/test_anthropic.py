@@ -61,3 +61,38 @@ async def test_anthropics_thinking_outlives_a_cut_result_and_a_new_day_and_is_ca
 async def test_anthropics_refusal_keeps_its_details(ask, anthropic):
     run = await ask(anthropic, say("Here", finish="blocked"))
     assert "(cyber). It could do harm." in run.detail and "stop_details" in run.log.events[-1].raw
+
+
+@pytest.mark.parametrize(
+    "model", ["claude-opus-4-6", "claude-sonnet-4-6", "claude-opus-4-8", "claude-opus-5", "claude-fable-5-2"]
+)
+async def test_claude_from_4_6_on_thinks_adaptively_at_the_chosen_level(anthropic, model):
+    anthropic.script(say("5"))
+    await Agent(f"anthropic:{model}", thinking="medium").ask("2 + 3?")
+    (body,) = anthropic.requests
+    assert (body["thinking"]["type"], body["output_config"]) == ("adaptive", {"effort": "medium"})
+
+
+@pytest.mark.parametrize(
+    "model",
+    ["claude-haiku-4-5-20251001", "claude-opus-4-1", "claude-sonnet-4-20250514", "claude-3-7-sonnet-latest"],
+)
+async def test_an_earlier_claude_gets_the_level_as_a_budget(anthropic, model):
+    anthropic.always = say("5")
+    for level in (None, "minimal", "low", "medium", "high"):
+        await Agent(f"anthropic:{model}", thinking=level).ask("2 + 3?")
+    budgets = [body.get("thinking", {}).get("budget_tokens") for body in anthropic.requests]
+    assert budgets == [None, None, 2_000, 8_000, 16_000]
+
+
+@pytest.mark.parametrize(("limit", "budget"), [(6_000, 3_000), (1_500, 1_024)])
+async def test_a_thinking_budget_leaves_room_to_answer_within_the_output_limit(anthropic, limit, budget):
+    anthropic.script(say("5"))
+    await Agent("anthropic:claude-haiku-4-5", thinking="high", max_output_tokens=limit).ask("2 + 3?")
+    (body,) = anthropic.requests
+    assert (body["max_tokens"], body["thinking"]["budget_tokens"]) == (limit, budget)
+
+
+async def test_an_output_limit_with_no_room_for_thinking_is_named(anthropic):
+    run = await Agent("anthropic:claude-haiku-4-5", thinking="low", max_output_tokens=500).ask("2 + 3?")
+    assert run.reason == "error" and "Raise the output limit" in run.detail

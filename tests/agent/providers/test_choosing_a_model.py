@@ -16,7 +16,7 @@ from glassloop.agent.providers.vendors import EMBEDDED_SPEC
 
 LISTS = {
     "gemini": ["gemini:gemini-3.5-flash-lite", "gemini:gemini-3.8-flash"],
-    "openai": ["openai:gpt-5.6", "openai:gpt-6-sol"],
+    "openai": ["openai:gpt-5.4", "openai:gpt-6-sol", "openai:gpt-6.1-sol"],
     "anthropic": ["anthropic:claude-haiku-5-5", "anthropic:claude-opus-5-6"],
 }
 

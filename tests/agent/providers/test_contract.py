@@ -164,9 +164,15 @@ async def test_a_missing_key_is_named(service, monkeypatch):
     assert "_API_KEY" in (await ask(service)).detail
 
 
-@pytest.mark.parametrize(
-    ("first", "second"), list(itertools.permutations(["gemini", "openai", "anthropic"], 2))
-)
+# The two OpenAI fakes are reached through the same variables, so test_openai_responses.py has that pair.
+PAIRS = [
+    pair
+    for pair in itertools.permutations(["gemini", "openai", "openai_responses", "anthropic"], 2)
+    if set(pair) != {"openai", "openai_responses"}
+]
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
 async def test_the_model_can_change_between_turns_and_within_one(request, first, second):
     first, second = request.getfixturevalue(first), request.getfixturevalue(second)
     thought = Say(calls=[("add", {"a": 2, "b": 3})], thinking="Private thought.")

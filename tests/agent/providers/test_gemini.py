@@ -210,3 +210,11 @@ async def test_vertex_without_credentials_says_how_to_get_them(ask, vertex, monk
 
     monkeypatch.setattr("google.auth.default", missing)
     assert "gcloud auth" in (await ask(vertex)).detail
+
+
+async def test_a_signature_that_vertex_no_longer_accepts_is_dropped(ask, vertex):
+    run = await ask(vertex, call("add", a=2, b=3), say("5"))
+    vertex.signed.clear()
+    vertex.script(say("Welcome."))
+    assert (await Agent(vertex.spec, [add]).ask("Thanks", run.log)).text == "Welcome."
+    assert "Thought signature is not valid" in vertex.problems.pop()

@@ -8,7 +8,7 @@ from fakes.tools import add
 from glassloop.agent import Agent
 from glassloop.agent.providers import vendor_of
 
-SETTINGS = {"temperature", "max_tokens", "max_completion_tokens", "maxOutputTokens"}
+SETTINGS = {"temperature", "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens"}
 SETTINGS |= {"reasoning_effort", "effort", "thinkingLevel"}
 
 
@@ -24,7 +24,7 @@ def settings_in(body):
             {"temperature": 0, "maxOutputTokens": 99, "thinkingLevel": "MINIMAL"},
         ),
         ("gemini:gemini-4-hydrogen", {"temperature": 0, "maxOutputTokens": 99, "thinkingLevel": "LOW"}),
-        ("openai:gpt-5.6", {"temperature": 0, "max_completion_tokens": 99, "reasoning_effort": "none"}),
+        ("openai:gpt-5.4", {"max_completion_tokens": 99, "reasoning_effort": "low"}),
         ("react:openai:gpt-5.6", {"max_completion_tokens": 99, "reasoning_effort": "low"}),
         ("openai:qwen3.5:4b", {"temperature": 0, "max_tokens": 99, "reasoning_effort": "low"}),
         ("anthropic:claude-haiku-5-5", {"max_tokens": 99, "effort": "low"}),

@@ -1,6 +1,7 @@
 """What we rely on each vendor for. `make test-live` sends about 20 requests to each whose key is set.
 
 The usual suite runs the same tests against the fakes, where `expect` supplies what a model should say.
+With a key, OpenAI is reached through its Responses API, unless OPENAI_BASE_URL names another server.
 """
 
 import os
@@ -11,7 +12,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from fakes.service import call, say, together
-from fakes.tools import add, calls, of_type, types
+from fakes.tools import add, calls, events_through, of_type, types
 from glassloop.agent import Agent, Limits, Log, ScriptedModel, Tool
 from glassloop.agent.model import Fault
 from glassloop.agent.providers import available_models, provider_for, vendor_of
@@ -22,7 +23,8 @@ from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import BUILT_INS
 
 LIVE = [pytest.param((name, True), marks=pytest.mark.live, id=name) for name in VENDORS]
-FAKE = [pytest.param((name, False), id=f"fake-{name}") for name in ("gemini", "openai", "anthropic")]
+FAKE_NAMES = ("gemini", "openai", "openai_responses", "anthropic")
+FAKE = [pytest.param((name, False), id=f"fake-{name}") for name in FAKE_NAMES]
 SUM = "Use the add tool to add 48213 and 9177."
 
 
@@ -44,6 +46,8 @@ def vendor(request, monkeypatch):
         return SimpleNamespace(name=name, spec=spec_to_try(name), expect=lambda _: None)
     fake = request.getfixturevalue(name)
     monkeypatch.setenv("GLASSLOOP_TEST_LIVE", "1")
+    monkeypatch.setenv("GLASSLOOP_MODEL", fake.spec)
+    name = vendor_of(fake.spec)
     return SimpleNamespace(name=name, spec=spec_to_try(name), expect=lambda turns: fake.script(*turns(fake)))
 
 
@@ -95,6 +99,14 @@ async def test_another_model_s_unfinished_tool_turn_is_taken(vendor, question):
     vendor.expect(lambda _: [say("57390")])
     agent = Agent(vendor.spec, [add])
     assert "57390" in answer(await (agent.ask(question, log) if question else agent.resume(log)))
+
+
+async def test_a_model_s_own_turn_is_taken_back_after_stop(vendor):
+    vendor.expect(lambda _: [call("add", a=48213, b=9177), say("57390"), say("57390")])
+    agent = Agent(vendor.spec, [add], thinking="high")
+    run = await agent.ask(SUM)
+    log = Log.create(None, events=events_through(run.log, "tool_result"))
+    assert "57390" in answer(await agent.ask("What did the tool return?", log))
 
 
 async def test_every_built_in_tool_can_be_declared(vendor, home):
