@@ -22,9 +22,8 @@ def reader(chapters, length, at_once=1):
     numbers = itertools.count(0, at_once)
 
     def turn(body):
-        if SUMMARISE in json.dumps(
-            body.get("systemInstruction") or body.get("system") or body["messages"][0]
-        ):
+        system = body.get("systemInstruction") or body.get("system") or body.get("instructions")
+        if SUMMARISE in json.dumps(system or body["messages"][0]):
             return say("Notes.")
         if (n := next(numbers)) >= chapters:
             return say("Read.")

@@ -43,6 +43,19 @@ async def test_the_recorded_request_equals_the_one_on_the_wire(service, home):
     assert list(Log.load(run.log.path).bodies()) == service.requests
 
 
+async def test_a_key_in_a_question_reaches_neither_the_log_nor_the_model(service, home):
+    (key,) = [value for name, value in service.environment().items() if name.endswith("_KEY")]
+    service.script(call("add", a=2, b=3), say("5"))
+    run = await Agent(service.spec, [add], folder=home).ask(f"My key is {key}. What is 2 + 3?")
+    assert run.text == "5" and key not in run.log.path.read_text("utf-8") + json.dumps(service.requests)
+
+
+async def test_a_request_records_the_size_of_each_of_its_parts(service):
+    run = await ask(service, call("add", a=2, b=3), say("5"))
+    sizes = of_type(run.log, "request")[1].sizes
+    assert all(sizes[part] > 0 for part in ("prompt", "tools", "turns", "results"))
+
+
 async def test_parallel_calls_are_answered_together(service):
     await ask(service, together(call("add", a=1, b=1), call("add", a=2, b=2)), say("2 and 4"))
     assert service.results() == ["2", "4"]

@@ -210,6 +210,14 @@ def test_the_built_in_prompt_is_not_private_but_is_not_shown(serve, service, wra
     check_hidden(owner, conversation, "You are glassloop")
 
 
+def test_encrypted_reasoning_is_not_shown(serve, openai_responses):
+    owner = serve(tools=PRIVATE)
+    openai_responses.script(call("add", a=2, b=3), say("5"))
+    conversation = owner.ask(model=openai_responses.spec)
+    reasoning = openai_responses.requests[1]["input"][1]
+    assert reasoning["encrypted_content"] not in read_link(owner, conversation)
+
+
 def test_with_nothing_private_all_but_the_requests_is_shown(serve, gemini):
     owner = serve(public=True, tools=PRIVATE)
     gemini.script(
