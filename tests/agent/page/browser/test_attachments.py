@@ -88,8 +88,8 @@ def test_an_example_attaches_its_sample_and_a_whole_result_downloads(tab, gemini
     expect(tab.answer).to_have_text("There.")
     assert "sales.csv" in json.dumps(gemini.requests[0]["contents"])
     rows = len(tab.download("sales.csv", tab.sidebar).read_text("utf-8").splitlines()) - 1
-    assert len(tab.download("Download CSV").read_text("utf-8").splitlines()) - 1 == rows * 30
-    assert tab.download("Download XLSX").read_bytes().startswith(b"PK")
+    assert len(tab.download("Download CSV", tab.chat).read_text("utf-8").splitlines()) - 1 == rows * 30
+    assert tab.download("Download XLSX", tab.chat).read_bytes().startswith(b"PK")
 
 
 def test_an_upload_that_fails_leaves_nothing_and_a_table_may_be_larger(serve, client, home, monkeypatch):
@@ -150,13 +150,13 @@ def test_an_old_chip_and_card_give_their_version_until_it_is_replaced(tab, gemin
     old_chip.click()
     assert "100" in tab.download("Download", tab.source).read_text()
     tab.click("Close", tab.source)
-    assert "100" in tab.download("Download CSV").read_text()
+    assert "100" in tab.download("Download CSV", tab.trace).read_text()
 
     tab.click("Replace it")
     expect(tab.button("Attach a.csv")).to_have_count(1)
     old_chip.click()
     expect(tab.source).to_contain_text("That version of a.csv is gone")
     tab.click("Close", tab.source)
-    tab.click("Download CSV")
+    tab.click("Download CSV", tab.trace)
     expect(tab.alert).to_contain_text("It must be attached again")
     assert old_tables and not any(path.exists() for path in old_tables)
