@@ -24,7 +24,7 @@ from .providers import default_spec, provider_for
 from .providers.vendors import known_keys
 from .review import parse_output, schema_error
 from .telemetry.sending import export_run
-from .threads import call_without_blocking, run_sync
+from .threads import run_sync
 from .tool import DELEGATE, READ_MORE, Tool
 from .tool_calls import INTERRUPTED, close_open_calls
 
@@ -150,7 +150,7 @@ class Agent:
         tools = self.all_tools.values()
         model = self.providers[0]
         with in_conversation(tools, log.events if log else ()):
-            attachments = await call_without_blocking(attach_all, files, tools, model)
+            attachments = await attach_all(files, tools, model)
         return without_unsent_texts(attachments, self.tools, model.fit_limits(self.limits))
 
     async def _run(

@@ -39,6 +39,20 @@ async def call_without_blocking(function: Callable[..., Any], /, *args: Any, **k
     return await result if inspect.isawaitable(result) else result
 
 
+async def call_stoppable(function: Callable[..., Any], /, *args: Any) -> Any:
+    """As `call_without_blocking`. If the function has a parameter `stop`, it gets a threading.Event there.
+
+    The event is set when the call is cancelled.
+    """
+    if "stop" not in inspect.signature(function).parameters:
+        return await call_without_blocking(function, *args)
+    stop = threading.Event()
+    try:
+        return await call_without_blocking(function, *args, stop=stop)
+    finally:
+        stop.set()
+
+
 def start_thread(function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
     """Each call gets its own thread. In a pool, a hung call would keep others waiting for ever."""
     future: Future[Result] = Future()

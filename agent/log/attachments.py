@@ -5,7 +5,6 @@ file is handed to the tools that take attachments, and the model is told its nam
 file is short, it reads the file at once, and the text goes with the question.
 """
 
-import asyncio
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from unicodedata import normalize
@@ -13,8 +12,9 @@ from unicodedata import normalize
 from ..events import Attachment, Call, Event, Limits, Reading, StoredFile, ToolResult, UserMessage
 from ..model import Provider
 from ..results.cutting import attachments_that_fit
-from ..results.pictures import UNREADABLE, prepare_picture_file
+from ..results.pictures import UnreadablePicture, prepare_picture_file
 from ..results.storing import make_result
+from ..threads import call_stoppable, call_without_blocking
 from ..tool import Tool
 
 MAX_ATTACHMENTS = 20
@@ -54,13 +54,15 @@ KINDS = {
 NO_READER = "None of your tools takes attachments, so you may be unable to read it."
 
 
-def attach_all(
+async def attach_all(
     files: Iterable[Path | str | Attachment], tools: Collection[Tool], model: Provider
 ) -> list[Attachment]:
     """The record of each file. One that has a record already, as an upload to the page does, keeps it."""
     given = [files] if isinstance(files, str | Path) else list(files)
     check_attachment_count(len(given))
-    return [file if isinstance(file, Attachment) else attach(Path(file), tools, model) for file in given]
+    return [
+        file if isinstance(file, Attachment) else await attach(Path(file), tools, model) for file in given
+    ]
 
 
 def check_attachment_count(count: int) -> None:
@@ -68,24 +70,24 @@ def check_attachment_count(count: int) -> None:
         raise ValueError(f"A question takes up to {MAX_ATTACHMENTS} attachments.")
 
 
-def attach(
+async def attach(
     file: Path, tools: Iterable[Tool], model: Provider | None = None, for_people: bool = False
 ) -> Attachment:
     """With `for_people`, the note is one to show in the page, and has nothing that is meant for the model."""
     if not file.is_file():
         raise ValueError(f"There is no file {file.name} to attach.")
     if file.suffix.lower() in PICTURE_SUFFIXES:
-        return attach_picture(file, tools, model)
-    return hand_to_tools(file, tools, for_people)
+        return await attach_picture(file, tools, model)
+    return await hand_to_tools(file, tools, for_people)
 
 
-def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) -> Attachment:
+async def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) -> Attachment:
     try:
-        image = prepare_picture_file(file)
-    except UNREADABLE:
-        raise ValueError(f"{file.name} cannot be read as a picture. Save it as a JPEG or a PNG.") from None
+        image = await call_stoppable(prepare_picture_file, file)
+    except UnreadablePicture as cause:
+        raise ValueError(f"{file.name} {cause}") from None
     receive = next((tool.receive_picture for tool in tools if tool.receive_picture), None)
-    received = (receive(file) if receive else None) or {}
+    received = (await call_stoppable(receive, file) if receive else None) or {}
     if model and not model.sees and not received:
         raise ValueError(
             f"{model.spec} cannot see pictures. Pick another model, or remove {file.name}. "
@@ -101,7 +103,7 @@ def attach_picture(file: Path, tools: Iterable[Tool], model: Provider | None) ->
     )
 
 
-def hand_to_tools(file: Path, tools: Iterable[Tool], for_people: bool) -> Attachment:
+async def hand_to_tools(file: Path, tools: Iterable[Tool], for_people: bool) -> Attachment:
     """Offer the file to each tool in turn. One may copy it under a new name, and the next gets that copy."""
     name = file.name
     size = file.stat().st_size
@@ -112,25 +114,26 @@ def hand_to_tools(file: Path, tools: Iterable[Tool], for_people: bool) -> Attach
     stored = None
     reading = None
     for receive, tool in receivers.items():
-        if received := receive(file):
+        if received := await call_stoppable(receive, file):
             name = received.get("name", name)
             file = Path(received.get("file", file))
             stored = received.get("stored", stored)
             note = received.get("note", "")
             notes.append(received.get("summary", note) if for_people else note)
             if "read_with" in received and not tool.gated:
-                reading = read_now(tool, Call(name=tool.name, arguments=received["read_with"]))
+                reading = await read_now(tool, Call(name=tool.name, arguments=received["read_with"]))
     if not notes:
         notes.append("No tool here reads it." if for_people else NO_READER)
     note = ". ".join(note for note in notes if note)
     return Attachment(name=name, kind=kind, size=size, note=note, file=stored, reading=reading)
 
 
-def read_now(tool: Tool, call: Call) -> Reading | None:
+async def read_now(tool: Tool, call: Call) -> Reading | None:
     """If the tool refuses, nothing goes with the question. The model learns why when it calls the tool."""
     try:
-        output = asyncio.run(tool.run(call.arguments))
-        return Reading(call=call, result=make_result(call.id, output, tool.describe))
+        output = await tool.run(call.arguments)
+        result = await call_without_blocking(make_result, call.id, output, tool.describe)
+        return Reading(call=call, result=result)
     except ValueError:
         return None
 

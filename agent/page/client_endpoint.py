@@ -36,7 +36,8 @@ def add_client_endpoint(server: ServerState) -> None:
         session = request.session_hash or secrets.token_hex()
         visitor = identify_visitor(server, f"a program called {session}", address)
         try:
-            log, task = await visitor.ask(str(question), UserSettings())
+            settings = UserSettings()
+            log, task = await visitor.ask(await visitor.prepare_question(str(question), settings), settings)
         except (ValueError, Unsaved) as error:
             raise gr.Error(str(error), print_exception=False) from None
         await asyncio.wait([task])

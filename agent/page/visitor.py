@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import history
 from ..agent import Agent, Run, check_length, check_question
-from ..events import Approval, Event, Stopped
+from ..events import Approval, Attachment, Event, Stopped
 from ..log import Busy, Log, Unsaved
 from ..log.own_files import ConversationFiles
 from ..providers import vendor_of
@@ -27,6 +27,13 @@ from .storage.open_logs import NO_SUCH_CONVERSATION
 MIN_TOKEN_CHARS = 16
 # A call that performs a run, such as `agent.resume` with its arguments already given.
 RunFunction = Callable[[], Coroutine[Any, Any, Run]]
+
+
+@dataclass(frozen=True)
+class PreparedQuestion:
+    text: str
+    attachments: list[Attachment]
+    agent: Agent  # the one that read the attachments, and will answer
 
 
 @dataclass(frozen=True)
@@ -74,24 +81,29 @@ class Visitor:
 
     # Runs
 
-    async def ask(
-        self, question: str, settings: UserSettings, log: Log | None = None, files: Sequence[Path] = ()
-    ) -> tuple[Log, asyncio.Task[Run]]:
-        """Start a run that answers a question, in the conversation `log` or else in a new one."""
-        check_question(question, self.server.max_question_chars)
+    async def prepare_question(
+        self, text: str, settings: UserSettings, log: Log | None = None, files: Sequence[Path] = ()
+    ) -> PreparedQuestion:
+        """Check a question, and read its files. Cancelling this ends the reading, and leaves no trace."""
+        check_question(text, self.server.max_question_chars)
         own_files = self.files_of(log)
         records = [await self.run_in_thread(own_files.attach, file) for file in files]
         agent = await self.make_agent(settings, log, own_files)
         attachments = []
         if files:
             # A picture may be taken by no tool, like any file while the tools are off. It belongs here too.
-            described = await self.run_in_thread(agent.attach, files)
-            for attachment, record in zip(described, records, strict=True):
+            for attachment, record in zip(await agent.attach(files), records, strict=True):
                 attachments.append(attachment.model_copy(update={"file": record}))
+        return PreparedQuestion(text, attachments, agent)
+
+    async def ask(
+        self, question: PreparedQuestion, settings: UserSettings, log: Log | None = None
+    ) -> tuple[Log, asyncio.Task[Run]]:
+        """Start a run that answers a question, in the conversation `log` or else in a new one."""
         if log is None:
             log = Log.create(self.workspace.conversations)
-        run = partial(agent.ask, question, log, attachments=attachments)
-        return log, await self._start_run(log, agent, settings, run)
+        run = partial(question.agent.ask, question.text, log, attachments=question.attachments)
+        return log, await self._start_run(log, question.agent, settings, run)
 
     async def resume(
         self, log: Log, settings: UserSettings, parent: Log | None = None, at_limit: Stopped | None = None

@@ -1,49 +1,92 @@
-"""Preparing a picture for a model or the page. Attachments and tools' pictures all pass through here."""
+"""Preparing a picture file for a model or the page. Attachments and tools' pictures all pass through here.
+
+A small file can decode to gigabytes, so each is decoded by `picture_worker.py`, in a process of its own. The
+tools' pool of workers cannot do it, since an agent that has none of those tools takes pictures too.
+"""
 
 import base64
-import io
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO
 
-from PIL import Image, ImageOps
+from . import picture_worker
 
-MAX_SIDE_PIXELS = 1568  # the vendors scale anything larger down
-MAX_PNG_COLOURS = 2**15  # a picture with more colours is like a photograph, and is far smaller as a JPEG
-JPEG_QUALITY = 85
-# What Pillow raises for a file that is damaged, is no picture, or has too many pixels.
-UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+MAX_SECONDS = 60
+POLL_SECONDS = 0.05
+INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")  # so that it never holds a key
 
-
-def prepare_picture(image: Image.Image) -> str:
-    """The image as a data URI: upright, scaled down, flattened on white and without its metadata.
-
-    A very large `image` is also shrunk in place.
-    """
-    is_photo = image.format in ("JPEG", "MPO")
-    if image.mode.startswith("I"):  # 16 bits a pixel, which converting would clip to white
-        image = image.convert("I").point(lambda level: level / 256)
-    # The next steps copy the image, so a very large one is first scaled roughly, to save memory.
-    image.thumbnail((MAX_SIDE_PIXELS * 2, MAX_SIDE_PIXELS * 2))
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
-    upright.thumbnail((MAX_SIDE_PIXELS, MAX_SIDE_PIXELS))
-    # A new image has none of the old one's metadata, such as the place where a photograph was taken.
-    flat = Image.new("RGB", upright.size, "white")
-    flat.paste(upright, mask=upright)
-
-    has_many_colours = flat.getcolors(MAX_PNG_COLOURS) is None
-    kind = "jpeg" if is_photo or has_many_colours else "png"
-    file = io.BytesIO()
-    flat.save(file, kind, quality=JPEG_QUALITY)
-    return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+# The program decodes one picture at a time, which bounds the memory that pictures take.
+DECODING_LOCK = threading.Lock()
+# A public page gives each visitor a lock to take first, so that only one of their pictures is in the queue.
+visitor_lock: ContextVar[AbstractContextManager[object] | None] = ContextVar("visitor_lock", default=None)
 
 
-def prepare_picture_file(file: Path | IO[bytes]) -> str:
-    """As `prepare_picture`, from a file. Raises one of `UNREADABLE`."""
-    with Image.open(file) as image:
-        return prepare_picture(image)
+class UnreadablePicture(ValueError):
+    """Its message continues a sentence that starts with the picture's name."""
+
+
+def prepare_picture_file(file: Path, stop: threading.Event | None = None) -> str:
+    """As `picture_worker.prepare_picture`, from a file. Setting `stop` ends the decoding."""
+    try:
+        with file.open("rb") as data:
+            return decode(data, stop)
+    except OSError as error:  # its full message would show this machine's paths
+        raise UnreadablePicture(f"cannot be read: {error.strerror}.") from None
 
 
 def prepare_data_uri(uri: str) -> str:
-    """As `prepare_picture`, from a data URI. Raises one of `UNREADABLE`."""
+    """As `picture_worker.prepare_picture`, from a data URI."""
     _, _, encoded = uri.partition(";base64,")
-    return prepare_picture_file(io.BytesIO(base64.b64decode(encoded)))
+    with TemporaryFile() as data:
+        try:
+            data.write(base64.b64decode(encoded))
+        except ValueError:
+            raise UnreadablePicture(picture_worker.DAMAGED) from None
+        data.seek(0)
+        return decode(data, stop=None)
+
+
+def decode(data: IO[bytes], stop: threading.Event | None) -> str:
+    with visitor_lock.get() or nullcontext(), DECODING_LOCK, start_worker(data) as worker:
+        try:
+            output = wait_for_output(worker, stop)
+        finally:
+            worker.kill()
+    if worker.returncode != 0:  # a decoder has crashed
+        raise UnreadablePicture(picture_worker.DAMAGED)
+    reply: dict[str, str] = json.loads(output)
+    if "refusal" in reply:
+        raise UnreadablePicture(reply["refusal"])
+    return reply["picture"]
+
+
+def start_worker(data: IO[bytes]) -> "subprocess.Popen[bytes]":
+    environment = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
+    # With -P and only absolute paths, a file in the working folder cannot replace a library.
+    environment["PYTHONPATH"] = os.pathsep.join(path for path in sys.path if Path(path).is_absolute())
+    return subprocess.Popen(
+        [sys.executable, "-P", picture_worker.__file__],
+        stdin=data,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=environment,
+    )
+
+
+def wait_for_output(worker: "subprocess.Popen[bytes]", stop: threading.Event | None) -> bytes:
+    deadline = time.monotonic() + MAX_SECONDS
+    while time.monotonic() < deadline:
+        if stop and stop.is_set():
+            raise UnreadablePicture("was not read, because the work was stopped.")
+        with suppress(subprocess.TimeoutExpired):
+            output, _ = worker.communicate(timeout=POLL_SECONDS)
+            return output
+    raise UnreadablePicture(f"was not read within the limit of {MAX_SECONDS} seconds. Scale it down.")

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from ..events import Json, StoredFile, ToolResult
 from .description import Description
-from .pictures import UNREADABLE, prepare_data_uri
+from .pictures import UnreadablePicture, prepare_data_uri
 from .pointers import insert_pointers, resolve_pointers
 from .reading import pictures_for_model, pointer_targets
 from .to_json import replace_strings, to_plain_data, truncate
@@ -90,8 +90,8 @@ def with_prepared_pictures(result: ToolResult) -> ToolResult:
     """Prepare the pictures that go to the model, so that a tool can hand them over as it found them."""
     try:
         prepared = {uri: prepare_data_uri(uri) for uri in pictures_for_model(result)}
-    except UNREADABLE:
-        raise ValueError("The picture is damaged or too large. Save it again as a JPEG or a PNG.") from None
+    except UnreadablePicture as cause:
+        raise ValueError(f"The picture {cause}") from None
     if not prepared:
         return result
 

@@ -5,10 +5,11 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from PIL import Image
 from pydantic_core import from_json, to_json
 
 from ..events import Json
-from .pictures import prepare_picture, prepare_picture_file
+from .picture_worker import prepare_picture
 
 # An item that does not fit is cut only if this much room is left, and is cut this much shorter.
 MARGIN_CHARS = 100
@@ -91,7 +92,7 @@ def picture_from(drawing: Any) -> str:
         return prepare_picture(drawing.copy())
     file = io.BytesIO()
     drawing.figure.savefig(file, format="png", bbox_inches="tight")
-    return prepare_picture_file(file)
+    return prepare_picture(Image.open(file))
 
 
 def replace_strings(data: Any, replace: Callable[[str], str]) -> Any:

@@ -220,7 +220,7 @@ class Files:
         )
         return view
 
-    def receive(self, file: Path) -> dict[str, Any]:
+    def receive(self, file: Path, stop: threading.Event | None = None) -> dict[str, Any]:
         """Take an attached file. Returns its `name` for the tools, where the `file` lies, and a `note`.
 
         If the conversation keeps it, `stored` is its record. A short file has `read_with`, the arguments with
@@ -233,19 +233,19 @@ class Files:
             raise ValueError(f"{copy.name} cannot be attached: its copy is no longer in the folder.")
         received = {"name": name, "file": str(copy), "stored": record}
         try:
-            summary = self._run("summarize_file", file=str(copy))
+            summary = self._run("summarize_file", stop, file=str(copy))
         except ValueError as refusal:
             return received | {"note": f"not read yet: {refusal}"}
         if summary["is_short"]:
             received["read_with"] = {"path": name}
         return received | {"note": summary["note"]}
 
-    def receive_picture(self, file: Path) -> dict[str, Any] | None:
+    def receive_picture(self, file: Path, stop: threading.Event | None = None) -> dict[str, Any] | None:
         """As `receive`, if the picture's text can be recognised. That is left until a call needs it."""
         if not scheduling.is_installed() or file.suffix.lower() in UNREAD_PICTURE_SUFFIXES:
             return None
         try:
-            return self.receive(file) | {"note": PICTURE_NOTE}
+            return self.receive(file, stop) | {"note": PICTURE_NOTE}
         except ValueError:  # it is too large to store, but a model that sees can still be shown it
             return None
 

@@ -48,6 +48,7 @@ SHARED_TRAITS = {
     "private": True,
     "repeatable": True,
     "checkable": True,
+    "timed": False,  # loading and querying have their own limits, in processor time
     "receive": "receive",
     "use_files": use_files,
 }
@@ -165,7 +166,7 @@ class Tables:
             workers.run(QUERYING_WORKER, "export", {"query": query, "format": format, "file": str(file)})
             return file.read_bytes()
 
-    def receive(self, file: Path) -> dict[str, str] | None:
+    def receive(self, file: Path, stop: threading.Event | None = None) -> dict[str, str] | None:
         """What the model and the user are told of an attached file, or None if it is not a table."""
         if file.suffix.lower() in (".txt", ".json"):  # these are seldom tables
             return None
@@ -173,7 +174,7 @@ class Tables:
         if not names:
             return None
         try:
-            tables = self.describe_table(names[0])["tables"]
+            tables = self.describe_table(names[0], stop=stop)["tables"]
         except ValueError as refusal:
             return {"note": str(refusal), "summary": without_advice(str(refusal))}
         return {"note": summarize_tables(tables), "summary": count_rows_and_columns(tables)}

@@ -10,7 +10,7 @@ from docx.shared import Emu, Inches
 from ...events import Event, UserMessage
 from ...markup.elements import Node, render
 from ...results.description import ImageBlock, TableBlock
-from ...results.pictures import UNREADABLE, prepare_data_uri
+from ...results.pictures import UnreadablePicture, prepare_data_uri
 from ..turns import AnsweredQuestion, answered_questions
 from . import styles
 from .answer import AnswerWriter
@@ -112,7 +112,7 @@ def add_result_table(document: Document, writer: AnswerWriter, table: TableBlock
 def add_picture(document: Document, block: ImageBlock) -> None:
     try:
         _, _, encoded = prepare_data_uri(block.image).partition(",")  # as PNG or JPEG, which Word can show
-    except UNREADABLE:
+    except UnreadablePicture:
         add_line(document, f"A picture could not be read: {block.alt}", styles.WARNING)
         return
     paragraph = styles.add_paragraph(document, styles.FIGURE)

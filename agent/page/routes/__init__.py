@@ -1,6 +1,7 @@
 """The HTTP routes that the page's scripts call. They are all under /glassloop.
 
 identity.py         works out which visitor a request comes from
+disconnects.py      ends a request's work when the browser gives it up
 runs.py             ask, resume, approve, fork and stop
 events.py           follow a conversation's log as it grows
 conversations.py    list, rename, delete, export and import conversations

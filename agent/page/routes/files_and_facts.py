@@ -2,17 +2,16 @@
 
 import asyncio
 import os
-from functools import partial
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 
-from ...events import Attachment, Json
+from ...events import Json
 from ...log.attachments import KINDS, attach
 from ...log.file_store import make_safe_name
-from ...threads import call_without_blocking
 from ..server_state import ServerState
 from ..visitor import Visitor
+from .disconnects import cancel_on_disconnect
 from .downloads import download_file
 from .identity import CurrentVisitor
 
@@ -58,13 +57,11 @@ async def upload_file(visitor: CurrentVisitor, name: str, request: Request) -> J
 
 
 @router.get("/files/about")
-async def describe_file(visitor: CurrentVisitor, id: str) -> Json:
+async def describe_file(visitor: CurrentVisitor, id: str, request: Request) -> Json:
     """Return what a file is, for its chip. Parsing it now also means that the question need not."""
     path = visitor.find_file(id)
     put_off_expiry(visitor.server, path)
-    attachment: Attachment = await call_without_blocking(
-        partial(attach, for_people=True), path, visitor.tools().values()
-    )
+    attachment = await cancel_on_disconnect(request, attach(path, visitor.tools().values(), for_people=True))
     return attachment.model_dump(include={"kind", "size", "note"})
 
 

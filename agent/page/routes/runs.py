@@ -7,7 +7,7 @@ that conversation through the routes in events.py.
 import asyncio
 from typing import Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
 from ...agent import check_length
 from ...events import Approval, Json, Record
@@ -25,6 +25,7 @@ from ...wiring.config import UserSettings
 from ..errors import RequestRefused
 from ..hosting import model_access
 from ..visitor import Visitor
+from .disconnects import cancel_on_disconnect
 from .identity import CurrentVisitor
 
 router = APIRouter()
@@ -79,14 +80,18 @@ class ModelsRequest(Record):
 
 
 @router.post("/ask")
-async def ask(visitor: CurrentVisitor, body: AskRequest) -> Json:
+async def ask(visitor: CurrentVisitor, body: AskRequest, request: Request) -> Json:
     earlier_log = None
     if body.conversation:
         earlier_log = await visitor.open_log(body.conversation)
     file_ids = list(dict.fromkeys(body.attachments))  # a file that is named twice is attached once
     check_attachment_count(len(file_ids))
     files = [visitor.find_file(file_id) for file_id in file_ids]
-    log, _ = await visitor.ask(body.question, body.user_settings(), earlier_log, files)
+    settings = body.user_settings()
+    preparing = visitor.prepare_question(body.question, settings, earlier_log, files)
+    # Reading files takes long enough for a person to give up. A run, once started, outlives the request.
+    question = await (cancel_on_disconnect(request, preparing) if files else preparing)
+    log, _ = await visitor.ask(question, settings, earlier_log)
     return {"id": log.id}
 
 

@@ -8,6 +8,7 @@ import { filePicker, listenForDrops, listenForPastes } from "./file-input.js";
 import { fetchJson, uploadFile, withQuery } from "./server.js";
 
 const INTERRUPTED_NOTE = "The reload cut its upload short. Attach it again.";
+const STOPPED_NOTE = "You stopped it. Attach it again, or remove it.";
 const PROGRESS_NOTES = { uploading: "Uploading…", reading: "Reading…" };
 
 /**
@@ -75,6 +76,11 @@ export class Attachments {
     return this.#chips.map((chip) => chip.id);
   }
 
+  /** Gives up every upload and reading. The server ends its work when a request is given up. */
+  stopReading() {
+    for (const { controller } of this.#tasks.values()) controller.abort();
+  }
+
   /** @param {(string | undefined)[]} ids */
   remove(ids) {
     this.#removeChips((chip) => ids.includes(chip.id));
@@ -104,7 +110,7 @@ export class Attachments {
   #startTask(chip, file) {
     const controller = new AbortController();
     const done = this.#uploadAndRead(chip, file, controller.signal)
-      .catch((error) => markRefused(chip, describeError(error)))
+      .catch((error) => markRefused(chip, controller.signal.aborted ? STOPPED_NOTE : describeError(error)))
       .finally(() => {
         this.#tasks.delete(chip);
         this.#saveAndDraw();
@@ -149,6 +155,7 @@ export class Attachments {
 
   #saveAndDraw() {
     tabStore.set("attachments", this.#chips);
+    document.body.classList.toggle("gl-reading", this.#tasks.size > 0);
     const hadFocus = this.element.contains(document.activeElement);
     const views = this.#chips.map((chip) => this.#chipView(chip));
     setChildren(this.element, views);

@@ -116,7 +116,13 @@ export class Page {
     return this.runStarter.askExample(question, sampleName);
   }
 
+  /** Stops the open conversation's run or, if it has none, the reading of attachments. */
   stop() {
+    if (document.body.dataset.state !== "running") {
+      this.runStarter.stopSending();
+      this.attachments.stopReading();
+      return;
+    }
     this.messages.reportErrors(() => fetchJson("POST", `${conversationPath(this.conversation)}/stop`));
   }
 

@@ -5,7 +5,8 @@ import { fetchBlob, fetchJson, withQuery } from "./server.js";
 
 export class RunStarter {
   #page;
-  #isSendingQuestion = false;
+  /** @type {AbortController | null} It is null unless a question is being sent. */
+  #sending = null;
 
   /** @param {Page} page */
   constructor(page) {
@@ -45,13 +46,14 @@ export class RunStarter {
   /**
    * Posts a request that starts a run, with the user's settings, and follows the run's conversation.
    * @param {Conversation} conversation The one that the request acts on. It may no longer be open.
+   * @param {AbortSignal} [signal]
    */
-  async start(path, body, conversation) {
+  async start(path, body, conversation, signal) {
     const page = this.#page;
     const openAtStart = page.conversation;
     const model = body.model ?? page.modelChoice.toRequest(conversation);
     const settings = page.settings.forRun(model || conversation.model || page.settings.automaticModel);
-    const { id } = await fetchJson("POST", path, { ...settings, ...body, model }).catch((error) => {
+    const { id } = await fetchJson("POST", path, { ...settings, ...body, model }, signal).catch((error) => {
       // A common cause is that the page is behind, because another tab has asked or decided.
       page.follower.catchUp();
       throw error;
@@ -65,20 +67,28 @@ export class RunStarter {
     else page.sidebar.refresh(); // The user has opened something else meanwhile, and stays there.
   }
 
+  /** Gives up a question whose files are still being read. Its text stays in the box. */
+  stopSending() {
+    this.#sending?.abort();
+  }
+
   /**
    * While a question is being sent, a second press of Enter would send it again, so it is ignored.
    * @param {(conversation: Conversation) => Promise<void>} send
    */
   async #sendOneAtATime(send) {
-    if (this.#isSendingQuestion) return;
-    this.#setSending(true);
-    await this.#page.messages.reportErrors(() => send(this.#page.conversation), "run");
-    this.#setSending(false);
-  }
-
-  #setSending(isSending) {
-    this.#isSendingQuestion = isSending;
-    document.body.classList.toggle("gl-starting", isSending);
+    if (this.#sending) return;
+    const sending = new AbortController();
+    this.#sending = sending;
+    document.body.classList.add("gl-starting");
+    const sendUnlessStopped = () =>
+      send(this.#page.conversation).catch((error) => {
+        if (!sending.signal.aborted) throw error;
+        this.#page.sidebar.refresh(); // The run may have started just before Stop was pressed.
+      });
+    await this.#page.messages.reportErrors(sendUnlessStopped, "run");
+    this.#sending = null;
+    document.body.classList.remove("gl-starting", "gl-sending-files");
   }
 
   /**
@@ -87,7 +97,9 @@ export class RunStarter {
    */
   async #ask(conversation, question, fileIds) {
     if (conversation !== this.#page.conversation) return false;
-    await this.start("ask", { question, attachments: fileIds, conversation: conversation.id }, conversation);
+    document.body.classList.toggle("gl-sending-files", fileIds.length > 0);
+    const body = { question, attachments: fileIds, conversation: conversation.id };
+    await this.start("ask", body, conversation, this.#sending?.signal);
     return true;
   }
 }

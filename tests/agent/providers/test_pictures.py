@@ -6,7 +6,7 @@ from PIL import Image
 from fakes.service import call, say
 from fakes.tools import types
 from glassloop.agent import Agent, Log, Tool
-from glassloop.agent.results.pictures import prepare_picture
+from glassloop.agent.results.picture_worker import prepare_picture
 
 
 @pytest.fixture

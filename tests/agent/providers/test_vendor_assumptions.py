@@ -17,7 +17,7 @@ from glassloop.agent import Agent, Limits, Log, ScriptedModel, Tool
 from glassloop.agent.model import Fault
 from glassloop.agent.providers import available_models, provider_for, vendor_of
 from glassloop.agent.providers.vendors import VENDORS, uses_vertex
-from glassloop.agent.results.pictures import prepare_picture
+from glassloop.agent.results.picture_worker import prepare_picture
 from glassloop.agent.wiring.config import OwnerConfig, UserSettings
 from glassloop.agent.wiring.workspace import Workspace
 from glassloop.app import BUILT_INS
