@@ -61,6 +61,7 @@ def make_file_tools(
         capped=workspace.visitor,
         visitor=workspace.visitor,
         cache=cache / "text" if cache else None,
+        free_bytes=workspace.free_bytes if workspace.max_bytes else None,
     )
     return files, tools.Tables(files, cache / "tables" if cache else None)
 
@@ -101,6 +102,7 @@ BUILT_INS = BuiltIns(
     ],
     memory=tools.Memory,
     warm_up=tools.warm_up,
+    work_for=tools.workers.work_for,
     examples=[
         ("What is the capital of France?", None),
         ("Integrate x**2 * sin(x) with respect to x", None),

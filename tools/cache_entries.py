@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 OWNER_CHARS = 16
@@ -17,6 +18,14 @@ def entry_name(file: Path, key: str) -> str:
 
 def list_entries(cache: Path) -> list[Path]:
     return [path for path in cache.glob("*") if ENTRY_NAME_PATTERN.fullmatch(path.name)]
+
+
+def size_of(files: list[Path]) -> int:
+    total = 0
+    for file in files:
+        with suppress(OSError):  # another call has just deleted it
+            total += file.stat().st_size
+    return total
 
 
 def delete_entries_of(file: Path, cache: Path) -> None:

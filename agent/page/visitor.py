@@ -14,6 +14,7 @@ from ..events import Approval, Attachment, Event, Stopped
 from ..log import Busy, Log, Unsaved
 from ..log.own_files import ConversationFiles
 from ..providers import vendor_of
+from ..results import pictures
 from ..tool import Tool
 from ..wiring.config import UserSettings
 from ..wiring.workspace import ID, Workspace
@@ -146,7 +147,7 @@ class Visitor:
         # The first use of a vendor imports its SDK, which would block the event loop for every visitor.
         agent = await asyncio.to_thread(self._build_agent, settings, files)
         if agent.reviewer and self.server.is_public:
-            # One review at a time for this visitor, and that of a long answer in a worker process.
+            # One review at a time for this visitor, and a large one in a worker process.
             agent.reviewer = partial(self.run_in_thread, self.server.review_workers.review, agent.reviewer)
         return agent
 
@@ -222,15 +223,20 @@ def identify_visitor(server: ServerState, token: str, address: str) -> Visitor:
     """Return the visitor who holds `token`, a random string that their browser keeps.
 
     On a private page every request is the owner's. On a public page a visitor's folder is named by the hash
-    of the token, so the token itself is never stored.
+    of the token, so the token itself is never stored. From here on, the heavy work of this request, and of
+    any run that it starts, counts towards the visitor's share of the workers.
     """
-    if not server.is_public:
+    if server.quotas is None:
         return Visitor(server, "owner", address, Workspace(server.home))
     if len(token) < MIN_TOKEN_CHARS:
         raise ValueError("The request does not say who is asking. Reload the page.")
     name = hashlib.sha256(token.encode()).hexdigest()[:32]
-    workspace = Workspace(server.home / "visitors" / name, visitor=True)
-    return Visitor(server, name, network_of(address), workspace)
+    network = network_of(address)
+    server.config.built_ins.work_for(name, network)
+    pictures.visitor_lock.set(server.queues.picture_lock(name))
+    max_bytes = server.quotas.rules.max_stored_bytes
+    workspace = Workspace(server.home / "visitors" / name, visitor=True, max_bytes=max_bytes)
+    return Visitor(server, name, network, workspace)
 
 
 def is_action_by_visitor(event: Event) -> bool:

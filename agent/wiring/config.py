@@ -49,6 +49,8 @@ class BuiltIns:
     specialists: Sequence[tuple[Specialist, Sequence[str]]]  # each with the names of the tools it may use
     memory: Callable[[Path], MemoryStore]
     warm_up: Callable[[], None]
+    # Takes a visitor's name and address. This context's heavy work then counts towards their share.
+    work_for: Callable[[str, str], None]
     examples: Sequence[tuple[str, Path | None]] = ()  # questions for a new user, some with a file
     trials: Mapping[str, tuple[str, Json]] = field(default_factory=dict)  # `doctor`'s calls, by title
 

@@ -22,6 +22,7 @@ class Workspace:
     root: Path
     visitor: bool = False  # it belongs to a visitor of a public page, who has lower limits
     caches: bool = True
+    max_bytes: int | None = None  # a visitor's quota, which the cache counts towards
 
     @property
     def conversations(self) -> Path:
@@ -47,10 +48,38 @@ class Workspace:
         return self.conversations / f"{conversation_id}.jsonl"
 
     def size(self) -> int:
-        """The bytes in use, apart from the cache, which has a limit of its own."""
-        total = 0
-        for path in self.root.rglob("*"):
-            with suppress(FileNotFoundError):
-                if not path.is_relative_to(self.root / "cache"):
-                    total += path.stat().st_size
-        return total
+        """The bytes in use. The temporary files of jobs that are running have a limit of their own."""
+        paths = self._cache_entries()
+        for part in self.root.glob("*"):
+            if part.name != "cache":
+                paths += [part, *part.rglob("*")]
+        return sum(status.st_size for status in statuses(paths).values())
+
+    def free_bytes(self) -> int:
+        """What is left of the quota. It is negative if that has been passed."""
+        assert self.max_bytes is not None
+        return self.max_bytes - self.size()
+
+    def make_room(self, size: int) -> bool:
+        """Delete the cache's oldest entries until `size` bytes are free. False if that would not do."""
+        missing = size - self.free_bytes()
+        entries = statuses(self._cache_entries())
+        if missing > sum(status.st_size for status in entries.values()):
+            return False
+        for path in sorted(entries, key=lambda path: entries[path].st_mtime):
+            if missing > 0:
+                path.unlink(missing_ok=True)
+                missing -= entries[path].st_size
+        return True
+
+    def _cache_entries(self) -> list[Path]:
+        """Each tool has a folder in the cache. Anything deeper is temporary."""
+        return [path for path in self.root.glob("cache/*/*") if path.is_file()]
+
+
+def statuses(paths: list[Path]) -> dict[Path, os.stat_result]:
+    found = {}
+    for path in paths:
+        with suppress(FileNotFoundError):  # another request has just deleted it
+            found[path] = path.stat()
+    return found

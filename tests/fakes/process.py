@@ -8,6 +8,14 @@ from contextlib import contextmanager, suppress
 from urllib.request import Request, urlopen
 
 
+def eventually(condition):
+    """Whether a condition comes true within 20 seconds."""
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return condition()
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -1,6 +1,6 @@
 """What reading a document may cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .errors import UnreadableFile
@@ -11,7 +11,8 @@ class ReadingLimits:
     max_bytes: int  # of one file
     max_pages: int
     max_seconds: int  # of processor time
-    max_cache_bytes: int
+    # It follows a visitor's free space, so it is left out of the repr, which is a part of the cache's keys.
+    max_cache_bytes: int = field(repr=False)
     max_scans: int = 10  # the pages that one call recognises
 
 

@@ -5,15 +5,16 @@ import threading
 import weakref
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
-from ..cache_entries import delete_entries_of
+from ..cache_entries import delete_entries_of, list_entries, size_of
 from ..documents.decoding import is_text_encoding, split_lines
 from ..documents.description import describe_comparison, describe_reading, describe_search
-from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS, read_within_limit
+from ..documents.limits import OWNER_LIMITS, VISITOR_LIMITS, ReadingLimits, read_within_limit
 from ..documents.ocr import scheduling
 from ..documents.running import run_job
 from ..saving import save, sole_writer
@@ -42,6 +43,7 @@ class Files:
     Where folders share a name, the first has it, and the second folder's file goes by `@2/name`.
     A `capped` folder takes only so many files and bytes. By default a lone folder, such as a visitor's, is.
     A `visitor` to a shared server has lower limits on reading. What has been read is kept in `cache`.
+    If there is a quota on the disk, `free_bytes` says what is left of it, and the caches grow no further.
 
     Each conversation reaches only its own attachments, which are stored in `.attachments` in the last folder.
     Tools that are made for one `conversation` use its store instead. With no folder, they write there too.
@@ -55,10 +57,12 @@ class Files:
         cache: Path | None = None,
         visitor: bool = False,
         conversation: Conversation | None = None,
+        free_bytes: Callable[[], int] | None = None,
     ) -> None:
         self.folders = Folders([folder, *more] if folder else more, conversation)
         self.capped = not more if capped is None else capped
         self.limits = VISITOR_LIMITS if visitor else OWNER_LIMITS
+        self.free_bytes = free_bytes
         self.cache = Path(cache).resolve() if cache else None
         self.caches = [self.cache] if self.cache else []  # `Tables` adds its own
 
@@ -277,7 +281,13 @@ class Files:
         report: Callable[[str], None] | None = None,
         **arguments: Any,
     ) -> Any:
-        return run_job(job, self.limits, self.text_cache, stop, report, **arguments)
+        return run_job(job, self.limits_within_quota(), self.text_cache, stop, report, **arguments)
+
+    def limits_within_quota(self) -> ReadingLimits:
+        if not self.free_bytes or not self.cache:
+            return self.limits
+        room = size_of(list_entries(self.cache)) + self.free_bytes()
+        return replace(self.limits, max_cache_bytes=min(self.limits.max_cache_bytes, room))
 
     @property
     def text_cache(self) -> Path | None:

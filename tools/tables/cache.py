@@ -13,15 +13,15 @@ import time
 import weakref
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 from .. import workers
-from ..cache_entries import delete_entries_of, entry_name, list_entries
+from ..cache_entries import delete_entries_of, entry_name, list_entries, size_of
 from ..files.tools import Files
 from ..saving import code_version, save
 from .catalog import TableLocation, file_version, is_document
@@ -31,11 +31,16 @@ from .read_as import parse_read_as
 
 MAX_CACHE_BYTES = 10**9
 MAX_CACHE_FILES = 400
+MAX_SCRATCH_BYTES = 250 * 10**6  # what one job may write beyond a visitor's quota, while it runs
 KEY_LENGTH = 32
 CHUNK_BYTES = 2**20
 IN_USE_SECONDS = 60  # a query may still be reading an entry that was used this recently
 ABANDONED_SECONDS = 24 * 3600  # a scratch folder this old was left by a process that was killed
+LESS_DISK = "Use a smaller table, or delete some files or conversations."
 CODE_FOLDERS = (Path(__file__).parent, Path(__file__).parent.parent / "documents")
+
+# Without it, two tables that are loaded at once could each find room, and together pass the quota.
+QUOTA_LOCK = threading.Lock()
 
 
 class TableCache:
@@ -60,17 +65,42 @@ class TableCache:
             "read_as": read_as,
         }
         if is_document(location.file):
-            limits = self._files.limits
+            limits = self._files.limits_within_quota()
             worker = replace(DOCUMENT_WORKER, seconds=limits.max_seconds)
             text_cache = str(self._files.text_cache or "")
             job |= {"file_name": location.file_name, "limits": asdict(limits), "text_cache": text_cache}
         with self.scratch_folder() as scratch:
-            tables = workers.run(worker, "load", job | {"scratch": scratch}, stop=stop)
-            self._write_entry(key, tables)
+            watch = None
+            if self._files.free_bytes:
+                watch = partial(check_scratch_size, Path(scratch), self._room() + MAX_SCRATCH_BYTES, name)
+            tables = workers.run(worker, "load", job | {"scratch": scratch}, stop=stop, watch=watch)
+            with QUOTA_LOCK if self._files.free_bytes else nullcontext():
+                self._make_room_within_quota(tables, name)
+                self._write_entry(key, tables)
         if not location.file.exists():
             delete_entries_of(location.file, self.folder)
             raise ValueError(f"{location.file_name} was deleted while it was being read.")
         return list(tables)
+
+    def _room(self) -> int:
+        """The most that the cache may hold."""
+        if not self._files.free_bytes:
+            return MAX_CACHE_BYTES
+        return min(MAX_CACHE_BYTES, size_of(list_entries(self.folder)) + self._files.free_bytes())
+
+    def _make_room_within_quota(self, tables: list[LoadedTable], name: str) -> None:
+        """Remove old entries for a new one, or refuse it. Without a quota, any table is let in."""
+        if not self._files.free_bytes:
+            return
+        needed = size_of(parquet_files(tables)) + len(json.dumps(tables))
+        room = self._room()
+        size = f"{name} takes {needed / 10**6:,.1f} MB once it is unpacked"
+        if needed > room:
+            raise ValueError(f"{size}, and you have room for {max(room, 0) / 10**6:,.1f} MB. {LESS_DISK}")
+        with suppress(OSError):  # another call may be removing the same files
+            self._remove_least_recently_used(room - needed)
+        if size_of(list_entries(self.folder)) + needed > room:
+            raise ValueError(f"{size}, and tables that are in use fill your room. Try again in a minute.")
 
     def _read_entry(self, key: str) -> list[LoadedTable]:
         """An entry's tables, or none if it is missing or damaged. It is marked as recently used."""
@@ -109,17 +139,17 @@ class TableCache:
         """A folder for the temporary files of one job. Old entries are removed first, to make room."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(OSError):  # another call may be removing the same files
-            self._remove_least_recently_used()
+            self._remove_least_recently_used(MAX_CACHE_BYTES)
             self._remove_abandoned_scratch_folders()
         with TemporaryDirectory(prefix="scratch", dir=self.folder, ignore_cleanup_errors=True) as scratch:
             yield scratch
 
-    def _remove_least_recently_used(self) -> None:
+    def _remove_least_recently_used(self, max_bytes: int) -> None:
         newest_first = sorted(list_entries(self.folder), key=os.path.getmtime, reverse=True)
         total_bytes = 0
         for count, file in enumerate(newest_first, 1):
             total_bytes += file.stat().st_size
-            is_over_limit = total_bytes > MAX_CACHE_BYTES or count > MAX_CACHE_FILES
+            is_over_limit = total_bytes > max_bytes or count > MAX_CACHE_FILES
             if is_over_limit and age_in_seconds(file) >= IN_USE_SECONDS:
                 file.unlink()
 
@@ -127,6 +157,13 @@ class TableCache:
         for scratch in self.folder.glob("scratch*"):
             if age_in_seconds(scratch) > ABANDONED_SECONDS:
                 shutil.rmtree(scratch)
+
+
+def check_scratch_size(scratch: Path, max_bytes: int, name: str) -> None:
+    """A small compressed file can unpack to gigabytes, so its job is ended before it fills the disk."""
+    files = [Path(folder, file) for folder, _, names in os.walk(scratch) for file in names]
+    if size_of(files) > max_bytes:
+        raise ValueError(f"{name} takes over {max_bytes / 10**6:,.0f} MB once it is unpacked. {LESS_DISK}")
 
 
 def cache_key(location: TableLocation, name: str, read_as: str) -> str:

@@ -196,9 +196,25 @@ class ForkServer:
             self.process = start_child("run_fork_server", self.spec, server_end, subprocess.DEVNULL)
         self.control: socket.socket = control
 
+    @property
+    def pid(self) -> int | None:
+        """None unless the server is running."""
+        return self.process.pid if self.process and self.process.poll() is None else None
+
+    def kill(self) -> None:
+        """End the server and its workers. It starts again when a worker is next needed."""
+        with self.lock:
+            if self.process and self.process.poll() is None:
+                os.killpg(self.process.pid, signal.SIGKILL)
+                self.process.wait()
+
 
 # By process id and spec, because a forked copy of the application needs servers of its own.
 FORK_SERVERS: dict[tuple[int, WorkerSpec], ForkServer] = {}
+
+
+def running_fork_servers() -> list[ForkServer]:
+    return [server for (pid, _), server in FORK_SERVERS.copy().items() if pid == os.getpid() and server.pid]
 
 
 def fork(spec: WorkerSpec) -> Worker:

@@ -23,6 +23,7 @@ class WorkerSpec:
     seconds: float  # of processor time
     memory: int  # in bytes
     advice: str  # tells the model how to ask for less
+    one_at_a_time: bool = False  # for work that takes too much memory to run twice at once
 
     @property
     def time_limit_message(self) -> str:

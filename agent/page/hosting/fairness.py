@@ -5,6 +5,7 @@ Each visitor gets one thread at a time for each function, however many requests 
 """
 
 import asyncio
+import threading
 from collections.abc import Callable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,6 +18,10 @@ class VisitorQueues:
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._picture_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+
+    def picture_lock(self, visitor: str) -> threading.Lock:
+        return self._picture_locks.setdefault(visitor, threading.Lock())
 
     def lock(self, visitor: str, activity: str) -> asyncio.Lock:
         return self._locks.setdefault((visitor, activity), asyncio.Lock())

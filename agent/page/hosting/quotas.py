@@ -80,7 +80,7 @@ class Quotas:
 
     def check_disk_space(self, workspace: Workspace, extra_bytes: int) -> None:
         """Raise `RequestRefused` if a visitor has no room for `extra_bytes`. It walks their whole folder."""
-        if workspace.size() + extra_bytes > self.rules.max_stored_bytes:
+        if not workspace.make_room(extra_bytes):
             megabytes = self.rules.visitor_megabytes
             message = f"You can keep {megabytes:g} MB here. Delete some files or conversations first."
             raise RequestRefused(message, "limit")

@@ -1,8 +1,8 @@
-"""Reviewing long answers in worker processes.
+"""Reviewing long answers, and answers with much evidence, in worker processes.
 
-Checking every figure of a long answer can take seconds. Python runs one thread at a time, so doing that in
-the server's process would slow every other visitor. The server and a worker exchange pickled messages over
-the worker's standard input and output. A worker exits when its input closes, so it never outlives the server.
+Such a review can take seconds. Python runs one thread at a time, so doing that in the server's process would
+slow every other visitor. The server and a worker exchange pickled messages over the worker's standard input
+and output. A worker exits when its input closes, so it never outlives the server.
 """
 
 import pickle
@@ -14,13 +14,15 @@ from dataclasses import dataclass, fields, replace
 from queue import LifoQueue
 from typing import IO, Any
 
-from ...events import Event, Reply
+from ... import history
+from ...events import Event, Reply, UserMessage
 from ...results.verdicts import Evidence
 from ...tool import Tool
 
 MAX_WORKERS = 4
-# A shorter answer is reviewed in the server's process, so that it never waits for a worker.
+# A review under both sizes is done in the server's process, so that it never waits for a worker.
 MIN_WORKER_ANSWER_CHARS = 2_000
+MIN_WORKER_EVIDENCE_CHARS = 20_000
 # The worker gets the server's import path as its arguments, so that it finds the same code.
 WORKER_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 ReviewFunction = Callable[..., Any]  # such as `receipts.review`
@@ -39,13 +41,19 @@ class ReviewWorkers:
         self, function: ReviewFunction, events: Sequence[Event], answer: Reply, tools: Mapping[str, Tool]
     ) -> Any:
         """Return `function(events, answer, tools)`. It blocks, so call it in a thread."""
-        if len(answer.text) < MIN_WORKER_ANSWER_CHARS:
+        if len(answer.text) < MIN_WORKER_ANSWER_CHARS and evidence_chars(events) < MIN_WORKER_EVIDENCE_CHARS:
             return function(events, answer, tools)
         worker = self._idle.get()
         try:
             return worker.review(function, events, answer, tools)
         finally:
             self._idle.put(worker)
+
+
+def evidence_chars(events: Sequence[Event]) -> int:
+    """The size of all that a review may read: questions, and the results of calls and of attachments."""
+    questions = sum(len(message.text) for message in history.of_type(UserMessage, events))
+    return questions + sum(len(result.text) for _, result in history.finished_calls(events))
 
 
 class ReviewWorker:

@@ -3,6 +3,7 @@
 The live page asks for one part at a time. An export holds every part that its answers cite.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ MakeTools = Callable[[Sequence[Event]], Mapping[str, Tool]]  # gives the tools a
 CHANGED = "The file has been changed or deleted since it was read."
 EXPORT_PIXELS = 2_000
 MAX_EXPORTED_VIEWS = 100
+MAX_EXPORTED_CHARS = 50_000_000  # of all the views, since an export is built in memory
 
 
 def show_places(tool: Tool, places: list[Place], pixels: int, part: int | None = None) -> DocumentView:
@@ -61,11 +63,16 @@ class CitedViews:
     """The parts of documents that an export holds. Each is held once, without its highlights."""
 
     views: list[Json] = field(default_factory=list)
+    chars: int = 0
+
+    def has_room(self) -> bool:
+        return len(self.views) < MAX_EXPORTED_VIEWS and self.chars < MAX_EXPORTED_CHARS
 
     def add(self, view: DocumentView) -> int:
         stored = view.model_dump(mode="json", exclude={"boxes", "spots"})
         if stored not in self.views:
             self.views.append(stored)
+            self.chars += len(json.dumps(stored))
         return self.views.index(stored)
 
 
@@ -83,7 +90,7 @@ def draw_cited_parts(events: Sequence[Event], presented: list[Json], make_tools:
 
     cited = CitedViews()
     for (call_id, _, _), receipts in receipts_by_page.items():
-        while receipts and len(cited.views) < MAX_EXPORTED_VIEWS:
+        while receipts and cited.has_room():
             places = [Place.model_validate(receipt["place"]) for receipt in receipts]
             try:
                 view = show_places(tool_for_call(events, call_id, make_tools), places, EXPORT_PIXELS)

@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ import psutil
 import pytest
 
 from fakes.paths import ROOT
+from fakes.process import eventually
 from fakes.service import call, say
 from glassloop.agent import Agent, Limits
 from glassloop.tools import workers
@@ -20,6 +20,7 @@ from glassloop.tools.maths.limits import MATHS, MAX_MEMORY_BYTES
 from glassloop.tools.workers import processes
 from glassloop.tools.workers.pool import Pool, shared_pool
 from glassloop.tools.workers.processes import spawn
+from glassloop.tools.workers.tasks import WorkerTask
 
 HARD = {"operation": "factor", "expression": "(2^521 - 1)*(2^607 - 1)*(2^127 - 1) + 2^300 + 7"}
 SLOW = {"function": "solve", "arguments": HARD}
@@ -34,13 +35,6 @@ def is_running(pid):
         return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 @pytest.mark.parametrize(
@@ -73,25 +67,25 @@ def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones():
     brief, started = replace(MATHS, seconds=2), []
 
     def start_worker(_):
-        started.append(shared_pool().start_worker(MATHS))
+        started.append(shared_pool().stock.start_worker(MATHS))
         return started[-1]
 
     narrow = Pool(start_worker, slots=1, quick_slots=1)
-    narrow.ask(brief, SUM)
+    narrow.ask(WorkerTask(brief, SUM))
     with ThreadPoolExecutor() as threads:
-        slow = [threads.submit(narrow.ask, brief, SLOW) for _ in range(2)]
+        slow = [threads.submit(narrow.ask, WorkerTask(brief, SLOW)) for _ in range(2)]
         assert eventually(lambda: not narrow.slow_slots._value)
-        assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
+        assert narrow.ask(WorkerTask(brief, SUM))["answer"]["result"] == "42"
         assert not all(each.done() for each in slow)
         assert all("limit of 2 seconds" in each.result()["refusal"] for each in slow)
-    assert narrow.ask(brief, SUM)["answer"]["result"] == "42"
+    assert narrow.ask(WorkerTask(brief, SUM))["answer"]["result"] == "42"
     assert eventually(lambda: sum(worker.alive for worker in started) <= 2)
 
 
 @on_linux
 async def test_a_call_that_nobody_waits_for_has_its_worker_killed(gemini):
     math_solver("evaluate", "6*7")
-    worker = shared_pool().idle[MATHS][-1]
+    worker = shared_pool().stock.idle[MATHS][-1]
     gemini.script(call("math_solver", **HARD), say("It took too long."))
     await Agent(gemini.spec, [math_solver], limits=Limits(tool_seconds=0.5)).ask("Factor it.")
     assert eventually(lambda: worker.seconds_worked() > 3 or not worker.alive)
@@ -102,9 +96,9 @@ async def test_a_call_that_nobody_waits_for_has_its_worker_killed(gemini):
 def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
     monkeypatch.setenv("GEMINI_API_KEY", "a-made-up-key")
     portable = Pool(spawn, 1, 1)  # as on macOS and Windows
-    portable.idle[MATHS] = [worker := spawn(MATHS)]
-    monkeypatch.setattr(portable, "ensure_spare", lambda _: None)
-    assert portable.ask(MATHS, SUM)["answer"]["result"] == "42"
+    portable.stock.idle[MATHS] = [worker := spawn(MATHS)]
+    monkeypatch.setattr(portable.stock, "ensure_spare", lambda _: None)
+    assert portable.ask(WorkerTask(MATHS, SUM))["answer"]["result"] == "42"
     process = psutil.Process(worker.pid)
     assert "a-made-up-key" not in process.environ().values()
     assert process.rlimit(psutil.RLIMIT_DATA) == (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES)
@@ -113,7 +107,7 @@ def test_a_worker_has_a_memory_limit_and_no_keys(monkeypatch):
 
 
 def test_a_worker_that_dies_is_replaced():
-    with shared_pool().borrow_worker(MATHS) as worker:
+    with shared_pool().stock.lend(WorkerTask(MATHS, {})) as worker:
         worker.kill()
         assert eventually(lambda: not worker.alive)
         worker.reusable = True
@@ -128,7 +122,7 @@ from tools.maths import MATHS, math_solver
 assert threading.active_count() == 1 and not pool.POOLS
 assert math_solver("evaluate", "6*7")["result"] == "42"
 assert not {{"sympy", "lark", "matplotlib", "mpmath"}} & set(sys.modules)
-with pool.shared_pool().borrow_worker(MATHS) as worker:
+with pool.shared_pool().stock.lend(pool.WorkerTask(MATHS, {{}})) as worker:
     worker.send({SLOW!r})
     print(worker.pid, *(each.process.pid for each in processes.FORK_SERVERS.values()), flush=True)
     worker.receive(60)

@@ -9,7 +9,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from fakes.process import eventually
 from fakes.service import call, say
+from fakes.tools import add
+from glassloop.agent import Tool
 from glassloop.agent.page.routes import files_and_facts
 
 browser = pytest.mark.browser
@@ -160,3 +163,33 @@ def test_an_old_chip_and_card_give_their_version_until_it_is_replaced(tab, gemin
     tab.click("Download CSV", tab.trace)
     expect(tab.alert).to_contain_text("It must be attached again")
     assert old_tables and not any(path.exists() for path in old_tables)
+
+
+@browser
+@pytest.mark.parametrize("way", ["Stop", "Remove a.txt", "Stop after Send", "close the tab"])
+def test_the_reading_of_a_file_can_be_ended(serve, visit, way):
+    readings = []
+
+    def receive(file, stop):
+        readings.append(stop)
+        if way != "Stop after Send" or len(readings) > 1:  # then its chip is ready, and the question reads it
+            stop.wait(60)
+
+    tab = visit(serve(tools=[Tool.of(add, receive=receive)]))
+    expect(tab.button("Stop")).to_be_hidden()
+    tab.upload("Files to upload", "a.txt", b"Quince")
+    if way == "Stop after Send":
+        tab.send("Read it")
+    assert eventually(lambda: len(readings) == (2 if way == "Stop after Send" else 1))
+    assert not readings[-1].is_set()
+    if way == "close the tab":
+        tab.page.close()
+    else:
+        tab.click(way.removesuffix(" after Send"))
+        expect(tab.button("Stop")).to_be_hidden()
+        expect(tab.alert).to_be_empty()
+    assert readings[-1].wait(20)
+    if way == "Stop":
+        expect(tab.chips).to_contain_text("You stopped it")
+    if way == "Stop after Send":
+        expect(tab.question).to_have_value("Read it")

@@ -84,3 +84,13 @@ def test_a_worker_that_died_is_replaced(serve, gemini, new_workers):
     worker.wait(30)
     second = review_of(visitor, gemini, call("add", a=1200, b=34), "It is 1234." + PADDING)
     assert verdicts(second) == verdicts(first) != []
+
+
+def test_a_short_answer_with_much_evidence_is_reviewed_in_a_worker(serve, gemini, new_workers):
+    def report() -> str:
+        """Give a long report."""
+        return "The fee is 1234 euros. " + "Nothing else changed. " * 1000
+
+    visitor = serve(public=True, tools=[report])
+    review = review_of(visitor, gemini, call("report"), "The fee is 1234 euros.")
+    assert verdicts(review)[0][1] == "matched" and len(new_workers()) == 1
