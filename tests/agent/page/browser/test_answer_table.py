@@ -50,10 +50,10 @@ def test_only_the_final_table_is_shown_with_its_scale_and_its_query(ask, width, 
     expect(table_of(tab).locator("td").last).to_be_in_viewport(ratio=0.9)
 
 
-def test_the_table_downloads_under_a_meaningful_name_from_the_page_and_the_export(ask, chromium, tmp_path):
+def test_the_table_downloads_under_a_meaningful_name_from_the_page_and_the_export(ask, browser, tmp_path):
     tab = ask()
     (export := tmp_path / "export.html").write_bytes(tab.download("Export page").read_bytes())
-    offline = Tab(chromium, export.as_uri(), offline=True)
+    offline = Tab(browser, export.as_uri(), offline=True)
     for each in (tab, offline):
         with each.page.expect_download() as started:
             each.click("Download CSV", table_of(each))
