@@ -128,7 +128,7 @@ class ResponsesApi:
             for name in OPTIONAL_PARAMETERS:
                 if str(error.param).startswith(name) and has_parameter(body, name):
                     self.refused_parameters.add(name)
-                    fault = Fault(f"{self.model} does not take {name}, so it is left out.", "encode_again")
+                    fault = Fault(f"OpenAI refused the option {name}, so it is left out.", "encode_again")
                     raise faults.with_details(fault, json.dumps(error.body), error.status_code) from None
             raise
 
@@ -183,13 +183,17 @@ class ItemCollector:
         self.items: list[Json] = []
         self.response: Json | None = None  # from the last event, which says how the response ended
         self.is_reasoning = False
+        self.has_shown_text = False
         self.has_shown_thinking = False
 
     def add(self, event: Json) -> Delta:
         """Take one event, and return the text and thinking that it adds."""
         match event["type"]:
             case "response.output_text.delta":
+                self.has_shown_text = True
                 return Delta(text=event["delta"])
+            case "response.content_part.added" if self.has_shown_text:
+                return Delta(text=PARAGRAPH_BREAK)
             case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
                 self.has_shown_thinking = True
                 return Delta(thinking=event["delta"])

@@ -169,6 +169,8 @@ def item_events(item):
     for text in texts:
         if item["type"] == "reasoning":
             events.append(event("response.reasoning_summary_part.added", item_id=item["id"]))
+        elif item["type"] == "message":
+            events.append(event("response.content_part.added", item_id=item["id"]))
         for piece in split_in_two(text):
             events.append(event(f"response.{kind}.delta", item_id=item["id"], delta=piece))
     return [*events, item_done(item)]

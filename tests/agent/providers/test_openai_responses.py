@@ -167,6 +167,16 @@ async def test_summaries_and_remarks_are_kept_apart_from_the_final_answer(ask, s
     assert (run.text, of_type(run.log, "reply")[0].thinking) == ("5", "First 1\n\n2 next\n\nChecking 3")
 
 
+async def test_separate_parts_do_not_run_together_while_they_stream(service):
+    items = [reasoning_item("First 1", "2 next"), message_item("Checking 3", "commentary"), message_item("5")]
+    service.script(stream(*[each for item in items for each in item_events(item)], ending()))
+    provider = OpenAI("gpt-6-sol")
+    body = provider.encode(Prompt("Be brief.", [Question("Hi")]))
+    *deltas, _ = [piece async for piece in provider.send(body)]
+    assert "".join(delta.thinking for delta in deltas) == "First 1\n\n2 next"
+    assert "".join(delta.text for delta in deltas) == "Checking 3\n\n5"
+
+
 @pytest.mark.parametrize("arguments", ['{"a": 1, "b": 1', ""])
 async def test_a_call_that_was_cut_off_is_not_run(ask, service, arguments):
     items = [reasoning_item(), call_item("add", arguments)]
