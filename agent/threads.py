@@ -9,13 +9,14 @@ import inspect
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from functools import cache
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 MAX_HUNG_THREADS = 32  # a thread cannot be killed, so this bounds how many one function can leave behind
 STOP_WAIT_S = 2
+INTERRUPT_POLL_S = 0.1
 
 # By function name: the calls that are still running, though nobody waits for them any more.
 hung_calls: defaultdict[str, set[Future[Any]]] = defaultdict(set)
@@ -89,6 +90,9 @@ def run_sync(coroutine: Coroutine[Any, Any, Result]) -> Result:
 
     future = asyncio.run_coroutine_threadsafe(run(), background_loop())
     try:
+        # On Windows, Ctrl-C cannot interrupt a wait, so this makes many short ones.
+        while not future.done():
+            wait([future], timeout=INTERRUPT_POLL_S)
         return future.result()
     except KeyboardInterrupt:
         future.cancel()

@@ -22,12 +22,14 @@ def main(built_ins: BuiltIns) -> None:
     except ValueError:
         note("The .env file is not UTF-8 text. Save it as UTF-8.", "red")
         leave(2)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    for stream in (sys.stdout, sys.stderr):  # on Windows, a pipe's own encoding lacks most characters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
     # A service manager ends a program with SIGTERM. As on Ctrl-C, a run then records its ending and its text.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        app(obj=built_ins, prog_name="glassloop")
+        # Typer would otherwise expand *, ~, $NAME and %NAME% inside a question, on Windows.
+        app(obj=built_ins, prog_name="glassloop", windows_expand_args=False)
     except (Busy, Unsaved, OSError) as error:
         note(str(error), "red")
         leave(1)

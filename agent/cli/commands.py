@@ -7,6 +7,7 @@ which is why those parameters look unused.
 import json
 import os
 import shlex
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -186,7 +187,7 @@ def continue_command(context: Context, log: Log) -> str:
     for option in ("files", "mcp"):
         if context.params[option]:
             words += [f"--{option}", str(context.params[option])]
-    return shlex.join(words)
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 @app.command("list")

@@ -24,6 +24,8 @@ HASH_CHARS = 16
 HASH_FOLDER_PATTERN = re.compile(rf"^[0-9a-f]{{{HASH_CHARS}}}/")  # "3fa94c0e71b2d856/"
 # Path separators, control characters and the others that Windows forbids in a file's name.
 FORBIDDEN_IN_NAME_PATTERN = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+# Windows takes these for devices, with any suffix.
+DEVICE_NAME_PATTERN = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -123,4 +125,6 @@ def make_safe_name(name: str) -> str:
     safe_name = safe_name.rstrip(". ")  # Windows drops these from the end of a name
     if safe_name.startswith("."):
         raise ValueError(f"{name} is a hidden file, which the agent never reads. Rename it first.")
+    if DEVICE_NAME_PATTERN.match(safe_name):
+        return f"_{safe_name}"
     return safe_name or "file"

@@ -11,11 +11,12 @@ from fakes.service import Server
 
 REPO = "example/tiny"
 COMMIT = "c" * 40
+HEADER = b'{"weight": {"dtype": "U8", "shape": [39999000], "data_offsets": [0, 39999000]}}'
 FILES = {
     "config.json": b"{}",
     "tokenizer.json": b"[]",
     "tokenizer_config.json": b"{ }",
-    "model.safetensors": bytes(40_000_000),
+    "model.safetensors": len(HEADER).to_bytes(8, "little") + HEADER + bytes(39_999_000),
     "onnx/model.onnx": b"unwanted",
 }
 HASHES = {name: hashlib.sha1(data).hexdigest() for name, data in FILES.items()}

@@ -17,6 +17,7 @@ from .hidden_keys import restore_keys
 from .visibility import check_name, locate
 
 MAX_CONTENT_BYTES = 1_000_000
+MAX_NAME_BYTES = 255
 MAX_LINES_COMPARED = 5_000
 UNUSABLE_NAME_PATTERN = re.compile(
     r"""
@@ -92,19 +93,26 @@ def find_destination(folders: Folders, path: str) -> tuple[str, Path | None]:
     """The name to write, and its place in the first folder. With no folder, the conversation stores it."""
     name = folders.relative_name(path)
     check_name(name)
+    check_usable(name)
     file = None
     if folders.roots:
         file = locate(folders.roots[0], name)
         name = file.relative_to(folders.roots[0]).as_posix()
     if name == "." or path.endswith(("/", "\\")) or (file and file.is_dir()):
         raise ValueError("That path is a folder. Add a file name, such as notes.md.")
-    if UNUSABLE_NAME_PATTERN.search(name):
-        raise ValueError(f"{name!r} is not a usable file name. Use letters, digits and dashes.")
     if file and any(parent.is_file() for parent in file.parents):
         raise ValueError(f"Part of {name} is a file, not a folder. Use another path.")
     if file and file.exists() and not os.access(file, os.W_OK):
         raise ValueError(f"{name} is read-only. Use another path.")
     return name, file
+
+
+def check_usable(name: str) -> None:
+    """Refuse a name that some system could not store, before the disk is asked about it."""
+    if name != "." and UNUSABLE_NAME_PATTERN.search(name):
+        raise ValueError(f"{name!r} is not a usable file name. Use letters, digits and dashes.")
+    if any(len(part.encode()) > MAX_NAME_BYTES for part in name.split("/")):
+        raise ValueError("That file name is too long. Use a shorter one.")
 
 
 def encode_like(old_data: bytes, content: str) -> bytes:

@@ -87,7 +87,9 @@ class ReviewWorker:
                 [sys.executable, "-P", "-c", WORKER_PROGRAM, *sys.path],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                start_new_session=True,  # Ctrl-C is for the server alone
+                # So that Ctrl-C reaches only the server. The second option is for Windows.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         return self._process
 

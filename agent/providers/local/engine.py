@@ -86,7 +86,9 @@ class Engine:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=WORKER_ENVIRONMENT | dict(os.environ),
-            process_group=None if sys.platform == "win32" else 0,  # so that Ctrl-C reaches only the parent
+            # So that Ctrl-C reaches only the parent. The second option is for Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         atexit.register(self.close)
         start_thread(self.read_messages)

@@ -1,6 +1,7 @@
 """Measures free memory, and refuses to start the embedded model if there is too little."""
 
 import os
+import sys
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,7 @@ def check_memory(name: str) -> None:
     """Raise a fault if `name` is the embedded model and it would not fit. Other models' needs are unknown."""
     if configured_cache_tokens() is not None or f"local:{name}" != EMBEDDED_SPEC:
         return
-    if free_bytes() < NEEDED_BYTES:
+    if obtainable_bytes() < NEEDED_BYTES:
         advice = (
             "Close other programs, or use a Gemini key, which needs no download. "
             "To try it anyway, set GLASSLOOP_LOCAL_CACHE_TOKENS=2000."
@@ -25,8 +26,16 @@ def check_memory(name: str) -> None:
 
 
 def describe_memory() -> str:
-    needed_gb, free_gb = NEEDED_BYTES / 1e9, free_bytes() / 1e9
+    needed_gb, free_gb = NEEDED_BYTES / 1e9, obtainable_bytes() / 1e9
     return f"The embedded model needs {needed_gb:.1f} GB of memory, and {free_gb:.1f} GB is free."
+
+
+def obtainable_bytes() -> int:
+    """The memory that the system would give to a new program."""
+    if sys.platform == "darwin":
+        # macOS leaves little memory free, and compresses other programs' active pages when it needs room.
+        return free_bytes() + psutil.virtual_memory().active
+    return free_bytes()
 
 
 def free_bytes() -> int:

@@ -19,6 +19,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from queue import SimpleQueue
@@ -213,8 +214,24 @@ def find_downloaded(name: str) -> str | None:
     weight_files = ["model.safetensors"]
     if index.exists():  # the weights are split over several files
         weight_files = list(json.loads(index.read_bytes())["weight_map"].values())
-    is_complete = all((folder / file).exists() for file in [*REQUIRED_FILES, *weight_files])
-    return str(folder) if is_complete else None
+    if not all((folder / file).exists() for file in [*REQUIRED_FILES, *weight_files]):
+        return None
+    return str(folder) if all(has_all_weights(folder / file) for file in set(weight_files)) else None
+
+
+def has_all_weights(path: Path) -> bool:
+    """Whether a safetensors file is as long as its header says.
+
+    Without symbolic links, as on Windows, the hub's client may copy a file into place, and be interrupted.
+    """
+    with path.open("rb") as file:
+        header_bytes = int.from_bytes(file.read(8), "little")
+        data_bytes = path.stat().st_size - 8 - header_bytes
+        if data_bytes <= 0:
+            return False
+        header = json.loads(file.read(header_bytes))
+    tensors = [entry for key, entry in header.items() if key != "__metadata__"]
+    return all(tensor["data_offsets"][1] <= data_bytes for tensor in tensors)
 
 
 def download(name: str, parent: ParentPipe) -> str:
@@ -222,6 +239,8 @@ def download(name: str, parent: ParentPipe) -> str:
     from huggingface_hub import hf_hub_download
 
     sizes = list_download_sizes(name)
+    if sys.platform == "win32":
+        delete_partial_files(name)
     total_bytes = sum(sizes.values())
     finished_bytes = 0
 
@@ -233,10 +252,22 @@ def download(name: str, parent: ParentPipe) -> str:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     for file in sorted(sizes, key=lambda file: sizes[file]):
         report(0)
-        path = hf_hub_download(name, file, tqdm_class=make_progress_class(report))
+        is_needed = sizes[file] > 0  # the client itself would accept a file that was cut short
+        path = hf_hub_download(name, file, force_download=is_needed, tqdm_class=make_progress_class(report))
         finished_bytes += sizes[file]
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     return str(Path(path).parent)
+
+
+def delete_partial_files(name: str) -> None:
+    """Delete what earlier downloads left. Windows ends a process without letting it clean up."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub.file_download import repo_folder_name
+
+    folder = Path(HF_HUB_CACHE, repo_folder_name(repo_id=name, repo_type="model"))
+    for file in folder.glob("blobs/*.incomplete"):
+        with suppress(PermissionError):  # another process is still writing it
+            file.unlink()
 
 
 def list_download_sizes(name: str) -> dict[str, int]:
@@ -246,7 +277,8 @@ def list_download_sizes(name: str) -> dict[str, int]:
     sizes = {}
     for entry in list_repo_tree(name):
         if isinstance(entry, RepoFile) and entry.path.endswith(MODEL_FILE_SUFFIXES):
-            is_on_disk = isinstance(try_to_load_from_cache(name, entry.path), str)
+            cached = try_to_load_from_cache(name, entry.path)
+            is_on_disk = isinstance(cached, str) and Path(cached).stat().st_size == entry.size
             sizes[entry.path] = 0 if is_on_disk else entry.size
     if not any(file.endswith(".safetensors") for file in sizes):
         raise ValueError("the repository has no safetensors weights")

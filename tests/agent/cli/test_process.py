@@ -9,19 +9,22 @@ import threading
 import pytest
 
 from fakes.service import call, say
+from fakes.systems import IS_WINDOWS
 
-pty = pytest.importorskip("pty")
 COMMAND = [sys.executable, "-c", "from glassloop.app import main; main()"]
 
 
 def run(*arguments):
-    return subprocess.run([*COMMAND, *arguments], input="", capture_output=True, text=True, timeout=120)
+    return subprocess.run(
+        [*COMMAND, *arguments], input="", capture_output=True, encoding="utf-8", timeout=120
+    )
 
 
 def test_a_terminal_shows_each_write_and_takes_a_denial_with_a_note_and_an_approval(gemini, folder):
     gemini.script(
         *[call("write_file", path=path, content="new\n") for path in ("a.txt", "b.txt")], say("Ok.")
     )
+    pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals of this kind.")
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"Call it b.\ny\n")
     command = [*COMMAND, "ask", "Save it.", "--files", "my notes"]
@@ -39,6 +42,33 @@ def test_a_blocked_thread_does_not_keep_the_command_alive(gemini):
     assert (ran.returncode, ran.stdout) == (0, "Too slow.\n") and "timed out" in gemini.results()[0]
 
 
+def test_a_question_and_its_trace_pass_through_a_windows_shell_and_pipe_unchanged(gemini, home, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    question = "~ Is $$5 in %PATH% ≥ 東京?"
+    gemini.script(call("no_such_tool", text="≥ 東京"), say("≤ 大阪"))
+    ran = run("ask", question)
+    assert ran.stdout == "≤ 大阪\n" and "≥ 東京" in ran.stderr
+    assert question in next(home.rglob("*.jsonl")).read_text("utf-8")
+
+
+def test_ctrl_c_stops_a_run_even_where_it_cannot_interrupt_a_wait(gemini, home, folder):
+    # Like Ctrl-C on Windows, interrupt_main only sets a flag, which a waiting thread does not see.
+    (folder / "pressing.py").write_text(
+        "import _thread, signal, time\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "def press() -> None:\n"
+        "    'Press Ctrl-C.'\n"
+        "    time.sleep(0.5)\n"
+        "    _thread.interrupt_main()\n"
+        "    time.sleep(600)\n"
+    )
+    gemini.script(call("press"))
+    ran = run("ask", "Press it.", "--tools", "pressing.py")
+    assert ran.returncode == 1 and "--continue" in ran.stderr
+    assert '"reason":"cancelled"' in next(home.rglob("*.jsonl")).read_text("utf-8")
+
+
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows cannot send these signals to one process.")
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_the_trace_starts_before_the_model_answers_and_a_signal_is_recorded(gemini, home, signal_number):
     arrived = threading.Event()

@@ -1,6 +1,10 @@
 """A folder for the file tools to work in."""
 
+from pathlib import Path
+
 import pytest
+
+from fakes.systems import HAS_SYMLINKS
 
 
 @pytest.fixture
@@ -31,6 +35,8 @@ def root(tmp_path, project_files):
     for name, text in project_files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
-    for name, target in {"door": "../outside", "leak.py": "../outside/secret.py", "env.txt": ".env"}.items():
-        (folder / name).symlink_to(target)
+    if HAS_SYMLINKS:
+        (folder / "door").symlink_to(Path("../outside"), target_is_directory=True)
+        (folder / "leak.py").symlink_to(Path("../outside/secret.py"))
+        (folder / "env.txt").symlink_to(".env")
     return folder

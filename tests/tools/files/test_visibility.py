@@ -2,6 +2,7 @@
 
 import pytest
 
+from fakes.systems import needs_symlinks
 from glassloop.tools import Files
 
 
@@ -12,8 +13,11 @@ from glassloop.tools import Files
             ["../outside/secret.py", "src\\..\\..\\x", "{root}/../outside/secret.py", "C:\\x"],
             "out of the folder",
         ),
-        (["leak.py", "door/secret.py", "door/new.py"], "link that leads out"),
-        ([".env", "env.txt", ".git/hook.py", "build/out.py", "run.log", "env/lib.py"], "hidden or ignored"),
+        pytest.param(
+            ["leak.py", "door/secret.py", "door/new.py"], "link that leads out", marks=needs_symlinks
+        ),
+        pytest.param(["env.txt"], "hidden or ignored", marks=needs_symlinks),
+        ([".env", ".git/hook.py", "build/out.py", "run.log", "env/lib.py"], "hidden or ignored"),
         (["a\0b", "a" * 501], "not a path"),
     ],
 )

@@ -25,8 +25,9 @@ async def test_a_write_shows_its_diff_and_happens_only_once_approved(gemini, roo
 def test_a_replaced_file_keeps_its_mark_line_endings_and_mode(root):
     (file := root / "excel.csv").write_bytes(b"\xef\xbb\xbfa\r\n")
     file.chmod(0o700)
+    mode = file.stat().st_mode  # Windows keeps only a part of it
     Files(root).write_file("excel.csv", "é\nb\n")
-    assert (file.read_bytes(), file.stat().st_mode & 0o777) == ("é\r\nb\r\n".encode("utf-8-sig"), 0o700)
+    assert (file.read_bytes(), file.stat().st_mode) == ("é\r\nb\r\n".encode("utf-8-sig"), mode)
 
 
 def test_long_files_are_shown_as_a_whole_replacement(root, monkeypatch):

@@ -10,14 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from fakes.hub import REPO, Hub
+from fakes.hub import FILES, REPO, Hub
+from fakes.systems import HAS_SYMLINKS
 from fakes.tools import of_type
 from glassloop.agent import Agent
 from glassloop.agent.log import Log
+from glassloop.agent.model import Fault
 from glassloop.agent.providers.local import engine, is_downloaded, memory
 from glassloop.agent.providers.vendors import EMBEDDED_SPEC
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The stand-in runtime needs libc.")
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +27,8 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HF_ENDPOINT", hub.url)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
+    if not HAS_SYMLINKS:  # Wine claims to make them, so the hub's client cannot find this out by itself
+        monkeypatch.setenv("HF_HUB_DISABLE_SYMLINKS", "1")
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("runtime")))
     monkeypatch.setattr(engine, "engines", {})
     yield hub
@@ -46,7 +48,7 @@ def folder(tmp_path):
 @pytest.fixture
 def free(tmp_path, monkeypatch):
     """A machine whose free memory the test sets."""
-    machine = SimpleNamespace(available=16 * 10**9)
+    machine = SimpleNamespace(available=16 * 10**9, active=0)
     monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: machine)
     monkeypatch.setattr(memory, "CGROUP_FOLDER", tmp_path)
     return machine
@@ -99,9 +101,25 @@ async def test_a_download_shows_its_progress_and_stop_leaves_no_partial_file(hub
     agent = Agent(f"local:{REPO}")
     await stop(*await start(agent, "first", "0.02 of 0.04 GB"))
     await ended(REPO)
-    assert not list(tmp_path.rglob("*.incomplete"))
+    if sys.platform != "win32":  # there, the next download deletes it
+        assert not list(tmp_path.rglob("*.incomplete"))
     hub.flowing.set()
     assert (await agent.ask("second")).text == "second"
+    assert not list(tmp_path.rglob("*.incomplete"))
+
+
+@pytest.mark.parametrize("size", [0, 20, 30_000_000])
+async def test_weights_that_were_cut_short_are_downloaded_again(tmp_path, monkeypatch, size):
+    monkeypatch.setenv("HF_HUB_DISABLE_SYMLINKS", "1")  # as on Windows
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub" / "hub"))
+    agent = Agent(f"local:{REPO}")
+    await agent.ask("first")
+    engine.engines[REPO].close()
+    [weights] = tmp_path.rglob("model.safetensors")
+    os.truncate(weights, size)
+    assert not is_downloaded(f"local:{REPO}")
+    assert (await agent.ask("second")).text == "second"
+    assert weights.stat().st_size == len(FILES["model.safetensors"])
 
 
 async def test_one_visitor_s_stop_leaves_another_s_download_running(hub):
@@ -188,6 +206,15 @@ async def test_a_model_that_cannot_fit_says_so_before_the_download(hub, free):
     assert hub.paths == [] and engine.engines == {}
 
 
+def test_on_macos_the_memory_that_can_be_compressed_counts_as_free(free, monkeypatch):
+    monkeypatch.setattr(memory, "sys", SimpleNamespace(platform="darwin"))
+    free.available, free.active = 3 * 10**9, 6 * 10**9
+    memory.check_memory(EMBEDDED_SPEC.removeprefix("local:"))
+    free.active = 10**9
+    with pytest.raises(Fault, match=r"4\.0 GB is free"):
+        memory.check_memory(EMBEDDED_SPEC.removeprefix("local:"))
+
+
 @pytest.mark.parametrize(("limit", "expected"), [("3000000000", 2), ("max", 16)])
 def test_a_container_s_limit_bounds_the_free_memory(tmp_path, free, limit, expected):
     (tmp_path / "memory.max").write_text(f"{limit}\n")
@@ -195,7 +222,7 @@ def test_a_container_s_limit_bounds_the_free_memory(tmp_path, free, limit, expec
     assert memory.free_bytes() == expected * 10**9
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="Other processors always get Q8_0.")
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="Other processors always get Q8_0.")
 @pytest.mark.parametrize(("flags", "quantisation"), [("avx2", "Q6K"), ("avx2 avx512_vnni", "Q8_0")])
 async def test_the_quantisation_suits_the_processor(folder, monkeypatch, flags, quantisation):
     monkeypatch.setenv("FAKE_CPU_FLAGS", flags)

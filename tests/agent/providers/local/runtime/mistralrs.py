@@ -21,7 +21,7 @@ class Runner:
             raise ValueError("no weights found")
         (folder / "quantisation").write_text(in_situ_quant)
         if (folder / "slow").exists():
-            ctypes.PyDLL(None).sleep(120)  # holds the GIL, as the real one does
+            sleep_holding_the_gil(120)  # as the real one does while it loads
 
     def send_chat_completion_request(self, request):
         question = request.messages[-1]["content"]
@@ -38,6 +38,13 @@ class Runner:
 
     def tokenize_text(self, text, *_):
         return text.split()
+
+
+def sleep_holding_the_gil(seconds):
+    if sys.platform == "win32":
+        ctypes.PyDLL("kernel32").Sleep(seconds * 1000)
+    else:
+        ctypes.PyDLL(None).sleep(seconds)
 
 
 def chunk(text, finish=None, usage=None):
