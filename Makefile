@@ -5,7 +5,7 @@ FIREFOX_TESTS := $(addprefix tests/agent/page/browser/,test_asking.py viewer/tes
 # The tests start many processes, each of which would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-firefox test-model test-live check check-scripts
+.PHONY: run test test-firefox test-model test-live test-windows check check-scripts
 
 run: .venv/for-running
 	$(BIN)/python app.py $(ARGS)
@@ -24,6 +24,10 @@ test-model: .venv/for-testing
 # These spend a little of each vendor's key that is set.
 test-live: .venv/for-testing
 	GLASSLOOP_TEST_LIVE=1 $(BIN)/pytest -m live -rs $(ARGS)
+
+# These run on a Windows build of Python, under Wine.
+test-windows:
+	.ci/wine -m pytest -m 'not model and not live and not browser' --ignore tests/agent/page/browser $(ARGS)
 
 check-scripts:
 	npm install --silent --no-package-lock
