@@ -4,6 +4,8 @@ import errno
 import hashlib
 import os
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -13,6 +15,8 @@ from uuid import uuid4
 MAX_ENTRIES = 1_000
 MAX_FOLDER_BYTES = 100_000_000
 LOCK_S = 10
+REPLACE_ATTEMPTS = 20
+REPLACE_PAUSE_S = 0.05
 
 
 def save(path: Path, data: bytes) -> None:
@@ -26,9 +30,22 @@ def save(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def replace(draft: Path, path: Path) -> None:
+    """Windows cannot replace an open file. A reader or a virus scanner soon closes it, so wait a little."""
+    for _ in range(REPLACE_ATTEMPTS):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            if sys.platform != "win32":
+                raise
+            time.sleep(REPLACE_PAUSE_S)
+    raise OSError(errno.EBUSY, "another program has it open, or it is protected")
 
 
 @contextmanager

@@ -3,9 +3,19 @@
 import json
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from urllib.request import Request, urlopen
+
+import psutil
+
+
+def kill(process):
+    """Like kill -9. On Windows, a virtual environment's python.exe runs the real one as its child."""
+    children = psutil.Process(process.pid).children() if sys.platform == "win32" else []
+    process.kill()
+    psutil.wait_procs(children, timeout=30)
 
 
 def eventually(condition):

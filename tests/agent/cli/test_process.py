@@ -20,12 +20,12 @@ def run(*arguments):
     )
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has no pseudo-terminals of this kind.")
 def test_a_terminal_shows_each_write_and_takes_a_denial_with_a_note_and_an_approval(gemini, folder):
     gemini.script(
         *[call("write_file", path=path, content="new\n") for path in ("a.txt", "b.txt")], say("Ok.")
     )
-    pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals of this kind.")
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, b"Call it b.\ny\n")
     command = [*COMMAND, "ask", "Save it.", "--files", "my notes"]
     ran = subprocess.run(command, stdin=terminal, capture_output=True, text=True, timeout=120)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from fakes.process import kill
 from fakes.service import call, say, together
 from fakes.tools import add, of_type, statuses, types, unanswered, until
 from glassloop.agent import Agent, Log, Tool
@@ -85,13 +86,13 @@ async def test_after_kill_9_a_run_resumes_without_repeating_its_effect(gemini, h
         [sys.executable, "-c", CRASHES, gemini.spec, home], stdout=subprocess.PIPE
     ) as child:
         try:
-            assert child.stdout.readline() == b"sending\n"
+            assert child.stdout.readline().strip() == b"sending"
             log = Log.load(next(home.glob("*.jsonl")))
             assert log.running_elsewhere()
             with pytest.raises(Busy):
                 await agent.resume(log)
         finally:
-            child.kill()
+            kill(child)
     assert not log.running_elsewhere()
     run = await agent.resume(log)
     assert (run.reason, sorted(statuses(log))) == ("answered", ["interrupted", "ok"])

@@ -8,6 +8,7 @@ from fakes.client_files import FILES_OF_A, FILES_OF_B, readers_that_found, save_
 from fakes.service import call, say
 from glassloop.agent import Agent, Log, ScriptedModel, Specialist
 from glassloop.agent.events import ToolResult
+from glassloop.agent.log.file_store import make_safe_name
 from glassloop.tools import Files, Tables
 
 
@@ -99,3 +100,10 @@ async def test_an_attachment_is_renamed_only_if_it_differs_from_the_folders_file
     assert [attachment.name for attachment in run.log.events[0].attachments] == names[-1:]
     assert str(listing).count("terms.txt") == len(names)
     assert reading["text"] == text
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"), [("aux.csv", "_aux.csv"), ("NUL", "_NUL"), ("auxiliary.csv", "auxiliary.csv")]
+)
+def test_an_upload_never_keeps_the_name_of_a_windows_device(name, stored):
+    assert make_safe_name(name) == stored

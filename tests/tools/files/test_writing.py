@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from fakes.service import call, say
+from fakes.systems import IS_WINDOWS
 from glassloop.agent import Agent, Tool
 from glassloop.tools import Files, saving
 from glassloop.tools.files import writing
@@ -28,6 +30,24 @@ def test_a_replaced_file_keeps_its_mark_line_endings_and_mode(root):
     mode = file.stat().st_mode  # Windows keeps only a part of it
     Files(root).write_file("excel.csv", "é\nb\n")
     assert (file.read_bytes(), file.stat().st_mode) == ("é\r\nb\r\n".encode("utf-8-sig"), mode)
+
+
+def test_a_file_that_is_open_for_a_moment_is_still_replaced(root):
+    tools = Files(root)
+    tools.diff("main.py", "new")  # loads the libraries, so that the write below begins at once
+    reader = (root / "main.py").open()
+    threading.Timer(0.3, reader.close).start()
+    tools.write_file("main.py", "new")
+    assert (root / "main.py").read_text() == "new"
+
+
+@pytest.mark.skipif(not IS_WINDOWS, reason="Only Windows refuses to replace an open file.")
+def test_a_file_that_another_program_keeps_open_is_left_whole_and_the_cause_is_named(root):
+    with (root / "main.py").open() as reader:
+        with pytest.raises(ValueError, match="another program has it open"):
+            Files(root).write_file("main.py", "new")
+        assert reader.read() == "a\nb\nc\n"
+    assert not list(root.glob(".*.tmp"))
 
 
 def test_long_files_are_shown_as_a_whole_replacement(root, monkeypatch):

@@ -13,6 +13,7 @@ import pytest
 from fakes.paths import ROOT
 from fakes.process import eventually
 from fakes.service import call, say
+from fakes.systems import needs_processor_time
 from glassloop.agent import Agent, Limits
 from glassloop.tools import workers
 from glassloop.tools.maths import math_solver
@@ -63,6 +64,7 @@ def test_many_threads_each_get_their_own_answer():
         assert list(answers) == [str(n * 1001) for n in range(200)]
 
 
+@needs_processor_time
 def test_slow_problems_are_killed_and_do_not_hold_up_quick_ones():
     brief, started = replace(MATHS, seconds=2), []
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fakes.systems import HAS_SYMLINKS, IS_WINDOWS
 from glassloop.tools.tables.querying import execution
 
 
@@ -16,13 +17,15 @@ def test_files_that_are_outside_hidden_or_ignored_are_not_tables(tables, save, f
     for name in (".hidden.csv", "ignored.csv"):
         save(name, "A\nnot yours\n")
     save(".gitignore", "ignored.csv")
-    (folder / "link.csv").symlink_to(other)
+    if HAS_SYMLINKS:
+        (folder / "link.csv").symlink_to(other)
     for name in (other, "../other.csv", "link.csv", ".hidden.csv", "ignored.csv", "ignored", "*.csv"):
         for call, argument in ((tables.query_tables, f"FROM '{name}'"), (tables.describe_table, str(name))):
             with pytest.raises(ValueError, match=r"out of the folder|hidden or ignored|There is no table"):
                 call(argument)
 
 
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows allows no star in a name.")
 def test_a_name_with_a_star_reads_only_its_own_file(tables, save):
     save("z*.csv", "A,B\n" + "a fairly long name of a thing,5\n" * 20_000)
     save("z2.csv", "A,B\nnot asked for,1\n")
