@@ -78,7 +78,7 @@ def effects_begun(log):
 async def test_a_run_resumes_from_every_prefix_of_its_log(gemini, whole, home):
     for length in range(1, len(whole.events) + 1):
         path = home / f"{length}.jsonl"
-        path.write_text(jsonl.dump([whole.header, *whole.events[:length]]))
+        path.write_text(jsonl.dump([whole.header, *whole.events[:length]]), "utf-8")
         log, world = Log.load(path), World(gemini.spec)
         before = effects_begun(log)
         run = await world.finish(log)

@@ -9,7 +9,7 @@ FILES_OF_B = {"b.txt": "The fee for Damson is due in June.", "b.csv": "Client,Fe
 def save_all(folder, files):
     folder.mkdir(exist_ok=True)
     for name, text in files.items():
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, "utf-8")
     return [folder / name for name in files]
 
 

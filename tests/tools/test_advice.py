@@ -56,7 +56,7 @@ def test_memory_and_listings_keep_what_was_not_found(tmp_path):
     ],
 )
 def test_a_query_keeps_how_its_table_was_read(tmp_path, content, chart, fact, advice):
-    (tmp_path / "a.csv").write_text(content)
+    (tmp_path / "a.csv").write_text(content, "utf-8")
     tables = Tables(Files(tmp_path))
     output = tables.query_tables("SELECT * FROM 'a.csv'", chart=chart)
     assert_only_fact_is_shown(tables.query_tables, output, fact, advice)

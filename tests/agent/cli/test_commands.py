@@ -32,7 +32,7 @@ def test_the_answer_alone_is_on_stdout_and_the_trace_on_stderr(asked):
 def test_continue_follows_up_and_json_prints_the_whole_log(glassloop, gemini, asked, home):
     gemini.script(say("Yes."))
     ran = glassloop("ask", "Sure?", "--continue", asked.id, "--json")
-    assert (ran.code, ran.out) == (0, (home / "conversations" / f"{asked.id}.jsonl").read_text())
+    assert (ran.code, ran.out) == (0, (home / "conversations" / f"{asked.id}.jsonl").read_text("utf-8"))
     assert (ran.lines[0]["type"], gemini.results()) == ("conversation", ["58023"])
 
 
@@ -104,18 +104,18 @@ def test_with_no_terminal_a_write_stops_and_the_printed_command_completes_it(gla
     assert (ran.code, list((folder / "my notes").iterdir())) == (1, [])
     assert "approval" in ran.err and "+new" in ran.err
     assert glassloop(*shlex.split(ran.err.partition("To go on: glassloop")[2])).code == 0
-    assert (folder / "my notes" / "a.txt").read_text() == "new\n"
+    assert (folder / "my notes" / "a.txt").read_text("utf-8") == "new\n"
 
 
 def test_an_approval_in_a_file_from_elsewhere_counts_for_nothing(glassloop, gemini, folder):
     gemini.script(WRITE, say("Saved."))
     lines = glassloop("ask", "Save it.", "--yes", "--json").out.splitlines(keepends=True)
     approved = next(n for n, line in enumerate(lines, 1) if '"type":"approval"' in line)
-    (folder / "theirs.jsonl").write_text("".join(lines[:approved]))
+    (folder / "theirs.jsonl").write_text("".join(lines[:approved]), "utf-8")
     assert "no ending" in glassloop("show", "theirs.jsonl").out
     ran = glassloop("ask", "--continue", "theirs.jsonl", "--files", "my notes", "--json")
     assert (ran.lines[-1]["reason"], list((folder / "my notes").iterdir())) == ("approval", [])
-    assert (folder / "theirs.jsonl").read_text() == "".join(lines[:approved])
+    assert (folder / "theirs.jsonl").read_text("utf-8") == "".join(lines[:approved])
 
 
 def test_a_conversation_that_is_running_elsewhere_exits_1(glassloop, asked, home):

@@ -37,23 +37,25 @@ def test_verify_runs_what_it_can_with_no_key_and_writes_nothing(glassloop, sent,
 
 
 def test_verify_finds_a_forged_result_and_a_changed_file(glassloop, sent, folder):
-    sent.write_text(sent.read_text().replace('"result":"391"', '"result":"392"'))
+    sent.write_text(sent.read_text("utf-8").replace('"result":"391"', '"result":"392"'), "utf-8")
     (folder / "my notes" / "rent.txt").write_text("Rent: 590")
     ran = glassloop("verify", sent, "--files", "my notes")
     assert ran.code == 1 and "'392', but it is now '391'" in ran.out and "Rent: 590" in ran.out
 
 
 def test_verify_finds_evidence_that_the_result_does_not_have(glassloop, sent):
-    lines = [json.loads(line) for line in sent.read_text().splitlines()]
+    lines = [json.loads(line) for line in sent.read_text("utf-8").splitlines()]
     [result] = [line for line in lines if line["type"] == "tool_result" and "391" in str(line["output"])]
     result["description"]["sources"][0]["text"] = ["392"]
-    sent.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    sent.write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
     ran = glassloop("verify", sent)
     assert ran.code == 1 and "offers '392' as evidence" in ran.out
 
 
 def test_verify_compares_the_fields_that_two_versions_of_a_tool_share(glassloop, sent):
-    sent.write_text(sent.read_text().replace('"result":"391"', '"result":"391","dropped_since":1'))
+    sent.write_text(
+        sent.read_text("utf-8").replace('"result":"391"', '"result":"391","dropped_since":1'), "utf-8"
+    )
     ran = glassloop("verify", sent)
     assert (ran.code, ran.out.splitlines()[-1]) == (0, "1 hold, 0 differ, 2 skipped.")
 

@@ -19,7 +19,7 @@ from glassloop.agent.page.render.present import present
 from glassloop.agent.results.reading import description_of
 
 STORED = STORED_LOGS / "format-1.jsonl"
-LINES = STORED.read_text().splitlines()
+LINES = STORED.read_text("utf-8").splitlines()
 
 
 def test_a_format_1_log_opens_whole():
@@ -61,7 +61,7 @@ def test_a_format_1_log_is_migrated_in_memory_and_its_file_is_left_alone(home):
     first_result = next(line for line in lines if line["type"] == "tool_result" and line["status"] == "ok")
     first_result.update(output=old_maths, display={"latex": "2+2"})
     stored = "".join(json.dumps(line) + "\n" for line in lines)
-    (home / "old.jsonl").write_text(stored)
+    (home / "old.jsonl").write_text(stored, "utf-8")
 
     log = Log.load(home / "old.jsonl")
     result = log.events[first_result["seq"]]
@@ -69,13 +69,13 @@ def test_a_format_1_log_is_migrated_in_memory_and_its_file_is_left_alone(home):
     assert [block.latex for block in description.blocks[:2]] == ["2+2", "4"]
     assert (description.badge.tone, log.header.format) == ("good", 2)
     assert [event for event in log.events if event.type == "request"][-1].sizes["turns"] > 0
-    assert (home / "old.jsonl").read_text() == stored
+    assert (home / "old.jsonl").read_text("utf-8") == stored
 
 
 def test_a_format_1_log_whose_last_request_got_no_reply_has_the_sizes_of_the_step_before(home):
     last_request = max(index for index, line in enumerate(LINES) if json.loads(line)["type"] == "request")
     lines = [json.dumps(json.loads(line)) + "\n" for line in LINES[: last_request + 1]]
-    (home / "old.jsonl").write_text("".join(lines))
+    (home / "old.jsonl").write_text("".join(lines), "utf-8")
 
     requests = [event for event in Log.load(home / "old.jsonl").events if event.type == "request"]
     *_, answered, unanswered = [request for request in requests if request.scope is None]
@@ -87,7 +87,7 @@ async def test_a_format_1_log_continues_with_any_vendor(service, home):
     service.script(say("Welcome."))
     run = await Agent(service.spec, [add]).ask("Thanks.", Log.load(path))
     assert (run.text, service.results()) == ("Welcome.", ["Saved."])
-    assert path.read_text().startswith(STORED.read_text())
+    assert path.read_text("utf-8").startswith(STORED.read_text("utf-8"))
     added = len(LINES) - 1
     assert Log.load(path).events[added:] == run.log.events[added:]
 

@@ -65,7 +65,7 @@ async def test_every_recording_gives_the_reply_or_the_fault_that_it_holds(
     assert files
     for file in files:
         with subtests.test(file.stem):
-            recording = json.loads(file.read_text())
+            recording = json.loads(file.read_text("utf-8"))
             names = {call["name"] for call in recording["expect"]["calls"]}
             service.script(as_stream(recording))
             # Gemini 2.5 signs nothing, and asks for no signature back.

@@ -27,7 +27,7 @@ Total liabilities and equity | 37,531 | 40,321 | -7%
 @pytest.fixture
 def review(gemini, tmp_path):
     async def review(answer, *calls, question="What does it say?", folder=tmp_path):
-        (tmp_path / "report.txt").write_text(BALANCE_SHEET)
+        (tmp_path / "report.txt").write_text(BALANCE_SHEET, "utf-8")
         gemini.script(*calls or [call("read_file", path="report.txt")])
         gemini.always = lambda _: say(answer)
         run = await Agent(gemini.spec, [Files(folder).read_file], review=True).ask(question)

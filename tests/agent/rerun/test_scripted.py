@@ -103,6 +103,6 @@ async def test_a_scripted_run_replays():
 async def test_a_run_that_the_first_release_saved_replays():
     saved = Path(__file__).with_name("format-1")
     for file in sorted(saved.glob("*.jsonl")):
-        assert json.loads(file.read_text().partition("\n")[0])["format"] == 1
+        assert json.loads(file.read_text("utf-8").partition("\n")[0])["format"] == 1
         assert (await replayed(file, system="A scripted conversation.", zone=EAST)).text == "5"
     assert len(list(saved.iterdir())) == 3

@@ -24,7 +24,7 @@ def write_contract(file, clauses, rows=()):
     """A .docx file has automatic numbers, and the others have typed ones."""
     typed = [f"{number}. {clause}" for number, clause in enumerate(clauses, 1)]
     if file.suffix == ".txt":
-        file.write_text("\n".join(typed))
+        file.write_text("\n".join(typed), "utf-8")
     elif file.suffix == ".pdf":
         story = [Paragraph(line, getSampleStyleSheet()["BodyText"]) for line in typed]
         SimpleDocTemplate(str(file)).build([*story, Table(rows, spaceBefore=20)] if rows else story)
@@ -48,8 +48,8 @@ def compare(tmp_path):
     """A function that compares two texts."""
 
     def compare(old, new, suffix="txt"):
-        (tmp_path / f"old.{suffix}").write_text(old)
-        (tmp_path / f"new.{suffix}").write_text(new)
+        (tmp_path / f"old.{suffix}").write_text(old, "utf-8")
+        (tmp_path / f"new.{suffix}").write_text(new, "utf-8")
         return Files(tmp_path).compare_files(f"old.{suffix}", f"new.{suffix}")
 
     return compare
@@ -139,7 +139,7 @@ def test_a_sentence_that_ends_every_clause_does_not_seem_to_move(tmp_path):
     }
     for name, clauses in versions.items():
         texts = [f"Section {n}\n{n}.1 {text}\n{n}.2 This survives.\n" for n, text in enumerate(clauses, 1)]
-        (tmp_path / name).write_text("".join(texts))
+        (tmp_path / name).write_text("".join(texts), "utf-8")
     changes = Files(tmp_path).compare_files("old.txt", "new.txt")["changes"]
     assert [(change["removed"], change["added"]) for change in changes] == [
         ("", "Section 2 2.1 Smoking is forbidden. 2.2 This survives."),

@@ -45,7 +45,8 @@ def write_pptx(file):
 def write_html(file):
     file.write_text(
         "<figure><table><tr><td rowspan=2>Region<td colspan=2>2024<tr><td>H1<td>H2"
-        f"<tr><td rowspan=2>North<td>5<td>6<tr><td>7<td>8</table><figcaption>{CAPTION}</figcaption></figure>"
+        f"<tr><td rowspan=2>North<td>5<td>6<tr><td>7<td>8</table><figcaption>{CAPTION}</figcaption></figure>",
+        "utf-8",
     )
 
 

@@ -46,7 +46,7 @@ def write_xlsx(file):
 def write_html(file):
     rows = "".join("<tr><td>" + "<td>".join(row) for row in GRID)
     file.write_text(
-        f"<h2>Results</h2><p>Sales grew.</p><table><caption>Sales by region</caption>{rows}</table>"
+        f"<h2>Results</h2><p>Sales grew.</p><table><caption>Sales by region</caption>{rows}</table>", "utf-8"
     )
 
 
@@ -102,5 +102,5 @@ def test_a_document_that_another_version_cached_is_parsed_again(tmp_path, monkey
         older.setattr("glassloop.tools.documents.loading.code_version", lambda folder: "older")
         loader.load_file(file)
     [cached] = loader.cache.rglob("*.json")
-    cached.write_text(cached.read_text().replace("rightly", "wrongly"))
+    cached.write_text(cached.read_text("utf-8").replace("rightly", "wrongly"), "utf-8")
     assert loader.load_file(file).sections[0].text == "Read rightly"
