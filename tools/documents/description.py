@@ -117,20 +117,26 @@ def passage_source(name: str, passage: Json) -> Json:
 
 
 def make_source(path: str, place: Json, text: Any, unit: str) -> Json:
-    """A source with a name such as "report.pdf, page 3", "book.xlsx, sheet Costs" or "deal.docx, Payment"."""
+    """A source with a name such as "report.pdf, page 3", "a.xlsx, sheet Costs" or "a.docx, Fees › Late"."""
     page = place.get("page")
     if not page:
         name = path
     elif isinstance(page, int) or unit == "sheet":
         name = f"{path}, {unit} {page}"
     else:
-        name = f"{path}, {page}"
+        name = f"{path}, {place.get('title') or page}"
     source = {"name": name, "path": path, "page": page, "printed": place.get("printed", ""), "text": text}
-    return source | {key: place[key] for key in ("recognised", "doubtful") if key in place}
+    return source | {key: place[key] for key in ("title", "recognised", "doubtful") if key in place}
 
 
 def list_pages(passages: list[Json]) -> str:
-    return ", ".join(str(passage["page"]) for passage in passages)
+    return ", ".join(name_place(passage) for passage in passages)
+
+
+def name_place(passage: Json) -> str:
+    """The number of its page or slide, or else its sheet or its headings."""
+    page = passage["page"]
+    return str(page) if isinstance(page, int) else str(passage.get("title") or page)
 
 
 def best_sentences(query: str, sources: list[Json]) -> str:

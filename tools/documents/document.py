@@ -14,6 +14,7 @@ from .table import DocumentTable, render_table
 from .wording import pluralize
 
 MAX_SECTION_NAME_CHARS = 80
+HEADING_SEPARATOR = " › "
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Section:
     printed: str = ""  # the number that is printed on the page, if it differs from `page`
     is_recognised: bool = False  # it is a picture, and any text here was recognised from that
     doubtful: list[str] = field(default_factory=list)  # the recognised figures that may be misread
+    title: str = ""  # a slide's title, or the headings that it is under, such as "Truro branch › Budget"
 
     @cached_property
     def text(self) -> str:
@@ -129,6 +131,8 @@ class Document:
         place: dict[str, Any] = {"page": section.page or f"line {line}"}
         if self.unit in ("slide", "sheet") and section.page:
             place[self.unit] = section.page
+        if section.title:
+            place["title"] = section.title
         if section.printed:
             place["printed"] = section.printed
         if not self.has_numbered_sections:
@@ -165,7 +169,23 @@ def split_at_headings(blocks: Iterable[Block]) -> list[Section]:
         if name or not sections:
             sections.append(Section([], name or None))
         sections[-1].blocks.append(block)
+    add_heading_paths(sections)
     return sections
+
+
+def add_heading_paths(sections: list[Section]) -> None:
+    """Give each section the path of its headings, since many may have the same name, such as "Budget"."""
+    headed = [section for section in sections if section.page]
+    levels = [section.blocks[0].level for section in headed if isinstance(section.blocks[0], Heading)]
+    # A first heading that stands above all the others is the document's title, and tells none from another.
+    has_top_title = all(level > levels[0] for level in levels[1:])
+    path: dict[int, str] = {}  # the heading in force at each level
+    for index, (section, level) in enumerate(zip(headed, levels, strict=True)):
+        path = {above: name for above, name in path.items() if above < level}
+        path[level] = str(section.page)
+        section.title = HEADING_SEPARATOR.join(path.values())
+        if index == 0 and has_top_title:
+            path = {}
 
 
 def section_name(heading: Heading) -> str:

@@ -181,7 +181,8 @@ def attached_section(title: str, document: Document, section: Section) -> Sectio
     """A section of an attachment, with a name such as "Attachment: quote.pdf, page 2"."""
     name = title
     if section.page:
-        name += f", {section.page}" if document.unit == "section" else f", {document.unit} {section.page}"
+        is_heading = document.unit == "section"
+        name += f", {section.title or section.page}" if is_heading else f", {document.unit} {section.page}"
     marker = f"[{name}] [hidden]" if "hidden" in section.marker else f"[{name}]"
     # A scanned page can be shown only from a file of its own.
     blocks = [Paragraph(PICTURE_MARK) if block == Paragraph(SCAN_MARK) else block for block in section.blocks]

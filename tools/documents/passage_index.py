@@ -61,7 +61,8 @@ class PassageIndex:
 
     def add(self, passages: list[Passage]) -> None:
         for row, passage in enumerate(passages, len(self.passages)):
-            title = passage.section.page if isinstance(passage.section.page, str) else ""
+            section = passage.section
+            title = (section.title or section.page) if isinstance(section.page, str) else ""
             values = (row, to_indexed_form(passage.text), to_indexed_form(title))
             self.database.execute("INSERT INTO passages(rowid, text, title) VALUES (?, ?, ?)", values)
         self.passages += passages

@@ -98,12 +98,15 @@ def read_excerpt(
         if document.contents and (not wanted or document.unit == "sheet"):
             result["contents"] = format_contents(document)
         if first > 1 and shown[0].section.page:
-            result["starts_in"] = f"{document.unit} {shown[0].section.page}"
+            place = shown[0].section.title if document.unit == "section" else ""
+            result["starts_in"] = f"{document.unit} {place or shown[0].section.page}"
+    if wanted and document.unit == "section":  # the headings above those asked for are not in the text
+        result["headings"] = list(dict.fromkeys(line.section.title for line in shown))
     if gives_opening and loaded.outline():
         result.pop("contents", None)
         result["outline"] = format_outline(loaded.outline(), document)
         advice.append("Or give pages a heading of the outline, to read only that part.")
-    if document.kind != "text" or wanted:
+    if document.kind != "text" or wanted or len(document.sections) > 1:
         result["_display"] = {
             "unit": document.unit,
             "parts": section_parts(document, shown, len(text)),
@@ -226,7 +229,7 @@ def parse_page_ranges(text: str) -> list[range] | None:
 
 def has_name(section: Section, name: str) -> bool:
     own_name = section.printed or str(section.page)
-    return own_name.strip().casefold() == name.casefold()
+    return name.casefold() in (own_name.strip().casefold(), section.title.casefold())
 
 
 def format_contents(document: Document) -> str:
@@ -274,6 +277,7 @@ def section_parts(document: Document, lines: list[SectionLine], text_length: int
             extent["partial"] = True
         parts.append(
             {"page": section.page, "printed": section.printed, "span": [start, end], "extent": extent}
+            | ({"title": section.title} if section.title else {})
             | section.recognition_fields()
         )
     return parts

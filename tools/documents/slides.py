@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .captions import attach_captions
-from .document import Block, Document, Heading, Paragraph, Section
+from .document import Block, Document, Heading, Paragraph, Section, section_name
 from .equations import equation_text
 from .list_numbers import format_list_number
 from .marks import StyledRun, format_remark, join_runs
@@ -33,7 +33,8 @@ def read_slide(package: OfficePackage, name: str, number: int) -> Section:
     marker = f"[Slide {number}]"
     if slide.get("show") in FALSE_VALUES:
         marker += " [hidden]"
-    return Section(blocks, number, marker)
+    title = " ".join(section_name(block) for block in blocks if isinstance(block, Heading))
+    return Section(blocks, number, marker, title=title)
 
 
 def read_remarks(package: OfficePackage, name: str) -> Iterator[str]:

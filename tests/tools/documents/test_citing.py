@@ -6,6 +6,7 @@ from fakes.service import call, say
 from glassloop.agent import Agent, Tool
 from glassloop.agent.page.render.export import export_page
 from glassloop.agent.page.render.sources import EXPORT_PIXELS, show_places
+from glassloop.tools.documents.description import describe_comparison, describe_reading, describe_search
 
 
 @pytest.fixture
@@ -76,3 +77,37 @@ async def test_only_whole_words_and_figures_are_word_for_word(gemini, files, tmp
     gemini.always = lambda _: say(f'It says "{quoted}".')
     run = await Agent(gemini.spec, [files.read_file], review=True).ask("What does it say?")
     assert (("quotation", "matched") in [(m.kind, m.verdict) for m in run.log.events[-2].marks]) == exact
+
+
+def handbook(rent):
+    return (
+        "<html><h1>Handbook</h1><h2>Leeds branch</h2><h3>Budget</h3><p>Rent is 2,044.</p>"
+        f"<h2>Truro branch</h2><h3>Budget</h3><p>Rent is {rent}.</p></html>"
+    )
+
+
+def test_a_source_is_named_by_the_path_of_its_headings(files, tmp_path):
+    (tmp_path / "a.html").write_text(handbook("4,728"))
+    (tmp_path / "b.html").write_text(handbook("4,900"))
+    found = files.search_documents("Truro rent", "a.html")
+    assert found["passages"][0]["title"] == "Truro branch › Budget"
+    for description in [
+        describe_search(found),
+        describe_reading(files.read_file("a.html")),
+        describe_comparison(files.compare_files("a.html", "b.html")),
+    ]:
+        [source] = [each for each in description["sources"] if "a.html, Truro branch › " in each["name"]]
+        assert (source["name"], source["title"]) == ("a.html, Truro branch › Budget", "Truro branch › Budget")
+
+
+def test_a_reading_of_a_heading_says_which_headings_are_above_it(files, tmp_path):
+    (tmp_path / "a.html").write_text(handbook("4,728"))
+    both = files.read_file("a.html", pages="Budget")
+    assert both["headings"] == ["Leeds branch › Budget", "Truro branch › Budget"]
+    assert files.read_file("a.html", pages="Truro branch › Budget")["text"] == "Budget\nRent is 4,728."
+
+
+def test_a_markdown_file_has_a_source_for_each_heading(files, tmp_path):
+    (tmp_path / "a.md").write_text("# Leeds\n## Budget\nRent is 5.\n# Truro\n## Budget\nRent is 6.")
+    titles = [source.get("title") for source in describe_reading(files.read_file("a.md"))["sources"]]
+    assert titles[:4] == ["Leeds", "Leeds › Budget", "Truro", "Truro › Budget"]

@@ -7,6 +7,9 @@ from pptx import Presentation
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from glassloop.tools import Files
+from glassloop.tools.documents.description import describe_reading
+
 
 def test_slides_come_with_their_notes(tmp_path, lines):
     deck = Presentation()
@@ -44,3 +47,11 @@ def test_a_charts_values_keep_their_format(tmp_path, lines, cell_format, axis_fo
         chart.value_axis.tick_labels.number_format = axis_format
     deck.save(tmp_path / "a.pptx")
     assert lines("a.pptx")[-1] == f"Margin,2026-03-31: {figure}"
+
+
+def test_a_slides_title_is_its_sources_title(tmp_path):
+    deck = Presentation()
+    deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = "Truro branch"
+    deck.save(tmp_path / "a.pptx")
+    source = describe_reading(Files(tmp_path).read_file("a.pptx"))["sources"][0]
+    assert (source["name"], source["title"]) == ("a.pptx, slide 1", "Truro branch")
