@@ -98,11 +98,14 @@ class RouteClient:
     port: int
     visitor: str
 
+    @property
+    def headers(self):
+        return {"X-Visitor": f"the long token of {self.visitor}", "Content-Type": "application/json"}
+
     def send(self, method, route, body=None):
         """Return the body of the response, which must be a success."""
-        headers = {"X-Visitor": f"the long token of {self.visitor}", "Content-Type": "application/json"}
         connection = HTTPConnection("127.0.0.1", self.port)
-        connection.request(method, f"/glassloop/{route}", body, headers)
+        connection.request(method, f"/glassloop/{route}", body, self.headers)
         response = connection.getresponse()
         data = response.read()
         assert response.status == 200, data

@@ -73,9 +73,7 @@ def time_sum(port, number, arrival):
     sleep_until(arrival)
     client = RouteClient(port, f"visitor {number % ORDINARY_VISITORS}")
     arguments = {"operation": "evaluate", "expression": f"{number} * 1234"}
-    _, stream = run_instructions(
-        client, tool="math_solver", arguments=arguments, answer=f"It is {number * 1234}."
-    )
+    _, stream = run_instructions(client, calls=[("math_solver", arguments)], answer=f"It is {number * 1234}.")
     seconds = time.perf_counter() - arrival
     outcome = describe_outcome(stream)
     assert outcome == "answered", outcome
@@ -143,7 +141,7 @@ def search_new_pdf(client, number):
     data = make_pdf() + f"%{number}\n".encode()  # a different last line, so that each file is parsed afresh
     arguments = {"query": "revenue region 7 year 46", "path": name}
     answer = "It rose to 44,949 euros (page 47)."
-    return run_with_file(client, name, data, tool="search_documents", arguments=arguments, answer=answer)
+    return run_with_file(client, name, data, calls=[("search_documents", arguments)], answer=answer)
 
 
 def query_new_csv(client, number):
@@ -153,14 +151,12 @@ def query_new_csv(client, number):
         "sql": f"SELECT Date, Region, sum(Amount) FROM '{name}' GROUP BY ALL ORDER BY 1",
         "chart": "line",
     }
-    return run_with_file(
-        client, name, data, tool="query_tables", arguments=arguments, answer="See the chart."
-    )
+    return run_with_file(client, name, data, calls=[("query_tables", arguments)], answer="See the chart.")
 
 
 def try_hard_integral(client, number):
     arguments = {"operation": "integrate", "expression": f"exp(x)*sin(x)^7*log(x+{number})/sqrt(x^5+x+1)"}
-    return run_instructions(client, tool="math_solver", arguments=arguments, answer="That was hard.")
+    return run_instructions(client, calls=[("math_solver", arguments)], answer="That was hard.")
 
 
 def stream_table(client, _number):

@@ -1,6 +1,6 @@
 """A stand-in for Gemini that does what the question tells it to, for the benchmarks of visitors.
 
-The question is JSON. If it has a `tool` and its `arguments`, the model first makes that call. Then it streams
+The question is JSON. If it has `calls`, each a tool and its arguments, the model first makes them. It streams
 the question's `answer` or, if there is none, a Markdown table of `table_chars` characters.
 """
 
@@ -32,8 +32,8 @@ def reply_parts(request):
     turns = request["contents"]
     # The notes on a question's attachments follow its first line.
     instructions = json.loads(turns[0]["parts"][0]["text"].splitlines()[0])
-    if "tool" in instructions and len(turns) == 1:
-        return [{"functionCall": {"name": instructions["tool"], "args": instructions["arguments"]}}]
+    if "calls" in instructions and len(turns) == 1:
+        return [{"functionCall": {"name": name, "args": args}} for name, args in instructions["calls"]]
     text = instructions.get("answer") or make_table(instructions["table_chars"])
     return [{"text": text[start : start + CHUNK_CHARS]} for start in range(0, len(text), CHUNK_CHARS)]
 

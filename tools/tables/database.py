@@ -4,13 +4,15 @@ from typing import Any
 
 import duckdb
 
+from .limits import DATABASE_GIGABYTES
+
 Database = duckdb.DuckDBPyConnection
 
 SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,  # or a query could read a Python variable by its name
-    "memory_limit": "1GiB",
+    "memory_limit": f"{DATABASE_GIGABYTES}GiB",
     "async_threads": 1,
 }
 

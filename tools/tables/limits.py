@@ -1,5 +1,7 @@
 """Which files count as tables, and the limits on reading and querying them."""
 
+from dataclasses import replace
+
 from ..workers import WorkerSpec
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -25,6 +27,8 @@ QUERYING_WORKER = WorkerSpec(
     memory=2 * 2**30,
     advice="Filter or group the rows, and check each join.",
 )
+EXPORTING_WORKER = replace(QUERYING_WORKER, seconds=120)  # writing the largest download outlasts any query
+DATABASE_GIGABYTES = 1  # DuckDB's part of a worker's memory. The rest is for Python and the result.
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_IN_MEMORY_BYTES = 200 * 10**6  # a workbook, or text that is not UTF-8, is read whole

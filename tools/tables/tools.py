@@ -19,7 +19,13 @@ from .description import (
     describe_table_result,
     summarize_tables,
 )
-from .limits import MAX_SQL_CHARS, MAX_TABLES_DESCRIBED, MAX_TABLES_IN_QUERY, QUERYING_WORKER
+from .limits import (
+    EXPORTING_WORKER,
+    MAX_SQL_CHARS,
+    MAX_TABLES_DESCRIBED,
+    MAX_TABLES_IN_QUERY,
+    QUERYING_WORKER,
+)
 from .loaded_table import LoadedTable, PreparedQuery, TableView, tables_of
 from .read_as import parse_read_as
 from .sql import (
@@ -163,7 +169,7 @@ class Tables:
         query = self._prepare(str(arguments.get("sql")), str(arguments.get("read_as") or ""), stop=None)
         with self.cache.scratch_folder() as scratch:
             file = Path(scratch, "result")
-            workers.run(QUERYING_WORKER, "export", {"query": query, "format": format, "file": str(file)})
+            workers.run(EXPORTING_WORKER, "export", {"query": query, "format": format, "file": str(file)})
             return file.read_bytes()
 
     def receive(self, file: Path, stop: threading.Event | None = None) -> dict[str, str] | None:

@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from weakref import WeakValueDictionary
 
-from .memory import MemoryBound, find_memory_bound
+from .memory import MemoryBound, find_memory_bound, resident_bytes
 from .processes import Json, Worker, fork, spawn
 from .spec import WALL_CLOCK_FACTOR, WorkerSpec
 from .stock import WorkerStock
@@ -28,6 +28,7 @@ VISITOR_SHARE = 1 / 4  # of the slow slots. It counts all of a visitor's jobs, t
 ADDRESS_SHARE = 3 / 4  # it counts only slow jobs, since many people may share an address
 MAX_QUEUE_SECONDS = 20  # how long a visitor waits for other visitors. Nobody is refused for their own work.
 POLL_SECONDS = 0.05
+SYSTEM_LIMITS_MEMORY = sys.platform == "linux"  # elsewhere, a worker's own limit is enforced from here
 
 BUSY = "The machine is busy with other work, so this was not finished. Try again in a few seconds."
 
@@ -147,6 +148,8 @@ class Pool:
             if task.watch:
                 task.watch()
             self.stock.enforce_memory_bound()
+            if not SYSTEM_LIMITS_MEMORY and worker.pid and resident_bytes(worker.pid) > task.spec.memory:
+                return {"refusal": task.spec.memory_limit_message}
             if worker.seconds_worked() > seconds:
                 return None
             if time.monotonic() - worker.sent_at > task.spec.seconds * WALL_CLOCK_FACTOR:

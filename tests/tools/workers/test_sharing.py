@@ -136,6 +136,14 @@ def test_jobs_that_do_not_fit_together_run_one_after_the_other(bench):
     assert "answer" in first.result() and "answer" in second.result()
 
 
+def test_a_jobs_own_limit_on_memory_holds_where_the_system_does_not_enforce_it(bench, monkeypatch):
+    monkeypatch.setattr(pool, "SYSTEM_LIMITS_MEMORY", False)
+    unlimited = bench.pool.stock.start_worker
+    monkeypatch.setattr(bench.pool.stock, "start_worker", lambda _: unlimited(SPEC))
+    reply = bench.start(None, replace(SPEC, memory=2**27), megabytes=200).result(60)
+    assert "limit of 0.125 GB" in reply["refusal"]
+
+
 def test_idle_workers_give_their_memory_to_a_job(bench):
     bench.limit_memory(400)
     other_kind = replace(SPEC, seconds=59)

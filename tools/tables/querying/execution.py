@@ -9,6 +9,7 @@ import duckdb
 
 from ...workers import Refusal
 from ..database import Database, connect
+from ..limits import DATABASE_GIGABYTES, QUERYING_WORKER
 from ..loaded_table import LoadedColumn, LoadedTable, PreparedQuery, TableView, parquet_column, tables_of
 from ..sql import lowercase_tokens, names_in, quote_name, quote_path, quote_text, split_name
 from ..wording import list_available_tables, list_some
@@ -41,7 +42,8 @@ def execute(query: PreparedQuery) -> Iterator[Database]:
             check_utc_offsets(query)
             yield start_query(database, sql)
         except duckdb.OutOfMemoryException:
-            raise MemoryError from None
+            limit = f"the limit of {DATABASE_GIGABYTES} GB of memory for a query"
+            raise Refusal(f"This needs more than {limit}. {QUERYING_WORKER.advice}") from None
         except duckdb.Error as error:
             raise Refusal(explain_error(error, query)) from None
 
