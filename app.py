@@ -11,12 +11,14 @@ if __package__ and not TYPE_CHECKING:
     from .agent.log.own_files import ConversationFiles
     from .agent.wiring.config import BuiltIns
     from .agent.wiring.workspace import Workspace
+    from .tools.workers import work_for
 else:
     import tools
     from agent import Specialist, Tool, cli
     from agent.log.own_files import ConversationFiles
     from agent.wiring.config import BuiltIns
     from agent.wiring.workspace import Workspace
+    from tools.workers import work_for
 
 RESEARCH = Specialist(
     "research",
@@ -102,7 +104,7 @@ BUILT_INS = BuiltIns(
     ],
     memory=tools.Memory,
     warm_up=tools.warm_up,
-    work_for=tools.workers.work_for,
+    work_for=work_for,
     examples=[
         ("What is the capital of France?", None),
         ("Integrate x**2 * sin(x) with respect to x", None),

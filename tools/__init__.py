@@ -1,6 +1,5 @@
 """The tools: plain typed functions that know nothing of any agent."""
 
-from . import workers
 from .dates import Dates, date_time
 from .files.tools import Files
 from .maths import math_solver, plot, warm_up
@@ -22,5 +21,4 @@ __all__ = [
     "traits",
     "warm_up",
     "web_search",
-    "workers",
 ]

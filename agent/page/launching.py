@@ -1,6 +1,8 @@
 """Starting the server, either for its owner alone or for the public."""
 
+import gc
 import os
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -44,11 +46,21 @@ def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool,
     page = start_server(server, host, port, share)
     with suppress(KeyboardInterrupt):
         warm_up(server)
+        if server.is_public:
+            shorten_pauses()
         while True:
             time.sleep(1)
     # The runs end first, while the server can still send their last events to the browsers.
     server.running_tasks.shut_down()
     page.close()
+
+
+def shorten_pauses() -> None:
+    """Tune the interpreter, in which one visitor's work would otherwise make all the others wait."""
+    # After each read or write, the event loop waits this long for a busy thread. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
+    # A full garbage collection would scan all that Gradio and the SDK have loaded, which is never freed.
+    gc.freeze()
 
 
 def is_on_space() -> bool:

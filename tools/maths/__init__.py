@@ -51,6 +51,7 @@ Operation = Literal[
     repeatable=True,
     checkable=True,
     shareable=True,
+    timed=False,  # its worker has a limit on processor time, which waiting for a turn does not use up
     describe=describe,
     judge=judge,
     examples=examples_of("math_solver"),
@@ -102,7 +103,7 @@ def math_solver(
     return dict(workers.run(MATHS, "solve", arguments, trivial=is_usually_quick, stop=stop))
 
 
-@traits(repeatable=True, checkable=True, shareable=True, describe=describe_plot)
+@traits(repeatable=True, checkable=True, shareable=True, timed=False, describe=describe_plot)
 def plot(
     expressions: str,
     variable: str = "",

@@ -14,7 +14,7 @@ from fakes.paths import ROOT
 from fakes.process import eventually
 from fakes.service import call, say
 from fakes.systems import needs_processor_time
-from glassloop.agent import Agent, Limits
+from glassloop.agent import Agent, Limits, Tool
 from glassloop.tools import workers
 from glassloop.tools.maths import math_solver
 from glassloop.tools.maths.limits import MATHS, MAX_MEMORY_BYTES
@@ -89,7 +89,8 @@ async def test_a_call_that_nobody_waits_for_has_its_worker_killed(gemini):
     math_solver("evaluate", "6*7")
     worker = shared_pool().stock.idle[MATHS][-1]
     gemini.script(call("math_solver", **HARD), say("It took too long."))
-    await Agent(gemini.spec, [math_solver], limits=Limits(tool_seconds=0.5)).ask("Factor it.")
+    timed = Tool.of(math_solver, timed=True)
+    await Agent(gemini.spec, [timed], limits=Limits(tool_seconds=0.5)).ask("Factor it.")
     assert eventually(lambda: worker.seconds_worked() > 3 or not worker.alive)
     assert not worker.alive
 
@@ -180,7 +181,7 @@ def test_a_library_that_loads_late_and_uses_the_standard_streams_does_not_distur
         "    os.write(1, b'a message from native code')\n"
         "    return os.read(0, 1).decode()\n",
     )
-    assert Pool(spawn, 1, 1).ask(spec, {"function": "load", "arguments": {}})["answer"] == ""
+    assert Pool(spawn, 1, 1).ask(WorkerTask(spec, {"function": "load", "arguments": {}}))["answer"] == ""
 
 
 def test_a_worker_scans_no_system_fonts_and_leaves_the_users_list_alone(spec_of, tmp_path, monkeypatch):

@@ -121,9 +121,10 @@ def test_the_cache_gives_way_to_other_tables_and_to_uploads(serve, home, tmp_pat
     assert len(visitor.get("files-and-facts").json()["files"]) == 3
 
 
-def test_a_table_is_not_held_to_the_time_limit_of_other_tools(serve, gemini):
+def test_tables_and_maths_are_not_held_to_the_time_limit_of_other_tools(serve, gemini):
     visitor = serve(limits=Limits(tool_seconds=0.001))
     file = visitor.upload("a.csv", b"A\n1\n2\n")
-    gemini.script(call("query_tables", sql="SELECT sum(A) FROM a"), say("Done."))
-    [result] = of_type(visitor.follow(visitor.ask(attachments=[file])), "tool_result")
-    assert result["output"]["rows"] == [[3]]
+    query = call("query_tables", sql="SELECT sum(A) FROM a")
+    gemini.script(query, call("math_solver", operation="evaluate", expression="6*7"), say("Done."))
+    table, maths = of_type(visitor.follow(visitor.ask(attachments=[file])), "tool_result")
+    assert table["output"]["rows"] == [[3]] and maths["output"]["result"] == "42"
