@@ -52,14 +52,18 @@ def find_table_captions(items: Iterable[Block | Caption]) -> list[Block | Captio
             if text.strip():
                 follows_figure = text.lstrip().startswith((PICTURE_MARK, "[Chart", "[Diagram"))
         else:
-            follows_figure = False
+            follows_figure = is_chart(item)
         found.append(item)
     return found
 
 
 def may_join_table(item: Block | Caption) -> bool:
     is_blank = isinstance(item, Paragraph) and not item.text.strip()
-    return is_blank or isinstance(item, Caption | DocumentTable)
+    return is_blank or (isinstance(item, Caption | DocumentTable) and not is_chart(item))
+
+
+def is_chart(item: Block | Caption) -> bool:
+    return isinstance(item, DocumentTable) and item.caption.startswith("[Chart")
 
 
 def pair_captions(run: list[Block | Caption]) -> None:

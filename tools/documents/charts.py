@@ -1,11 +1,11 @@
-"""Writing the figures of an Office chart as text, each in its number format."""
+"""Reading an Office chart as a table, with each figure in its number format."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .marks import format_remark
 from .number_formats import format_value
-from .table import format_csv_row
+from .table import DocumentTable
 
 Xml = Any  # an element of lxml, which ships no types
 IS_TRUE = "[@val='1' or @val='true']"
@@ -19,26 +19,52 @@ class ChartSource(NamedTuple):
     date1904: bool
 
 
-def chart_text(chart: Xml, source: ChartSource | None = None) -> str:
-    """The chart's title, and then a line for each series, such as "Sales,North: 12,South: 9"."""
+def chart_table(chart: Xml, source: ChartSource | None = None) -> DocumentTable:
+    """A table with a column for each series and a row for each category, as the chart's own sheet has."""
     date1904 = bool(chart.xpath(f"date1904{IS_TRUE}"))
     if source:
         copy_cell_formats(chart, source)
         date1904 = source.date1904
-    title = "".join(chart.xpath("chart/title//t/text()"))
-    lines = [format_remark("Chart", title) or "[Chart]"]
-    for series in chart.iter("ser"):
-        categories = read_points(series.xpath("cat | xVal"), axis_format(series, 0), date1904)
+    all_series = list(chart.iter("ser"))
+    # A row is known by its category too, since each series of a scatter chart has its own.
+    rows: dict[tuple[int, str], list[str]] = {}
+    categories: dict[int, str] = {}
+    for column, series in enumerate(all_series):
+        categories = read_categories(series, date1904) or categories
         figures = read_points(
             series.xpath("val | yVal"), label_format(series) or axis_format(series, 1), date1904
         )
-        cells = [series.findtext("tx//v", "")]
         for index, figure in figures.items():
-            category = categories.get(index)
-            cells.append(f"{category}: {figure}" if category else figure)
-        if line := format_csv_row([" ".join(cell.split()) for cell in cells]):
-            lines.append(line)
-    return "\n".join(lines)
+            cells = rows.setdefault((index, categories.get(index, "")), [""] * len(all_series))
+            cells[column] = figure
+
+    keys = sorted(rows, key=lambda key: key[0])
+    names = [" ".join(series.findtext("tx//v", "").split()) for series in all_series]
+    headings = [["", *names]] if any(names) else []
+    labels = [category for _, category in keys]
+    return DocumentTable(chart_caption(chart), headings, labels, [rows[key] for key in keys], separator="|")
+
+
+def chart_caption(chart: Xml) -> str:
+    """The chart's title, and those of its axes, which often give the unit."""
+    titles = chart.xpath("chart/title | chart/plotArea/*/title")
+    texts = ["".join(title.xpath(".//t/text() | .//v/text()")) for title in titles]
+    return format_remark("Chart", "; ".join(text for text in texts if text)) or "[Chart]"
+
+
+def read_categories(series: Xml, date1904: bool) -> dict[int, str]:
+    """The name of each category, by its index. One that is in a group is named such as "2025 Q1"."""
+    levels = series.xpath("cat//lvl") or series.xpath("cat | xVal")
+    if not levels:
+        return {}
+    categories = read_points(levels[:1], axis_format(series, 0), date1904)
+    for level in levels[1:]:
+        groups = read_points([level], "", date1904)  # by the index of each group's first category
+        group = ""
+        for index in sorted(categories):
+            group = groups.get(index, group)
+            categories[index] = f"{group} {categories[index]}".strip()
+    return categories
 
 
 def copy_cell_formats(chart: Xml, source: ChartSource) -> None:
@@ -52,12 +78,12 @@ def copy_cell_formats(chart: Xml, source: ChartSource) -> None:
                 point.set("formatCode", point.get("formatCode", code))
 
 
-def read_points(sources: list[Xml], chart_format: str, date1904: bool) -> dict[str, str]:
-    """The text of each point, by its index. Of categories in several levels, the first level is kept.
+def read_points(sources: list[Xml], chart_format: str, date1904: bool) -> dict[int, str]:
+    """The text of each point, by its index.
 
     A number has the format of its cell or, if that cell has none, the one in which the chart shows it.
     """
-    points: dict[str, str] = {}
+    points: dict[int, str] = {}
     for source in sources:
         for point in source.iter("pt"):
             text = point.findtext("v", "")
@@ -66,7 +92,7 @@ def read_points(sources: list[Xml], chart_format: str, date1904: bool) -> dict[s
                 if code.lower() == "general":
                     code = chart_format or code
                 text = format_number_text(text, code, date1904)
-            points.setdefault(point.get("idx"), text)
+            points[int(point.get("idx", 0))] = " ".join(text.split())
     return points
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from lxml import etree
 
-from .charts import ChartSource, chart_text
+from .charts import ChartSource, chart_table
 from .marks import PICTURE_MARK, format_remark
+from .table import DocumentTable
 
 Xml = Any  # an element of lxml, which ships no types
 EMPTY_ELEMENT = etree.Element("nothing")  # stands for a missing element, so that callers need no check
@@ -48,10 +49,13 @@ class OfficePackage(zipfile.ZipFile):
         names = list(self.related_parts(name, kind).values())
         return self.read_xml(names[0]) if names else EMPTY_ELEMENT
 
-    def describe_drawing(self, name: str, shape: Xml, source: ChartSource | None = None) -> str:
-        """A chart's figures, a diagram's words, or a mark for what cannot be read. `name` holds the shape."""
-        if chart_id := attribute_at(shape, ".//chart", "rid"):
-            return chart_text(self.read_xml(self.related_parts(name)[chart_id]), source)
+    def read_charts(self, name: str, shape: Xml, source: ChartSource | None = None) -> list[DocumentTable]:
+        """A table for each chart in a shape, which may be a group. The part `name` holds the shape."""
+        chart_ids = shape.xpath(".//chart/@rid")
+        return [chart_table(self.read_xml(self.related_parts(name)[each]), source) for each in chart_ids]
+
+    def describe_drawing(self, name: str, shape: Xml) -> str:
+        """A diagram's words, or a mark for what cannot be read. The part `name` holds the shape."""
         if diagram_id := attribute_at(shape, ".//relIds", "rdm"):
             diagram = self.read_xml(self.related_parts(name)[diagram_id])
             return format_remark("Diagram", "; ".join(diagram.xpath("//t/text()")))

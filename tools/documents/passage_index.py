@@ -25,6 +25,9 @@ STOP_WORDS = {
     *("is", "it", "many", "much", "of", "on", "or", "that", "the", "this", "to", "was", "were", "what"),
     *("when", "where", "which", "who", "why", "with"),
 }
+MAX_STAND_INS = 50
+
+StandIns = dict[str, list[str]]  # the words to look for in place of some words of a query
 
 
 class Query:
@@ -53,7 +56,8 @@ class Matches:
 
 
 class PassageIndex:
-    def __init__(self, tokenizer: str = STEMMING_TOKENIZER) -> None:
+    def __init__(self, tokenizer: str = STEMMING_TOKENIZER, stand_ins: StandIns | None = None) -> None:
+        self.stand_ins = stand_ins or {}
         self.passages: list[Passage] = []
         self.database = sqlite3.connect(":memory:")
         columns = f"text, title, content='', tokenize='{tokenizer}'"
@@ -80,9 +84,17 @@ class PassageIndex:
 
     def find_rows(self, phrases: list[str], operator: str) -> list[int]:
         """The rows that have all of the phrases (AND) or any of them (OR), best first."""
-        expression = f" {operator} ".join(map(phrase_expression, phrases))
+        expression = f" {operator} ".join(map(self.expression_with_stand_ins, phrases))
         statement = "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY rank"
         return [row for (row,) in self.database.execute(statement, [expression])]
+
+    def expression_with_stand_ins(self, phrase: str) -> str:
+        forms = [phrase]
+        for word, others in self.stand_ins.items():
+            pattern = re.compile(rf"\b{re.escape(word)}\b")
+            if pattern.search(phrase):
+                forms = [pattern.sub(other, form) for form in forms for other in others][:MAX_STAND_INS]
+        return "(" + " OR ".join(map(phrase_expression, forms)) + ")"
 
     def close(self) -> None:
         self.database.close()

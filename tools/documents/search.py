@@ -12,7 +12,7 @@ from typing import Any
 from unicodedata import normalize
 
 from .loading import LazyDocument
-from .passage_index import Matches, PassageIndex, Query, literal_rows
+from .passage_index import Matches, PassageIndex, Query, StandIns, literal_rows
 from .passages import Passage, is_within, split_into_passages, split_section, widen_to_tables
 from .wording import format_ranges, pluralize
 
@@ -25,6 +25,7 @@ MAX_CANDIDATES = 200
 MAX_LISTED_FILES = 100
 MAX_LISTED_PLACES = 100  # lines, or the pages that have only some of the words
 MAX_MISSING_WORDS = 5
+MAX_LISTED_STAND_INS = 5
 MAX_SUGGESTIONS = 2
 MIN_SUGGESTION_LIKENESS = 0.75
 LETTERS_PATTERN = re.compile(r"[^\W\d_]{3,}")
@@ -39,7 +40,10 @@ class Findings:
     advice: list[str]  # only for the model
 
 
-def search_passages(query_text: str, documents: dict[str, LazyDocument]) -> Findings:
+def search_passages(
+    query_text: str, documents: dict[str, LazyDocument], stand_ins: StandIns | None = None
+) -> Findings:
+    """If a word is nowhere, the search is made again with the words that begin with it as `stand_ins`."""
     query = Query(query_text)
     # In a PDF's plain text, a letter of the Symbol font may be a Latin one, so that "µg" is "mg".
     needs_layout = bool(GREEK_PATTERN.search(query_text))
@@ -47,7 +51,7 @@ def search_passages(query_text: str, documents: dict[str, LazyDocument]) -> Find
     for path, loaded in documents.items():
         passages += split_into_passages(path, loaded.whole() if needs_layout else loaded.draft)
 
-    with closing(PassageIndex()) as index:
+    with closing(PassageIndex(stand_ins=stand_ins)) as index:
         index.add(passages)
         matches = index.find(query)
         best = choose_passages(matches, query)
@@ -61,7 +65,13 @@ def search_passages(query_text: str, documents: dict[str, LazyDocument]) -> Find
         plain_rows = {row for row, each in enumerate(passages) if each.document.kind == "PDF"}
         chosen = choose_passages(finished.without(plain_rows), query)
 
+    if stand_ins is None and (longer := words_beginning_with(missing, passages)):
+        return search_passages(query_text, documents, longer)
+
     findings = Findings(chosen, [], [], [])
+    for word, others in (stand_ins or {}).items():
+        examples = ", ".join(others[:MAX_LISTED_STAND_INS])
+        findings.notes.append(f'"{word}" is nowhere, so words that begin with it count, such as: {examples}.')
     if query.quoted and not finished.exact:
         findings.notes.append("No passage has the quoted words in that order.")
     if missing:
@@ -184,11 +194,27 @@ def list_places(passages: list[Passage], lists_every_page: bool) -> Json:
     return {key: f"{listed}, and more after these" if is_cut else listed}
 
 
-def missing_words_note(missing: list[str], passages: list[Passage]) -> str:
-    """Name the words that no passage has, each with any that are spelled nearly the same."""
+def vocabulary_of(passages: list[Passage]) -> set[str]:
     vocabulary = set()
     for text in {passage.section.text for passage in passages}:
         vocabulary.update(LETTERS_PATTERN.findall(text.lower()))
+    return vocabulary
+
+
+def words_beginning_with(missing: list[str], passages: list[Passage]) -> StandIns:
+    """Such as "russian" for "Russia", with the shortest first."""
+    beginnings = [word for word in missing if LETTERS_PATTERN.fullmatch(word)][:MAX_MISSING_WORDS]
+    vocabulary = sorted(vocabulary_of(passages)) if beginnings else []
+    stand_ins = {}
+    for word in beginnings:
+        if longer := [known for known in vocabulary if known.startswith(word.lower())]:
+            stand_ins[word] = sorted(longer, key=len)
+    return stand_ins
+
+
+def missing_words_note(missing: list[str], passages: list[Passage]) -> str:
+    """Name the words that no passage has, each with any that are spelled nearly the same."""
+    vocabulary = vocabulary_of(passages)
     hints = []
     for word in missing:
         same_initial = [known for known in vocabulary if known[0] == word[0].lower()]

@@ -227,6 +227,7 @@ def find_headers_and_footers(document: Document) -> dict[tuple[int, int], str]:
 
 def without_page_number(line: str, page: Section) -> str:
     """On page 3, remove "3", "3 of 12" and "3/12", but not the 3 of "3.5" or "1,3"."""
-    number = rf"(?<![\d.,])\b({re.escape(page.printed)}|{page.page})\b"
+    _, _, printed = page.printed.rpartition("-")  # the prefix of "A-3" is the same on each page
+    number = rf"(?<![\d.,])\b({re.escape(printed)}|{page.page})\b"
     total = r"(\s*(of|/)\s*\d+)?(?![.,]\d)"
     return " ".join(re.sub(number + total, "", line).split())

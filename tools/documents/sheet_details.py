@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .errors import UnreadableFile
 from .marks import TextStyle
+from .table import DocumentTable
 
 MAX_SHEET_CELLS = 20_000_000
 CellPosition = tuple[int, int]  # the row and the column
@@ -42,7 +43,8 @@ class SheetDetails:
     merged_ranges: list[CellRange] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
     hidden_columns: list[int] = field(default_factory=list)
-    drawings: list[str] = field(default_factory=list)  # the text of each chart, text box or picture
+    drawings: list[str] = field(default_factory=list)  # the text of each text box or picture
+    charts: list[DocumentTable] = field(default_factory=list)
 
     def style_at(self, row: int, column: int) -> CellStyle:
         styles = self.styles.get(row, [])

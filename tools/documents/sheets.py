@@ -45,6 +45,7 @@ def sheet_blocks(sheet: Worksheet) -> list[Block]:
     for start, end in pairwise([*find_table_starts(grid), len(grid)]):
         hidden_rows = [row - start for row in sheet.details.hidden_rows if start <= row < end]
         blocks.append(build_table(grid[start:end], hidden_rows=hidden_rows))
+    blocks += sheet.details.charts
     blocks += [Paragraph(text) for text in sheet.details.drawings]
     return blocks
 

@@ -9,6 +9,7 @@ from .list_numbers import format_list_number
 from .marks import StyledRun, format_remark, join_runs
 from .merged_cells import SourceCell, SourceRow, assemble_table
 from .office import OfficePackage, Xml, attribute_at
+from .slide_grids import TextBox, find_grids, grid_blocks
 from .symbol_fonts import PRIVATE_CODES, decode_symbols, format_bullet
 from .table import DocumentTable
 
@@ -46,9 +47,20 @@ def read_remarks(package: OfficePackage, name: str) -> Iterator[str]:
 
 def read_shapes(package: OfficePackage, name: str, group: Xml) -> Iterator[Block]:
     """The blocks of each shape in a group, with the title and subtitle first."""
-    for shape in sorted(group, key=lambda shape: "title" not in placeholder_type(shape).lower()):
+    shapes = sorted(group, key=lambda shape: "title" not in placeholder_type(shape).lower())
+    grids = {}  # by the number of the first shape in each
+    in_grids = set()
+    for grid in find_grids(text_boxes(shapes)):
+        numbers = {box.number for row in grid for box in row}
+        grids[min(numbers)] = grid
+        in_grids |= numbers
+    for number, shape in enumerate(shapes):
         table = shape.find(".//tbl")
-        if shape.tag in GROUP_TAGS:
+        if number in grids:
+            yield from grid_blocks(grids[number])
+        elif number in in_grids:
+            continue
+        elif shape.tag in GROUP_TAGS:
             yield from read_shapes(package, name, shape)
         elif table is not None:
             yield read_table(table)
@@ -58,6 +70,20 @@ def read_shapes(package: OfficePackage, name: str, group: Xml) -> Iterator[Block
                 yield Heading(text, 1) if is_title else Paragraph(text)
             if description := package.describe_drawing(name, shape):
                 yield Paragraph(description)
+            yield from package.read_charts(name, shape)
+
+
+def text_boxes(shapes: list[Xml]) -> list[TextBox]:
+    """The shapes that have a position of their own, apart from titles, footers and slide numbers."""
+    boxes = []
+    for number, shape in enumerate(shapes):
+        corner, size = shape.find("spPr/xfrm/off"), shape.find("spPr/xfrm/ext")
+        if corner is None or size is None or placeholder_type(shape) not in ("", "body"):
+            continue
+        text = " ".join(" ".join(read_paragraphs(shape)).split())
+        left, top = int(corner.get("x")), int(corner.get("y"))
+        boxes.append(TextBox(number, text, left, top, int(size.get("cx")), int(size.get("cy"))))
+    return boxes
 
 
 def placeholder_type(shape: Xml) -> str:

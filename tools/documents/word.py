@@ -10,6 +10,7 @@ from .marks import StyledRun, TextStyle, format_remark, join_runs
 from .merged_cells import SourceCell, SourceRow, assemble_table
 from .office import EMPTY_ELEMENT, OfficePackage, Xml, attribute_at, is_on
 from .symbol_fonts import decode_symbol_field, decode_symbols
+from .table import DocumentTable
 from .word_numbering import NO_LIST, WordNumbering
 from .word_styles import WordStyles, first_value
 
@@ -35,14 +36,22 @@ class DocxReader:
         self.comments = {each.get("id"): each for each in package.read_related(main_part, "comments")}
         self.extras = ExtraTexts()
         self.note_marks: dict[tuple[str, str], str] = {}  # by the note's kind and id
+        self.charts: list[DocumentTable] = []  # those in the paragraph or table that is being read
 
     def read(self) -> Document:
-        body = list(self.read_blocks(self.package.read_xml(self.main_part)))
+        body = list(self.read_part(self.main_part))
         for label, kind in EXTRA_PARTS.items():
             for name in self.package.related_parts(self.main_part, kind).values():
-                self.current_part = name
-                self.extras.add(label, self.read_texts(self.package.read_xml(name)))
+                self.extras.add(label, render_blocks(attach_captions(self.read_part(name))))
         return self.extras.build_document("Word", body)
+
+    def read_part(self, name: str) -> Iterator[Block | Caption]:
+        """A part's blocks. A chart is a table, so it follows the paragraph or the table that it stands in."""
+        self.current_part = name
+        for block in self.read_blocks(self.package.read_xml(name)):
+            yield block
+            yield from self.charts
+            self.charts = []
 
     def read_texts(self, parent: Xml) -> list[str]:
         return render_blocks(attach_captions(self.read_blocks(parent)))
@@ -138,6 +147,8 @@ class DocxReader:
         """What a drawing shows, and then its text boxes on lines of their own."""
         description = self.package.describe_drawing(self.current_part, drawing)
         text_boxes = drawing.xpath(".//txbxContent")
+        if not drawing.xpath(".//txbxContent//chart"):  # that one is read with its text box
+            self.charts += self.package.read_charts(self.current_part, drawing)
         if not text_boxes:
             return description
         lines = [description]

@@ -63,8 +63,9 @@ class XlsxDetailsReader:
         for drawing in self.package.related_parts(part, "drawing").values():
             for shape in self.package.read_xml(drawing):
                 text_box = format_remark("Text box", " ".join(shape.xpath(".//t/text()")))
-                if text := self.package.describe_drawing(drawing, shape, source) or text_box:
+                if text := self.package.describe_drawing(drawing, shape) or text_box:
                     details.drawings.append(text)
+                details.charts += self.package.read_charts(drawing, shape, source)
         return details
 
     def range_formats(self, reference: str, scanned: dict[str, SheetDetails]) -> list[str]:

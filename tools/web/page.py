@@ -31,7 +31,8 @@ def describe_page(page: dict[str, Any]) -> dict[str, Any]:
         return {"blocks": blocks, "sources": [web_source(page, [*heading, page["text"]])]}
     # A document has a source for each of its pages. Their path is blank, since they are in no user's file.
     summary = web_source(page, [*heading, page.get("holds")])
-    sources = [summary | source | {"path": ""} for source in section_sources(page, title)]
+    own_fields = {"path": "", "title": page["title"]}
+    sources = [summary | source | own_fields for source in section_sources(page, title)]
     return {"blocks": blocks, "sources": [*sources, summary]}
 
 

@@ -111,3 +111,22 @@ def test_a_markdown_file_has_a_source_for_each_heading(files, tmp_path):
     (tmp_path / "a.md").write_text("# Leeds\n## Budget\nRent is 5.\n# Truro\n## Budget\nRent is 6.")
     titles = [source.get("title") for source in describe_reading(files.read_file("a.md"))["sources"]]
     assert titles[:4] == ["Leeds", "Leeds › Budget", "Truro", "Truro › Budget"]
+
+
+@pytest.mark.parametrize(("footer", "printed"), [("A - {}", "A-2"), ("F-{}", "F-2"), ("Form 10-K - {}", "2")])
+def test_a_prefix_belongs_to_the_printed_page_number(drawn_lines, footer, printed):
+    body = (72, 300, "The company sells drinks.")
+    pages = [[body], *([body, (290, 770, footer.format(number))] for number in (1, 2, 3))]
+    assert f"[Page 3] [printed as {printed}]" in drawn_lines(*pages)
+
+
+@pytest.mark.parametrize(("answer", "page"), [("The cap is $48,250", 2), ("The fee is $7,125", 3)])
+async def test_a_pages_position_comes_before_its_printed_number(
+    gemini, files, tmp_path, drawn_lines, answer, page
+):
+    cap, fee = (72, 300, "The cap is $48,250."), (72, 400, "The fee is $7,125.")
+    drawn_lines([(72, 300, "Cover")], [cap, (295, 770, "1")], [cap, fee, (295, 770, "2")])
+    gemini.script(call("read_file", path="drawn.pdf"), say(f"{answer}[^3] (page 2)."))
+    run = await Agent(gemini.spec, [files.read_file], review=True).ask("What is it?")
+    reference = run.log.events[-2].marks[-1]
+    assert (reference.kind, reference.verdict, reference.place.page) == ("page", "matched", page)

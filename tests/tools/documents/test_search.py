@@ -72,3 +72,13 @@ def test_a_match_in_a_huge_table_brings_its_headings_and_whole_rows(tmp_path):
 def test_advice_for_the_model_is_not_shown_to_people(files):
     found = files.search_documents("zebra")
     assert "search again" in found["advice"] and "search again" not in str(describe_search(found)["blocks"])
+
+
+def test_a_word_that_is_nowhere_finds_the_words_that_begin_with_it(tmp_path, make_pdf):
+    (tmp_path / "a.pdf").write_bytes(make_pdf("Prussia is history.", "We left the Russian market."))
+    found = Files(tmp_path).search_documents("Russia")
+    assert [passage["page"] for passage in found["passages"]] == [2]
+    assert found["note"] == '"Russia" is nowhere, so words that begin with it count, such as: russian.'
+
+    (tmp_path / "b.txt").write_text("Russia is large.")
+    assert [each["path"] for each in Files(tmp_path).search_documents("Russia")["passages"]] == ["b.txt"]

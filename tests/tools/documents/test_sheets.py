@@ -77,7 +77,7 @@ def test_a_chart_takes_the_formats_of_its_cells_on_another_sheet(tmp_path, lines
             {"name": "Churn", "categories": [data.name, 0, 0, 0, 0], "values": [data.name, 0, 1, 0, 1]}
         )
         front.insert_chart("A1", chart)
-    assert f"Churn,{day}: 1.5%" in lines("chart.xlsx")
+    assert f"{day} | 1.5%" in lines("chart.xlsx")
 
 
 def test_an_ods_format_that_leaves_out_its_currency_sign_gets_the_one_that_the_cell_shows(tmp_path, lines):

@@ -26,6 +26,8 @@ WHOLE_NUMBER_PATTERN = re.compile(r"(?<![\w.,/])(?<!\d-)\d{1,4}(?![\d.,)/]|-\d)"
 ONLY_PAGE_NUMBER_PATTERN = re.compile(
     r"[-–\s]*(page )?([A-Z] ?[-–] ?)?(\d{1,4}|[ivx]{1,5})( ?(of|/) ?\d+)?[-–\s]*", re.IGNORECASE
 )
+# "A - 3", "F-12" or "II-4", but not the end of "Form 10-K - 3".
+PREFIXED_NUMBER_PATTERN = re.compile(r"(?<!\S)(?P<prefix>[A-Z]|[IVX]{2,4}) ?[-–‑] ?(?P<number>\d{1,4})\b")
 # A number that follows "page", or that begins or ends a phrase.
 PAGE_NUMBER_PATTERN = re.compile(
     r"(?i)\bpage (\d{1,4})\b|^\W*([1-9]\d{0,3})(?![.,)\w])|(?<![\w.,/])([1-9]\d{0,3})\W*$"
@@ -59,7 +61,7 @@ class PlainEdges:
 class Margins:
     header: list[TextLine]
     footer: list[TextLine]
-    page_number: int | None
+    page_number: str  # as it is printed, such as "12" or "A-3". Empty if the page has none.
 
 
 def find_edges(phrases: list[Phrase], page: Box) -> PageEdges:
@@ -163,7 +165,7 @@ def is_set_apart(lines: list[TextLine], page: Box) -> bool:
     return gaps[0] > lines[0].size * MIN_GAP_TO_BODY_EMS and not is_table_row
 
 
-def printed_number(edges: PageEdges, nearby: dict[int, PlainEdges]) -> int | None:
+def printed_number(edges: PageEdges, nearby: dict[int, PlainEdges]) -> str:
     """The number at the page's edge from which the most nearby pages count on, if any do."""
     others = {distance: plain_edge_numbers(page) for distance, page in nearby.items() if distance != 0}
     best, most_votes = None, 0
@@ -171,7 +173,16 @@ def printed_number(edges: PageEdges, nearby: dict[int, PlainEdges]) -> int | Non
         votes = sum(number + distance in numbers for distance, numbers in others.items())
         if votes > most_votes:
             best, most_votes = number, votes
-    return best
+    return "" if best is None else with_prefix(best, edges)
+
+
+def with_prefix(number: int, edges: PageEdges) -> str:
+    """An appendix counts its pages anew, so its page "A - 3" is not the document's page 3."""
+    for line in edges.top[:2] + edges.bottom[:2]:
+        for match in PREFIXED_NUMBER_PATTERN.finditer(line.text):
+            if int(match["number"]) == number:
+                return f"{match['prefix']}-{number}"
+    return str(number)
 
 
 def plain_edge_numbers(edges: PlainEdges) -> set[int]:

@@ -34,7 +34,7 @@ class PlainPdf:
 @dataclass
 class ReadPage:
     blocks: list[Block]
-    printed_number: int | None = None
+    printed_number: str = ""
 
 
 @contextmanager
@@ -126,7 +126,7 @@ def resolve_hyphens(block: Block, vocabulary: Vocabulary) -> None:
 
 def make_section(page: ReadPage, number: int, label: str) -> Section:
     """`label` is the page's name in the file, such as "iv", if it has one."""
-    names = [name for name in (label, str(page.printed_number or "")) if name not in ("", str(number))]
+    names = [name for name in (label, page.printed_number) if name not in ("", str(number))]
     if not names:
         return Section(page.blocks, number, f"[Page {number}]")
     return Section(page.blocks, number, f"[Page {number}] [printed as {names[0]}]", names[0])

@@ -54,7 +54,7 @@ def find_tables(loaded: LazyDocument, file_name: str, part: str) -> list[FoundTa
 
 def tables_in(section: Section, file_name: str, unit: str) -> list[FoundTable]:
     all_lines = list(section_lines(section))
-    source = make_source(file_name, {"page": section.page}, "", unit)
+    source = make_source(file_name, {"page": section.page, "title": section.title}, "", unit)
     found = []
     text_above = ""
     for number, block in enumerate(section.blocks):
