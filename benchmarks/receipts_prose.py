@@ -3,7 +3,8 @@
     GLASSLOOP_DATA=folder python benchmarks/receipts_prose.py [--faults] [CASES ...]
 
 The cases are model-written and model-labelled. In each answer, ⟦right|kind:wrong⟧ marks a figure and a
-mistake to plant in its place. Each answer is checked as it is, and then once for each mistake.
+mistake to plant in its place, and [^p61] cites page 61. Each answer is checked as it is, and then once for each
+mistake.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from receipts_statements import labels_of, read_pages
 from glassloop.agent.events import Citation, Reply
 from glassloop.agent.receipts import evidence
 
-MARKED_PATTERN = re.compile(r"⟦(?P<right>[^|]*)\|(?P<kind>\w+):(?P<wrong>[^⟧]*)⟧")
+MARKED_PATTERN = re.compile(r"⟦(?P<right>[^|]*)\|(?P<kind>\w+):(?P<wrong>[^⟧]*)⟧|\[\^p(?P<page>\d+)\]")
 MISTAKES = {"year": "wrong year", "row": "wrong row", "copy": "miscopy", "sum": "wrong sum"}
 
 
@@ -34,21 +35,24 @@ def read_source(case, folder):
 
 
 def write_answer(marked, planted=None):
-    """The answer with at most one mistake, and the span of each marked figure in it."""
-    text, spans, position = "", [], 0
-    for index, match in enumerate(MARKED_PATTERN.finditer(marked)):
+    """The answer with at most one mistake, the span of each marked figure, and the offset of each cited page."""
+    text, spans, cited_pages, position = "", [], [], 0
+    for match in MARKED_PATTERN.finditer(marked):
         text += marked[position : match.start()]
-        figure = match["wrong" if index == planted else "right"]
+        position = match.end()
+        if match["page"]:
+            cited_pages.append((len(text), int(match["page"])))
+            continue
+        figure = match["wrong" if len(spans) == planted else "right"]
         spans.append(range(len(text), len(text) + len(figure)))
         text += figure
-        position = match.end()
-    return text + marked[position:], spans
+    return text + marked[position:], spans, cited_pages
 
 
-def marks_of(events, text, spans, is_cited):
-    """A cited figure cites every page that was read, since the cases do not say which one it is from."""
-    labels = [label.number for label in labels_of(events) if label.source.path] if is_cited else []
-    citations = [Citation(offset=span.stop, label=label) for span in spans for label in labels]
+def marks_of(events, text, cited_pages):
+    """A source that has no pages counts as page 1."""
+    numbers = {label.source.page or 1: label.number for label in labels_of(events) if label.source.path}
+    citations = [Citation(offset=at, label=numbers[page]) for at, page in cited_pages if page in numbers]
     return evidence(events, Reply(seq=len(events), text=text, citations=tuple(citations))).marks
 
 
@@ -64,18 +68,18 @@ def colour_at(marks, span):
 
 def score(case, counts, folder, show_faults):
     events = read_source(case, folder)
-    kinds = [MISTAKES[match["kind"]] for match in MARKED_PATTERN.finditer(case["answer"])]
+    kinds = [MISTAKES[match["kind"]] for match in MARKED_PATTERN.finditer(case["answer"]) if match["kind"]]
 
     def record(name, is_cited, text, span, marks, wanted):
         colour, label = colour_at(marks, span)
         counts[name, is_cited][colour] += 1
-        if show_faults and colour != wanted and not is_cited:
+        if show_faults and colour != wanted and is_cited == ("[^p" in case["answer"]):
             around = f"{text[max(span.start - 90, 0) : span.start]}▶{text[span.start : span.stop + 40]}"
             print(f"{name}, {colour}: {case['id']} {around!r} {label[:150]}")
 
-    for is_cited in (True, False):
-        text, spans = write_answer(case["answer"])
-        marks = marks_of(events, text, spans, is_cited)
+    for is_cited in (True, False) if "[^p" in case["answer"] else (False,):
+        text, spans, cited_pages = write_answer(case["answer"])
+        marks = marks_of(events, text, cited_pages if is_cited else [])
         for span in spans:
             record("right, copied or worked", is_cited, text, span, marks, "green")
         for mark in marks:
@@ -83,8 +87,9 @@ def score(case, counts, folder, show_faults):
             colour, _ = colour_at(marks, span)
             record("right, every mark", is_cited, text, span, marks, "green" if colour == "red" else colour)
         for index, kind in enumerate(kinds):
-            text, spans = write_answer(case["answer"], planted=index)
-            record(kind, is_cited, text, spans[index], marks_of(events, text, spans, is_cited), "red")
+            text, spans, cited_pages = write_answer(case["answer"], planted=index)
+            marks = marks_of(events, text, cited_pages if is_cited else [])
+            record(kind, is_cited, text, spans[index], marks, "red")
 
 
 def main():
@@ -92,9 +97,7 @@ def main():
     parser.add_argument(
         "cases", nargs="*", type=Path, default=[Path(__file__).parent / "answers/prose.jsonl"]
     )
-    parser.add_argument(
-        "--faults", action="store_true", help="list each uncited figure that missed its colour"
-    )
+    parser.add_argument("--faults", action="store_true", help="list each figure that missed its colour")
     options = parser.parse_args()
     counts = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:

@@ -21,6 +21,7 @@ from pathlib import Path
 from receipts import garbled
 
 from glassloop.agent.events import Call, Reply, UserMessage
+from glassloop.agent.history import finished_calls
 from glassloop.agent.receipts import evidence
 from glassloop.agent.results.citations import without_markers
 from glassloop.agent.results.labels import labels_by_call
@@ -102,7 +103,7 @@ def read_pages(file, pages, question):
 
 
 def labels_of(events):
-    return [label for labels in labels_by_call(events).values() for label in labels]
+    return [label for labels in labels_by_call(finished_calls(events)).values() for label in labels]
 
 
 def write_figure(printed, scale, rounded):

@@ -28,6 +28,7 @@ from .legibility import unless_doubtful
 from .miscopies import miscopied_fact
 from .operands import is_constant, mending_fact, operands_of, replacements_for
 from .repeats import repeats
+from .shared_facts import rival_claims
 from .statistics import check_statistics
 from .sums import Recomputed, recompute, written_like
 from .support import SHORT_DIGITS, find_support
@@ -71,6 +72,8 @@ class FigureCheck:
                 self.support[start] = unless_doubtful(finding, self.index)
             elif as_statistic:
                 self.mistakes[start] = as_statistic
+        for start in rival_claims(self.claims, self.support, self.answer):
+            del self.support[start]
         for equation in self.equations:
             self.drop_operands_of_other_years(equation)
         # A result may stand before its working, so the second round uses what the first one found.

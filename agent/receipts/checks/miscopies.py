@@ -74,6 +74,8 @@ def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[F
     """A fact with nearly the same digits, which the claim's words are about."""
     for fact in index.labelled_with(() if claim.is_operand else {*claim.words, *claim.identifiers}):
         if fact.piece.is_from_tool and fact not in confirmed and could_be_miscopy(claim, fact):
+            if stands_in_same_sentence(claim, fact, index):
+                continue
             naming = naming_of(claim, fact)
             # The longer the figure, the less likely a chance likeness is, and the fewer words it needs.
             is_well_named = naming.is_adequate and len(naming.explained) >= len(naming.unexplained)
@@ -82,6 +84,12 @@ def miscopied_named_fact(claim: Claim, index: FactIndex, confirmed: Collection[F
             if is_named and not is_said_of_something_else(claim, naming, index):
                 return fact
     return None
+
+
+def stands_in_same_sentence(claim: Claim, fact: Fact, index: FactIndex) -> bool:
+    """7.20 is no miscopy of 7.27, if the source says "$7.27 (previously $7.20)"."""
+    others = [other for other in index.by_piece[fact.piece] if other.about.name == fact.about.name]
+    return not fact.about.is_cell and any(size_agreement(claim, other) == "exact" for other in others)
 
 
 def unlikely_lookalike(claim: Claim, index: FactIndex, confirmed: Collection[Fact]) -> Fact | None:

@@ -12,7 +12,7 @@ from itertools import pairwise
 from ..reading.claims import Claim, Nearness
 from ..reading.facts import Fact
 from ..reading.pieces import Piece
-from ..reading.words import OPTIONAL_WORDS, PERIODS, WORKED_OUT_WORDS
+from ..reading.words import OPTIONAL_WORDS, PERIODS, WORKED_OUT_WORDS, named_things, words_in
 from .index import FactIndex
 from .times import is_same_time
 from .values import is_same_kind, is_same_measure
@@ -25,6 +25,9 @@ LABEL_POINTS: Points = {"own": 4, "heading": 1, "earlier": -0.25, "far": -0.75}
 COLUMN_POINTS: Points = {"own": 4, "heading": 1, "earlier": 0, "far": 0}
 PERIOD_POINTS: Points = {"own": 4, "heading": 1, "earlier": 0.5, "far": 0.5}  # a quarter holds for longer
 CONTEXT_POINTS: Points = {"own": 2.5, "heading": 1, "earlier": 0.5, "far": 0.25}
+# A subheading's words count as context too. These points tell two rows of one label apart, when a long
+# caption has the words of both their subheadings.
+GROUP_POINTS: Points = {"own": 0.75, "heading": 0.25, "earlier": 0.1, "far": 0}
 CLAUSE_POINTS: Points = {"own": 4, "heading": 1.5, "earlier": 1, "far": 0.5}  # for a figure in prose
 FIRST_MISSING_WORD, FURTHER_MISSING_WORD = -1.5, -0.5
 WHOLE_LABEL_NEARBY = 4  # as the row "Europe" is in "Europe grew, and its sales were 168"
@@ -94,8 +97,9 @@ def naming_of(claim: Claim, fact: Fact) -> Naming:
         score += points(claim, label, LABEL_POINTS) + LABEL_POINTS["own"] * len(identifiers)
         if absent or not label:
             score += FIRST_MISSING_WORD + FURTHER_MISSING_WORD * max(len(absent) - 1, 0)
-        if label and all(claim.words.get(word) in ("heading", "earlier") for word in label):
+        if is_label_just_before(claim, label):
             score += WHOLE_LABEL_NEARBY
+        score += points(claim, about.group - label, GROUP_POINTS)
         score += points(claim, about.column - label - PERIODS, COLUMN_POINTS)
         score += points(claim, about.column & PERIODS, PERIOD_POINTS)
         score += MISSING_COLUMN_WORD * len(about.column - OPTIONAL_WORDS - claim.words.keys())
@@ -113,6 +117,10 @@ def naming_of(claim: Claim, fact: Fact) -> Naming:
         missing=missing,
         absent=absent,
     )
+
+
+def is_label_just_before(claim: Claim, label: Words) -> bool:
+    return bool(label) and all(claim.words.get(word) in ("heading", "earlier") for word in label)
 
 
 def points(claim: Claim, words: Words, by_nearness: Points) -> float:
@@ -148,6 +156,16 @@ def is_said_of_something_else(claim: Claim, naming: Naming, index: FactIndex) ->
         bool(naming.unexplained & WORKED_OUT_WORDS or other_periods)
         or has_other_qualifier(claim, naming, index)
         or any(word not in naming.fact.about.name.casefold() for word in suppositions)
+    )
+
+
+def names_other_of_its_kind(claim: Claim, fact: Fact) -> bool:
+    """The Swansea branch is not the Truro branch, and Pinewood's liability may not be the Customer's."""
+    around = f"› {fact.piece.source.title} › {fact.about.name}"
+    known = words_in(around) | fact.about.context | words_naming_document(claim.names, fact.piece)
+    their_things = {thing for name, thing in named_things(around) if name not in claim.words}
+    return any(
+        name not in known and thing in their_things for name, thing in named_things(claim.statement.clause)
     )
 
 

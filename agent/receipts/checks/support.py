@@ -2,13 +2,16 @@
 
 from ..reading.claims import Claim
 from ..reading.facts import PERCENT_WORD_PATTERN, Fact
+from ..reading.words import OTHER_MEASURE_WORDS
 from .findings import Finding, finding_from
 from .index import FactIndex
 from .naming import (
     Naming,
     has_other_qualifier,
     is_comparable,
+    is_label_just_before,
     names_other_document,
+    names_other_of_its_kind,
     naming_of,
     words_naming_document,
 )
@@ -61,12 +64,19 @@ def has_reason(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -
         return digits > MEDIUM_DIGITS or (bool(naming.in_label) and not claim.figure.is_lone_digit)
     if names_other_document(claim, fact, index):
         return False
+    if is_other_measure(claim, naming) or names_other_of_its_kind(claim, fact):
+        return False
     if not claim.statement.subject:
         is_scaled_in_prose = bool(claim.figure.scale) and not fact.about.row_id
         return digits > SHORT_DIGITS or (digits > 1 and is_scaled_in_prose)
     if fact.about.row_id:
         return has_reason_from_cell(claim, naming, index)
     return has_reason_from_prose(claim, naming)
+
+
+def is_other_measure(claim: Claim, naming: Naming) -> bool:
+    """Whether the fact is of such a thing as adjusted profit, and nothing before the claim says so."""
+    return any(claim.words.get(word, "far") == "far" for word in naming.missing & OTHER_MEASURE_WORDS)
 
 
 def has_reason_from_direct_fact(claim: Claim, naming: Naming, is_exact: bool, index: FactIndex) -> bool:
@@ -97,7 +107,8 @@ def has_reason_from_cell(claim: Claim, naming: Naming, index: FactIndex) -> bool
     if not naming.in_label and naming.unexplained & names:
         return False  # the clause names something of its own, which the row is not
     nearness = {claim.words[word] for word in naming.missing - naming.absent if word in claim.words}
-    is_label_near = bool(naming.in_label or nearness - {"far"})
+    is_named_total = about.label == {"total"} and "total" in claim.statement.subject and naming.explained
+    is_label_near = bool(naming.in_label or nearness - {"far"} or is_named_total)
     if digits <= SHORT_DIGITS:
         return naming.is_adequate and (is_label_near or naming.is_whole)
     return naming.is_adequate or is_label_near or bool(about.column & naming.explained)
@@ -160,10 +171,25 @@ def best_named(claim: Claim, own: Naming, index: FactIndex) -> Fact:
     for other in index.labelled_with({*claim.words, *claim.identifiers, *fact.about.label, "total"}):
         if other.piece.document == fact.piece.document and is_comparable(claim, other):
             rival = naming_of(claim, other)
+            if is_other_measure(claim, rival) or is_ruled_out_by_citation(claim, rival, own):
+                continue
+            if own.is_whole and own.in_label and is_named_for_other_figure(claim, rival):
+                continue
             is_better = can_compete(rival, own) and rival.beats(own) and rival.score > best.score
             if is_better or (best is own and takes_its_place(claim, rival, own)):
                 best = rival
     return best.fact
+
+
+def is_ruled_out_by_citation(claim: Claim, rival: Naming, own: Naming) -> bool:
+    """The model has said where its figure is. A fact elsewhere counts only if it explains more words."""
+    is_elsewhere = own.fact.piece.label in claim.cited and rival.fact.piece.label not in claim.cited
+    return is_elsewhere and bool(own.in_label) and not rival.explained > own.explained
+
+
+def is_named_for_other_figure(claim: Claim, rival: Naming) -> bool:
+    """In "stock of 854 and total assets of 3,531", the word "stock" is there for the first figure."""
+    return not rival.in_label and rival.fact.figure.number in claim.stated_numbers
 
 
 def takes_its_place(claim: Claim, rival: Naming, own: Naming) -> bool:
@@ -178,7 +204,9 @@ def takes_its_place(claim: Claim, rival: Naming, own: Naming) -> bool:
     is_same_table = ours.row_id[0] == theirs.row_id[0]
     if is_same_table and rival.is_whole and rival.explained >= own.explained:
         # The clause names another row of the same table.
-        if rival.in_label and not own.in_label:
+        # But "Europe grew, and its sales were 168" is not about "Total sales", if Europe is under "Sales".
+        is_part_of_rival = is_label_just_before(claim, own.missing) and rival.in_label <= ours.group
+        if rival.in_label and not own.in_label and not is_part_of_rival:
             return True
         # The two rows differ only as "Total tax assets" and "Net tax assets" do.
         subject = claim.statement.subject

@@ -6,7 +6,7 @@ This is the commonest real mistake: the figure was taken from the wrong year or 
 from collections.abc import Collection
 from itertools import pairwise
 
-from ..reading.claims import Claim
+from ..reading.claims import PRONOUN_PATTERN, Claim
 from ..reading.facts import Fact
 from ..reading.statements import YEAR_BEFORE_PATTERN
 from ..reading.words import PERIODS
@@ -40,7 +40,13 @@ def contradicting_cell(
     if any(each.fact in already_stated for each in named):
         return None
 
+    if any(is_from_other_company(claim, holder, named[0], index) for holder in holders):
+        return named[0].fact
     if any(may_be_meant(claim, holder, named[0]) for holder in holders):
+        return None
+    # A comparison takes its subject from the figure before it. So it is about the same row as that one.
+    is_in_named_row = any(fact.is_in_row_of(named[0].fact) for fact in [*holders, *in_sentence])
+    if claim.statement.is_comparison and holders and not is_in_named_row:
         return None
     for naming in named:
         may_be_other_row = has_unknown_name(claim, naming)
@@ -86,6 +92,13 @@ def holds_figure_of(claim: Claim, fact: Fact) -> bool:
     return is_same_kind(claim, fact) and bool(size_agreement(claim, fact))
 
 
+def is_from_other_company(claim: Claim, holder: Fact, named: Naming, index: FactIndex) -> bool:
+    """The claim names one report and its row, and has a long figure from the like row of another report."""
+    is_long = claim.figure.significant_digits >= MIN_MISCOPY_DIGITS
+    is_like_row = holder.about.row_id and named.in_label & holder.about.label
+    return bool(is_long and is_like_row and names_other_document(claim, holder, index))
+
+
 def may_be_meant(claim: Claim, holder: Fact, named: Naming) -> bool:
     """Whether the claim may be a loose way to name the fact that does hold its figure."""
     own = naming_of(claim, holder)
@@ -96,6 +109,9 @@ def may_be_meant(claim: Claim, holder: Fact, named: Naming) -> bool:
     holders_periods = (holder.about.column & PERIODS) - {"fullyear"}
     if holders_periods - claim.words.keys():  # nothing speaks of its quarter
         return False
+    # "Its operating profit" may be that of any row under "Operating profit".
+    if PRONOUN_PATTERN.search(claim.statement.clause) and named.in_label <= holder.about.group:
+        return True
     if not own.in_label >= named.in_label:
         return own.explained >= named.explained and not (holder.about.row_id and own.absent)
     if not holder.about.row_id or not own.absent:

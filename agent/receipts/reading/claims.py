@@ -7,6 +7,8 @@ sentence before or in the question. So a claim keeps all the words around it, an
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import lru_cache
 from typing import Literal
 
 from .answer_text import LIST_ITEM_PATTERN, AnswerText
@@ -62,6 +64,7 @@ class Claim:
     implied_years: frozenset[int] = frozenset()
     may_mean_latest: bool = True
     is_about_earlier_time: bool = False  # than the one that the answer is mainly about
+    stated_numbers: frozenset[Decimal] = frozenset()  # those of all the answer's figures
     is_operand: bool = False  # of arithmetic that the answer writes out
 
     @property
@@ -88,6 +91,7 @@ def find_claims(answer: AnswerText) -> list[Claim]:
     periods = words_in(answer.prose) & PERIODS  # a quarter that is named once may hold for the whole answer
     # A number that looks like a year is about nothing, but it may be the result of a calculation.
     claims = [bare_claim(figure) for figure in figures if figure.is_year]
+    numbers = frozenset(figure.number for figure in figures)
     outline = Outline()
     column_headings: list[TextCell] = []
     for line in answer.lines:
@@ -105,7 +109,8 @@ def find_claims(answer: AnswerText) -> list[Claim]:
             for statement in statements:
                 claim = make_claim(statement, answer, setting)
                 far_periods: dict[str, Nearness] = dict.fromkeys(periods, "far")
-                claims.append(replace(claim, scales=scales, words=far_periods | dict(claim.words)))
+                words = far_periods | dict(claim.words)
+                claims.append(replace(claim, scales=scales, words=words, stated_numbers=numbers))
             if has_topic(answer.prose[slice(*span)]):
                 setting = replace(setting, previous_sentence=answer.prose[slice(*span)])
         if not cells:
@@ -213,7 +218,7 @@ def with_time(claim: Claim, setting: Setting) -> Claim:
     ]
     under_heading = next((years for text in headings if (years := own_years(text))), [])
     asked = years_in(setting.question)
-    in_sentence, previous = own_years(statement.sentence), own_years(setting.previous_sentence)
+    in_sentence, previous = own_years(statement.sentence), main_years(setting.previous_sentence)
     mentioned = frozenset([*under_heading, *asked, *in_sentence, *previous])
     if statement.years:
         is_earlier = statement.is_comparison or max(statement.years) < max(mentioned, default=0)
@@ -234,6 +239,15 @@ def with_time(claim: Claim, setting: Setting) -> Claim:
         may_mean_latest=not (under_heading or asked),
         is_about_earlier_time=statement.is_comparison,
     )
+
+
+@lru_cache(maxsize=256)  # it is asked for each figure of the next sentence
+def main_years(sentence: str) -> list[int]:
+    """A sentence's years, but for those that it only compares with, as in "up from 45 in 2023"."""
+    statements = read_sentence(hide_non_quantities(sentence), 0, len(sentence), decimal_comma=False)
+    compared = {year for each in statements if each.is_comparison for year in each.years}
+    stated = {year for each in statements if not each.is_comparison for year in each.years}
+    return [year for year in own_years(sentence) if year in stated or year not in compared]
 
 
 class Outline:

@@ -31,6 +31,7 @@ class FactContext:
     identifiers: frozenset[str] = frozenset()  # in the row's label, such as the 17 of "Store 17"
     heading: str = ""  # for people: the column's heading
     column: frozenset[str] = frozenset()  # the words that tell this column from the others
+    group: frozenset[str] = frozenset()  # of the subheading that the row stands under
     context: frozenset[str] = frozenset()  # of the caption and subheading, or of the rest of the sentence
     years: frozenset[int] = frozenset()
     # If it has no year: in prose, that of the sentence before, and in a query's result, those of its filter.

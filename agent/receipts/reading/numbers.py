@@ -80,7 +80,7 @@ STATED_SCALE_PATTERN = re.compile(
     r"""(?<![\d.]) (?<!\d\s) (?<!\d\)\s) (?<!\d\*\*\s) (?P<word>thousand|million|billion|lakh|crore)
     | (?:[$€£₹]|usd|eur|gbp) \ ? (?P<letters>mm|m|bn|b|k)\b
     | \((?P<bracketed>m|bn|k)\) | \b[tk](?:eur\b|€)
-    | ['’($]000s?\b (?![,.]\d)""",
+    | ['’($€£₹]000s?\b (?![,.]\d)""",
     re.VERBOSE,
 )
 COMMA_LANGUAGE_WORDS = re.compile(r"\b(?:der|die|und|ist|les|des|est|los|las|del|della|het|een|não|uma)\b")

@@ -17,6 +17,8 @@ FURTHER_READING_PATTERN = re.compile(
     re.I,
 )
 MAX_REFERENCES = 200
+# A line such as "### Sales (page 6)" or "**Sales** (page 6)", with a list or a table straight under it.
+TITLE_PATTERN = re.compile(r"(?:#+ |\*\*(?!Sources?\b)).*\n+[ \t]*(?:[-*+|]|\d+\.) ")
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def scope_of(answer: AnswerText, offset: int, earlier: list[PageReference]) -> r
         return range(start, end)
     if earlier and earlier[-1].start >= start:  # "pages 3, and also page 9" share one scope
         return earlier[-1].scope
-    if sentence.rstrip(" *").endswith(":"):  # it introduces a list, a table or a quotation
+    is_heading = TITLE_PATTERN.match(answer.prose, answer.prose.rfind("\n", 0, offset) + 1)
+    if sentence.rstrip(" *").endswith(":") or is_heading:  # it introduces a list, a table or a quotation
         block = re.compile(r"\s*(?:.+\n?)*").match(answer.prose, end)
         return range(start, block.end() if block else end)
     return range(earlier[-1].scope.stop if earlier else 0, end)

@@ -16,6 +16,7 @@ from .tables import (
     join_stacked_cells,
     split_tables,
 )
+from .words import words_in
 
 MAX_DIRECT_FIGURES = 3
 ANY_SCALE = frozenset([0, 3, 6, 9])
@@ -97,11 +98,13 @@ def read_data(piece: Piece, decimal_comma: bool) -> Found:
 def read_text(text: str, decimal_comma: bool, title: str) -> tuple[tuple[Figure, FactContext], ...]:
     text = join_stacked_cells(text)
     tables, other_lines = split_tables(text)
+    other_lines = [line for line in other_lines if not NOT_CONTENT_PATTERN.match(text, *line)]
     readable = hide_non_quantities(NOT_CONTENT_PATTERN.sub(lambda line: BLANK * len(line[0]), text))
     scales = stated_scales(text)
     found: Found = []
     for index, table in enumerate(tables):
-        found += read_table(table, index, readable, decimal_comma, scales)
+        for figure, about in read_table(table, index, readable, decimal_comma, scales):
+            found.append((figure, replace(about, context=about.context | words_in(title))))
     heading = ""
     for start, end in paragraphs(text, other_lines):
         prose = read_prose(text, readable, start, end, decimal_comma, f"{title} {heading}")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .numbers import BLANK, CURRENCY, Figure, blank_out, find_figures
+from .series import names_of_series
 from .words import (
     CHANGE_PATTERN,
     FALLS,
@@ -45,6 +46,7 @@ NOT_A_QUANTITY_PATTERN = re.compile(
     | \b\d\d?[/.-]\d\d?[/.-](?=(?:19|20)\d\d\b) | \b\d\d?/\d\d?/\d\d\b(?![ ]?=)
     | \b\d\d?(?:st|nd|rd|th)?(?=[ ](?:of[ ])?(?i:{MONTH}))
     | (?<=\b[12]\d{{3}})[–/-]\d\d\b(?![.,]\d|[ ]?=)                       # 2023-24
+    | (?<=[$€£₹])['’]?000s?\b(?![.,]\d)                                  # the scale of a table
     | \b\d*0s\b | \b\d+(?:st|nd|rd|th)\b                                  # the 1990s, or 20th
     | \b\d\d?:\d\d(?::\d\d)?\b | \b\d\d?(?:\.\d\d)?[ ]?(?i:[ap]\.?m)\b     # a time of day
     | (?<![\d.])(?!\d{{1,3}}(?:\.\d{{3}})+(?!\.?\d))\d+(?:\.\d+){{2,}}     # a version or an address
@@ -65,7 +67,7 @@ SENTENCE_END_PATTERN = re.compile(
 )
 CLAUSE_END_PATTERN = re.compile(
     r"[,;:—|]|\((?![^()]{0,12}(?:19|20|FY)\d\d\))| [–-] "
-    r"|\b(?:and|but|while|whereas|versus|vs|compared|against|up|down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
+    r"|\b(?:and|but|while|whereas|versus|vs|compared|against|(?<!-)up|(?<!-)down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
 )
 CAPITALISED_WORD_BEFORE_PATTERN = re.compile(r"\b[a-z]?[A-Z]\w* \Z")
 ARTICLE_PATTERN = re.compile(r"\b(?:and|or) an? \W*\Z")
@@ -93,9 +95,11 @@ COMPARISON_PATTERN = re.compile(
     re.IGNORECASE,
 )
 VERSUS_PATTERN = re.compile(rf"\b(?:versus|vs|against|compared (?:to|with)){LAST_WORDS}", re.IGNORECASE)
-# "Up 7% from 2023" is about 2024.
+# "Up 7% from 2023" is about 2024, and so is the rest of a sentence that has "(2023: 45)".
 BASE_YEAR_PATTERN = re.compile(
-    r"\b(?:from|versus|vs\.?|since|over|than|compared (?:to|with)) (?:in |fiscal |year |FY ?)*\d+\b", re.I
+    r"\b(?:from|versus|vs\.?|since|over|than|compared (?:to|with)) (?:in |fiscal |year |FY ?)*\d+\b"
+    r"|\((?:fiscal |FY ?)?\d{4}:[^()]*\)",
+    re.IGNORECASE,
 )
 YEAR_BEFORE_PATTERN = re.compile(
     r"\b(?:(?:prior|previous|last)[- ](?:fiscal )?year|year[- ](?:earlier|ago|before))\b", re.IGNORECASE
@@ -176,7 +180,16 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         if (is_aside and is_like_previous and names_a_time) or ARROW_PATTERN.match(text, figure.end):
             statement = replace(statement, is_comparison=True)
         statements.append(replace(statement, stands_alone=stands_alone))
+    if names := names_of_series(figures, text, start):
+        return share_years(with_own_names(statements, names), sentence.replace("respectively", ""))
     return share_years(statements, sentence)
+
+
+def with_own_names(statements: list[Statement], names: list[str]) -> list[Statement]:
+    """The figures of a series share the words before the first and after the last, apart from the names."""
+    shared = (statements[0].subject | statements[-1].subject) - words_in(" ".join(names))
+    pairs = zip(statements, names, strict=True)
+    return [replace(statement, subject=shared | words_in(name)) for statement, name in pairs]
 
 
 def is_number_in_name(figure: Figure, before: str) -> bool:

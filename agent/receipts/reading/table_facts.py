@@ -1,6 +1,7 @@
 """The facts in a table that stands in a text. Each figure is described by its row, column and caption."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from .facts import PERCENT_WORD_PATTERN, FactContext, Found
@@ -25,6 +26,8 @@ from .words import (
 )
 
 MAX_IDENTIFIED_LABEL_WORDS = 5  # the numbers in a longer label are amounts, such as a par value
+AMOUNT_PATTERN = re.compile(r"[$€£₹¥]|\d,\d{3}")
+ABBREVIATION_PATTERN = re.compile(r"\([“\"]?([A-Z]{3,})[”\"]?\)")
 PER_UNIT_PATTERN = re.compile(r"\bper\b|\bEPS\b", re.IGNORECASE)
 
 
@@ -35,6 +38,7 @@ def read_table(
     currencies = set(re.findall("[$€£₹¥]", " ".join([table.caption, *map(row_text, table.rows)])))
     # A table with no caption may say what it lists only in its total, such as "Total sales".
     totals = words_in(" ".join(row.cells[0].text for row in table.rows[-1:] if is_total(row)))
+    percent_columns = find_percent_columns(table)
     for row_index, row in enumerate(table.rows):
         about_row = describe_row(table, row, page_scales)
         about_row = replace(
@@ -47,6 +51,8 @@ def read_table(
             end = cell.start + len(cell.text)
             if is_value_cell(row.cells, index):
                 about = describe_cell(about_row, row, index)
+                if index in percent_columns:
+                    about = replace(about, may_be_percent=True)
                 unit = unit_in_brackets(about.heading) or unit_in_brackets(about.name)
                 for figure in find_quantities(readable, decimal_comma, cell.start, end):
                     has_own_unit = figure.unit or figure.percent
@@ -59,6 +65,20 @@ def read_table(
                     if figure.text not in about_row.identifiers
                 ]
     return with_ages(found)
+
+
+def find_percent_columns(table: TextTable) -> set[int]:
+    """Printed tables often have the percent sign only in a column's first row and in its total."""
+    texts_by_column: defaultdict[int, list[str]] = defaultdict(list)
+    for row in table.rows:
+        for index, cell in enumerate(row.cells):
+            if is_value_cell(row.cells, index):
+                texts_by_column[index].append(cell.text)
+    return {
+        index
+        for index, texts in texts_by_column.items()
+        if "%" in texts[0] and not any(AMOUNT_PATTERN.search(text) for text in texts)
+    }
 
 
 def with_ages(found: Found) -> Found:
@@ -119,7 +139,8 @@ def describe_row(table: TextTable, row: Row, page_scales: frozenset[int]) -> Fac
     return FactContext(
         name=name,
         label=words_in(plain_name),
-        initials=initials_of(plain_name),
+        initials=abbreviation_in(name) or initials_of(plain_name),
+        group=words_in(group),
         is_cell=True,
         context=words_in(f"{around} {name}"),
         identifiers=identifiers_in(plain_name) if is_short_label else frozenset(),
@@ -129,6 +150,12 @@ def describe_row(table: TextTable, row: Row, page_scales: frozenset[int]) -> Fac
         is_change=None if may_be_change else False,
         is_in_unknown_column=is_in_unknown_column,
     )
+
+
+def abbreviation_in(label: str) -> str:
+    """The one that a label such as "Revenue per available room (REVPAR)" gives for itself."""
+    match = ABBREVIATION_PATTERN.search(label)
+    return min(words_in(match[1]), default="") if match else ""
 
 
 def describe_cell(about_row: FactContext, row: Row, index: int) -> FactContext:
@@ -144,6 +171,9 @@ def describe_cell(about_row: FactContext, row: Row, index: int) -> FactContext:
         years = []  # the rows are the years, and the heading's is only the date of the table
     if is_change:
         years = [max(years)] if years else year_of_change(row.headings[:index])
+    scales = stated_scales(heading) or about_row.scales
+    if PER_UNIT_PATTERN.search(heading) and not stated_scales(heading):
+        scales |= {0}
     return replace(
         about_row,
         label=about_row.label or words,
@@ -151,7 +181,7 @@ def describe_cell(about_row: FactContext, row: Row, index: int) -> FactContext:
         column=words - shared,
         context=about_row.context | shared,
         years=frozenset(years) or about_row.years,
-        scales=stated_scales(heading) or about_row.scales,
+        scales=scales,
         may_be_percent=about_row.may_be_percent or bool(PERCENT_WORD_PATTERN.search(heading)),
         is_change=True if is_change else about_row.is_change,
     )

@@ -28,6 +28,7 @@ STACKED_CELLS_PATTERN = re.compile(
 )
 SPACED_TEXT_PATTERN = re.compile(rf"(?:{CURRENCY} +)?\S+(?: {{1,2}}\S+)*")
 SPACED_NUMBER_PATTERN = re.compile(r"\d{1,3}( \d{3})+")  # 1 234 567
+COMMA_IN_NUMBER_PATTERN = re.compile(r"\d,(?=\d)(?!(?:19|20)\d\d\b)")  # but not those of "£000,2024,2025"
 WORD_PATTERN = re.compile(r"[^\W\d]{2,}")
 
 
@@ -194,7 +195,7 @@ def is_separated_by(separator: str, line: str, csv_width: int) -> bool:
         return False
     if unquoted.count(separator) + 1 == csv_width and not unquoted.endswith("."):
         return True
-    inside_numbers = len(re.findall(rf"\d{separator}(?=\d)", unquoted)) if separator == "," else 0
+    inside_numbers = len(COMMA_IN_NUMBER_PATTERN.findall(unquoted)) if separator == "," else 0
     ends_sentence_part = unquoted.endswith(separator) and not unquoted.endswith(separator * 2)
     return unquoted.count(separator) > inside_numbers + ends_sentence_part
 

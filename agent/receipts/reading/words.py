@@ -27,6 +27,8 @@ PHRASES = {
     r"u\.k\b\.?|uk": "united kingdom",
     r"(?:share|stock) (?:buybacks?|repurchases?)": "repurchase stock",
     r"pre-?tax": "before taxes",
+    r"year before": "year earlier",
+    r"ebit": "earnings before interest taxes",
     r"eps": "earnings per share",
     r"r&d": "research development",
     r"sg&a": "selling general administrative",
@@ -63,9 +65,12 @@ SYNONYMS = {
     "overall": "total",
 }
 FALLS = (
-    r"f[ae]ll(?:s|en|ing)?|drop\w*|down|declin\w+|decreas\w+|lower|less|fewer|shr[aiu]nk\w*|reduc\w+|slip\w*"
+    r"f[ae]ll(?:s|en|ing)?|drop\w*|(?<!-)down|declin\w+|decreas\w+"
+    r"|lower|less|fewer|shr[aiu]nk\w*|reduc\w+|slip\w*"
 )
-RISES = r"r[io]s(?:e|es|en|ing)|gr[eo]w\w*|increas\w+|up|higher|more|climb\w*|jump\w*|improve[sd]?|surg\w+"
+RISES = (
+    r"r[io]s(?:e|es|en|ing)|gr[eo]w\w*|increas\w+|(?<!-)up|higher|more|climb\w*|jump\w*|improve[sd]?|surg\w+"
+)
 FALLS_PATTERN = re.compile(rf"\b(?:{FALLS})\b", re.IGNORECASE)
 RISES_PATTERN = re.compile(rf"\b(?:{RISES})\b", re.IGNORECASE)
 CHANGE_PATTERN = re.compile(
@@ -75,7 +80,8 @@ CHANGE_PATTERN = re.compile(
 OUTFLOW_PATTERN = re.compile(
     rf"\b(?:{FALLS}|loss\w*|lost|deficit|negative|owe\w*|short\w*|off|discount\w*|sav\w+|outflows?|used|spen[dt]\w*"
     r"|overspen\w+|paid|pay\w*|repay\w*|expens\w+|costs?|charges?|(?:re)?purchas\w+|bought|buybacks?|dividends?"
-    r"|invest\w+|additions|expenditures?|capex|returned|below|behind|benefit|remov\w+|deduct\w+|deposit\w*|instal\w+|contribut\w+)\b",
+    r"|invest\w+|additions|expenditures?|capex|returned|below|behind|benefit|remov\w+|deduct\w+|deposit\w*|instal\w+"
+    r"|contribut\w+|allowances?|liabilit\w+|offset\w*)\b",
     re.IGNORECASE,
 )
 LOSS_PATTERN = re.compile(r"\b(?:loss|deficit)\b(?!\))", re.IGNORECASE)  # but not the "(loss)" of a label
@@ -112,15 +118,21 @@ WORKED_OUT_WORDS_TEXT = (
     "estimated free working per share cumulative beginning start opening entering monthly daily weekly "
     "implied other rest gross"
 )
-# What tells "Class A" from "Class B", "Store 17" from "Store 18", and one date from another.
+# These make another measure of the one that they stand before: adjusted profit is not the profit.
+OTHER_MEASURE_WORDS_TEXT = "adjusted organic underlying core comparable free accumulated nongaap"
+# What tells "Class A" from "Class B", "Store 17" from "Store 18", "6.75% Notes" from others, and dates.
 IDENTIFIER_PATTERN = re.compile(
     rf"""\b\d{{4}}-(?P<iso_month>0\d|1[012])\b | \b(?P<month>{MONTH})
     | (?<=[A-Za-z]{{2}}\ )[A-Z]\b(?![.&'’]\w) | \b(?!FY|Q[1-4]\b)[A-Z]+-?\d+\b
-    | (?<![\w$€£.,])(?!19\d\d|20\d\d)\d+\b(?![.,]\d|%)""",
+    | (?<![\w$€£.,])(?!19\d\d|20\d\d)\d+\b(?![.,]\d|%) | \b\d+\.\d+%(?=\ [A-Za-z])""",
     re.VERBOSE,
 )
 NUMBERED_PATTERN = re.compile(
     r"\b(year|month|week|day|phase|stage|round|tier|level|grade|option) (\d\d?)\b(?![.,]\d)"
+)
+# A sentence's first word has a capital letter anyway, so it is a name only if it is a possessive.
+NAMED_THING_PATTERN = re.compile(
+    r"(?=(?:(?<=[a-z›]\ )|\b(?=\w+['’]s\b)) (?P<name>[A-Z][a-z]+) (?:['’]s)? \ (?P<thing>[a-z]+))", re.VERBOSE
 )
 RATE_PATTERN = re.compile(
     r"""(?:\b(?:per|an?|each|every)\ |/) (?P<period>hour|day|week|month|year)\b
@@ -168,6 +180,7 @@ def stem(word: str) -> str:
 
 
 OPTIONAL_WORDS = words_in(OPTIONAL_WORDS_TEXT) | {"fullyear"}
+OTHER_MEASURE_WORDS = words_in(OTHER_MEASURE_WORDS_TEXT)
 WORKED_OUT_WORDS = words_in(WORKED_OUT_WORDS_TEXT)
 
 
@@ -195,6 +208,16 @@ def initials_of(label: str) -> str:
     """The "emea" of "Europe, Middle East & Africa", in the form that `words_in` gives it."""
     words = [word for word in re.findall(r"[a-z]+", label.lower()) if word not in ("and", "of", "the")]
     return stem("".join(word[0] for word in words)) if len(words) > 2 else ""
+
+
+def named_things(text: str) -> frozenset[tuple[str, str]]:
+    """Each name with the word after it, such as ("truro", "branch") and ("customer", "liability")."""
+    pairs = set()
+    for match in NAMED_THING_PATTERN.finditer(text):
+        names, things = ordered_words(match["name"]), ordered_words(match["thing"])
+        if names and things and names[0] not in OPTIONAL_WORDS | PERIODS:
+            pairs.add((names[0], things[0]))
+    return frozenset(pairs)
 
 
 def months_in(words: frozenset[str]) -> list[int]:

@@ -1,0 +1,117 @@
+"""What a sentence says that its figure is decides which figure of the source may confirm it."""
+
+import pytest
+
+from glassloop.agent.events import Call, Reply, ToolResult, UserMessage
+from glassloop.agent.receipts import evidence
+from glassloop.agent.results.citations import without_markers
+
+
+def colours(answer, *sources):
+    """The colour of each figure in an answer. A source is a text, or the fields of one."""
+    events = [UserMessage(text="What does it say?")]
+    for source in sources:
+        fields = {"name": "a.pdf", "path": "a.pdf"} | (
+            {"text": source} if isinstance(source, str) else source
+        )
+        call = Call(name="read")
+        result = ToolResult(call_id=call.id, status="ok", output="", description={"sources": [fields]})
+        events += [Reply(calls=(call,)), result]
+    marks = evidence(events, without_markers(Reply(seq=len(events), text=answer))).marks
+    names = {"matched": "green", "derived": "green", "unsourced": "plain"}
+    return " ".join(names.get(mark.verdict, "red") for mark in marks)
+
+
+SHARES = "Asset | 2024 | 2023\nEquities | 12.1% | 15.4%\nProperty | 11.4 | 10.8\nTotal | 100.0% | 100.0%"
+PER_SHARE = "(in millions except per share)\nItem | Net income | Income per share\nReported | $1,932 | $1.43"
+DEBT = """Debt (in millions)
+Item | 2024 | 2023
+6.75% Notes | 610 | 610
+7.75% Notes | 455 | 455
+Total | 1,065 | 1,065"""
+ASSETS = "(millions)\nItem | 2024 | 2023\nCurrent assets:\nStock | 854 | 820\nTotal assets | 3,531 | 4,321"
+SEGMENTS = """Sales and operating profit by segment (in millions)
+Segment | 2024 | 2023
+Sales:
+Europe | 2,259 | 1,732
+Asia | 3,316 | 3,657
+Total sales | 5,575 | 5,389
+Operating profit:
+Europe | 471 | 415
+Asia | 232 | 237
+Operating profit | 703 | 652"""
+FACTORIES = "Factories in Peru, Chile and Bolivia made about 29%, 18% and 16% of our shirts, respectively."
+FEES = "The Customer shall pay a set-up fee of £12,500 and a monthly fee of £4,200."
+CAPS = "The Supplier's liability is capped at £250,000. The Customer's liability is capped at £100,000."
+PROFIT = "Operating profit was $3,476 million. Adjusted operating profit was $3,213 million."
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (SHARES, "Property was 11.4% in 2024.", "green"),
+        (SHARES, "Property was 10.8% in 2024.", "red"),
+        (PER_SHARE, "Reported income per share was $1.43.", "green"),
+        (DEBT, "| Debt in 2024 | $ millions |\n|---|---|\n| 7.75% Notes | 455 |", "green"),
+        (SEGMENTS, "Europe grew most. Its sales were $2,259 million in 2024.", "green"),
+        (SEGMENTS, "Europe's operating profit was $471 million in 2024.", "green"),
+        (SEGMENTS, "Europe led. Growth was strong. Its operating profit was $471 million in 2024.", "plain"),
+        ("£000,2024,2025\nSales,4471,4286\nRent,2044,1482", "Rent in 2025 was £1,482,000.", "green"),
+        (ASSETS, "In 2024 it had stock of $854 million and total assets of $3,531 million.", "green green"),
+        (ASSETS, "In 2024 it had stock of $854 million and total assets of $854 million.", "green plain"),
+        (FACTORIES, "Peru made 29% of the shirts.", "green"),
+        (FACTORIES, "Chile made 18% of the shirts.", "green"),
+        (FACTORIES, "Peru made 18% of the shirts.", "plain"),
+        (FEES, "The set-up fee is £12,500.", "green"),
+        (FEES, "The set-up fee is £4,200.", "plain"),
+        (CAPS, "The Customer's liability is capped at £100,000.", "green"),
+        (CAPS, "Pinewood's liability is capped at £100,000.", "plain"),
+        (PROFIT, "Operating profit was $3.48 billion.", "green"),
+        (PROFIT, "Operating profit was $3.21 billion.", "plain"),
+        (
+            "Fixed debt was 77% of all debt, against 88% before.",
+            "Fixed debt fell from 77% to 77%.",
+            "plain plain",
+        ),
+    ],
+)
+def test_a_figure_is_confirmed_only_for_what_it_is_said_to_be(source, answer, expected):
+    assert colours(answer, source).endswith(expected)
+
+
+def test_a_figure_that_the_same_sentence_has_is_no_miscopy():
+    source = "The guidance implies 2023 core EPS of $7.27 (previously $7.20), a rise on 2022."
+    assert "red" not in colours(
+        "| 2023 | Now | Previously |\n|---|---|---|\n| Core EPS | $7.27 | $7.20 |", source
+    )
+
+
+@pytest.mark.parametrize(
+    ("branch", "expected"), [("Truro", "green"), ("Swansea", "plain"), ("Leeds", "plain")]
+)
+def test_a_section_belongs_to_the_headings_above_it(branch, expected):
+    truro = {"text": "The branch employs 62 people.", "title": "Truro branch › Budget"}
+    leeds = {"text": "The branch employs 37 people.", "title": "Leeds branch › Budget"}
+    assert colours(f"The {branch} branch employs 62[^1] people.", truro, leeds) == expected
+
+
+def test_a_figure_from_the_other_company_is_wrong():
+    table = "(in millions)\nItem | 2024 | 2023\nCost of sales | {} | 1,000\nTaxes | 10 | 11"
+    acme = {"path": "acme.pdf", "text": table.format("25,231")}
+    bolt = {"path": "bolt.pdf", "text": table.format("12,591")}
+    assert colours("Acme's cost of sales was $25,231 million in 2024.", acme, bolt) == "green"
+    assert colours("Acme's cost of sales was $12,591 million in 2024.", acme, bolt) == "red"
+
+
+def test_a_year_that_is_only_compared_with_does_not_hold_for_the_next_sentence():
+    source = "Item | 2025 | 2024\nFood bought | 96,300 | 37,800\nCash gifts | 174,500 | 161,200"
+    answer = "Food bought cost 96,300, compared with 37,800 in 2024. Cash gifts were {}."
+    assert colours(answer.format("174,500"), source) == "green green green"
+    assert colours(answer.format("161,200"), source) != "green green green"
+
+
+def test_a_page_in_a_title_is_given_for_the_list_under_it():
+    first = {"page": 1, "text": "Net revenue was $673,593."}
+    second = {"page": 2, "text": "Casino revenue was $145,250."}
+    answer = "Net revenue was $673,593.\n\n**Casinos** (page 2)\n- Casino revenue was $145,250."
+    assert colours(answer, first, second) == "green green green"
