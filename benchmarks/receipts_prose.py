@@ -3,8 +3,8 @@
     GLASSLOOP_DATA=folder python benchmarks/receipts_prose.py [--faults] [CASES ...]
 
 The cases are model-written and model-labelled. In each answer, ⟦right|kind:wrong⟧ marks a figure and a
-mistake to plant in its place, and [^p61] cites page 61. Each answer is checked as it is, and then once for each
-mistake.
+mistake to plant in its place, and [^p61] cites page 61. Each answer is checked as it is, and then once for
+each mistake.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def read_source(case, folder):
 
 
 def write_answer(marked, planted=None):
-    """The answer with at most one mistake, the span of each marked figure, and the offset of each cited page."""
+    """The answer with at most one mistake, the span of each marked figure, and where each page is cited."""
     text, spans, cited_pages, position = "", [], [], 0
     for match in MARKED_PATTERN.finditer(marked):
         text += marked[position : match.start()]
@@ -95,7 +95,7 @@ def score(case, counts, folder, show_faults):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument(
-        "cases", nargs="*", type=Path, default=[Path(__file__).parent / "answers/prose.jsonl"]
+        "cases", nargs="*", type=Path, default=[Path(__file__).parent / "answers/cited.jsonl"]
     )
     parser.add_argument("--faults", action="store_true", help="list each figure that missed its colour")
     options = parser.parse_args()
