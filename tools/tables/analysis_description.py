@@ -23,7 +23,7 @@ HEADINGS = {
     "excess_kurtosis": "Excess kurtosis",
     "n": "Rows (n)",
     "rows_left_out": "Rows left out as missing",
-    "mean": "Mean, M",  # in brackets, an M would be read as "in millions"
+    "mean": "Mean",
     "sd": "Standard deviation (SD)",
     "median": "Median (Mdn)",
     "coefficient": "Coefficient (b)",
@@ -33,12 +33,25 @@ HEADINGS = {
     "ci_low": "95% CI, lower",
     "ci_high": "95% CI, upper",
 }
+METHOD_NAMES = {
+    "t_test": "t-test",
+    "paired_t_test": "paired t-test",
+    "mann_whitney": "Mann-Whitney test",
+    "anova": "ANOVA",
+    "kruskal": "Kruskal-Wallis test",
+    "chi_square": "chi-square test",
+    "shapiro": "Shapiro-Wilk test",
+    "pearson": "Pearson correlation",
+    "spearman": "Spearman correlation",
+    "linear_regression": "linear regression",
+}
 CORRELATIONS = ("r", "rho")
 
 
 def describe_analysis_result(result: Json) -> Json:
     table_names = result.get("tables")
-    name = f"the {result['method']} of {list_some(table_names) if table_names else 'a query of no table'}"
+    method = METHOD_NAMES.get(result["method"], result["method"])  # a person may have edited the result
+    name = f"the {method} of {list_some(table_names) if table_names else 'a query of no table'}"
     tables = [headline_table(result), *detail_tables(result)]
     sources = [
         {"name": name, "columns": table["columns"], "rows": table["rows"], "statistics": True}

@@ -6,12 +6,22 @@ that statistic: those of the group or term that its sentence names, or of the te
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from decimal import Decimal
 
 from ..reading.answer_text import AnswerText
 from ..reading.claims import Claim
+from ..reading.comparisons import mentions_of
 from ..reading.facts import Fact
 from ..reading.numbers import Figure
+from ..reading.statistics import StatedStatistic
+from .differences import (
+    TwoGroupTest,
+    check_difference,
+    contradicts_direction,
+    find_two_group_tests,
+    reversed_claim,
+)
 from .findings import Finding, finding_from
 from .index import FactIndex
 from .miscopies import is_slip_away
@@ -20,13 +30,27 @@ from .times import is_same_time
 from .values import is_same_kind, size_agreement
 
 NAME_FOLLOWS_PATTERN = re.compile(r"[*$]* (?:for|in|among) (?:the )?(?:group )?\**")
+GROUP_FOLLOWS_PATTERN = re.compile(r"[*$ ]* (?:for|in|among|with|under|on) (?:the )?(?:group )?\**")
+BRACKETS_PATTERN = re.compile(r"^[^()]*\)|\([^()]*\)")  # with the rest of those that the figure is in
+CONTRAST_WORDS = r"\b(?:against|versus|vs\.?|compared (?:with|to)|and)"
+CONTRAST_WORD_PATTERN = re.compile(rf"{CONTRAST_WORDS} ")
+# "An average of", or the second half of "average 86 (n = 208) for A, against".
+MEAN_BEFORE_PATTERN = re.compile(
+    rf"""\b(?:averag\w+|means?)\b
+    (?: (?:(?!median|total|sum\b|deviation|differ|range)[^;])* (?-x:{CONTRAST_WORDS})
+      | \ (?:of|is|was) )? \W*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactIndex) -> dict[int, Finding]:
     """The findings, by where each figure starts. `claims` are in the answer's order."""
     findings: dict[int, Finding] = {}
+    if not index.statistics:
+        return findings
+    tests = find_two_group_tests(index)
     for claim in claims:
-        if not claim.statistic or claim.is_operand:
+        if claim.is_operand:
             continue
         start, end = answer.sentence_at(claim.figure.start)
         if claim.statement.table_labels:
@@ -37,10 +61,74 @@ def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactInd
             if position >= start and finding.fact and finding.verdict == "matched"
         }
         before, after = answer.prose[start : claim.figure.start], answer.prose[claim.figure.end : end]
-        cells = cells_meant(claim, before, after, quoted, index)
-        if finding := judge(claim, cells):
+        if claim.statistic:
+            finding = check_with_symbol(claim, before, after, quoted, answer, index, tests)
+        else:
+            finding = check_without_symbol(claim, before, after, answer, index, tests)
+        if finding:
             findings[claim.figure.start] = finding
     return findings
+
+
+def check_with_symbol(
+    claim: Claim,
+    before: str,
+    after: str,
+    quoted: dict[int, Fact],
+    answer: AnswerText,
+    index: FactIndex,
+    tests: dict[int, TwoGroupTest],
+) -> Finding | None:
+    cells = cells_meant(claim, before, after, quoted, index)
+    finding = judge(claim, cells)
+    if finding and finding.fact and finding.verdict == "matched":
+        test = tests.get(finding.fact.piece.seq)
+        # An interval such as "-5 to 5" must not take both its ends from one cell.
+        is_end_again = "CI" in finding.fact.about.statistic and finding.fact is quoted.get(
+            max(quoted, default=0)
+        )
+        return None if is_end_again or (test and contradicts_direction(claim, answer, test)) else finding
+    for seq, test in tests.items():
+        if other_way := reversed_claim(claim, answer, test):
+            cells = cells_meant(other_way, before, after, quoted, index)
+            cells = [fact for fact in cells if fact.piece.seq == seq and fact not in quoted.values()]
+            reversed_finding = judge(other_way, cells)
+            if reversed_finding and reversed_finding.verdict == "matched":
+                return reversed_finding
+    return finding
+
+
+def check_without_symbol(
+    claim: Claim,
+    before: str,
+    after: str,
+    answer: AnswerText,
+    index: FactIndex,
+    tests: dict[int, TwoGroupTest],
+) -> Finding | None:
+    """A mean and a difference are usually given in words."""
+    if MEAN_BEFORE_PATTERN.search(before):
+        as_mean = replace(claim, statistic=StatedStatistic("M"))
+        finding = judge(as_mean, groups_named_after(cells_holding(as_mean, index), before, after))
+        if finding and finding.verdict == "matched":
+            return finding
+    for test in reversed(tests.values()):
+        if finding := check_difference(claim, answer, test):
+            return finding
+    return None
+
+
+def cells_holding(claim: Claim, index: FactIndex) -> list[Fact]:
+    """The cells that hold the claim's statistic: those of the cited results, if they have any."""
+    assert claim.statistic
+    cells = [
+        fact
+        for fact in index.statistics
+        if fact.about.statistic == claim.statistic.name
+        and is_same_kind(claim, fact)
+        and is_same_time(claim, fact)
+    ]
+    return [fact for fact in cells if fact.piece.seq in cited_results(claim, index)] or cells
 
 
 def cells_meant(
@@ -50,22 +138,17 @@ def cells_meant(
 
     `quoted` has the cells that `before` has already quoted, by their positions in it.
     """
-    assert claim.statistic
-    cells = [
-        fact
-        for fact in index.statistics
-        if fact.about.statistic == claim.statistic.name
-        and is_same_kind(claim, fact)
-        and is_same_time(claim, fact)
-    ]
-    cells = [fact for fact in cells if fact.piece.seq in cited_results(claim, index)] or cells
+    cells = cells_holding(claim, index)
+    if named := groups_named_after(cells, before, after):
+        return named
 
     clues: dict[int, list[Fact]] = {}
     for fact in cells:
-        for mention in mentions_of(fact, before):
+        for mention in mentions_of(fact.about.record, before):
             clues.setdefault(mention.start(), []).append(fact)
         # A name that follows, as in "p = 0.02 for Price", is the surest clue.
-        if any(NAME_FOLLOWS_PATTERN.fullmatch(after, 0, each.start()) for each in mentions_of(fact, after)):
+        following = mentions_of(fact.about.record, after)
+        if any(NAME_FOLLOWS_PATTERN.fullmatch(after, 0, each.start()) for each in following):
             clues.setdefault(len(before), []).append(fact)
     for position, earlier in quoted.items():
         beside_it = [fact for fact in cells if is_same_record(fact, earlier) and fact not in quoted.values()]
@@ -77,14 +160,18 @@ def cells_meant(
     return [fact for fact in cells if fact.about.record != "intercept"]
 
 
-def mentions_of(fact: Fact, text: str) -> list[re.Match[str]]:
-    """Where a text names the group or term that a cell is about."""
-    record = fact.about.record
-    if not record:
+def groups_named_after(cells: list[Fact], before: str, after: str) -> list[Fact]:
+    """The cells of a group that is named only after its figures: "against 76 (n = 184) with the old one"."""
+    own_part = CONTRAST_WORD_PATTERN.split(before)[-1]
+    if any(mentions_of(fact.about.record, own_part) for fact in cells):
         return []
-    name = re.escape(record).replace("_", "[_ ]")
-    flags = re.IGNORECASE if len(record) > 1 else re.NOFLAG  # the group "A" is not the word "a"
-    return list(re.finditer(rf"(?<![\w.]){name}(?!\w| ?[=<]|\.\d)", text, flags))
+    after = BRACKETS_PATTERN.sub("", after)
+    named = []
+    for fact in cells:
+        starts = [mention.start() for mention in mentions_of(fact.about.record, after)]
+        if any(GROUP_FOLLOWS_PATTERN.fullmatch(after, 0, start) for start in starts):
+            named.append(fact)
+    return named
 
 
 def cited_results(claim: Claim, index: FactIndex) -> set[int]:
@@ -110,7 +197,7 @@ def judge(claim: Claim, cells: list[Fact]) -> Finding | None:
     for fact in same_size:
         if fact.figure.negative == claim.figure.negative:
             return finding_from(fact, "matched", size_agreement(claim, fact) != "exact")
-    # The other sign is left plain, since the answer may compare the groups the other way round.
+    # The other sign is not red, since the answer may compare the groups the other way round.
     if same_size or len(cells) != 1 or NOT_A_COPY_PATTERN.search(claim.statement.clause):
         return None
     return finding_from(cells[0], "near_miss") if is_slip_away(claim, cells[0]) else None

@@ -7,6 +7,7 @@ from typing import Literal
 from ..reading.claims import Claim
 from ..reading.facts import PERCENT_WORD_PATTERN, Fact
 from ..reading.numbers import EXACT, Figure, digits_of
+from ..reading.statistics import DIFFERENCE
 from ..reading.units import units_differ
 from ..reading.words import (
     FALLS_PATTERN,
@@ -68,6 +69,8 @@ def is_same_sign(claim: Claim, fact: Fact) -> bool:
     statement, about = claim.statement, fact.about
     if claim.is_operand or not fact.figure.number:  # an operand's sign belongs to the sum
         return True
+    if about.statistic == DIFFERENCE:  # its sign depends on the groups' order, which differences.py reads
+        return False
     if statement.direction and about.direction:
         return statement.direction == about.direction
     if claim.figure.negative:

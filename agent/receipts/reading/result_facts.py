@@ -8,7 +8,7 @@ from .facts import FactContext, Found
 from .numbers import stated_scales
 from .pieces import Piece, leaves, scale_at
 from .statements import find_quantities, hide_non_quantities
-from .statistics import statistic_named
+from .statistics import RESULT_HEADINGS, statistic_named
 from .table_facts import row_name
 from .tables import (
     TextCell,
@@ -86,18 +86,20 @@ def read_result_table(piece: Piece) -> Found:
                     cell=Cell(row=row_index, column=column_index, heading=heading),
                 )
                 if piece.source.statistics:
-                    about = with_statistic(about, cells[0].text)
+                    about = with_statistic(about, cells[0].text, len(columns))
                 found.append((figure, about))
     return found
 
 
-def with_statistic(about: FactContext, row_label: str) -> FactContext:
+def with_statistic(about: FactContext, row_label: str, column_count: int) -> FactContext:
     """A table has a column for each statistic and a row for each group, or else a row for each statistic."""
     if about.cell and about.cell.column == 0:
         return about
-    if in_heading := statistic_named(about.heading):
+    if in_heading := RESULT_HEADINGS.get(about.heading) or statistic_named(about.heading):
         return replace(about, statistic=in_heading, record=row_label)
-    return replace(about, statistic=statistic_named(row_label))
+    if column_count == 2:  # the heading is only such as "Value", which adds nothing to a receipt
+        about = replace(about, heading="")
+    return replace(about, statistic=RESULT_HEADINGS.get(row_label) or statistic_named(row_label))
 
 
 def years_in_filter(piece: Piece) -> frozenset[int]:

@@ -60,6 +60,9 @@ INTERVAL_PATTERN = re.compile(
 SECOND_END_PATTERN = re.compile(r"(?: ?[,;–-] ?| to | and )[-−–]?[€£]?\.?\d")
 INTERVAL_HEADING_PATTERN = re.compile(r"(?P<level>\d+)% CI,? (?P<end>lower|upper)")
 USUAL_LEVEL = "95"
+DIFFERENCE = "difference"
+# These are known only as a result's headings. In an answer, such a word may be about any figure.
+RESULT_HEADINGS = {"Mean": "M", "Mean difference": DIFFERENCE}
 
 
 class StatedStatistic(NamedTuple):

@@ -62,6 +62,15 @@ def marks(gemini, samples):
         ([T_TEST], "South averaged $404.99, and North $334.10."),
         ([T_TEST], "We find SD = 342.9 in the South and SD = 315.1 in the North."),
         ([T_TEST], "The p-value (0.242) is large."),
+        ([T_TEST], "Orders in the South average $404.99 (n = 62), against $334.10 (n = 57) in the North."),
+        ([T_TEST], "North is 70.89 lower than South (t = -1.18, 95% CI -190.4 to 48.6)."),
+        ([T_TEST], "Compared with South, North sells $70.89 less."),
+        ([T_TEST], "The difference (North minus South) is -70.89."),
+        ([PAIRED], "Price is higher by 66.18 on average (t = 13.97, 95% CI 56.8 to 75.5)."),
+        (
+            [PAIRED],
+            "Price is high against Units. That is 66.18 more (95% CI 56.8 to 75.5).\n\nCohen's d = 0.99.",
+        ),
         ([PEARSON], "We find r = 0.34, 95% CI = 0.21-0.45."),
         ([PEARSON], "95% CI = 0.21 - 0.45"),
         ([LINE], "The slope is 26.97 and the intercept 206.2."),
@@ -100,14 +109,12 @@ async def test_rightly_quoted_figures_are_green(marks, analyses, answer):
     [
         ([T_TEST], "With p = 0.24, the result is not significant at the 0.05 level, or at α = 0.10."),
         ([T_TEST], "The result does not reach p < 0.05. The one-sided test has p = 0.121."),
-        ([T_TEST], "North is 70.89 lower than South (t = -1.18, 95% CI -190.4 to 48.6)."),
         ([T_TEST], "South sells more than North (M = 404.99 vs M = 334.10), over 119 rows."),
         ([T_TEST], "The mean difference between South (404.99) and North (334.10) is 70.89."),
         (
             [T_TEST],
             "South's mean is about 21% higher, with 117 degrees of freedom and an effect size of 0.21.",
         ),
-        ([PAIRED], "Price is higher by 66.18 on average (t = 13.97, 95% CI 56.8 to 75.5)."),
         ([REGRESSION], "Revenue = -261.4 + 51.4 × Units + 4.15 × Price. Each further unit adds about 51."),
         ([REGRESSION], "Units and Price both matter (p < 0.001), and North does not (p > 0.05)."),
         ([ANOVA], "Means range from 334.10 in the North to 452.65 in the West, with F(3,196) = 1.19."),
@@ -131,6 +138,19 @@ async def test_a_right_answer_in_other_words_has_no_red_mark(marks, analyses, an
         ([T_TEST], "The 95% CI is -48.6 to 109.4.", "109.4", "near_miss"),
         ([T_TEST], "The 99% CI is -48.6 to 190.4.", "190.4", "unsourced"),
         ([T_TEST], "North (M = 404.99) leads.", "404.99", "unsourced"),
+        ([T_TEST], "North is 70.89 higher than South.", "70.89", "unsourced"),
+        ([T_TEST], "South is 70.89 lower than North.", "70.89", "unsourced"),
+        ([T_TEST], "The mean is 70.89 higher in the North than in the South.", "70.89", "unsourced"),
+        ([T_TEST], "North exceeds South by a mean difference of 70.89.", "70.89", "unsourced"),
+        ([T_TEST], "South is not 70.89 higher than North.", "70.89", "unsourced"),
+        ([T_TEST], "The difference (North minus South) is 70.89.", "70.89", "unsourced"),
+        ([T_TEST], "North is higher than South (d = 0.21).", "0.21", "unsourced"),
+        ([T_TEST], "South is higher than North (95% CI -190.4 to 48.6).", "190.4", "unsourced"),
+        ([T_TEST], "North is lower than South (95% CI -48.58 to 48.6).", "48.6", "unsourced"),
+        ([T_TEST], "North is lower than South (95% CI -190.36 to 190.4).", "190.4", "unsourced"),
+        ([T_TEST], "South averages 334.10 (n = 57), against 405 (n = 62) in the North.", "62", "unsourced"),
+        ([PAIRED], "Units are higher by 66.18 (95% CI 56.8 to 75.5).", "56.8", "unsourced"),
+        ([PAIRED], "Cohen's d = 0.99.", "0.99", "unsourced"),
         ([PAIRED], "The test gives p = 0.001.", "0.001", "unsourced"),
         ([PAIRED], "The test gives p > 0.001.", "0.001", "unsourced"),
         ([REGRESSION], "The fit has R² = 0.64.", "0.64", "unsourced"),
@@ -145,3 +165,12 @@ async def test_a_right_answer_in_other_words_has_no_red_mark(marks, analyses, an
 )
 async def test_a_miscopied_figure_is_not_green(marks, analyses, answer, figure, verdict):
     assert (figure, verdict) in await marks(analyses, answer)
+
+
+async def test_a_statistics_receipt_reads_as_plain_words(gemini, samples):
+    method, sql = T_TEST
+    gemini.script(call("analyse_table", method=method, sql=sql), say("South has M = 404.99 (p > 0.05)."))
+    run = await Agent(gemini.spec, [samples.analyse_table], review=True).ask("What do the data show?")
+    mean, p_value = run.log.events[-2].marks
+    assert mean.label.endswith(" in South, Mean, the t-test of sales.csv")
+    assert p_value.label == "p-value, the t-test of sales.csv"
