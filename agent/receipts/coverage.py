@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .. import history
-from ..events import Event, ToolResult, UserMessage
+from ..events import Event, Request, ToolResult, UserMessage
+from ..log.pictures import pictures_by_placeholder
 from ..results.description import Extent
 from ..results.reading import description_of
 from ..results.verdicts import join_with_and
@@ -36,9 +37,14 @@ def describe_coverage(events: Sequence[Event], pieces: list[Piece], cited: list[
     for piece in pieces:
         path = piece.source.path or piece.source.link
         if (path in paths or path in searched_paths) and (extent := extent_seen(piece)):
+            if extent.pictures == "included" and not were_pictures_sent(events, piece):
+                extent = extent.model_copy(update={"pictures": "left out"})
             extents_by_document[path, extent.total].append(extent)
 
-    parts = [describe_reading(path, extents) for (path, _), extents in extents_by_document.items()]
+    parts = [
+        describe_reading(path, extents) + describe_unseen_pictures(extents)
+        for (path, _), extents in extents_by_document.items()
+    ]
     if len(parts) > MAX_DOCUMENTS:
         parts = [*parts[:MAX_DOCUMENTS], describe_others(list(extents_by_document.values())[MAX_DOCUMENTS:])]
     if searches:
@@ -80,6 +86,27 @@ def extent_seen(piece: Piece) -> Extent | None:
     lines = str(piece.source.text).split("\n")
     shown = [number for number, line in enumerate(lines, extent.first) if line.strip()]
     return extent.model_copy(update={"first": shown[0], "last": shown[-1]})
+
+
+def were_pictures_sent(events: Sequence[Event], piece: Piece) -> bool:
+    """Whether a request carried the images of a piece's result. One to a model that cannot see does not."""
+    placeholders = pictures_by_placeholder(events[piece.seq])
+    for request in history.of_type(Request, events[piece.seq :]):
+        body = request.model_dump_json(include={"splice"})
+        if any(placeholder in body for placeholder in placeholders):
+            return True
+    return False
+
+
+def describe_unseen_pictures(extents: list[Extent]) -> str:
+    """Such as ", but not the pictures on page 3", or "" if there are none."""
+    seen = {extent.first for extent in extents if extent.pictures == "included"}
+    unseen = [extent for extent in extents if extent.pictures == "left out" and extent.first not in seen]
+    if not unseen:
+        return ""
+    if unseen[0].unit == "line" or unseen[0].total == 1:
+        return ", but not its pictures"
+    return f", but not the pictures on {name_ranges(merge_ranges(unseen), unseen[0].unit)}"
 
 
 def describe_reading(path: str, extents: list[Extent]) -> str:

@@ -95,6 +95,8 @@ class Extent(FrozenModel):
     last: int
     total: int
     partial: bool = False  # it holds only a part of that page or line
+    # If it has pictures that were not read: whether the result has an image of them for the model.
+    pictures: Literal["", "left out", "included"] = ""
 
 
 class Place(FrozenModel):

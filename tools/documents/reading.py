@@ -8,9 +8,9 @@ from typing import Any
 from ..workers import Refusal
 from .document import Document, Section, SectionLine, lines_in
 from .loading import LazyDocument
-from .marks import BLANK_MARK, SCAN_MARK
+from .marks import BLANK_MARK, PICTURE_MARK, SCAN_MARK
 from .outline import format_outline, sections_under, similar_titles
-from .scans import Recognition, page_numbers
+from .scans import Recognition, name_pages, page_numbers
 from .wording import format_ranges
 
 Json = dict[str, Any]
@@ -88,6 +88,16 @@ def read_excerpt(
         advice.append(
             f"{MAX_PICTURES} scans are shown at a time. To see more, read from page {scans[MAX_PICTURES]}."
         )
+    pictured = scans[:MAX_PICTURES]
+    if document.kind == "PDF" and (illustrated := pages_with_pictures(shown)):
+        if wanted and len({line.section.page for line in shown}) <= MAX_PICTURES:
+            pictured = sorted({*pictured, *illustrated})
+            advice.append(f"To show their pictures, these pages come as images: {format_ranges(pictured)}.")
+        else:
+            advice.append(
+                f"The pictures on {name_pages(illustrated)} were not read. To see them, read up to "
+                f'{MAX_PICTURES} pages at a time, such as pages="{illustrated[0]}".'
+            )
     if recognition:
         scanned = [document.sections[number - 1] for number in scans]
         if request := recognition.request({name: scanned}):
@@ -109,8 +119,8 @@ def read_excerpt(
     if document.kind != "text" or wanted or len(document.sections) > 1:
         result["_display"] = {
             "unit": document.unit,
-            "parts": section_parts(document, shown, len(text)),
-            "pictures": [{"page": page} for page in scans[:MAX_PICTURES]],
+            "parts": section_parts(document, shown, len(text), pictured),
+            "pictures": [{"page": page} for page in pictured],
         }
     return result | remark_fields(notes, advice) | {"text": text}
 
@@ -246,8 +256,18 @@ def scanned_pages(lines: list[SectionLine]) -> list[int]:
     return list(dict.fromkeys(page_numbers(scans)))
 
 
-def section_parts(document: Document, lines: list[SectionLine], text_length: int) -> list[Json]:
-    """Where each section's own words lie in the text, so that no marker counts as evidence."""
+def pages_with_pictures(lines: list[SectionLine]) -> list[int]:
+    """Of a PDF's pictures, only the large ones are marked."""
+    return list(dict.fromkeys(page_numbers([line.section for line in lines if PICTURE_MARK in line.text])))
+
+
+def section_parts(
+    document: Document, lines: list[SectionLine], text_length: int, pictured: list[int]
+) -> list[Json]:
+    """Where each section's own words lie in the text, so that no marker counts as evidence.
+
+    `pictured` has the pages that come as images too.
+    """
     first_lines = {id(section): line for section, line in document.numbered_sections()}
     total_lines = document.line_count()
     parts = []
@@ -275,6 +295,8 @@ def section_parts(document: Document, lines: list[SectionLine], text_length: int
             is_partial = end < offset - 1
         if is_partial:
             extent["partial"] = True
+        if any(PICTURE_MARK in line.text or SCAN_MARK in line.text for line in own_lines):
+            extent["pictures"] = "included" if section.page in pictured else "left out"
         parts.append(
             {"page": section.page, "printed": section.printed, "span": [start, end], "extent": extent}
             | ({"title": section.title} if section.title else {})

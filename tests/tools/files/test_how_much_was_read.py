@@ -2,7 +2,10 @@
 
 import json
 
+import docx
 import pytest
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
 
 from fakes.service import call, say, together
 from fakes.tools import of_type
@@ -166,3 +169,42 @@ async def test_a_follow_up_with_no_call_rests_on_what_was_read_before(ask):
     assert review(log).coverage == "Read pages 16 to 20 of 40 in report.pdf"
     await ask(read("21"), say("Nor there."), log=log)
     assert review(log).coverage == "Read pages 16 to 21 of 40 in report.pdf"
+
+
+@pytest.fixture
+def illustrated(folder):
+    """A Word file with a picture, and a PDF of five pages with one on pages 2 and 3."""
+    picture = str(folder / "picture.png")
+    Image.new("RGB", (100, 40), "blue").save(picture)
+    canvas = Canvas(str(folder / "move.pdf"))
+    for number in range(1, 6):
+        canvas.drawString(72, 700, "The signed approval may be shown below.")
+        if number in (2, 3):
+            canvas.drawImage(picture, 72, 450, 450, 180)
+        canvas.showPage()
+    canvas.save()
+    document = docx.Document()
+    document.add_picture(picture)
+    document.save(folder / "move.docx")
+
+
+async def test_pictures_that_were_not_seen_are_named_until_their_pages_are_read(ask, gemini, illustrated):
+    log = await ask(say("It gives no budget."), attach=["move.pdf"])
+    assert review(log).coverage == "Read all 5 pages of move.pdf, but not the pictures on pages 2 to 3"
+    assert "To see them, read up to 4 pages" in json.dumps(gemini.requests[-1])
+    assert not gemini.pictures(gemini.requests[-1])
+
+    log = await ask(read("1-2", "move.pdf"), say("It is blue."), log=log)
+    assert len(gemini.pictures(gemini.requests[-1])) == 1
+    assert review(log).coverage == "Read all 5 pages of move.pdf, but not the pictures on page 3"
+
+
+async def test_a_picture_that_no_request_carried_was_not_seen(ask, illustrated, monkeypatch):
+    monkeypatch.setattr("glassloop.agent.model.pictures_for_model", lambda _: [])  # as for a text-only model
+    log = await ask(read("2", "move.pdf"), say("I cannot see it."))
+    assert review(log).coverage == "Read page 2 of 5 in move.pdf, but not the pictures on page 2"
+
+
+async def test_the_pictures_of_a_word_file_are_said_not_to_have_been_seen(ask, illustrated):
+    log = await ask(read(path="move.docx"), say("It gives no budget."))
+    assert review(log).coverage == "Read all of move.docx, but not its pictures"
