@@ -183,7 +183,7 @@ class Trace:
         evidence = receipts.evidence(self.log.events, answer)
         for mark in evidence.marks:
             text = f"{mark.text}: {mark.label}"
-            if mark.call_id:
+            if mark.call_id and mark.verdict != "unsourced":
                 text += f" ({mark.call_id})"
             if mark.is_wrong:
                 self.line("MISMATCH", text, "bold red")

@@ -68,6 +68,8 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     findings = explain_unsourced(findings, saw_picture, bool(history.finished_calls(earlier)))
 
     marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
+    labels_cited = {claim.figure.start: claim.cited for claim in claims}
+    marks = [with_cited_place(mark, labels_cited.get(mark.start, frozenset()), pieces) for mark in marks]
     cited = [finding.piece for finding in findings.values() if finding.piece]
     return Evidence(
         marks=tuple(marks),
@@ -201,6 +203,16 @@ def make_mark(span: AnswerSpan, finding: Finding, answer: str) -> Mark:
         cell=finding.fact.about.cell if finding.fact else None,
         place=place_of(finding),
     )
+
+
+def with_cited_place(mark: Mark, labels: frozenset[int], pieces: list[Piece]) -> Mark:
+    """Lead from an unconfirmed figure to the page that it cites, so that the reader can look for it there."""
+    if mark.kind != "figure" or mark.verdict != "unsourced" or mark.call_id or mark.working:
+        return mark
+    for piece in pieces:
+        if piece.label in labels and (place := place_of(Finding("unsourced", piece))):
+            return mark.model_copy(update={"call_id": piece.call_id, "place": place})
+    return mark
 
 
 def web_pages_used(index: FactIndex, findings: Findings) -> tuple[Page, ...]:

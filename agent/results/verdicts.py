@@ -62,7 +62,9 @@ class Mark(FrozenModel):
     rests_on: tuple[str, ...] = ()  # inputs of its calculation that have no source; a warning, not an error
     from_picture: bool = False  # the model may have read it in a picture, where nothing can check it
     cell: Cell | None = None
-    place: Place | None = None  # if the source is a document
+    place: Place | None = (
+        None  # if the source is a document. For an unsourced figure, the page that it cites.
+    )
     # A review may hold a picture of the page itself, in place of a `Place` from which to draw it.
     image: str = ""  # the key of a PageImage, in this review or an earlier one
     boxes: tuple[Box, ...] = ()  # the areas to highlight on that image

@@ -28,6 +28,12 @@ export function receiptView(marks, content, context) {
   const wrongMarks = marks.filter(isWrong);
   if (wrongMarks.length > 0) {
     const underlined = el(`span.gl-receipt.${wrongMarks[0].verdict}`, content);
+    // The keyboard reaches the same source by the warning, so the figure is not one more stop for it.
+    // A link inside it keeps its own click.
+    underlined.onclick = (event) => {
+      const isOnLink = event.target instanceof Element && event.target.closest("a");
+      if (!isOnLink) openEvidence(wrongMarks, context, underlined);
+    };
     const warnings = wrongMarks.map((mark) => [" ", warningView(mark, context)]);
     return el("span.gl-marked", underlined, warnings, editedPill);
   }
@@ -72,18 +78,30 @@ function warningView(mark, context) {
  * @param {ViewContext} context
  */
 function makeClickable(element, marks, context) {
-  const [mark] = marks;
-  const needsExplanation = marks.length > 1 || !mark.call_id || mark.working || mark.rests_on.length > 0;
-  element.onclick = () => {
-    if (needsExplanation) openPopover(element, findingsView(marks, context, element));
-    else openSource(mark, context, element);
-  };
+  element.onclick = () => openEvidence(marks, context, element);
   element.onkeydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
     event.preventDefault();
     element.click();
   };
   return setAttributes(element, { role: "button", tabindex: 0 });
+}
+
+/**
+ * @param {Mark[]} marks
+ * @param {ViewContext} context
+ * @param {HTMLElement} element The part of the answer that was clicked.
+ */
+function openEvidence(marks, context, element) {
+  const [mark] = marks;
+  const hasOneSource = marks.length === 1 && mark.call_id && !isOnlyCited(mark);
+  if (hasOneSource && !mark.working && mark.rests_on.length === 0) openSource(mark, context, element);
+  else openPopover(element, findingsView(marks, context, element));
+}
+
+/** Whether a figure cites a page on which nothing was found to confirm it. */
+function isOnlyCited({ verdict, found, working, call_id }) {
+  return verdict === "unsourced" && Boolean(call_id) && found === "" && !working;
 }
 
 /**
@@ -110,6 +128,11 @@ function findingView(markOrOperand, context, opener) {
     openSource({ ...markOrOperand, found }, context, opener ?? event.target);
   };
   const figure = el(isWrong(markOrOperand) ? "b.gl-problem" : "b", text);
+  if (isOnlyCited(markOrOperand)) {
+    const { place } = markOrOperand; // A share link may hide it.
+    const offer = place && el("div", button(`Open what it cites: ${place.name}`, open, ".source"));
+    return [figure, " ", el("span", label), offer];
+  }
   return [figure, " ", call_id ? button(label, open, ".source") : el("span", label)];
 }
 

@@ -10,6 +10,9 @@ const TEXT_ZOOMS = [1, 1.15, 1.3, 1.6, 2];
 const HEIGHT_PER_WIDTH = 1.42;
 // Even the smallest is sharp when a phone's own pinch enlarges it.
 const PICTURE_SIZES_PX = [2000, 2800, 4000];
+const MIN_READABLE_TEXT_PX = 9;
+// As in layout.css. A phone shows the whole page first, since it has a pinch of its own.
+const WIDE_SCREEN_QUERY = "(min-width: 801px)";
 
 export class SourcePane {
   /** @type {SourceRequest | null} */
@@ -147,6 +150,10 @@ export class SourcePane {
     setChildren(this.#body, content);
     const highlight = content.querySelector("mark");
     this.#drawTools();
+    if (isFirst && view.image && matchMedia(WIDE_SCREEN_QUERY).matches) {
+      this.#zoomStep = readableZoomStep(view, content.clientHeight);
+      this.#drawTools();
+    }
 
     if (isSamePart) this.#body.scrollTo(scrollLeft, scrollTop);
     else if (highlight) this.#scrollTo(highlight);
@@ -154,6 +161,7 @@ export class SourcePane {
     if (isFirst && !highlight && this.#request?.place?.text) {
       setChildren(this.#status, "The cited text could not be marked here.");
     }
+    if (isFirst) this.#sharpen();
   }
 
   /** Scrolls only the pane. `scrollIntoView` would also move a page that glassloop is embedded in. */
@@ -176,9 +184,13 @@ export class SourcePane {
     body.scrollLeft = centreX * body.scrollWidth - body.clientWidth / 2;
     body.scrollTop = centreY * body.scrollHeight - body.clientHeight / 2;
     if (highlight) this.#scrollTo(highlight);
+    this.#sharpen();
+  }
 
-    const isBlurred = this.#view.image && this.#pixelsNeeded() > this.#loadedPixels;
-    if (isBlurred && this.#request?.canLoadMore) this.#load(this.#view.part);
+  /** Loads the picture again if it has too few pixels for the zoom. */
+  #sharpen() {
+    if (!this.#view?.image || !this.#request?.canLoadMore) return;
+    if (this.#pixelsNeeded() > this.#loadedPixels) this.#load(this.#view.part);
   }
 
   #pixelsNeeded() {
@@ -204,6 +216,18 @@ export class SourcePane {
     setEnabled(this.#previous, canTurn && view.part > 1);
     setEnabled(this.#next, canTurn && view.part < view.part_count);
   }
+}
+
+/**
+ * Returns the least zoom at which the highlighted text can be read.
+ * @param {DocumentView} view
+ * @param {number} pageHeight In pixels, with no zoom.
+ */
+function readableZoomStep(view, pageHeight) {
+  const heights = view.boxes.flat().map(([, top, , bottom]) => (bottom - top) * pageHeight);
+  if (heights.length === 0) return 0;
+  const step = PICTURE_ZOOMS.findIndex((zoom) => Math.max(...heights) * zoom >= MIN_READABLE_TEXT_PX);
+  return step < 0 ? PICTURE_ZOOMS.length - 1 : step;
 }
 
 function toolButton(sign, label, onClick) {

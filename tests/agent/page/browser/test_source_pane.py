@@ -6,6 +6,7 @@ import docx
 import openpyxl
 import pytest
 from playwright.sync_api import expect
+from reportlab.pdfgen.canvas import Canvas
 
 from fakes.service import call, say
 from fakes.tab import Tab
@@ -192,3 +193,34 @@ def test_a_file_that_has_changed_is_not_shown_as_the_source(serve, visit, gemini
     expect(tab.source).to_contain_text("changed or deleted since it was read")
     expect(tab.source.locator("mark")).to_have_text("Branch 1 sold 1,011 pianos.")
     expect(tab.source.get_by_role("img")).to_have_count(0)
+
+
+def test_a_red_figure_opens_its_source_and_a_dotted_one_offers_the_page_that_it_cites(tab, gemini, report):
+    answer = say("Branch 8 sold 8,808[^8] pianos.\n\nThe rent is $73,456[^5].")
+    ask_about(
+        tab, gemini, "report.pdf", report, call("read_file", path="report.pdf", pages="1-12"), answer, answer
+    )
+    tab.answer.locator(".gl-receipt.near_miss").click()
+    expect_page(tab, 8)
+    expect(tab.source.locator("mark")).to_have_count(1)
+
+    receipt(tab, "73,456").click()
+    tab.click("Open what it cites: report.pdf, page 5")
+    expect_page(tab, 5)
+    expect(tab.source.locator("mark")).to_have_count(0)
+    expect(tab.source).to_contain_text("73,456 · Not confirmed")
+
+
+@pytest.mark.parametrize(("size", "is_enlarged"), [(5, True), (14, False)])
+def test_a_page_opens_enlarged_only_if_its_type_is_too_small_to_read(tab, gemini, size, is_enlarged):
+    canvas = Canvas(None)
+    canvas.setFont("Helvetica", size)
+    canvas.drawString(330, 200, "The deposit is $12,300.")
+    canvas.showPage()
+    ask_about(tab, gemini, "report.pdf", canvas.getpdfdata(), say("The deposit is $12,300[^1]."))
+    receipt(tab, "12,300").click()
+    expect(tab.source.locator("mark")).to_be_in_viewport(ratio=1)
+    assert tab.source.locator("mark").bounding_box()["height"] >= 9 + 4  # with its margins
+    expect(tab.source.get_by_label("Zoom out")).to_have_attribute(
+        "aria-disabled", str(not is_enlarged).lower()
+    )
