@@ -17,8 +17,8 @@ from .migration import log_fields_of_old_page
 # A browser may put a comment or MHTML's headers before the <html> tag.
 OPENING_BYTES = 4096
 NO_CONVERSATION = (
-    "This web page holds no conversation. Either glassloop did not export it, or it was saved in a form that "
-    "drops scripts, such as MHTML. Use the file that Export page or Export log gave."
+    "This web page holds no conversation. Either glassloop did not export it, or version 0.1 did, or it was "
+    "saved in a form that drops scripts, such as MHTML. Use the file that Export page or Export log gives."
 )
 DAMAGED = "The conversation in this page is damaged or cut short. Export it again."
 
