@@ -49,6 +49,14 @@ def find_two_group_tests(index: FactIndex) -> dict[int, TwoGroupTest]:
     return tests
 
 
+def find_difference(claim: Claim, answer: AnswerText, tests: list[TwoGroupTest]) -> Finding | None:
+    """A difference has no symbol, so any figure may be one. The latest test is tried first."""
+    for test in reversed(tests):
+        if finding := check_difference(claim, answer, test):
+            return finding
+    return None
+
+
 def check_difference(claim: Claim, answer: AnswerText, test: TwoGroupTest) -> Finding | None:
     fact = test.difference
     agreement = size_agreement(claim, fact)
@@ -104,7 +112,7 @@ def reversed_claim(claim: Claim, answer: AnswerText, test: TwoGroupTest) -> Clai
 
 def sentences_back_from(claim: Claim, answer: AnswerText) -> list[str]:
     """The claim's sentence, then those before it, and last an empty one."""
-    sentences = []
+    sentences: list[str] = []
     position = claim.figure.start
     while position >= 0 and len(sentences) <= MAX_EARLIER_SENTENCES:
         start, end = answer.sentence_at(position)

@@ -6,7 +6,6 @@ that statistic: those of the group or term that its sentence names, or of the te
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from decimal import Decimal
 
 from ..reading.answer_text import AnswerText
@@ -14,11 +13,11 @@ from ..reading.claims import Claim
 from ..reading.comparisons import mentions_of
 from ..reading.facts import Fact
 from ..reading.numbers import Figure
-from ..reading.statistics import StatedStatistic
+from ..reading.statistics import BRACKETS_PATTERN, CONTRAST_WORDS, GROUP_PREPOSITIONS
 from .differences import (
     TwoGroupTest,
-    check_difference,
     contradicts_direction,
+    find_difference,
     find_two_group_tests,
     reversed_claim,
 )
@@ -30,17 +29,8 @@ from .times import is_same_time
 from .values import is_same_kind, size_agreement
 
 NAME_FOLLOWS_PATTERN = re.compile(r"[*$]* (?:for|in|among) (?:the )?(?:group )?\**")
-GROUP_FOLLOWS_PATTERN = re.compile(r"[*$ ]* (?:for|in|among|with|under|on) (?:the )?(?:group )?\**")
-BRACKETS_PATTERN = re.compile(r"^[^()]*\)|\([^()]*\)")  # with the rest of those that the figure is in
-CONTRAST_WORDS = r"\b(?:against|versus|vs\.?|compared (?:with|to)|and)"
+GROUP_FOLLOWS_PATTERN = re.compile(rf"[*$ ]* {GROUP_PREPOSITIONS} (?:the )?(?:group )?\**")
 CONTRAST_WORD_PATTERN = re.compile(rf"{CONTRAST_WORDS} ")
-# "An average of", or the second half of "average 86 (n = 208) for A, against".
-MEAN_BEFORE_PATTERN = re.compile(
-    rf"""\b(?:averag\w+|means?)\b
-    (?: (?:(?!median|total|sum\b|deviation|differ|range)[^;])* (?-x:{CONTRAST_WORDS})
-      | \ (?:of|is|was) )? \W*\Z""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactIndex) -> dict[int, Finding]:
@@ -64,7 +54,7 @@ def check_statistics(claims: Iterable[Claim], answer: AnswerText, index: FactInd
         if claim.statistic:
             finding = check_with_symbol(claim, before, after, quoted, answer, index, tests)
         else:
-            finding = check_without_symbol(claim, before, after, answer, index, tests)
+            finding = find_difference(claim, answer, list(tests.values()))
         if finding:
             findings[claim.figure.start] = finding
     return findings
@@ -98,28 +88,13 @@ def check_with_symbol(
     return finding
 
 
-def check_without_symbol(
-    claim: Claim,
-    before: str,
-    after: str,
-    answer: AnswerText,
-    index: FactIndex,
-    tests: dict[int, TwoGroupTest],
-) -> Finding | None:
-    """A mean and a difference are usually given in words."""
-    if MEAN_BEFORE_PATTERN.search(before):
-        as_mean = replace(claim, statistic=StatedStatistic("M"))
-        finding = judge(as_mean, groups_named_after(cells_holding(as_mean, index), before, after))
-        if finding and finding.verdict == "matched":
-            return finding
-    for test in reversed(tests.values()):
-        if finding := check_difference(claim, answer, test):
-            return finding
-    return None
+def cells_meant(
+    claim: Claim, before: str, after: str, quoted: dict[int, Fact], index: FactIndex
+) -> list[Fact]:
+    """The cells that hold the claim's statistic, narrowed by whichever clue stands last before it.
 
-
-def cells_holding(claim: Claim, index: FactIndex) -> list[Fact]:
-    """The cells that hold the claim's statistic: those of the cited results, if they have any."""
+    `quoted` has the cells that `before` has already quoted, by their positions in it.
+    """
     assert claim.statistic
     cells = [
         fact
@@ -128,17 +103,7 @@ def cells_holding(claim: Claim, index: FactIndex) -> list[Fact]:
         and is_same_kind(claim, fact)
         and is_same_time(claim, fact)
     ]
-    return [fact for fact in cells if fact.piece.seq in cited_results(claim, index)] or cells
-
-
-def cells_meant(
-    claim: Claim, before: str, after: str, quoted: dict[int, Fact], index: FactIndex
-) -> list[Fact]:
-    """The cells that hold the claim's statistic, narrowed by whichever clue stands last before it.
-
-    `quoted` has the cells that `before` has already quoted, by their positions in it.
-    """
-    cells = cells_holding(claim, index)
+    cells = [fact for fact in cells if fact.piece.seq in cited_results(claim, index)] or cells
     if named := groups_named_after(cells, before, after):
         return named
 

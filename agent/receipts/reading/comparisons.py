@@ -10,8 +10,8 @@ NOT_OF_GROUPS = r"(?! (?:than )?[-−$€£.]*\d| (?:bound|limit|end)\b)"
 DIRECTION_PATTERN = re.compile(rf"\b(?:(?P<higher>{HIGHER})|{LOWER})\b{NOT_OF_GROUPS}", re.IGNORECASE)
 # The group that follows one of these is the one that the other is measured against.
 CONTRAST_PATTERN = re.compile(
-    r"\b(?:than|against|versus|vs|compared|relative to|minus|above|below|exceed\w*|outperform\w*|trail\w*)\b"
-    + NOT_OF_GROUPS,
+    r"\b(?:against|versus|vs|compared|relative to|minus|outperform\w*|trail\w*)\b"
+    rf"|\b(?:than|above|below|exceed\w*)\b{NOT_OF_GROUPS}",
     re.IGNORECASE,
 )
 DENIAL_PATTERN = re.compile(r"(?:\b(?:not|no|never)|n['’]t) (?:\S+ ){0,2}\Z", re.IGNORECASE)

@@ -60,6 +60,17 @@ INTERVAL_PATTERN = re.compile(
 SECOND_END_PATTERN = re.compile(r"(?: ?[,;–-] ?| to | and )[-−–]?[€£]?\.?\d")
 INTERVAL_HEADING_PATTERN = re.compile(r"(?P<level>\d+)% CI,? (?P<end>lower|upper)")
 USUAL_LEVEL = "95"
+CONTRAST_WORDS = r"\b(?:against|versus|vs\.?|compared[ ](?:with|to)|and)"
+GROUP_PREPOSITIONS = r"(?:for|in|among|with|under|on)"
+GROUP_AFTER_PATTERN = re.compile(rf" +{GROUP_PREPOSITIONS} ")
+BRACKETS_PATTERN = re.compile(r"^[^()]*\)|\([^()]*\)")  # with the rest of those that the figure is in
+# "An average of", or the second half of "average 86 (n = 208) for A, against".
+MEAN_BEFORE_PATTERN = re.compile(
+    rf"""\b(?:averag\w+|means?)\b
+    (?: (?:(?!median|total|sum\b|deviation|differ|range)[^;])* {CONTRAST_WORDS}
+      | \ (?:of|is|was) )? \W*\Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
 DIFFERENCE = "difference"
 # These are known only as a result's headings. In an answer, such a word may be about any figure.
 RESULT_HEADINGS = {"Mean": "M", "Mean difference": DIFFERENCE}
@@ -91,6 +102,8 @@ def statistic_between(before: str, after: str) -> StatedStatistic | None:
             return StatedStatistic(f"{level}% CI upper")
         if SECOND_END_PATTERN.match(after):
             return StatedStatistic(f"{level}% CI lower")
+    if MEAN_BEFORE_PATTERN.search(before) and GROUP_AFTER_PATTERN.match(BRACKETS_PATTERN.sub("", after)):
+        return StatedStatistic("M")
     return None
 
 
