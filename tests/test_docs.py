@@ -46,6 +46,7 @@ EXPECTED_OUTPUTS = {
     "tools-2": "['limit']",
     "tools-3": ANSWER,
     "tools-4": ANSWER,
+    "walkthrough-tool-1": None,
 }
 CALLS = {
     "math_solver": {"operation": "evaluate", "expression": "17 * 23"},
