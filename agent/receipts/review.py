@@ -53,7 +53,7 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     references = find_page_references(answer)
     claims = [with_cited_pages(claim, references, pieces) for claim in find_claims(answer)]
     claims = [claim for claim in claims if not is_coefficient(claim, formulas)]
-    saw_picture = has_picture(earlier)
+    saw_picture = has_picture(earlier, results_from=0)
 
     findings = FigureCheck(answer, claims, index).run()
     findings = without_parts_of_powers(findings, reply.text)
@@ -65,7 +65,9 @@ def review(events: Sequence[Event], reply: Reply, tools: Mapping[str, Tool]) -> 
     calculations = Calculations(index, findings)
     findings = {span: calculations.with_inputs(finding) for span, finding in findings.items()}
     maths = calculations.of_this_turn(findings, has_unchecked_result(claims, formulas, findings))
-    findings = explain_unsourced(findings, saw_picture, bool(history.finished_calls(earlier)))
+    # A picture on some page of an earlier turn is too slight a reason to say that a figure came from it.
+    has_recent_picture = has_picture(earlier, results_from=turn_start)
+    findings = explain_unsourced(findings, has_recent_picture, bool(history.finished_calls(earlier)))
 
     marks = [make_mark(span, finding, reply.text) for span, finding in findings.items()]
     labels_cited = {claim.figure.start: claim.cited for claim in claims}
@@ -96,9 +98,10 @@ def last_question(events: Sequence[Event]) -> str:
     return questions[-1] if questions else ""
 
 
-def has_picture(events: Sequence[Event]) -> bool:
+def has_picture(events: Sequence[Event], results_from: int) -> bool:
     is_attached = any(message.pictures for message in history.of_type(UserMessage, events))
-    return is_attached or any(pictures_for_model(result) for result in history.of_type(ToolResult, events))
+    results = history.of_type(ToolResult, events[results_from:])
+    return is_attached or any(pictures_for_model(result) for result in results)
 
 
 def with_cited_pages(claim: Claim, references: list[PageReference], pieces: list[Piece]) -> Claim:
