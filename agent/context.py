@@ -1,4 +1,4 @@
-"""Keeping the model's context small: older turns become a summary, and long results are read in parts."""
+"""Keeping the model's context small: earlier steps become a summary, and long results are read in parts."""
 
 import json
 

@@ -4,7 +4,7 @@ A question that needs one tool leaves these events in the log:
 
     UserMessage, Started, Request, Reply (with a call), ToolStarted, ToolResult, Request, Reply, Stopped
 
-The code uses these terms:
+The code uses these terms, and docs/glossary.md has the rest:
 
 - A *step* is one request to the model, its reply, and the results of that reply's calls.
 - A *run* is all that happens from `Started` to `Stopped`.
@@ -56,7 +56,7 @@ class Limits(Record):
     tool_seconds: PositiveFloat = 60
     stall_seconds: PositiveFloat = 60  # silence from the model before a request is sent again
     # Unless these two are set, they follow the model's context window; see `Provider.fit_limits`.
-    context_tokens: Annotated[Count, Field(gt=0)] = 64_000  # past this, older turns are summarised
+    context_tokens: Annotated[Count, Field(gt=0)] = 64_000  # past this, earlier steps are summarised
     result_chars: PositiveInt = 6_000  # how much of one result the model sees at a time
 
 
@@ -70,7 +70,7 @@ class Usage(Record):
 
 
 class Call(Record):
-    """The model's request to run one tool."""
+    """The model's instruction to run one tool."""
 
     id: str = Field(default_factory=lambda: f"call_{secrets.token_hex(4)}")
     name: str

@@ -3,7 +3,7 @@
     export GEMINI_API_KEY=...
     python examples/minimal_agent.py "Integrate x**2 * sin(x)"
 
-It uses nothing else from glassloop. docs/loop.md goes on from here to the real loop.
+It uses nothing else from glassloop. docs/learning.md goes on from here to the real loop.
 """
 
 import ast

@@ -98,7 +98,7 @@ def test_every_link_and_path_leads_to_a_file(page):
 
 
 def test_the_loops_in_the_manual_are_the_real_ones():
-    page = (ROOT / "docs" / "loop.md").read_text("utf-8")
+    page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("learning.md", "loop.md"))
     minimal, real = re.findall(r"^```py\n(.*?)^```", page, re.M | re.S)
     assert minimal in (ROOT / "examples" / "minimal_agent.py").read_text("utf-8")
     assert real in (ROOT / "agent" / "loop.py").read_text("utf-8")

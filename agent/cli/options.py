@@ -36,7 +36,7 @@ Mcp = Annotated[
     Path | None, Option("--mcp", metavar="FILE.json", exists=True, dir_okay=False, help="An mcpServers file.")
 ]
 Yes = Annotated[bool, Option("--yes", help="Approve every call.")]
-MaxSteps = Annotated[int | None, Option(metavar="N", min=1, help="Requests to the model in one run.")]
+MaxSteps = Annotated[int | None, Option(metavar="N", min=1, help="The most steps that one run may take.")]
 ToolTimeout = Annotated[
     float | None, Option(metavar="SECONDS", min=0.001, help="The time limit of one call.")
 ]

@@ -1,4 +1,4 @@
-"""Printing a log as lines of text in a terminal, while it runs or afterwards."""
+"""Printing a log as lines of text in a terminal, during a run or afterwards."""
 
 import json
 import time

@@ -29,7 +29,7 @@ export class Replay {
     this.bar.hidden = !this.isActive;
     this.#slider.max = String(eventCount);
     this.#slider.value = String(this.position ?? "");
-    setChildren(this.#label, `Event ${this.position} of ${eventCount} · ← → to step`);
+    setChildren(this.#label, `Event ${this.position} of ${eventCount} · ← → to move`);
   }
 
   #toggle() {

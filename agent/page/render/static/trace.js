@@ -61,7 +61,7 @@ export class Trace {
         this.#updateCallAtNextTick(event.call_id);
         break;
       case "summary":
-        this.#addCard(new TextCard("summary", "Summary of older turns", event.text), scope);
+        this.#addCard(new TextCard("summary", "Summary of earlier steps", event.text), scope);
         break;
       case "review":
         this.#addCard(new ReviewCard(event, this.#context), scope);
