@@ -97,6 +97,17 @@ def test_every_link_and_path_leads_to_a_file(page):
     assert [path for path in links + paths if not path.exists()] == []
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_to_a_section_leads_to_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text("utf-8")):
+        assert anchor in anchors_in(page.parent / file if file else page), f"{file}#{anchor}"
+
+
 def test_the_loops_in_the_manual_are_the_real_ones():
     page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("learning.md", "loop.md"))
     minimal, real = re.findall(r"^```py\n(.*?)^```", page, re.M | re.S)

@@ -56,6 +56,14 @@ def test_a_spreadsheets_totals_are_the_manuals_and_reach_the_word_document(follo
     assert len(document.inline_shapes) == 1
 
 
+def test_a_colleague_with_the_same_data_can_verify_the_exported_page(follow, glassloop, folder, monkeypatch):
+    follow(Walkthrough("spreadsheet"))
+    monkeypatch.setenv("GLASSLOOP_HOME", str(folder / "colleague"))
+    ran = glassloop("verify", "revenue.html", "--files", "samples")
+    assert ran.code == 0
+    assert "0 differ, 0 skipped" in ran.out
+
+
 def test_a_readers_own_tool_runs_alone_and_for_the_model(follow, folder, gemini):
     walkthrough = Walkthrough("tool")
     (folder / "stock.py").write_text(walkthrough.blocks("python")[0], "utf-8")
