@@ -114,6 +114,9 @@ class Folders:
                 refusals.append(refusal)
                 continue
             if file.exists():
+                stored = file.relative_to(root).as_posix()
+                if stored.lower() == relative.lower():  # a disk that ignores case has its own spelling
+                    name = name.removesuffix(relative) + stored
                 return name, file
         if own_file := self.own_files().get(self.own_name(name)):
             return name, own_file

@@ -74,9 +74,13 @@ def spelling_on_disk(folder: Path, part: str) -> str:
     for name in names:
         if normalize("NFC", name) == normalize("NFC", part):
             return name
-    if os.path.lexists(folder / part):
-        raise ValueError(f"{part} is spelled differently on disk. Give the path as search_files lists it.")
-    return part
+    if not os.path.lexists(folder / part):
+        return part
+    for name in names:  # this disk ignores case
+        if normalize("NFC", name).lower() == normalize("NFC", part).lower():
+            return name
+    # Such as a short name of Windows, like REPORT~1.CSV.
+    raise ValueError(f"{part} is spelled differently on disk. Give the path as search_files lists it.")
 
 
 def is_excluded(path: Path, is_folder: bool, ignore_files: list[IgnoreFile]) -> bool:

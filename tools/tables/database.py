@@ -21,6 +21,7 @@ def connect(*, threads: int, temp_directory: str) -> Database:
     """A new database in memory. With an empty `temp_directory`, it never spills to disk."""
     database = duckdb.connect(config=SETTINGS | {"threads": threads, "temp_directory": temp_directory})
     database.sql("SET TimeZone = 'UTC'")
+    database.sql("SET enable_progress_bar = false")  # it would be drawn in the user's terminal
     return database
 
 

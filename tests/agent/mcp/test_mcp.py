@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import psutil
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -204,7 +205,6 @@ def test_without_the_extra_the_way_to_install_it_is_named(connect, monkeypatch):
         connect(odd=ODD)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Signal 0 does not probe a process on Windows.")
 def test_the_terminal_uses_a_server_and_leaves_no_process(gemini, tmp_path):
     noisy = SDK | {"args": [mcp_server.__file__, "noisy"]}
     (tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": {"sdk": noisy, "blank": {}}}))
@@ -218,8 +218,7 @@ def test_the_terminal_uses_a_server_and_leaves_no_process(gemini, tmp_path):
     )
     assert (done.returncode, done.stdout.strip()) == (0, "Done.")
     assert "'blank' did not start" in done.stderr and "Traceback" not in done.stderr
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(gemini.results()[0]), 0)
+    assert not psutil.pid_exists(int(gemini.results()[0]))
 
 
 async def test_the_published_time_server_converts_a_time(gemini, connect):

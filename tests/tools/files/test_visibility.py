@@ -28,3 +28,13 @@ def test_nothing_outside_or_hidden_is_read_shown_or_written(root, project_files,
             with pytest.raises(ValueError, match=cause):
                 use(path.format(root=root))
     assert {name: (root / name).read_text("utf-8") for name in project_files} == project_files
+
+
+def test_where_case_is_ignored_another_case_reads_a_visible_file_and_no_ignored_one(root):
+    if not (root / "MAIN.PY").exists():
+        pytest.skip("This disk tells capitals from small letters.")
+    tools = Files(root)
+    assert "Zürich" in str(tools.read_file("SRC/util.py"))
+    for path in ("RUN.LOG", "Build/out.py", "NODE_MODULES/m.py"):
+        with pytest.raises(ValueError, match="hidden or ignored"):
+            tools.read_file(path)

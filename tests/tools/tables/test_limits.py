@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from fakes.systems import needs_processor_time
 from glassloop.tools.tables import limits, tools
 from glassloop.tools.tables.querying import exports
 
@@ -25,6 +26,7 @@ def test_a_query_that_needs_too_much_memory_is_refused(tables):
     assert tables.query_tables("FROM mine")["rows"] == [[1]]
 
 
+@needs_processor_time
 def test_a_query_that_takes_too_long_is_refused(tables, monkeypatch):
     monkeypatch.setattr(tools, "QUERYING_WORKER", replace(limits.QUERYING_WORKER, seconds=0.6))
     with pytest.raises(ValueError, match=r"limit of 0\.6 seconds"):
