@@ -8,8 +8,10 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from fakes.service import call, say
+from fakes.systems import IS_WINDOWS
 from fakes.tools import add
 from fakes.visitor import of_type
 from glassloop.agent import Tool
@@ -123,6 +125,8 @@ def test_a_read_only_home_can_be_read_and_searched(serve, gemini, home, monkeypa
         return real_open(path, flags, *more, **options)
 
     monkeypatch.setattr(os, "open", read_only)
+    if IS_WINDOWS:  # there, a lock's file is not opened through os.open
+        monkeypatch.setattr(FileLock, "acquire", lambda lock, **_: read_only(lock.lock_file, os.O_RDWR))
     monkeypatch.setattr(
         sqlite3,
         "connect",
