@@ -146,12 +146,14 @@ def solve_with_plain_sympy(
 def score(corpus: str, rows: list[Row], attempts: Iterable[MathsAttempt], show_misses: bool = False) -> str:
     """Return one cell of the table."""
     marks: Counter[str] = Counter()
-    verified = unflagged = 0
+    verified = refused = unflagged = 0
     for row, attempt in zip(rows, attempts, strict=True):
         mark = mark_attempt(corpus, row, attempt)
         marks[mark] += 1
         if mark == "pass" and attempt.check == "verified":
             verified += 1
+        if mark == "pass" and attempt.value is None:
+            refused += 1
         if mark == "wrong" and attempt.check in (None, "verified"):
             unflagged += 1
         if show_misses and (mark not in ("pass", "refused") or attempt.check == "unverified"):
@@ -161,7 +163,10 @@ def score(corpus: str, rows: list[Row], attempts: Iterable[MathsAttempt], show_m
     if corpus == "limits":
         return f"{marks['refused']} refused, {marks['answered']} answered, {marks['late']} over a limit"
     verified_text = f", {verified} verified" if verified else ""
-    return f"{marks['pass']}/{len(rows)} right{verified_text}, {unflagged} wrong and unflagged"
+    to_refuse = sum(bool(row["expect"].get("error")) for row in rows)
+    right = f"{marks['pass'] - refused}/{len(rows) - to_refuse} right{verified_text}"
+    refused_text = f", {refused}/{to_refuse} rightly refused" if to_refuse else ""
+    return f"{right}{refused_text}, {unflagged} wrong and unflagged"
 
 
 def mark_attempt(corpus: str, row: Row, attempt: MathsAttempt) -> str:

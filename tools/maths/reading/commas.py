@@ -9,8 +9,8 @@ For a number that looks as if it has thousands commas, the first of these rules 
 4. In a list that is written with no spaces, every comma separates items: [1,200] and gcd(120,450).
 5. Anything else is refused: [95,100, 87,102] may be two numbers or four.
 
-A list with no spaces is also refused if it is several numbers with thousands commas from end to end, as
-sum(12,500,13,250) is.
+A list with no spaces is also refused if it could be several numbers with thousands commas from end to end, as
+sum(12,500,13,250) and sum(125,500,130,250) could.
 """
 
 import re
@@ -83,11 +83,24 @@ def commas_mark_thousands(numbers: list[re.Match[str]], group: BracketGroup, tex
 def refuse_run_of_grouped_numbers(group: BracketGroup, text: str) -> None:
     """Refuse sum(12,500,13,250), which may hold two numbers or four."""
     numbers = GROUPED_NUMBER_PATTERN.findall(group.outline)
-    if len(numbers) < 2 or ",".join(numbers) != group.outline.strip():
+    if ",".join(numbers) != group.outline.strip():
+        return
+    if len(numbers) == 1:
+        numbers = split_into_grouped_numbers(numbers[0])
+    if len(numbers) < 2:
         return
     allowed_counts = allowed_item_counts(group, text)
     if allowed_counts and allowed_counts[0] <= len(numbers):
         raise ambiguous_comma_refusal(numbers[0])
+
+
+def split_into_grouped_numbers(number: str) -> list[str]:
+    """Split 125,500,130,250 into 125,500 and 130,250. No number starts with a group such as 050."""
+    groups = number.split(",")
+    for index in range(2, len(groups) - 1):
+        if not groups[index].startswith("0"):
+            return [",".join(groups[:index]), ",".join(groups[index:])]
+    return [number]
 
 
 def ambiguous_comma_refusal(written: str) -> Refusal:
