@@ -36,6 +36,7 @@ class PrintedCells(TypedDict):
 
     excerpt: Excerpt
     cells: list[PrintedCell]
+    percent_columns: list[str]  # the names of the columns in which 14% is 14
 
 
 class LoadedTable(TypedDict):
@@ -65,6 +66,7 @@ class PreparedQuery(TypedDict):
     sql: str  # with each file's name replaced by that of a view
     views: list[TableView]
     available: list[str]  # the names of the user's data files, for error messages
+    percentages_as_printed: bool  # the caller knows that a document's 14% is 14, and a data file's 0.14
 
 
 def tables_of(query: PreparedQuery) -> list[LoadedTable]:

@@ -1,5 +1,7 @@
 """A table in a PDF, a Word file or a slide is queried like any other."""
 
+import csv
+
 import docx
 import pytest
 from pptx import Presentation
@@ -187,3 +189,34 @@ def test_labels_that_no_subheading_tells_apart_are_numbered(word):
 def test_a_changed_document_is_read_again(word):
     assert word([["", "2031"], ["Sales", "1"]])["rows"] == [["Sales", 1]]
     assert word([["", "2031"], ["Sales", "22"]])["rows"] == [["Sales", 22]]
+
+
+def download_rows(tables, sql):
+    return list(csv.reader(tables.download({"sql": sql}, "csv").decode("utf-8-sig").splitlines()))
+
+
+def test_a_download_names_the_scale_and_the_source_of_its_figures(report, tables):
+    sql = f"""SELECT item, "2031", "2031" / 1000 AS big FROM {PAGE} WHERE item = 'Total sales'"""
+    header, row = download_rows(tables, sql)
+    assert header == ["item", "2031 (millions)", "big (billions)", "source"]
+    assert row[0] == "Total sales" and [float(cell) for cell in row[1:3]] == [37_531, 37.531]
+    assert row[3].startswith("report.pdf, page 2") and "millions" in row[3]
+
+
+def test_a_download_gives_each_row_its_scale_where_they_differ(report, tables):
+    sql = f"""SELECT "2031" FROM {PAGE} WHERE item IN ('Total sales', 'Earnings per share: Basic')"""
+    header, *rows = download_rows(tables, sql)
+    assert header == ["2031", "scale of 2031", "source"]
+    assert [(float(row[0]), row[1]) for row in rows] == [(37_531, "millions"), (3.27, "")]
+
+
+def test_a_documents_percentages_meet_a_data_files_only_after_a_choice(folder, save, ask):
+    rows = [["Region", "Margin", "Staff"], ["North", "14%", "7"], ["South", "20%", "9"]]
+    save_word_table(folder / "memo.docx", "", rows)
+    save("plan.csv", "Region,Target\nNorth,10%\nSouth,25%\n")
+    joined = "FROM 'memo.docx' JOIN plan USING (Region) ORDER BY Region"
+    with pytest.raises(ValueError, match=r"14% is 14, but in a file such as plan\.csv, 14% is 0\.14"):
+        ask(f"SELECT Margin > Target {joined}")
+    converted = f"SELECT Margin / 100 > Target {joined}"
+    assert ask(converted, read_as="percentages=as_printed")[0] == [[True], [False]]
+    assert ask(f"SELECT Staff, Target {joined}")[0] == [[7, 0.1], [9, 0.25]]

@@ -144,7 +144,7 @@ class TableBody:
     def _track_rows_apart(self, row: SourceRow, gap: int, total_label: str) -> None:
         """Keep the labelled figures, such as "VAT rate, 0.2", that end the file after an empty row.
 
-        An empty row may only part two sections of a table, so there has to be another sign too.
+        In a table that has several gaps, they divide its sections, so there has to be another sign too.
         """
         above = self._last_data_row
         if total_label:

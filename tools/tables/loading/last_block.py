@@ -24,7 +24,7 @@ class LastBlock(NamedTuple):
 
     @property
     def is_apart(self) -> bool:
-        return self.has_own_form or (self.follows_only_gap and len(self.rows) == 1)
+        return self.has_own_form or self.follows_only_gap
 
     @property
     def has_own_form(self) -> bool:

@@ -72,7 +72,11 @@ class PrintedTableLoader:
         table["place"] = ": ".join(
             filter(None, [self.found.excerpt["name"], title[-MAX_TITLE_CHARS:].strip()])
         )
-        table["printed"] = PrintedCells(excerpt=self.found.excerpt, cells=self._printed_cells(columns))
+        table["printed"] = PrintedCells(
+            excerpt=self.found.excerpt,
+            cells=self._printed_cells(columns),
+            percent_columns=self._percent_columns(columns),
+        )
         return table
 
     def _read_labels(self) -> None:
@@ -210,6 +214,10 @@ class PrintedTableLoader:
                 "so a SUM down a column counts figures twice."
             ]
         return ["Any totals or subtotals are among its rows, so look for them before you trust a SUM."]
+
+    def _percent_columns(self, columns: list[StagedColumn]) -> list[str]:
+        staged = {staged_column(figure.column) for figure in self.figures if figure.measure == PERCENT}
+        return [column.name for column in columns if column.cell in staged]
 
     def _printed_cells(self, columns: list[StagedColumn]) -> list[PrintedCell]:
         """The figures of the columns that became numbers, each with its value and its place."""

@@ -40,6 +40,7 @@ def execute(query: PreparedQuery) -> Iterator[Database]:
             check_is_one_select(database, sql)
             check_functions(sql)
             check_utc_offsets(query)
+            check_percentages(query)
             yield start_query(database, sql)
         except duckdb.OutOfMemoryException:
             limit = f"the limit of {DATABASE_GIGABYTES} GB of memory for a query"
@@ -116,6 +117,29 @@ def check_utc_offsets(query: PreparedQuery) -> None:
         )
 
 
+def check_percentages(query: PreparedQuery) -> None:
+    """14% is 14 in a document's table and 0.14 in a data file, so a query of both has to convert one."""
+    tables = tables_of(query)
+    data_files = [table["name"] for table in tables if "printed" not in table]
+    used_names = names_in(query["sql"])
+    uses_all_columns = selects_all_columns(query["sql"])
+    percent_columns = []
+    for table in tables:
+        if "printed" in table:
+            names = table["printed"]["percent_columns"]
+            percent_columns += [quote_name(n) for n in names if uses_all_columns or n.lower() in used_names]
+    if data_files and percent_columns and not query["percentages_as_printed"]:
+        raise Refusal(
+            f"The percentages in {list_some(percent_columns)} are as printed, so 14% is 14, but in a file "
+            f"such as {data_files[0]}, 14% is 0.14. Divide the printed ones by 100 wherever the query needs "
+            'fractions, and pass read_as="percentages=as_printed".'
+        )
+
+
+def selects_all_columns(sql: str) -> bool:
+    return bool(ALL_COLUMNS_PATTERN.search(" ".join(lowercase_tokens(sql))))
+
+
 def check_is_one_select(database: Database, sql: str) -> None:
     kinds = [statement.type.name for statement in database.extract_statements(sql)]
     if not kinds:
@@ -173,7 +197,7 @@ def query_notes(query: PreparedQuery) -> list[str]:
     """The notes on the tables that a query reads, and on those of their columns that it uses."""
     tables = tables_of(query)
     used_names = names_in(query["sql"])
-    uses_all_columns = ALL_COLUMNS_PATTERN.search(" ".join(lowercase_tokens(query["sql"])))
+    uses_all_columns = selects_all_columns(query["sql"])
     notes = []
     for table in tables:
         columns = table["columns"] if uses_all_columns else used_columns(table, used_names)

@@ -10,6 +10,7 @@ from ...workers import Refusal
 from ..database import Database, fetch_row, fetch_value
 from ..loaded_table import LoadedColumn, LoadedTable, PreparedQuery, TableView
 from ..sql import quote_name
+from .download_scales import add_scales
 from .execution import column_notes, execute, locked_database, query_notes
 from .exports import write_csv, write_xlsx
 from .json_values import ResultRow, to_json_value, truncate
@@ -109,7 +110,8 @@ def analyse(query: PreparedQuery, method: str) -> Json:
 def export(query: PreparedQuery, format: str, file: str) -> None:
     write = write_csv if format == "csv" else write_xlsx
     with execute(query) as database:
-        write(Path(file), column_names(database), stream_rows(database))
+        columns, rows = add_scales(query, column_names(database), stream_rows(database))
+        write(Path(file), columns, rows)
 
 
 def column_names(database: Database) -> list[str]:

@@ -50,8 +50,6 @@ SEVERAL = {
 }
 ONE = {
     "sections": ("Item,Cost\nHome\nRent,900\n\nTravel\nFuel,80\nBus,20\n", 1000),
-    "a gap": (f"{COSTS}\nTax,20\nFees,1\n", 1301),
-    "an amount like a year": (f"{COSTS}\nCar,2000\nFees,1\n", 3281),
     "pages": (f"Costs\n{COSTS}\nPage 2\nCosts\nItem,Cost\nTax,20\n", 1300),
     "a repeated header": (f"{COSTS}\nItem,Cost\nTax,20\n", 1300),
     "details above": (f"Account:,Main\nBalance:,1020\nLimit:,50\n\n{COSTS}", 1280),
@@ -75,6 +73,12 @@ def test_each_table_is_offered_with_its_own_rows(tables, save_grid, text, row_co
 def test_one_table_with_gaps_stays_one(tables, ask, save_grid, text, total):
     assert len(tables.describe_table(save_grid(text).name)["tables"]) == 1
     assert ask("SELECT sum(Cost) FROM t")[0] == [[total]]
+
+
+@pytest.mark.parametrize(("last_rows", "total"), [("Tax,20\nFees,1\n", 1301), ("Car,2000\nFees,1\n", 3281)])
+def test_a_few_rows_after_a_gap_are_not_a_second_table(tables, ask, save_grid, last_rows, total):
+    assert len(tables.describe_table(save_grid(f"{COSTS}\n{last_rows}").name)["tables"]) == 1
+    assert ask("SELECT sum(Cost) FROM t", read_as="totals=proven")[0] == [[total]]
 
 
 def test_a_word_among_amounts_is_not_a_header(ask, save):

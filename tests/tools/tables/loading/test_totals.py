@@ -111,6 +111,7 @@ def test_more_subtotals_than_are_checked_are_refused(ask, save):
     [
         "Item,N / A,100 / B,200 / , / , / VAT rate,20 / Staff,4",
         "Item,N / A,100 / B,200 / , / Staff,24",
+        "Item,N / A,100 / B,200 / , / Staff,20 / Desks,4",
         "Item,N / A,100 / B,200 / , / Staff,4 / Tax rate,20",
         "Item,N / A,100 / B,200 / , / VAT,0.5 / Staff,23.5",
         "Item,N / , / A,100 / B,200 / , / VAT rate,20 / , / Staff,4",
@@ -127,8 +128,8 @@ def test_figures_that_stand_apart_below_a_table_are_not_summed_without_a_choice(
     assert [ask("SELECT sum(N) FROM t", read_as=choice)[0] for choice in choices] == [[[300]], [[324]]]
 
 
-def test_a_last_section_after_one_empty_row_is_data(ask, save_rows):
-    save_rows("Item,N / A,100 / B,200 / , / C,20 / D,4")
+def test_a_last_section_that_the_total_includes_is_data(ask, save_rows):
+    save_rows("Item,N / A,100 / B,200 / , / C,20 / D,4 / Total,324")
     assert ask("SELECT sum(N) FROM t")[0] == [[324]]
 
 
