@@ -236,6 +236,8 @@ class Files:
         if name is None:
             raise ValueError(f"{copy.name} cannot be attached: its copy is no longer in the folder.")
         received = {"name": name, "file": str(copy), "stored": record}
+        if copy.suffix.lower() == ".parquet":  # it is no document, and the table tools describe it
+            return received
         try:
             summary = self._run("summarize_file", stop, file=str(copy))
         except ValueError as refusal:

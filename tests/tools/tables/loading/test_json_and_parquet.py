@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from glassloop.agent import Agent, ScriptedModel
+from glassloop.tools import Files, Tables
+
 
 def test_json_lines_and_parquet_join_and_add_up_exactly(ask, save, folder):
     import duckdb
@@ -42,3 +45,16 @@ def test_each_list_of_records_is_a_table(ask, save):
     with pytest.raises(ValueError, match=r"2 tables: 't.json#1' \(under sold.*'t.json#2' \(under returned"):
         ask("SELECT sum(n) FROM t")
     assert ask("SELECT sum(n) FROM 't.json#2'")[0] == [[1]]
+
+
+def test_an_attached_parquet_file_is_described_as_a_table(folder):
+    import duckdb
+
+    duckdb.sql("SELECT 5 AS fee").write_parquet(str(folder / "fees.parquet"))
+    files = Files(folder)
+    with ScriptedModel("Seen.") as model:
+        agent = Agent(model, [files.read_file, Tables(files).query_tables])
+        note = (
+            agent.ask_sync("Look.", attachments=[folder / "fees.parquet"]).log.events[0].attachments[0].note
+        )
+    assert "fee" in note and "cannot be read" not in note
