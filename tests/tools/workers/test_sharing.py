@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from fakes.process import eventually
+from fakes.systems import needs_processor_time
 from glassloop.tools.workers import WorkerSpec, memory, pool, processes
 from glassloop.tools.workers.memory import MemoryBound, find_memory_bound
 from glassloop.tools.workers.pool import Pool
@@ -72,6 +73,7 @@ def bench(request, tmp_path, monkeypatch):
         process.kill()
 
 
+@needs_processor_time
 def test_a_visitor_gets_a_share_and_waits_only_for_their_own_jobs(bench, monkeypatch):
     monkeypatch.setattr(pool, "MAX_QUEUE_SECONDS", 0)
     jobs = [bench.start(ANN) for _ in range(8)]
@@ -83,6 +85,7 @@ def test_a_visitor_gets_a_share_and_waits_only_for_their_own_jobs(bench, monkeyp
     assert all("answer" in job.result() for job in jobs)
 
 
+@needs_processor_time
 def test_new_names_from_one_address_leave_a_slot_for_others(bench, monkeypatch):
     monkeypatch.setattr(pool, "MAX_QUEUE_SECONDS", 0)
     for number in range(3):
@@ -95,6 +98,7 @@ def test_new_names_from_one_address_leave_a_slot_for_others(bench, monkeypatch):
     assert bench.has_slow_jobs(4)
 
 
+@needs_processor_time
 def test_the_owner_uses_every_slot_and_is_never_refused_for_waiting(bench, monkeypatch):
     monkeypatch.setattr(pool, "MAX_QUEUE_SECONDS", 0)
     jobs = [bench.start(None) for _ in range(5)]
@@ -104,6 +108,7 @@ def test_the_owner_uses_every_slot_and_is_never_refused_for_waiting(bench, monke
     assert all("answer" in job.result() for job in jobs)
 
 
+@needs_processor_time
 def test_a_job_that_waits_for_its_turn_can_be_stopped(bench):
     lone = replace(SPEC, one_at_a_time=True)
     bench.start(ANN, lone)
@@ -115,6 +120,7 @@ def test_a_job_that_waits_for_its_turn_can_be_stopped(bench):
         waiting.result(60)
 
 
+@needs_processor_time
 def test_the_visitor_who_holds_most_memory_is_the_one_who_is_refused(bench):
     bench.limit_memory(400)
     small = bench.start(BEN, megabytes=100)
@@ -125,6 +131,7 @@ def test_the_visitor_who_holds_most_memory_is_the_one_who_is_refused(bench):
     assert "answer" in small.result()
 
 
+@needs_processor_time
 def test_jobs_that_do_not_fit_together_run_one_after_the_other(bench):
     bench.limit_memory(400)
     first = bench.start(None, megabytes=220)
