@@ -35,6 +35,6 @@ function checkView({ call_id, tool, verdict, detail }, revealCall) {
 
 function summarise(checks) {
   const count = (verdict) => checks.filter((check) => check.verdict === verdict).length;
-  const counts = `${count("holds")} the same, ${count("differs")} different, ${count("skipped")} skipped`;
+  const counts = `${count("holds")} hold, ${count("differs")} differ, ${count("skipped")} skipped`;
   return `${formatCount(checks.length, "call")}: ${counts}.`;
 }
