@@ -10,7 +10,8 @@ const TEXT_ZOOMS = [1, 1.15, 1.3, 1.6, 2];
 const HEIGHT_PER_WIDTH = 1.42;
 // Even the smallest is sharp when a phone's own pinch enlarges it.
 const PICTURE_SIZES_PX = [2000, 2800, 4000];
-const MIN_READABLE_TEXT_PX = 9;
+// Enlarging a page can hide the label of a row, so it is done only for type that cannot be read at all.
+const MIN_READABLE_TEXT_PX = 6;
 // As in layout.css. A phone shows the whole page first, since it has a pinch of its own.
 const WIDE_SCREEN_QUERY = "(min-width: 801px)";
 

@@ -220,7 +220,7 @@ def test_a_page_opens_enlarged_only_if_its_type_is_too_small_to_read(tab, gemini
     ask_about(tab, gemini, "report.pdf", canvas.getpdfdata(), say("The deposit is $12,300[^1]."))
     receipt(tab, "12,300").click()
     expect(tab.source.locator("mark")).to_be_in_viewport(ratio=1)
-    assert tab.source.locator("mark").bounding_box()["height"] >= 9 + 4  # with its margins
+    assert tab.source.locator("mark").bounding_box()["height"] >= 6 + 4  # with its margins
     expect(tab.source.get_by_label("Zoom out")).to_have_attribute(
         "aria-disabled", str(not is_enlarged).lower()
     )
