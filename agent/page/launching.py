@@ -2,10 +2,12 @@
 
 import gc
 import os
+import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +31,7 @@ from .theme import make_theme
 
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "::1", "[::1]"]
 PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
+SIGNAL_POLL_SECONDS = 0.1
 MAX_PUBLIC_RUN_TOKENS = 400_000  # unless the owner sets another limit
 
 
@@ -44,15 +47,30 @@ def launch(config: OwnerConfig, host: str | None, port: int | None, share: bool,
             target=delete_expired_forever, args=[server.home, config, server.keep_days], daemon=True
         ).start()
     page = start_server(server, host, port, share)
-    with suppress(KeyboardInterrupt):
+    with noting_signals() as received:
         warm_up(server)
         if server.is_public:
             shorten_pauses()
-        while True:
-            time.sleep(1)
+        while not received:
+            time.sleep(SIGNAL_POLL_SECONDS)
     # The runs end first, while the server can still send their last events to the browsers.
     server.running_tasks.shut_down()
     page.close()
+
+
+@contextmanager
+def noting_signals() -> Iterator[list[int]]:
+    """Add Ctrl-C and SIGTERM to a list. As an exception, either could be swallowed by a library's import."""
+    received: list[int] = []
+    earlier_handlers = {}
+    if threading.current_thread() is threading.main_thread():  # no other thread may set a handler
+        for number in (signal.SIGINT, signal.SIGTERM):
+            earlier_handlers[number] = signal.signal(number, lambda which, _: received.append(which))
+    try:
+        yield received
+    finally:  # so that a second signal ends a shutdown that hangs
+        for number, handler in earlier_handlers.items():
+            signal.signal(number, handler)
 
 
 def shorten_pauses() -> None:

@@ -30,6 +30,8 @@ from .windows import window_tokens_of
 DEFAULT_BASE_URL = "https://api.openai.com/v1"
 # OpenAI's own address, or a regional one such as "https://eu.api.openai.com/v1".
 OPENAI_URL_PATTERN = re.compile(r"https://(\w+\.)?api\.openai\.com(:443)?(/|$)", re.IGNORECASE)
+# From gpt-5.6 on, a model that reasons calls tools only through Responses. A server that has one is a proxy.
+NEEDS_RESPONSES_PATTERN = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 NON_CHAT_MODEL_PATTERN = re.compile(
     "embed|tts|whisper|dall-e|image|audio|realtime|moderation|transcribe|sora|davinci|babbage"
 )
@@ -46,7 +48,7 @@ class OpenAI(Provider):
         base_url: str | None = None,
         api: str | None = None,
     ) -> None:
-        """`api` is "responses" or "chat". Without it, GLASSLOOP_OPENAI_API or else the address decides."""
+        """`api` is "responses" or "chat". Without it, GLASSLOOP_OPENAI_API decides, or else the setup."""
         self.spec = f"openai:{model}"
         self.model = model
         self.window_tokens = window_tokens_of(self.spec)
@@ -59,7 +61,8 @@ class OpenAI(Provider):
         address = str(self.client.base_url) if self.client else self.base_url or DEFAULT_BASE_URL
         name = choice.strip().lower()
         if not name:
-            name = "responses" if OPENAI_URL_PATTERN.match(address) else "chat"
+            is_openai = OPENAI_URL_PATTERN.match(address) or NEEDS_RESPONSES_PATTERN.match(self.model)
+            name = "responses" if is_openai else "chat"
         default_effort = os.environ.get("GLASSLOOP_REASONING_EFFORT") or None
         if name == "responses":
             return ResponsesApi(self.model, default_effort)

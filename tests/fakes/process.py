@@ -43,7 +43,10 @@ def serving(command, port, **options):
         yield process
     finally:
         process.terminate()
-        process.wait()
+        try:
+            process.wait(timeout=60)
+        finally:
+            process.kill()  # a server that ignores SIGTERM fails its test, and must not hang the suite
 
 
 def answers(port):

@@ -7,7 +7,7 @@ from PIL import Image
 from fakes.service import call, say, together
 from fakes.tools import add, of_type, statuses, types, until
 from glassloop.agent import Agent, Limits, Log, Tool
-from glassloop.agent.results.pictures import prepare_picture
+from glassloop.tools.documents.pictures import encode_image
 
 MISTRAL = "openai:magistral-medium"
 
@@ -52,7 +52,7 @@ async def test_a_review_s_feedback_follows_the_answer_with_nothing_put_between(o
 
 
 async def test_results_can_have_pictures(openai):
-    picture = prepare_picture(Image.new("RGB", (30, 40), "blue"))
+    picture = encode_image(Image.new("RGB", (30, 40), "blue"), "png")
 
     def scan() -> dict:
         return {"page": 1, "_display": {"image": picture}}

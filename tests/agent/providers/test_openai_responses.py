@@ -69,7 +69,8 @@ async def replay(log, **options):
 def test_openai_itself_gets_responses_unless_the_user_chooses(monkeypatch, url, choice, expected):
     monkeypatch.setenv("OPENAI_BASE_URL", url)
     monkeypatch.setenv("GLASSLOOP_OPENAI_API", choice)
-    assert uses_responses(OpenAI("gpt-6-sol")) == expected
+    assert uses_responses(OpenAI("gpt-5.4")) == expected
+    assert uses_responses(OpenAI("gpt-6-sol")) == (choice != "chat")  # through a proxy too
 
 
 def test_the_address_of_the_caller_s_own_client_decides():
@@ -83,7 +84,8 @@ def test_a_mistyped_choice_of_api_is_named(monkeypatch):
         OpenAI("gpt-6-sol")
 
 
-async def test_a_proxy_s_user_is_told_how_to_get_tools_with_reasoning(openai):
+async def test_a_user_who_chose_chat_completions_is_told_how_to_get_tools_with_reasoning(openai, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_OPENAI_API", "chat")
     run = await Agent("openai:gpt-6-sol", [add]).ask("2 + 3?")
     assert "GLASSLOOP_OPENAI_API=responses" in run.detail and openai.problems.pop()
 
@@ -304,6 +306,7 @@ async def test_a_conversation_moves_between_the_two_apis_and_replays(service, mo
 
 
 async def test_a_run_that_was_saved_with_reasoning_off_replays(openai, monkeypatch):
+    monkeypatch.setenv("GLASSLOOP_OPENAI_API", "chat")
     monkeypatch.setenv("GLASSLOOP_REASONING_EFFORT", "none")
     openai.script(call("add", a=2, b=3), say("5"))
     run = await Agent("openai:gpt-6-sol", [add], temperature=0).ask("2 + 3?")

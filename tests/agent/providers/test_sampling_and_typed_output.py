@@ -25,7 +25,7 @@ def settings_in(body):
         ),
         ("gemini:gemini-4-hydrogen", {"temperature": 0, "maxOutputTokens": 99, "thinkingLevel": "LOW"}),
         ("openai:gpt-5.4", {"max_completion_tokens": 99, "reasoning_effort": "low"}),
-        ("react:openai:gpt-5.6", {"max_completion_tokens": 99, "reasoning_effort": "low"}),
+        ("react:openai:gpt-5.4", {"max_completion_tokens": 99, "reasoning_effort": "low"}),
         ("openai:qwen3.5:4b", {"temperature": 0, "max_tokens": 99, "reasoning_effort": "low"}),
         ("anthropic:claude-haiku-5-5", {"max_tokens": 99, "effort": "low"}),
     ],

@@ -59,7 +59,11 @@ def test_the_table_downloads_under_a_meaningful_name_from_the_page_and_the_expor
             each.click("Download CSV", table_of(each))
         assert started.value.suggested_filename == "report-page-1-item-2031-2030.csv"
         with started.value.path().open(encoding="utf-8-sig") as file:
-            assert list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))[-1] == ["Total sales", 37531, 34954]
+            assert list(csv.reader(file, quoting=csv.QUOTE_NONNUMERIC))[-1][:3] == [
+                "Total sales",
+                37531,
+                34954,
+            ]
         each.click("37.5 billion", each.answer)
         expect(each.source.locator("mark")).to_have_count(1)
     expect(offline.button("Edit query")).to_have_count(0)

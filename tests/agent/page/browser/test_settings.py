@@ -37,15 +37,17 @@ def test_a_pasted_key_is_checked_lists_its_models_and_lasts_as_long_as_the_tab(
     assert key not in json.dumps([stored, tab.page.context.storage_state()])
 
 
-def test_a_paid_key_in_the_environment_is_offered_and_not_spent_unasked(serve, visit, openai, monkeypatch):
+def test_a_paid_key_in_the_environment_is_offered_and_not_spent_unasked(
+    serve, visit, openai_responses, monkeypatch
+):
     monkeypatch.delenv("GEMINI_API_KEY")
     tab = visit(serve())
     expect(tab.model).to_contain_text("small local model")
     expect(tab.chat).to_contain_text("not used until you pick")
     tab.chat.get_by_role("button", name="Use openai:").click()
     expect(tab.chat).not_to_contain_text("3.4 GB")
-    assert openai.requests == []
-    openai.script(say("Hello."))
+    assert openai_responses.requests == []
+    openai_responses.script(say("Hello."))
     tab.ask("Hi")
     expect(tab.answer).to_have_text("Hello.")
 
