@@ -56,7 +56,7 @@ class McpConnection:
                     try:
                         await self.open_and_hold(transport, stderr)
                     except Exception as error:
-                        causes.append(self.auth_failure or describe_error(error))
+                        causes.append(self.auth_failure or describe_error(error, self.config.command))
                     if self.client:
                         break
             last_output = self.read_last_output(stderr)
@@ -140,10 +140,11 @@ async def list_tools(client: Any) -> list[Any]:
     return list(tools_by_name.values())
 
 
-def describe_error(error: BaseException) -> str:
+def describe_error(error: BaseException, command: str | None) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename} could not be used ({error.strerror}). Check its command and cwd"
+    # On Windows, the error for a missing program does not name it.
+    if isinstance(error, OSError) and (error.filename or isinstance(error, FileNotFoundError)):
+        return f"{error.filename or command} could not be used ({error.strerror}). Check its command and cwd"
     first_line = str(error.__cause__ or error).partition("\n")[0]
     return first_line or type(error).__name__

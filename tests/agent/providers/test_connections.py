@@ -4,6 +4,7 @@ import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
+import httpx2
 import pytest
 from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
@@ -47,9 +48,11 @@ def test_retry_after_is_read_in_each_of_its_forms():
 
 
 async def test_injected_clients_are_used(openai, anthropic):
+    # The Anthropic SDK's own HTTP client sets a socket option that Wine does not have.
+    claude = AsyncAnthropic(api_key="injected", base_url=anthropic.url, http_client=httpx2.AsyncClient())
     providers = [
         (openai, OpenAI("m", client=AsyncOpenAI(api_key="injected", base_url=f"{openai.url}/v1"))),
-        (anthropic, Anthropic("m", client=AsyncAnthropic(api_key="injected", base_url=anthropic.url))),
+        (anthropic, Anthropic("m", client=claude)),
     ]
     for service, provider in providers:
         service.script(say("5"))
