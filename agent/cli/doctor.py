@@ -76,9 +76,10 @@ async def check_data_folder() -> str:
 async def check_key(spec: str) -> str:
     if vendor_of(spec) == "local":
         return f"{spec} needs none."
+    provider = provider_for(spec)  # importing an SDK can be slow, which is not the network's fault
     try:
         async with asyncio.timeout(SECONDS):
-            offered = await provider_for(spec).models()
+            offered = await provider.models()
     except TimeoutError:
         raise ValueError("The service did not answer. Check the network, and any proxy.") from None
     if not offered:
