@@ -151,7 +151,9 @@ class Agent:
         model = self.providers[0]
         with in_conversation(tools, log.events if log else ()):
             attachments = await attach_all(files, tools, model)
-        return without_unsent_texts(attachments, self.tools, model.fit_limits(self.limits))
+        # A file's text in the question confuses a small model, so that one reads each file with a call.
+        readers = {} if model.small else self.tools
+        return without_unsent_texts(attachments, readers, model.fit_limits(self.limits))
 
     async def _run(
         self,

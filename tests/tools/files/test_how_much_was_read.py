@@ -9,7 +9,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from fakes.service import call, say, together
 from fakes.tools import of_type
-from glassloop.agent import Agent, Limits, Log, Tool
+from glassloop.agent import Agent, Limits, Log, ScriptedModel, Tool
 from glassloop.agent.rerun import fork
 from glassloop.agent.rerun.verify import verify
 from glassloop.tools import Files
@@ -98,6 +98,13 @@ async def test_a_text_that_is_not_sent_is_neither_stored_nor_evidence(ask, gemin
     stored = json.dumps([gemini.requests, log.events[0].model_dump(mode="json")])
     assert "Dear all" not in stored and "pianos" not in stored
     assert review(log).coverage == f"Read nothing of {name}" and review(log).marks == ()
+
+
+async def test_a_small_model_is_not_sent_the_text(tools, folder):
+    with ScriptedModel("Noted.") as model:
+        model.small = True
+        await Agent(model, tools).ask("What does it say?", attachments=[folder / "memo.txt"])
+    assert "memo.txt" in json.dumps(model.requests) and "Dear all" not in json.dumps(model.requests)
 
 
 async def test_a_link_in_an_attachment_is_not_one_that_the_user_gave(gemini, tools, folder):
