@@ -2,7 +2,7 @@
 
 import pytest
 
-from glassloop.tools.documents import pdf
+from glassloop.tools import Files
 
 PAGES = {
     ("NIKE_2023_10K.pdf", 36): ["Footwear | $33,135 | $29,143 | 14% | 20% | $28,021 | 4% | 4%"],
@@ -21,8 +21,7 @@ PAGES = {
 
 
 def page_lines(shared_data, name, number):
-    with pdf.open_pdf((shared_data / "real" / name).read_bytes()) as document:
-        return pdf.page_text(document, number - 1).split("\n")
+    return Files(shared_data / "real").read_file(name, pages=str(number))["text"].split("\n")[1:]
 
 
 @pytest.mark.parametrize(("name", "number"), PAGES)

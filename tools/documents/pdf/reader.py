@@ -8,7 +8,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from ... import workers
-from ..document import Block, Document, Paragraph, Section, render_blocks
+from ..document import Block, Document, Paragraph, Section
 from ..errors import UnreadableFile
 from ..marks import BLANK_MARK
 from ..table import DocumentTable
@@ -92,12 +92,6 @@ def read_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Se
 def plain_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Section:
     page = ReadPage([Paragraph(plain.pages[number - 1].text)])
     return make_section(page, number, pdf.get_page_label(number - 1))
-
-
-def page_text(pdf: pypdfium2.PdfDocument, index: int) -> str:
-    """One page's text. Hyphens at the ends of lines are left undecided."""
-    nearby = {other - index: read_plain_page(pdf, other).edges for other in nearby_indexes(pdf, index)}
-    return "\n".join(render_blocks(read_page(pdf, index, nearby).blocks))
 
 
 def nearby_indexes(pdf: pypdfium2.PdfDocument, index: int) -> list[int]:

@@ -9,9 +9,9 @@ from .sample import (
     ROUNDING_NOISE,
     Json,
     Sample,
-    compare_in_words,
     confidence_interval,
     summarize,
+    t_test_fields,
 )
 
 MAX_SHAPIRO_ROWS = 5_000  # the approximation of its p-value was fitted up to this size
@@ -52,19 +52,7 @@ def paired_t_test(sample: Sample) -> Json:
     difference = differences.mean()
     return {
         "test": "Paired t-test, two-sided",
-        "statistic_name": "t",
-        "statistic": result.statistic,
-        "p_value": result.pvalue,
-        "df": result.df,
-        "difference": difference,
-        "confidence_interval": confidence_interval(
-            "difference", result.confidence_interval(CONFIDENCE_LEVEL)
-        ),
-        "effect_size": {"name": "Cohen's d", "value": difference / differences.std(ddof=1)},
-        "direction": (
-            f"The mean of {first_name} is {compare_in_words(difference)} that of {second_name}. "
-            f"The difference is {first_name} minus {second_name}."
-        ),
+        **t_test_fields(result, difference, differences.std(ddof=1), first_name, second_name),
         "groups": [summarize(first_name, first), summarize(second_name, second)],
     }
 

@@ -6,16 +6,15 @@ from scipy import stats
 from ...workers import Refusal
 from ..wording import list_some
 from .sample import (
-    CONFIDENCE_LEVEL,
     MAX_CATEGORIES,
     Array,
     Json,
     Sample,
     compare_in_words,
-    confidence_interval,
     is_constant,
     number_categories,
     summarize,
+    t_test_fields,
 )
 
 Groups = dict[str, Array]
@@ -33,19 +32,7 @@ def t_test(sample: Sample) -> Json:
     pooled_sd = np.sqrt(squares_within(groups) / (sample.size - 2))
     return {
         "test": "Welch's t-test, two-sided",
-        "statistic_name": "t",
-        "statistic": result.statistic,
-        "p_value": result.pvalue,
-        "df": result.df,
-        "difference": difference,
-        "confidence_interval": confidence_interval(
-            "difference", result.confidence_interval(CONFIDENCE_LEVEL)
-        ),
-        "effect_size": {"name": "Cohen's d", "value": difference / pooled_sd},
-        "direction": (
-            f"The mean of {first_name} is {compare_in_words(difference)} that of {second_name}. "
-            f"The difference is {first_name} minus {second_name}."
-        ),
+        **t_test_fields(result, difference, pooled_sd, first_name, second_name),
         "groups": summarize_groups(groups),
     }
 

@@ -108,3 +108,22 @@ def compare_in_words(difference: float) -> str:
     if difference == 0:
         return "the same as"
     return "higher than" if difference > 0 else "lower than"
+
+
+def t_test_fields(result: Any, difference: float, sd: float, first_name: str, second_name: str) -> Json:
+    """What both t-tests report. `result` is SciPy's, and `sd` is the standard deviation for Cohen's d."""
+    return {
+        "statistic_name": "t",
+        "statistic": result.statistic,
+        "p_value": result.pvalue,
+        "df": result.df,
+        "difference": difference,
+        "confidence_interval": confidence_interval(
+            "difference", result.confidence_interval(CONFIDENCE_LEVEL)
+        ),
+        "effect_size": {"name": "Cohen's d", "value": difference / sd},
+        "direction": (
+            f"The mean of {first_name} is {compare_in_words(difference)} that of {second_name}. "
+            f"The difference is {first_name} minus {second_name}."
+        ),
+    }
