@@ -11,9 +11,10 @@ To see how a question becomes an answer, read them in this order:
 5. `tool.py` makes a tool of a function, and `tool_calls.py` runs the calls that the model asks for.
 6. `agent.py` is the class that programs use.
 
-The other files each add one thing: `approvals.py` asks a person first, `review.py` checks an answer,
-`context.py` keeps the history short, and `delegate.py` hands work to specialists. `splice.py` stores a
-request as its difference from the last, and `threads.py` runs blocking code beside the event loop.
+The other files each add one thing: `approvals.py` asks a person first, `leaks.py` notices a call that could
+send private data out, `review.py` checks an answer, `context.py` keeps the history short, and `delegate.py`
+hands work to specialists. `splice.py` stores a request as its difference from the last, and `threads.py`
+runs blocking code beside the event loop.
 """
 
 from .agent import Agent, Run

@@ -61,6 +61,7 @@ class Tool:
     private: bool = False  # it reads the user's own data
     shareable: bool = False  # it touches none of the user's data, so a share link may show its calls
     link_argument: str | None = None  # the parameter that takes a web address, by which data could leak
+    query_argument: str | None = None  # the parameter whose words are sent to a search engine
     repeatable: bool = False  # it may be run again after a crash
     checkable: bool = False  # it writes nothing and needs no network, so `glassloop verify` may rerun it
 

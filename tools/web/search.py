@@ -47,7 +47,13 @@ def describe(found: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-@traits(repeatable=True, shareable=True, describe=describe, examples=examples_of("web_search"))
+@traits(
+    repeatable=True,
+    shareable=True,
+    query_argument="query",
+    describe=describe,
+    examples=examples_of("web_search"),
+)
 def web_search(
     query: str,
     kind: Literal["web", "news"] = "web",
