@@ -28,6 +28,9 @@ class DocumentTable:
     cells: list[list[str]]
     hidden_rows: list[int] = field(default_factory=list)  # indexes into `rows()`
     separator: Literal[",", "|"] = ","  # between the cells of a row, in the text
+    # Whether these are further rows of the table that ends the page before. If so, the caption and the column
+    # headings are copies of that table's, or are empty if it began too many pages earlier.
+    continues_previous: bool = False
 
     def rows(self) -> list[list[str]]:
         """The whole grid as the file shows it, with the headings and labels in their places."""
