@@ -9,11 +9,12 @@ For a number that looks as if it has thousands commas, the first of these rules 
 4. In a list that is written with no spaces, every comma separates items: [1,200] and gcd(120,450).
 5. Anything else is refused: [95,100, 87,102] may be two numbers or four.
 
-A list with no spaces is also refused if it could be several numbers with thousands commas from end to end, as
-sum(12,500,13,250) and sum(125,500,130,250) could.
+A list may also mix both kinds of comma. The items of a list tend to be of like size, so it is refused if
+joining some of them gives items that are about as alike: sum(950,1,200) is, and mean([85,90,100]) is not.
 """
 
 import re
+from decimal import Decimal
 
 from ...workers import Refusal
 from .brackets import BracketGroup, list_groups
@@ -28,8 +29,25 @@ THOUSANDS_NUMBER_PATTERN = re.compile(
     """,
     re.VERBOSE,
 )
-# 12,500 or -1,250.75, with as many groups of three digits as follow
-GROUPED_NUMBER_PATTERN = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3}(?!\d))+(?:\.\d+)?")
+# The ways in which items of a list might join into numbers with thousands commas. Each is tried on the whole
+# list. The shorter first group is for 700,12,500, where the 12 is likelier to start a number than the 700 is.
+JOINING_PATTERNS = [
+    re.compile(rf"(?<![\w.])[1-9]{rest}(?!\d)")
+    for rest in (
+        r"\d?,\d{3}",  # 12,500
+        r"\d{0,2},\d{3}",  # 125,500
+        r"\d?(?:,\d{3}){1,2}",  # 12,500,300
+        r"\d{0,2}(?:,\d{3}){1,2}",  # 125,500,300
+        r"\d{0,2}(?:,\d{3}){1,3}",  # 125,500,300,400
+        r"\d?(?:,\d\d)?,\d{3}",  # 1,25,500, as in India
+    )
+]
+# Joined items are ruled out only if their sizes vary this many times more than those of the separate items.
+CLEARLY_LESS_ALIKE = 10
+# The end of sum(k^2,k,1,100) or the whole of (x,1,100): a variable and its two bounds
+BOUNDS_PATTERN = re.compile(r"(?:^|,) ?[^\W\d]\w*,[^,]+,[^,]+$")
+# From the third argument on, these take sums of money, of which the last is optional.
+LOAN_FUNCTIONS = ("pmt", "ipmt", "ppmt", "fv", "pv", "nper", "rate")
 # A whole item such as 1,5, which is 1.5 in much of the world
 DECIMAL_COMMA_PATTERN = re.compile(r"(?:^|;|,\s)\s*-?(?P<number>\d+,\d+)%?\s*(?=$|;|,\s)")
 # The name at the end of the text before a bracket, and any spaces after it
@@ -51,7 +69,10 @@ def remove_thousands_commas(text: str) -> str:
             for number in numbers:
                 indexes = range(group.start + number.start(), group.start + number.end())
                 thousands_commas.update(index for index in indexes if text[index] == ",")
-        refuse_run_of_grouped_numbers(group, text)
+            refuse_list_of_one_number(group, text)
+        else:
+            refuse_items_that_may_join(group, text)
+            refuse_amounts_that_may_join(group, text)
         refuse_decimal_commas(group, text)
     return "".join(character for index, character in enumerate(text) if index not in thousands_commas)
 
@@ -80,27 +101,59 @@ def commas_mark_thousands(numbers: list[re.Match[str]], group: BracketGroup, tex
     raise ambiguous_comma_refusal(numbers[0][0])
 
 
-def refuse_run_of_grouped_numbers(group: BracketGroup, text: str) -> None:
-    """Refuse sum(12,500,13,250), which may hold two numbers or four."""
-    numbers = GROUPED_NUMBER_PATTERN.findall(group.outline)
-    if ",".join(numbers) != group.outline.strip():
-        return
-    if len(numbers) == 1:
-        numbers = split_into_grouped_numbers(numbers[0])
-    if len(numbers) < 2:
-        return
+def takes_any_number_of_items(group: BracketGroup, text: str) -> bool:
     allowed_counts = allowed_item_counts(group, text)
-    if allowed_counts and allowed_counts[0] <= len(numbers):
-        raise ambiguous_comma_refusal(numbers[0])
+    return allowed_counts is not None and allowed_counts[1] == MAX_ARGUMENTS
 
 
-def split_into_grouped_numbers(number: str) -> list[str]:
-    """Split 125,500,130,250 into 125,500 and 130,250. No number starts with a group such as 050."""
-    groups = number.split(",")
-    for index in range(2, len(groups) - 1):
-        if not groups[index].startswith("0"):
-            return [",".join(groups[:index]), ",".join(groups[index:])]
-    return [number]
+def refuse_list_of_one_number(group: BracketGroup, text: str) -> None:
+    """Refuse sum(500,250,000). Few lists have one item, so it may well be 500 and 250,000."""
+    written = group.outline.strip()
+    is_one_number = re.fullmatch(r"\W?[\d,.]+", written)
+    may_be_two_numbers = written.count(",") > 1 and re.search(r",[1-9]", written)
+    if is_one_number and may_be_two_numbers and takes_any_number_of_items(group, text):
+        raise ambiguous_comma_refusal(written)
+
+
+def refuse_items_that_may_join(group: BracketGroup, text: str) -> None:
+    """Refuse sum(950,1,200), which may hold three numbers or two."""
+    if not re.search(r"\d,\d{3}", group.outline) or not takes_any_number_of_items(group, text):
+        return
+    if BOUNDS_PATTERN.search(group.outline) and find_called_name(group, text) not in ("max", "min"):
+        return
+    rows = list_rows(group, text)
+    for pattern in JOINING_PATTERNS:
+        joined_number = pattern.search(group.outline)
+        joined_rows = [pattern.sub(lambda number: number[0].replace(",", ""), row) for row in rows]
+        lengths = {row.count(",") + 1 for row in joined_rows}
+        is_list_or_matrix = len(lengths) == 1 and lengths != {1}
+        is_about_as_alike = size_ratio(joined_rows) < CLEARLY_LESS_ALIKE * size_ratio(rows)
+        if joined_number and is_list_or_matrix and is_about_as_alike:
+            raise ambiguous_comma_refusal(joined_number[0])
+
+
+def list_rows(group: BracketGroup, text: str) -> list[str]:
+    """Return every row of the matrix that the group is, or is a row of. A plain list is one row."""
+    parent = group.parent
+    if group.opening == "[" and parent and parent.opening == "[":
+        inside_parent = text[parent.start : parent.start + len(parent.outline)]
+        return re.findall(r"\[([^][]*)\]", inside_parent) or [group.outline]
+    return group.outline.split(";")
+
+
+def size_ratio(rows: list[str]) -> Decimal:
+    """Return the largest number in the rows divided by the smallest. Those below 1 count as 1."""
+    sizes = [max(Decimal(number), Decimal(1)) for number in re.findall(r"\d*\.?\d+", " ".join(rows))]
+    return max(sizes, default=Decimal(1)) / min(sizes, default=Decimal(1))
+
+
+def refuse_amounts_that_may_join(group: BracketGroup, text: str) -> None:
+    """Refuse pmt(0.005,360,250,500), which may be a loan of 250,500, or one of 250 with 500 left to pay."""
+    name = find_called_name(group, text)
+    if name and name.lower() in LOAN_FUNCTIONS:
+        amounts = ",".join(group.outline.split(",")[2:])
+        if number := re.search(r"(?<![\w.])[1-9]\d{0,2},\d{3}(?!\d)", amounts):
+            raise ambiguous_comma_refusal(number[0])
 
 
 def ambiguous_comma_refusal(written: str) -> Refusal:
