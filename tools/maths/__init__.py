@@ -69,7 +69,8 @@ def math_solver(
 ) -> dict[str, Any]:
     """Calculate exactly: any arithmetic (evaluate), algebra, equations or calculus.
 
-    Make sure `read_as` is what you meant, and tell the user if `check` is not verified.
+    Make sure `read_as` is what you meant, and tell the user if `check` is not verified, or of any
+    `holds_for`.
 
     evaluate also has these functions, and their SymPy, NumPy, SciPy, Excel and TI-84 spellings:
     Matrices: rref rank nullspace columnspace eigenvectors charpoly diagonalize jordan_form lu qr cholesky svd

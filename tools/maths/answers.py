@@ -63,11 +63,16 @@ class Answer:
     text: str = ""
     latex: str = ""
     names: tuple[str, ...] = ()  # one for each item of a list, such as L and U
+    conditions: tuple[Expr, ...] = ()  # The value is claimed only where all of these hold, such as a > 0.
 
     def with_notes(self, *notes: str) -> "Answer":
         """Return a copy with these notes added. Empty ones are left out."""
         added = tuple(note for note in notes if note)
         return replace(self, notes=self.notes + added)
+
+    def with_conditions(self, *conditions: Expr) -> "Answer":
+        """Return a copy with these conditions added, each once."""
+        return replace(self, conditions=tuple(dict.fromkeys(self.conditions + conditions)))
 
 
 def check_value(value: Expr, check: Callable[[Expr], bool | None], method: str) -> Answer:

@@ -32,12 +32,13 @@ SYMBOLIC_PART_PATTERN = re.compile(r"pi|\*\*|(?<!Matrix)(?<=[a-z])\(")
 def describe(answer: dict[str, Any]) -> dict[str, Any]:
     """Return the blocks to show, the source that receipts cite, the badge, and a brief form of the result."""
     result_text = format_result(answer["result"])
+    condition = f" for {answer['holds_for']}" if answer.get("holds_for") else ""
     check = answer.get("check", "unverified")
     # An edited result has no display, and its LaTeX may not say what its text does.
     has_display = "_display" in answer
     calculation = {
         "read_as": answer["read_as"],
-        "result": result_text,
+        "result": result_text + condition,
         "latex": make_readable_latex(answer) if has_display else "",
     }
     source = {
@@ -49,7 +50,7 @@ def describe(answer: dict[str, Any]) -> dict[str, Any]:
         "blocks": make_blocks(answer) if has_display else [],
         "sources": [source],
         "badge": {"text": check, "tone": "good" if check == "verified" else "warn"},
-        "brief": make_brief(result_text, answer.get("decimal")),
+        "brief": make_brief(result_text, answer.get("decimal")) + condition,
     }
 
 
@@ -114,6 +115,8 @@ def make_readable_latex(answer: dict[str, Any]) -> str:
     approximation.
     """
     latex = str(answer["latex"])
+    if answer.get("holds_for"):
+        return latex  # It ends with the condition, which an approximation must not follow.
     decimal = answer.get("decimal")
     if LONG_INTEGER_PATTERN.fullmatch(latex) and latex == decimal:
         return format_with_latex_commas(Decimal(latex))

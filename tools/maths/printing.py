@@ -63,14 +63,29 @@ def format_answer(answer: Answer) -> dict[str, Any]:
         decimal = decimals if is_list else decimals[0]
 
     notes = [*answer.notes, *make_rounding_notes(exact_values, shown_values)]
+    latex = answer.latex or format_latex_list(answer.names, shown_values)
+    holds_for = {}
+    if answer.conditions:
+        holds_for["holds_for"] = format_conditions(answer.conditions)
+        latex += r"\quad\text{for } " + r",\ ".join(map(value_to_latex, answer.conditions))
     return {
         "result": texts if is_list else texts[0],
+        **holds_for,
         "decimal": decimal,
-        "latex": answer.latex or format_latex_list(answer.names, shown_values),
+        "latex": latex,
         "check": answer.verdict.check,
         "method": answer.verdict.method,
         "note": " ".join(dict.fromkeys(notes)),  # each note once, in order
     }
+
+
+def format_conditions(conditions: Iterable[Expr]) -> str:
+    """Return text such as "a > 0 and n != -1"."""
+    texts = []
+    for condition in conditions:
+        is_unequal = isinstance(condition, sp.Ne)  # SymPy would print Ne(n, -1).
+        texts.append(f"{condition.lhs} != {condition.rhs}" if is_unequal else str(condition))
+    return " and ".join(texts)
 
 
 def prefix_names(names: Sequence[str], texts: list[str]) -> list[str]:

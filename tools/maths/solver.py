@@ -9,7 +9,7 @@ import sympy as sp
 from ..workers import Refusal
 from . import functions, operations
 from .answers import Answer, CheckVerdict, is_finished, try_simplify
-from .printing import format_answer
+from .printing import format_answer, format_conditions
 from .reading.arguments import read_problem
 from .reading.building import Builder, Expr
 from .reading.cautions import Caution, find_cautions
@@ -21,6 +21,7 @@ from .reading.spellings import NAMED_FUNCTIONS
 from .reading.statement import format_problem, typeset_problem
 from .reading.tree import Node
 from .reading.vocabulary import SUBPROBLEM_FUNCTIONS
+from .solving.conditions import is_ruled_out
 
 # These operations turn one formula into another, as an indefinite integral does too.
 SYMBOLIC_OPERATIONS = ("differentiate", "series", "simplify", "expand", "factor")
@@ -59,9 +60,9 @@ def solve(
 
     fields = format_answer(answer)
     # The model reads the fields in this order, so the result and how the problem was read come first.
+    first_fields = {name: fields.pop(name) for name in ("result", "holds_for", "decimal") if name in fields}
     return {
-        "result": fields.pop("result"),
-        "decimal": fields.pop("decimal"),
+        **first_fields,
         "read_as": format_problem(problem),
         **fields,
         "_display": {"latex": typeset_problem(problem)},
@@ -126,10 +127,48 @@ def work_out(problem: Problem) -> Answer:
         answer = substitute(answer, values_afterwards)
 
     for inner_answer in inner_answers.values():
+        conditions = substitute(inner_answer, values).conditions
         answer = answer.with_notes(*inner_answer.notes)
+        answer = answer.with_conditions(*carry_conditions(conditions, problem, builder, values_afterwards))
         if inner_answer.verdict.check != "verified":
             answer = replace(answer, verdict=inner_answer.verdict)
     return answer
+
+
+def carry_conditions(
+    conditions: tuple[Expr, ...], problem: Problem, builder: Builder, values: dict[str, Expr]
+) -> list[Expr]:
+    """Return what the conditions of an inner result mean for the problem around it.
+
+    If the inner integral of a double one holds for x > 0, the outer one must keep to that range.
+    """
+    conditions = apply_values(conditions, {sp.Symbol(name): value for name, value in values.items()})
+    ends = [problem.point] if problem.operation == "limit" else [problem.lower, problem.upper]
+    if problem.operation not in ("integrate", "sum", "product", "limit") or not all(ends):
+        return list(conditions)
+
+    x = sp.Symbol(problem.variables[0])
+    is_discrete = problem.operation in ("sum", "product")
+    carried: list[Expr] = []
+    for condition in conditions:
+        if not condition.has(x):
+            carried.append(condition)
+        elif is_discrete or not isinstance(condition, sp.Ne):  # One point changes no integral or limit.
+            at_ends = condition if is_discrete else condition.replace(sp.Gt, sp.Ge).replace(sp.Lt, sp.Le)
+            for end in filter(None, ends):
+                carried += apply_values((at_ends,), {x: builder.build(end)})
+    return carried
+
+
+def apply_values(conditions: tuple[Expr, ...], point: dict[Expr, Expr]) -> tuple[Expr, ...]:
+    """Put values into conditions, and return those that are still open. Refuse if one is false."""
+    if is_ruled_out(conditions, point):
+        raise Refusal(
+            f"A formula was found only for {format_conditions(conditions)}, which does not hold here. "
+            "Write the numbers in place of the letters, or split the range."
+        )
+    remaining = (condition.subs(point, simultaneous=True) for condition in conditions)
+    return tuple(condition for condition in remaining if condition != sp.true)
 
 
 def substitute(answer: Answer, values: dict[str, Expr]) -> Answer:
@@ -137,6 +176,7 @@ def substitute(answer: Answer, values: dict[str, Expr]) -> Answer:
     if not values:
         return answer
     point = {sp.Symbol(name): value for name, value in values.items()}
+    answer = replace(answer, conditions=apply_values(answer.conditions, point))
     is_list = isinstance(answer.value, list)
     general = sp.Tuple(*answer.value) if is_list else answer.value
     if not general.has(*point):

@@ -47,14 +47,17 @@ def find_real_points(f: Curve) -> list[float]:
     return points or list(POINTS)
 
 
-def is_derivative(derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain: Expr) -> bool | None:
+def is_derivative(
+    derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain: Expr, signed: bool = False
+) -> bool | None:
     """Check a derivative against finite differences of f, at points where the expression `domain` is real.
 
-    To check an antiderivative, pass it as f, and the integrand as both `derivative` and `domain`.
+    To check an antiderivative, pass it as f, and the integrand as both `derivative` and `domain`. The
+    other letters are positive, unless `signed`.
     """
     if f.is_Matrix:
         outcomes = (
-            is_derivative(cell_derivative, cell, x, order, domain=cell)
+            is_derivative(cell_derivative, cell, x, order, domain=cell, signed=signed)
             for cell_derivative, cell in zip(derivative, f, strict=True)
         )
         return all_agree(outcomes, fewest=len(f))
@@ -79,7 +82,7 @@ def is_derivative(derivative: Expr, f: Expr, x: Expr, order: int = 1, *, domain:
         return all_agree(outcomes, fewest=max(2, len(outcomes) - 2))
 
     parameters = (f.free_symbols | derivative.free_symbols) - {x}
-    return all_agree(holds_at(values) for values in samples(parameters, 3))
+    return all_agree(holds_at(values) for values in samples(parameters, 3, signed=signed))
 
 
 def is_series(polynomial: Expr, f: Expr, x: Expr, point: Expr, order: int) -> bool | None:

@@ -45,6 +45,20 @@ def solves(
     return all_agree(check.holds_at(values) for values in samples(parameters, 2))
 
 
+def solves_at(
+    results: Sequence[Expr], functions: Sequence[Expr], equations: Sequence[Expr], point: Expr
+) -> bool | None:
+    """Check the equations at one point. Return None if the results are not real there."""
+    check = OdeSolutionCheck(results, functions, equations, {})
+    residuals = [equation.xreplace(check.term_symbols) for equation in equations]
+    parameters = sp.Tuple(*results, *equations, point).free_symbols - {check.x}
+    values = next(samples(parameters, 1))
+    values[check.x] = value_of(point, values)
+    if not all(is_real(value_of(result, values)) for result in results):
+        return None
+    return all_agree(agree(partial(check.residual_and_zero, residual, values)) for residual in residuals)
+
+
 class OdeSolutionCheck:
     """The tests of one solution. In each method, `values` holds numbers for the parameters and constants."""
 

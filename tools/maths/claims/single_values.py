@@ -182,10 +182,16 @@ class SingleValueJudge:
         if value is None or not self.has_only_known_letters(value):
             return None
         outcome = are_equal(self.make_comparable(value), self.make_comparable(self.result))
+        if outcome and self.is_antiderivative and value.expr.has(sp.floor):
+            # Slopes say nothing about a step, so the two must also rise alike across several steps.
+            return are_equal(value.map(self.find_rise), self.result.map(self.find_rise)) or None
         # The tool may have been asked for the 25 of 25%.
         if not outcome and side.endswith(("%", "°")) and self.equals_result(side[:-1]):
             return True
         return outcome
+
+    def find_rise(self, antiderivative: Expr) -> Expr:
+        return antiderivative.xreplace({self.variable: self.variable + 20}) - antiderivative
 
     def leads_to_result(self, sides: list[str]) -> bool:
         """Whether the last side is the result, and no side before it is known to be something else."""
@@ -272,7 +278,9 @@ def list_arguments(call: Node) -> list[str]:
 
 
 def differentiate_antiderivative(expr: Expr, x: Expr) -> Expr:
-    """Return the derivative for real x, taking ln|u| as log(u)."""
+    """Return the derivative for real x, taking ln|u| as log(u), and a step such as floor(x) as constant."""
     without_bars = expr.replace(sp.log, lambda inside: sp.log(inside.replace(sp.Abs, lambda u: u)))
     real_x = sp.Dummy(real=True)
-    return without_bars.xreplace({x: real_x}).diff(real_x).xreplace({real_x: x})
+    constants = {step: sp.Dummy() for step in without_bars.atoms(sp.floor)}
+    derivative = without_bars.xreplace(constants | {x: real_x}).diff(real_x)
+    return derivative.xreplace({real_x: x} | {constant: step for step, constant in constants.items()})

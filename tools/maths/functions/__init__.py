@@ -4,6 +4,7 @@ A function is defined in two places. reading/spellings.txt lists its parameters 
 `FUNCTIONS` table of one module here says how to work it out and check it, as a `NamedFunction`.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import sympy as sp
@@ -14,6 +15,7 @@ from ..clock import attempt
 from ..reading.building import Builder, Expr
 from ..reading.spellings import NAMED_FUNCTIONS
 from ..reading.tree import Node
+from ..solving.conditions import add_conditions
 from . import (
     descriptive_statistics,
     formulas,
@@ -71,10 +73,20 @@ def evaluate_call(call: Node, builder: Builder) -> Answer:
     answer = check_result(function, value, found, args)
     if answer.verdict.check == "refuted":
         raise Refusal(f"The value found for {call.text} failed its check. Give any letters values.")
+    if function.parameters and function.check:
+        answer = add_call_conditions(answer, function.parameters(*args), function.check, args)
     if isinstance(found, dict):
         answer = replace(answer, names=tuple(found))
     note = function.note if isinstance(function.note, str) else function.note(*args)
     return answer.with_notes(note)
+
+
+def add_call_conditions(
+    answer: Answer, parameters: set[Expr], check: Callable[..., bool | None], args: list[Expr]
+) -> Answer:
+    """Add conditions on the parameters, which all stand in the call's first argument."""
+    formula, *others = args
+    return add_conditions(answer, parameters, lambda result, f: check(result, f, *others), formula)
 
 
 def check_result(function: NamedFunction, value: Expr, found: Expr, args: list[Expr]) -> Answer:

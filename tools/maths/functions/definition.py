@@ -18,6 +18,8 @@ class NamedFunction:
             or None if it cannot decide. An exception also leaves the result unverified.
         method: The words that tell the user how the result was checked.
         note: Text to add to the result, or a function that takes the arguments and returns such text.
+        parameters: Takes the arguments, and returns the letters that `find` takes to be positive. The result
+            is checked at other values of these too, and gets the conditions that it needs.
     """
 
     takes: list[str]
@@ -25,3 +27,4 @@ class NamedFunction:
     check: Callable[..., bool | None] | None = None
     method: str = "there is no second method"
     note: str | Callable[..., str] = ""
+    parameters: Callable[..., set[Any]] | None = None

@@ -17,7 +17,7 @@ S, T = sp.symbols("s t")
 VALUES_OF_S = (0.7, 3.3, 13.7, 101.3)
 COMPARISONS_WANTED = 2
 BY_INTEGRAL = "the defining integral, by quadrature"
-ONE_SIDED = "This is the one-sided transform, for t > 0. Other letters are taken to be positive."
+ONE_SIDED = "This is the one-sided transform, for t > 0."
 
 
 def find_laplace(f: Expr, t: Expr | None, s: Expr | None, _noconds: int | None) -> Expr:
@@ -68,7 +68,11 @@ def is_laplace_pair(f: Expr, transform: Expr, t: Expr, s: Expr) -> bool | None:
 
 
 def find_fourier_transform(f: Expr, x: Expr, k: Expr) -> Expr:
-    return call_assuming(sp.fourier_transform, f, x, k, symbols=f.free_symbols - {x}, positive=True)
+    result = call_assuming(sp.fourier_transform, f, x, k, symbols=f.free_symbols - {x}, positive=True)
+    # An even function has an even transform, but SymPy may give only its half for k > 0.
+    if f.subs(x, -x) == f and result.subs(k, -k) != result:
+        return result.subs(k, abs(k))
+    return result
 
 
 def is_fourier_transform(result: Expr, f: Expr, x: Expr, k: Expr) -> bool | None:
@@ -80,12 +84,16 @@ def is_fourier_transform(result: Expr, f: Expr, x: Expr, k: Expr) -> bool | None
     if even is None or odd is None:
         return None
     with mp.workdps(40):
-        expected = integrals.Estimate(even.value - 1j * odd.value, even.error + odd.error)
-        return integrals.matches_estimate(value_of(result, point), expected)
+        outcomes = []
+        for sign in (1, -1):  # The same two integrals give the transform at k and at -k.
+            expected = integrals.Estimate(even.value - sign * 1j * odd.value, even.error + odd.error)
+            found = value_of(result, point | {k: sign * point[k]})
+            outcomes.append(integrals.matches_estimate(found, expected))
+        return all_agree(outcomes, fewest=2)
 
 
 def describe_fourier_kernel(_f: Expr, x: Expr, k: Expr) -> str:
-    return f"The kernel is exp(-2*pi*I*{k}*{x}), as in SymPy. Other letters are taken to be positive."
+    return f"The kernel is exp(-2*pi*I*{k}*{x}), as in SymPy."
 
 
 def list_waves(interval: list[Expr], harmonics: int) -> list[Expr]:
@@ -133,6 +141,7 @@ FUNCTIONS = {
         check=is_laplace,
         method=BY_INTEGRAL,
         note=ONE_SIDED,
+        parameters=lambda f, t, _s, _noconds: f.free_symbols - {choose_variable(f, t, T)},
     ),
     "inverse_laplace": NamedFunction(
         takes=["formula", "symbol", "symbol"],
@@ -140,6 +149,7 @@ FUNCTIONS = {
         check=is_inverse_laplace,
         method=BY_INTEGRAL,
         note=ONE_SIDED,
+        parameters=lambda f, s, _t: f.free_symbols - {choose_variable(f, s, S)},
     ),
     "fourier_transform": NamedFunction(
         takes=["formula", "symbol", "symbol"],
@@ -147,6 +157,7 @@ FUNCTIONS = {
         check=is_fourier_transform,
         method=BY_INTEGRAL,
         note=describe_fourier_kernel,
+        parameters=lambda f, x, _k: f.free_symbols - {x},
     ),
     "fourier_series": NamedFunction(
         takes=["formula", "list", "positive_integer"],

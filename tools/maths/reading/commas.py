@@ -152,7 +152,7 @@ def refuse_amounts_that_may_join(group: BracketGroup, text: str) -> None:
     name = find_called_name(group, text)
     if name and name.lower() in LOAN_FUNCTIONS:
         amounts = ",".join(group.outline.split(",")[2:])
-        if number := re.search(r"(?<![\w.])[1-9]\d{0,2},\d{3}(?!\d)", amounts):
+        if number := re.search(r"(?<![\w.])[1-9]\d{0,2},[1-9]\d\d(?!\d)", amounts):
             raise ambiguous_comma_refusal(number[0])
 
 

@@ -15,7 +15,12 @@ from ..clock import attempt
 from ..reading.building import Expr
 from .algebra import as_method
 from .rational import integrate_by_roots, needs_roots
-from .substitutions import INVERSE_FUNCTIONS, find_substitutions, replace_trigonometric
+from .substitutions import (
+    INVERSE_FUNCTIONS,
+    TRIGONOMETRIC_FUNCTIONS,
+    find_substitutions,
+    replace_trigonometric,
+)
 
 Technique = Callable[[Expr, Expr], Expr | None]
 
@@ -47,6 +52,8 @@ def order_techniques(f: Expr, x: Expr) -> Iterator[tuple[float, Technique]]:
 
     if needs_roots(f, x):
         yield 4, integrate_by_roots
+    if any(call.has(*TRIGONOMETRIC_FUNCTIONS) for call in f.atoms(sp.Abs)):
+        yield 1.5, by_constant_sign
     if f.has(*KINKED_FUNCTIONS):
         yield 1.5, by_cases
     if has_nested_root:
@@ -140,6 +147,15 @@ def by_cases(f: Expr, x: Expr) -> Expr | None:
         return by_sympy(sp.piecewise_fold(f.rewrite(sp.Piecewise)), x)
 
     return call_assuming(integrate_cases, f, x, symbols=[x], real=True)
+
+
+def by_constant_sign(f: Expr, x: Expr) -> Expr | None:
+    """Write |u| as u times its sign, which is constant between the zeros of u, however many there are."""
+    signs = {call: sp.Dummy() for call in f.atoms(sp.Abs)}
+    result = by_sympy(f.xreplace({call: sign * call.args[0] for call, sign in signs.items()}), x)
+    if result is None:
+        return None
+    return result.xreplace({sign: call.args[0] / call for call, sign in signs.items()})
 
 
 def by_quick_techniques(f: Expr, x: Expr) -> Expr | None:

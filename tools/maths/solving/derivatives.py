@@ -21,7 +21,9 @@ def differentiate(f: Expr, x: Expr, order: int) -> Answer:
     methods = [for_real_symbols, in_general] if f.has(*NEED_REAL_ARGUMENT) else [in_general, for_real_symbols]
 
     answer = find_best_answer(
-        methods, lambda result: is_derivative(result, f, x, order, domain=f), "finite differences"
+        methods,
+        lambda result: is_derivative(result, f, x, order, domain=f, signed=True),
+        "finite differences",
     )
     if not answer:
         raise make_not_found_error(

@@ -22,6 +22,7 @@ from ..reading.building import Builder, Expr
 from ..reading.tree import Node, as_equation
 from . import congruences, inequalities
 from .algebra import refuse_high_degree
+from .conditions import add_conditions
 from .single_equations import find_search_range, solve_one
 from .systems import numerators, solve_system
 
@@ -146,7 +147,17 @@ def check_solutions(
         notes = [*notes, "Solutions with no short closed form are numeric."]
     verdict = CheckVerdict.of(all_agree(outcomes.values(), fewest=len(outcomes)), "substituted back")
     shown = r",\quad ".join(f"{subject} = {value_to_latex(solution)}" for solution in solutions)
-    return Answer(solutions, verdict, tuple(notes), latex=shown)
+    answer = Answer(solutions, verdict, tuple(notes), latex=shown)
+
+    def check(_solutions: Expr, candidates: Expr, equations: Expr) -> bool | None:
+        checks = (satisfies(candidate, equations, unknowns) for candidate in candidates)
+        return all_agree(checks, fewest=len(candidates))
+
+    # Clearing fractions cannot make a solution depend on a sign, but squaring can: sqrt(x) = a gives a^2.
+    if all(equation.is_rational_function(*unknowns) for equation in equations):
+        return answer
+    parameters = sp.Tuple(*equations).free_symbols - set(unknowns)
+    return add_conditions(answer, parameters, check, sp.Tuple(*outcomes), sp.Tuple(*equations))
 
 
 def explain_no_solutions(

@@ -27,12 +27,15 @@ from ..checking.integrals import (
     find_breaks,
     matches_estimate,
 )
+from ..checking.jumps import find_jump_cause
 from ..checking.numbers import all_agree, samples, to_sympy, value_of
 from ..checking.quadrature import GAUSS_LEGENDRE
 from ..clock import attempt
 from ..reading.building import Expr
 from . import antiderivatives
 from .algebra import refuse_high_degree
+from .conditions import add_conditions, exclude_zero_denominators
+from .continuity import make_continuous
 from .exact_forms import to_exact_if_simple
 
 PRINTED_DIGITS = 15
@@ -58,16 +61,21 @@ def integrate_indefinite(f: Expr, x: Expr) -> Answer:
             "No antiderivative in closed form was found. Give lower and upper for a numeric value."
         )
 
-    answer = answer.with_notes("Add a constant C.")
+    answer = make_continuous(answer.with_notes("Add a constant C."), f, x)
     logarithms = [call for call in answer.value.atoms(sp.log) if call.has(x)]
-    if any(not call.args[0].is_positive for call in logarithms) and not f.has(sp.log, sp.I):
+    may_be_complex = any(not (call.args[0].is_positive or call.args[0].func == sp.Abs) for call in logarithms)
+    if may_be_complex and not f.has(sp.log, sp.I):
         answer = answer.with_notes("For real values, read each new log(u) as log|u|.")
     parameters = f.free_symbols - {x}
-    if parameters and not f.is_polynomial(*parameters):
-        answer = answer.with_notes(
-            f"This takes {list_names(parameters)} to be positive, and not a special case."
-        )
-    return answer
+    if not parameters or f.is_polynomial(x, *parameters):
+        return answer
+    jumps_already = any(condition.has(x) for condition in answer.conditions)
+
+    def is_antiderivative(result: Expr, f: Expr) -> bool | None:
+        has_right_slope = is_derivative(f, result, x, domain=f)
+        return has_right_slope and (jumps_already or find_jump_cause(result, f, x) is None)
+
+    return exclude_zero_denominators(add_conditions(answer, parameters, is_antiderivative, f), x)
 
 
 def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
@@ -102,9 +110,19 @@ def integrate_definite(f: Expr, x: Expr, lower: Expr, upper: Expr) -> Answer:
         )
     if answer.value.is_infinite:
         answer = answer.with_notes(DIVERGES)
-    if parameters and not f.is_polynomial(x, *parameters):
-        answer = answer.with_notes(f"This takes {list_names(parameters)} to be positive.")
-    return answer
+    has_finite_polynomial_bounds = all(
+        bound.is_polynomial() and not bound.is_infinite for bound in (lower, upper)
+    )
+    if f.is_polynomial(x, *parameters) and has_finite_polynomial_bounds:
+        return answer
+    return add_conditions(answer, parameters, partial(is_integral, x=x), f, lower, upper)
+
+
+def is_integral(result: Expr, f: Expr, lower: Expr, upper: Expr, x: Expr) -> bool | None:
+    """Check the value of a definite integral that has no parameters."""
+    estimate = estimate_integral(f, x, lower, upper, {})
+    with mp.workdps(BREAK_DIGITS):
+        return matches_estimate(value_of(result), estimate)
 
 
 def list_names(symbols: set[Expr]) -> str:

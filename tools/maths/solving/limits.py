@@ -19,10 +19,12 @@ from ..answers import (
     make_not_found_error,
     try_simplify,
 )
+from ..checking.identities import is_same
 from ..checking.limits import estimate_limit, matches_limit, point_near
 from ..checking.numbers import Number, Values, all_agree, function_of, is_real, samples, to_sympy, value_of
 from ..clock import attempt
 from ..reading.building import Expr
+from .conditions import add_conditions
 
 SIDE_SIGNS = {"+": 1, "-": -1}
 EVALUATED_NEARBY = "evaluated close to the point"
@@ -53,11 +55,20 @@ def find_two_sided_limit(f: Expr, x: Expr, point: Expr) -> Answer:
     if right.value == left.value or matches_limit(
         value_of(right.value, values), value_of(left.value, values)
     ):
-        return right if left.verdict.check == "verified" else left  # An unverified side is not hidden.
+        answer = right if left.verdict.check == "verified" else left  # An unverified side is not hidden.
+        answer = answer.with_conditions(*right.conditions, *left.conditions)
+        if right.value == left.value:
+            return answer
+        # Two formulas, such as a and |a|, may agree only for some values.
+        return add_conditions(answer, from_right.parameters, are_all_same, right.value, left.value)
     raise Refusal(
         f"The limit does not exist: it is {left.value} from the left and {right.value} from the right. "
         f"For one side, write the point as {point}+ or {point}-."
     )
+
+
+def are_all_same(result: Expr, right: Expr, left: Expr) -> bool | None:
+    return is_same(result, right) and is_same(result, left)
 
 
 class OneSidedLimit:
@@ -86,7 +97,13 @@ class OneSidedLimit:
         if not answer:
             return self.answer_from_estimate(estimates[0])
         self.refuse_doubtful_infinity(answer)
-        return answer
+        return add_conditions(answer, self.parameters, self.is_limit, self.f, self.point)
+
+    def is_limit(self, result: Expr, f: Expr, point: Expr) -> bool | None:
+        """Check a result for which the parameters have been given values."""
+        estimate = estimate_limit(function_of(f, self.x), lambda: value_of(point), self.sign)
+        with mp.workdps(40):
+            return matches_limit(value_of(result), estimate)
 
     def estimate(self, values: Values) -> Number | None:
         curve = function_of(self.f, self.x, values)

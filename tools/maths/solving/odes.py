@@ -7,12 +7,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 
 import sympy as sp
 
 from ...workers import Refusal
 from ..answers import (
+    CHECK_SECONDS,
     Answer,
+    CheckVerdict,
     Method,
     call_assuming,
     find_best_answer,
@@ -20,16 +23,21 @@ from ..answers import (
     make_not_found_error,
     try_simplify,
 )
+from ..checking.jumps import find_jump_cause, is_broken_between
 from ..checking.numbers import all_agree
-from ..checking.odes import solves, split_term
+from ..checking.odes import solves, solves_at, split_term
+from ..checking.roots import real_derivative
 from ..clock import attempt
 from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.tree import Node, as_equation
+from .conditions import add_conditions
+from .continuity import restrict_to_intervals
 from .integrals import list_names
 from .numeric_odes import solve_numerically
 
 MAX_ORDER = 9
+DISTANCES_FROM_CONDITION = [sp.Rational(thirds, 3) for thirds in (5, -5, 14, -14, 130, -130)]
 CONSTANT_PATTERN = re.compile(r"C\d+")  # SymPy's constants of integration: C1, C2 and so on
 # SymPy's names for its methods. Naming one saves the second or two that SymPy takes to classify an equation.
 COMMON_HINTS = ("nth_linear_constant_coeff_homogeneous", "1st_linear", "separable")
@@ -59,6 +67,11 @@ def solve(items: Sequence[Node], names: Sequence[str], x: Expr, point: Expr | No
     if answer := find_best_answer(
         list_methods(problem, point), check, "substituted back, with finite differences"
     ):
+        answer = add_parameter_conditions(answer, problem)
+        if point is None:
+            answer = flag_change_of_branch(flag_jumps(answer, problem), problem)
+        else:
+            refuse_point_out_of_reach(answer.value, problem, point)
         return present_solutions(answer, problem, point).with_notes(*list_caveats(answer.value, problem))
     if point is not None:
         answer = attempt(
@@ -106,6 +119,63 @@ def are_solutions(solutions: list[Expr], problem: OdeProblem) -> bool | None:
         formulas = solution if len(problem.functions) > 1 else [solution]
         outcomes.append(solves(formulas, problem.functions, problem.equations, problem.conditions))
     return all_agree(outcomes, fewest=len(outcomes))
+
+
+def add_parameter_conditions(answer: Answer, problem: OdeProblem) -> Answer:
+    def check(solutions: Expr, equations: Expr, conditions: Expr) -> bool | None:
+        with_values = replace(problem, equations=list(equations), conditions=dict(conditions))
+        return are_solutions(list(solutions), with_values)
+
+    equations, conditions = sp.Tuple(*problem.equations), sp.Tuple(*problem.conditions.items())
+    parameters = sp.Tuple(equations, *problem.conditions.values()).free_symbols - {problem.x}
+    return add_conditions(answer, parameters, check, equations, conditions)
+
+
+def flag_jumps(answer: Answer, problem: OdeProblem) -> Answer:
+    """Restrict a solution such as atan(tan(x)), which jumps with no impulse to make it."""
+    if sp.Tuple(*problem.equations).has(sp.DiracDelta):
+        return answer
+    for formula in sp.flatten(answer.value):
+        slope = real_derivative(formula, problem.x).replace(sp.Subs, lambda *_: sp.S.Zero)  # floor's slope
+        cause = attempt(CHECK_SECONDS, partial(find_jump_cause, formula, slope, problem.x))
+        if cause is not None:
+            return restrict_to_intervals(answer, cause)
+    return answer
+
+
+def flag_change_of_branch(answer: Answer, problem: OdeProblem) -> Answer:
+    """Test a solution far from its conditions. (1 - x)^2 solves y' = -2*sqrt(y) only as far as x = 1."""
+    if not problem.conditions or sp.Tuple(*problem.equations).has(sp.DiracDelta):
+        return answer
+    start = min(problem.condition_points, key=str)
+    for solution, distance in product(answer.value, DISTANCES_FROM_CONDITION):
+        point = start + distance
+        check = partial(solves_at, sp.flatten([solution]), problem.functions, problem.equations, point)
+        if attempt(0.3, check) is False:
+            method = f"it holds near {problem.x} = {start}, but not as far as {problem.x} = {point}"
+            return replace(answer, verdict=CheckVerdict("unverified", method))
+    return answer
+
+
+def refuse_point_out_of_reach(solutions: list[Expr], problem: OdeProblem, point: Expr) -> None:
+    """Refuse a point at which a formula has a value, but is no longer the solution.
+
+    For y' = y^2 and y(0) = 1, the solution 1/(1 - x) ends at its pole, so y(2) is not -1.
+    """
+    x = problem.x
+    ends = sp.Tuple(point, *problem.condition_points)
+    equations = sp.Tuple(*problem.equations)
+    has_letters = ends.free_symbols or sp.Tuple(*solutions, equations).free_symbols != {x}
+    if has_letters or point.is_infinite or equations.has(sp.DiracDelta, sp.Heaviside, sp.Piecewise):
+        return
+    for solution in solutions:
+        formulas = sp.flatten([solution])
+        is_broken = any(is_broken_between(formula, x, min(ends), max(ends)) for formula in formulas)
+        if is_broken or solves_at(formulas, problem.functions, problem.equations, point) is False:
+            raise Refusal(
+                f"The solution is {solution} near its conditions, but that formula stops holding before "
+                f"{x} = {point}, at a pole, a jump or the end of a branch. Choose a nearer point."
+            )
 
 
 def list_methods(problem: OdeProblem, point: Expr | None) -> list[Method]:
@@ -267,6 +337,4 @@ def list_caveats(solutions: list[Expr], problem: OdeProblem) -> list[str]:
         caveats.append("Other solutions may meet the same conditions.")
     if ode.has(sp.DiracDelta):
         caveats.append("The conditions hold just before any impulse.")
-    if formulas.has(sp.tanh) and problem.parameters:  # as `solve_quadratic_drag` assumes
-        caveats.append(f"This takes {list_names(problem.parameters)} to be positive.")
     return caveats

@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ..answers import Answer, Method, choose_shortest, find_best_answer, make_not_found_error
+from ..answers import CHECK_SECONDS, Answer, Method, choose_shortest, find_best_answer, make_not_found_error
 from ..checking.identities import is_series
+from ..clock import attempt
 from ..printing import TextPrinter, value_to_latex
 from ..reading.building import Expr
-
-# The series of one of these may differ on the two sides of a point.
-PIECEWISE_FUNCTIONS = (sp.Abs, sp.sign, sp.Piecewise, sp.floor, sp.ceiling)
+from .conditions import add_conditions
 
 
 def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
@@ -50,9 +49,22 @@ def series(f: Expr, x: Expr, point: Expr, order: int) -> Answer:
         answer, value=sp.Add(*terms), text=format_text(terms), latex=format_latex(terms, omitted)
     )
     answer = answer.with_notes(f"Terms from {omitted} on are left out.")
-    if point.is_finite and f.has(*PIECEWISE_FUNCTIONS):
-        return answer.with_notes(f"It is for {x} > {point}.")
-    return answer
+
+    def holds_on_right(polynomial: Expr, f: Expr, point: Expr) -> bool | None:
+        return is_series(polynomial, f, x, point, order)
+
+    def holds_on_left(polynomial: Expr, f: Expr, point: Expr) -> bool | None:
+        return is_series(polynomial.subs(x, -x), f.subs(x, -x), x, -point, order)
+
+    def holds_on_both_sides(*parts: Expr) -> bool | None:
+        return holds_on_right(*parts) and holds_on_left(*parts)
+
+    parameters = (f.free_symbols | point.free_symbols) - {x}
+    if point.is_infinite:
+        return add_conditions(answer, parameters, holds_on_right, f, point)
+    if attempt(CHECK_SECONDS, lambda: holds_on_left(answer.value, f, point)):
+        return add_conditions(answer, parameters, holds_on_both_sides, f, point)
+    return add_conditions(answer, parameters, holds_on_right, f, point).with_conditions(x > point)
 
 
 def list_rising_terms(polynomial: Expr, h: Expr, h_of_x: Expr) -> list[Expr]:

@@ -23,6 +23,7 @@ from ..checking.numbers import Number, Values, agree, all_agree, function_of, sa
 from ..checking.sums import DIGITS, MAX_ADDED_TERMS, estimate_sum
 from ..clock import attempt
 from ..reading.building import Expr
+from .conditions import add_conditions
 
 INSPECTED_TERMS = 40  # how many terms are searched for one that is undefined
 MAX_EXACT_OPERATIONS = 100  # A longer exact value is given as a decimal.
@@ -56,8 +57,34 @@ def summation(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
     if numeric and sp.count_ops(answer.value) > MAX_EXACT_OPERATIONS:
         return Answer(to_sympy(numeric.value), answer.verdict, (NUMERIC,))
     if answer.value.is_infinite:
-        return answer.with_notes(DIVERGES)
-    return answer
+        answer = answer.with_notes(DIVERGES)
+    return add_series_conditions(answer, is_sum, f, k, lower, upper)
+
+
+def add_series_conditions(
+    answer: Answer, check: Callable[..., bool | None], f: Expr, k: Expr, lower: Expr, upper: Expr
+) -> Answer:
+    """Add the conditions that a sum or a product needs. The letters in its bounds stand for whole numbers."""
+    counts = lower.free_symbols | upper.free_symbols
+    parameters = (f.free_symbols - {k}) | counts
+    return add_conditions(answer, parameters, check, f, k, lower, upper, integers=counts)
+
+
+def is_sum(result: Expr, f: Expr, k: Expr, lower: Expr, upper: Expr) -> bool | None:
+    """Check a sum that has no parameters. Nothing is claimed about bounds that are in the wrong order."""
+    if lower > upper:
+        return True
+    estimate = estimate_sum(function_of(f, k), value_of(lower), value_of(upper))
+    with mp.workdps(DIGITS):
+        return matches_estimate(value_of(result), estimate)
+
+
+def is_product(result: Expr, f: Expr, k: Expr, lower: Expr, upper: Expr) -> bool | None:
+    """Check a product as `is_sum` checks a sum."""
+    if lower > upper:
+        return True
+    indices = range(int(lower), int(upper) + 1)
+    return agree(lambda: (value_of(result), mp.fprod(map(function_of(f, k), indices))))
 
 
 def report_divergence(numeric: Estimate, k: Expr) -> Answer:
@@ -81,7 +108,7 @@ def matches_each_estimate(result: Expr, cases: list[Values], estimates: list[Est
 def find_exact_sum(
     f: Expr, k: Expr, lower: Expr, upper: Expr, check: Callable[[Expr], bool | None], *, decidable: bool
 ) -> Answer | None:
-    notes = []
+    conditions = []
 
     def term_by_term() -> Expr:
         return sp.Add(*(f.subs(k, index) for index in range(lower, upper + 1)))
@@ -93,7 +120,7 @@ def find_exact_sum(
         # For x^k, SymPy gives 1/(1 - x) where |x| < 1, and otherwise the sum unevaluated.
         if result.is_Piecewise and result.args[-1].expr.has(sp.Sum):
             result, condition = result.args[0]
-            notes.append(f"This holds where {condition}.")
+            conditions.extend(sp.And.make_args(condition))
         return choose_shortest(try_simplify(result), attempt(0.3, lambda: sp.factor(result)))
 
     methods: list[Method] = []
@@ -102,7 +129,7 @@ def find_exact_sum(
     methods.append((2.5, by_formula))
     methods.append((1.5, lambda: sum_partial_fractions(f, k, lower, upper)))
     answer = find_best_answer(methods, check, "the terms added up numerically", decidable=decidable)
-    return answer.with_notes(*notes) if answer else None
+    return answer.with_conditions(*conditions) if answer else None
 
 
 def sum_partial_fractions(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Expr | None:
@@ -142,7 +169,7 @@ def product(f: Expr, k: Expr, lower: Expr, upper: Expr) -> Answer:
 
     methods: list[Method] = [(5, lambda: try_simplify(sp.product(f, (k, lower, upper))))]
     if answer := find_best_answer(methods, check, "the factors multiplied out"):
-        return answer
+        return add_series_conditions(answer, is_product, f, k, lower, upper)
     raise make_not_found_error(
         "No value was found for the product. Try the sum of the logarithms of its factors."
     )
