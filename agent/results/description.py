@@ -130,6 +130,13 @@ class DocumentExcerpt(FrozenModel):
     cells: list[CopiedCell]
 
 
+class RowFilter(FrozenModel):
+    """One condition by which a query picked its rows."""
+
+    text: str  # "Region IN ('North', 'South')"
+    values: list[str] = []  # those that the rows were compared with, such as "North" and "South"
+
+
 class EvidenceSource(FrozenModel):
     """A part of a result that can support an answer. A value that the model itself passed in never does."""
 
@@ -141,6 +148,7 @@ class EvidenceSource(FrozenModel):
         list[int | None]
     ] = []  # the power of ten that each cell is in, or None where it is not known
     excerpts: list[DocumentExcerpt] = []
+    filters: list[RowFilter] | None = None  # None unless `rows` are the result of a query
     statistics: bool = False  # its headings, or else its rows' labels, end in symbols such as t, p or SD
     link: str = ""  # the web page that it is from, and its title
     title: str = ""

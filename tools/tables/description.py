@@ -8,6 +8,7 @@ from typing import Any
 
 from ..advice import note_blocks, without_advice
 from ..documents.wording import pluralize
+from .filters import find_filters
 from .sql import quote_name, quote_text
 from .wording import list_some
 
@@ -27,6 +28,8 @@ def describe_query_result(result: Json) -> Json:
     traced = {
         key: value for key, value in result.get("_display", {}).items() if key in ("scales", "excerpts")
     }
+    if sql := result.get("_display", {}).get("sql"):
+        traced["filters"] = find_filters(sql)
     return {
         "blocks": query_blocks(result),
         "sources": [

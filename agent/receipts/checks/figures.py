@@ -22,16 +22,25 @@ from ..reading.numbers import Figure
 from ..reading.pieces import squeeze
 from ..reading.statistics import CONFIDENCE_LEVEL
 from ..reading.totals import find_totals
+from .filters import unmentioned_filter, unselected_name
 from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
 from .legibility import unless_doubtful
 from .miscopies import miscopied_fact
-from .operands import is_constant, mending_fact, operands_of, replacements_for
+from .operands import (
+    is_constant,
+    is_of_other_year,
+    mending_fact,
+    operands_of,
+    replacements_for,
+    takes_place_of_named_row,
+)
 from .repeats import repeats
 from .shared_facts import rival_claims
 from .statistics import check_statistics
 from .sums import Recomputed, recompute, written_like
 from .support import SHORT_DIGITS, find_support
+from .ties import equally_named_fact
 from .values import USUAL_SCALES, may_differ_only_in_scale
 from .wrong_cells import contradicting_cell
 
@@ -59,7 +68,7 @@ class FigureCheck:
         }
         self.support: dict[int, Finding] = {}  # confirmed by a fact
         self.results: dict[int, tuple[Recomputed, Finding]] = {}  # the results of sums
-        self.other_years: dict[int, Finding] = {}  # operands that are found only under another year
+        self.misplaced: dict[int, Finding] = {}  # operands found only in another year or row
         self.mistakes: dict[int, Finding] = {}  # contradicted by a fact
 
     def run(self) -> Findings:
@@ -74,8 +83,11 @@ class FigureCheck:
                 self.mistakes[start] = as_statistic
         for start in rival_claims(self.claims, self.support, self.answer):
             del self.support[start]
+        for start, finding in self.support.items():
+            if start not in statistics and (doubt := self.doubt_about(self.claims[start], finding)):
+                self.support[start] = replace(finding, verdict="unsourced", doubt=doubt)
         for equation in self.equations:
-            self.drop_operands_of_other_years(equation)
+            self.drop_misplaced_operands(equation)
         # A result may stand before its working, so the second round uses what the first one found.
         for _ in range(2):
             self.check_sums()
@@ -90,20 +102,34 @@ class FigureCheck:
                 findings[AnswerSpan(figure.start, figure.end, "figure")] = finding
         return findings
 
-    def drop_operands_of_other_years(self, equation: Equation) -> None:
-        """A cell of another year belongs in a sum only beside its own row, as in a change or a mean."""
+    def doubt_about(self, claim: Claim, finding: Finding) -> str:
+        """Why a fact that agrees with a claim may still not be what the claim is about, or "" if it is."""
+        if not finding.is_sound or not finding.fact:
+            return ""
+        piece = finding.fact.piece
+        if other := equally_named_fact(claim, finding.fact, self.index):
+            return f"these words fit the {other.text} there just as well"
+        if condition := unmentioned_filter(piece, self.answer, self.index):
+            text = wording.shorten(condition.text, wording.MAX_SENTENCE_CHARS)
+            return f"the query counts only rows where {text}, which the answer does not say"
+        if not claim.is_operand and (name := unselected_name(claim, piece, self.answer.question)):
+            return f"the query does not pick out {name}"
+        return ""
+
+    def drop_misplaced_operands(self, equation: Equation) -> None:
+        """An operand is found by its digits, so its cell may be of a year or a row that is not meant."""
         cells = {}
         for figure in operands_of(equation):
             finding = self.support.get(figure.start)
-            if finding and finding.fact and finding.fact.about.row_id and finding.fact.about.years:
+            if finding and finding.fact and finding.fact.about.row_id:
                 cells[figure.start] = finding.fact
-        latest = {max(year for fact in cells.values() for year in fact.about.years)} if cells else set()
         for start, fact in cells.items():
             claim = self.claims[start]
-            meant = claim.statement.years or (latest if claim.may_mean_latest else claim.implied_years)
-            has_partner = any(other is not fact and other.is_in_row_of(fact) for other in cells.values())
-            if not has_partner and not meant & fact.about.years:
-                self.other_years[start] = self.support.pop(start)
+            is_misplaced = is_of_other_year(claim, fact, cells.values()) or takes_place_of_named_row(
+                claim, fact, equation, self.index
+            )
+            if is_misplaced:
+                self.misplaced[start] = self.support.pop(start)
 
     def finding_for(self, figure: Figure) -> Finding:
         """A figure's verdict, by what the passes have found so far."""
@@ -189,7 +215,7 @@ class FigureCheck:
             claim = self.claims.get(figure.start)
             if not claim or is_constant(figure):
                 continue
-            supported = self.support.get(figure.start) or self.other_years.get(figure.start)
+            supported = self.support.get(figure.start) or self.misplaced.get(figure.start)
             candidates = replacements_for(equation, claim, supported, self.index)
             if fact := mending_fact(equation, figure, candidates):
                 self.mistakes[figure.start] = unless_doubtful(finding_from(fact, "near_miss"), self.index)
@@ -245,7 +271,7 @@ class FigureCheck:
             finding = self.finding_for(claim.figure)
             if finding.verdict != "unsourced" or finding.working or finding.fact or start in self.results:
                 continue
-            if start in self.other_years:  # it may be right, for a reason that the answer does not give
+            if start in self.misplaced:  # it may be right, for a reason that the answer does not give
                 continue
             if claim.figure.currency:  # a mistaken amount may also leave out its "million"
                 claim = replace(claim, scales=frozenset(USUAL_SCALES))

@@ -25,6 +25,7 @@ class Finding:
     operands: tuple[Operand, ...] = ()
     rests_on: tuple[str, ...] = ()  # figures with no source that went into it
     from_picture: bool = False
+    doubt: str = ""  # why `fact` does not confirm the claim, although it has the same value
 
     @property
     def is_sound(self) -> bool:

@@ -1,5 +1,6 @@
-"""The operands of a sum: which need no source, and which one is to blame if the sum does not hold."""
+"""The operands of a sum: which need no source, which are misplaced, and which to blame for a wrong result."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..reading.claims import Claim
@@ -9,6 +10,7 @@ from ..reading.numbers import Figure
 from .findings import Finding
 from .index import FactIndex
 from .miscopies import could_be_miscopy
+from .naming import naming_of
 from .sums import compare
 from .support import MEDIUM_DIGITS, SHORT_DIGITS
 
@@ -27,6 +29,30 @@ def operands_of(equation: Equation) -> list[Figure]:
 
 def is_constant(figure: Figure) -> bool:
     return not figure.scale and figure.number in CONSTANTS
+
+
+def is_of_other_year(claim: Claim, fact: Fact, cells: Collection[Fact]) -> bool:
+    """A cell of another year belongs in a sum only beside its own row, as in a change or a mean."""
+    if not fact.about.years or any(other is not fact and other.is_in_row_of(fact) for other in cells):
+        return False
+    latest = max(year for cell in cells for year in cell.about.years)
+    meant = claim.statement.years or ({latest} if claim.may_mean_latest else claim.implied_years)
+    return meant.isdisjoint(fact.about.years)
+
+
+def takes_place_of_named_row(claim: Claim, fact: Fact, equation: Equation, index: FactIndex) -> bool:
+    """Whether the words around a sum name a row that it leaves out, and do not name the operand's row."""
+    own = naming_of(claim, fact)
+    if own.is_adequate:
+        return False
+    numbers = {figure.number for figure in equation.working.figures + equation.result.figures}
+    column = [naming_of(claim, each) for each in index.by_piece[fact.piece] if each.is_in_column_of(fact)]
+    used = [naming for naming in column if naming.fact.figure.number in numbers]
+    for naming in column:
+        is_named = naming.in_label and naming.is_adequate
+        if is_named and not any(naming.in_label <= each.in_label for each in used):
+            return True
+    return False
 
 
 def mending_fact(equation: Equation, operand: Figure, candidates: list[Fact]) -> Fact | None:

@@ -227,7 +227,8 @@ def with_time(claim: Claim, setting: Setting) -> Claim:
     if in_sentence and statement.is_comparison:
         current = {max(in_sentence)}
     else:
-        current = {max(years) for years in (under_heading or asked, in_sentence, previous) if years}
+        candidates = (under_heading or asked, main_years(statement.sentence), previous)
+        current = {max(years) for years in candidates if years}
     implied = current
     if statement.is_comparison:
         implied = {year - 1 for year in current} | {year for year in mentioned if year < max(current)}

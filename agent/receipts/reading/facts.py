@@ -65,6 +65,12 @@ class Fact:
             and self.about.row_id == other.about.row_id
         )
 
+    def is_in_column_of(self, other: "Fact") -> bool:
+        ours, theirs = self.about, other.about
+        if self.piece is not other.piece or not ours.row_id or not theirs.row_id:
+            return False
+        return ours.row_id[0] == theirs.row_id[0] and ours.heading == theirs.heading
+
     @property
     def is_percentage(self) -> bool:
         return self.figure.percent or "%" in self.about.heading

@@ -3,8 +3,10 @@
 import re
 
 from .facts import FactContext, Found
+from .numbers import Figure
 from .statements import read_sentence, sentence_spans
 from .words import (
+    NUMBERED_PATTERN,
     mentions_change,
     numbered_things,
     words_in,
@@ -47,6 +49,21 @@ def continues(paragraph: str, line: str) -> bool:
     return len(last_line) > HALF_LINE_CHARS and bool(LINE_GOES_ON_PATTERN.match(line))
 
 
+def own_numbered_things(
+    text: str, sentence: tuple[int, int], figure: Figure, first: Figure
+) -> frozenset[tuple[str, str]]:
+    """In "900 in Year 1 and 950 in Year 2", and in "Year 1: 900; Year 2: 950", each figure has one year."""
+    start, end = sentence
+    matches = list(NUMBERED_PATTERN.finditer(text, start, end))
+    if len({match[1].lower() for match in matches}) != 1:
+        return numbered_things(text[start:end])
+    stands_before_its_figure = matches[0].start() < first.start
+    before = [match for match in matches if match.start() < figure.start]
+    after = matches[len(before) :]
+    own = before[-1] if stands_before_its_figure or not after else after[0]
+    return numbered_things(own[0])
+
+
 def read_prose(text: str, readable: str, start: int, end: int, decimal_comma: bool, heading: str) -> Found:
     """Read one paragraph. `readable` is `text` with the numbers that are not quantities hidden."""
     found: Found = []
@@ -70,7 +87,7 @@ def read_prose(text: str, readable: str, start: int, end: int, decimal_comma: bo
                 context=context,
                 years=statement.years,
                 implied_years=frozenset() if years or statement.is_comparison else paragraph_year,
-                numbered=numbered_things(sentence),
+                numbered=own_numbered_things(text, span, statement.figure, statements[0].figure),
                 age=int(statement.is_comparison) if compares else None,
                 is_change=statement.is_change,
                 direction=statement.direction,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...results.verdicts import Cell
 from .facts import FactContext, Found
 from .numbers import stated_scales
-from .pieces import Piece, leaves, scale_at
+from .pieces import Piece, scale_at
 from .statements import find_quantities, hide_non_quantities
 from .statistics import RESULT_HEADINGS, statistic_named
 from .table_facts import row_name
@@ -22,7 +22,6 @@ from .words import (
 )
 
 UNKNOWNS_PATTERN = re.compile(r" for (\w+(?:, \w+)+)\Z")  # as the maths tool reads "x + y = 6, x - y = 2"
-WHERE_PATTERN = re.compile(r"\bwhere\b.*", re.IGNORECASE | re.DOTALL)
 NEGATION_PATTERN = re.compile(r"!=|<>|\bnot\b(?! null)", re.IGNORECASE)
 
 
@@ -104,10 +103,9 @@ def with_statistic(about: FactContext, row_label: str, column_count: int) -> Fac
 
 def years_in_filter(piece: Piece) -> frozenset[int]:
     """The result of a query with "WHERE year = 2023" is about that year, although no cell says so."""
-    arguments = " ".join(text for _, text in leaves(piece.call.inputs)) if piece.call else ""
-    where = WHERE_PATTERN.search(arguments)
+    where = " ".join(condition.text for condition in piece.source.filters or ())
     # An open range, such as "year > 2020", is about years that it does not name.
-    if not where or ("<" in where[0]) != (">" in where[0]) or NEGATION_PATTERN.search(where[0]):
+    if ("<" in where) != (">" in where) or NEGATION_PATTERN.search(where):
         return frozenset()
-    years = years_in(where[0].replace(",", ", ").replace("%", ""))
+    years = years_in(where.replace(",", ", ").replace("%", ""))
     return frozenset(range(min(years), max(years) + 1) if years else ())

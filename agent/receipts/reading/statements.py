@@ -89,6 +89,7 @@ NOT_A_CHANGE_PATTERN = re.compile(
     rf"\b(?:(?:made|makes?|making) up|(?:was|were) \w+ by){LAST_WORDS}", re.IGNORECASE
 )
 LEVEL_BEFORE_PATTERN = re.compile(rf"\b(?:to|from|at|with|versus|vs|against){LAST_WORDS}", re.IGNORECASE)
+END_OF_CHANGE_PATTERN = re.compile(rf"\bto{LAST_WORDS}", re.IGNORECASE)
 COMPARISON_PATTERN = re.compile(
     rf"\b(?:from|versus|vs|against|compared (?:to|with)){LAST_WORDS}"
     r"|\b(?:(?:prior|previous|last)[- ](?:fiscal|year|quarter|period|month|week)|previously|earlier|ago)\b",
@@ -172,7 +173,8 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
             subject_text = before = last_clause(before)
         nearby = text[max(start, figure.start - MAX_CLAUSE_CHARS) : min(end, figure.end + MAX_CLAUSE_CHARS)]
         statement = make_statement(figure, nearby, subject_text, before, tail)
-        stands_alone = index == 0 or has_topic(before) or bool(statement.years)
+        ends_change = bool(END_OF_CHANGE_PATTERN.search(before))  # as in "rose 7% to 48"
+        stands_alone = index == 0 or has_topic(before) or bool(statement.years) or ends_change
         # The second figure of "48 (July: 45)" is a comparison, and so is the first of "45 → 48".
         is_aside = index > 0 and before.lstrip("* ").startswith("(") and not has_topic(before)
         is_like_previous = figures[index - 1].percent == figure.percent and not statement.is_change

@@ -128,7 +128,7 @@ IDENTIFIER_PATTERN = re.compile(
     re.VERBOSE,
 )
 NUMBERED_PATTERN = re.compile(
-    r"\b(year|month|week|day|phase|stage|round|tier|level|grade|option) (\d\d?)\b(?![.,]\d)"
+    r"\b(year|month|week|day|phase|stage|round|tier|level|grade|option) (\d\d?)\b(?![.,]\d)", re.IGNORECASE
 )
 # A sentence's first word has a capital letter anyway, so it is a name only if it is a possessive.
 NAMED_THING_PATTERN = re.compile(

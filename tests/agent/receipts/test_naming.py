@@ -115,3 +115,51 @@ def test_a_page_in_a_title_is_given_for_the_list_under_it():
     second = {"page": 2, "text": "Casino revenue was $145,250."}
     answer = "Net revenue was $673,593.\n\n**Casinos** (page 2)\n- Casino revenue was $145,250."
     assert colours(answer, first, second) == "green green green"
+
+
+LOANS = "Item | 30-year loan | 15-year loan\nClosing costs | $9,840 | $8,615"
+PAYSLIP = "Item | Current | Year to date\nGross pay | 6,250.00 | 37,500.00"
+RENT = "Monthly rent is $6,390 in Year 1, $6,580 in Year 2 and $6,775 in Year 3."
+STEPS = "Annual rent: Year 1 £136,000; Year 2 £140,080."
+TRIAL = "Headache was reported by 5.2% on the drug and 6.4% on placebo."
+GROWTH = "Item | % change | % change excluding currency\nApparel | 14% | 21%"
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (LOANS, "The shorter loan has closing costs of $9,840.", "plain"),
+        (PAYSLIP, "Your gross pay is $37,500.", "plain"),
+        (PAYSLIP, "Your gross pay to date is $37,500.", "green"),
+        (RENT, "The rent is $6,580.", "plain"),
+        (RENT, "The rent is $6,580 in Year 2.", "green"),
+        (RENT, "The rent is $6,775 in Year 2.", "plain"),
+        (STEPS, "The rent is £140,080 in Year 2.", "green"),
+        (STEPS, "The rent is £136,000 in Year 2.", "plain"),
+        (TRIAL, "Headache: 5.2% vs. 6.4%.", "green green"),
+        (TRIAL, "Headache: 6.4% vs. 5.2%.", "plain plain"),
+        (GROWTH, "Apparel grew 14%.", "green"),
+        (GROWTH, "Apparel grew 21%.", "plain"),
+    ],
+)
+def test_words_that_fit_two_figures_equally_confirm_neither(source, answer, expected):
+    assert colours(answer, source) == expected
+
+
+MARGINS = """(in millions)
+Item | 2024 | 2023
+Revenue | 3,991 | 5,506
+Gross profit | 1,080 | 1,839
+Research | 947 | 1,072"""
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Gross profit as a share = 1,080 / 3,991 = 27.1%", "green green green"),
+        ("Gross profit as a share = 947 / 3,991 = 23.7%", "plain plain plain"),
+        ("Revenue fell 28% to $5,506 million, compared with 2023.", "plain red"),
+    ],
+)
+def test_a_figure_does_not_stand_in_for_the_row_or_year_that_is_named(answer, expected):
+    assert colours(answer, MARGINS) == expected

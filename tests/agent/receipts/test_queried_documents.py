@@ -112,7 +112,7 @@ async def test_a_value_that_stands_in_two_cells_leads_to_the_one_that_was_select
     ids=["a sum that equals a cell", "the largest of two equal cells", "the first of two equal cells"],
 )
 async def test_a_value_of_no_one_cell_has_its_scale_and_no_place(marks, sql):
-    (mark,) = await marks(sql, "It was $37,531 million.")
+    (mark,) = await marks(sql, "Sales were $37,531 million.")
     assert (mark.verdict, mark.place) == ("matched", None)
 
 

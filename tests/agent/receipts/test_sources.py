@@ -98,6 +98,38 @@ async def test_a_querys_result_is_about_the_year_of_its_filter(receipts, where, 
     assert mark.verdict == verdict and not mark.label.startswith("225960")
 
 
+@pytest.mark.parametrize(
+    ("where", "question", "answer", "verdict"),
+    [
+        ("region = 'North'", "What is the revenue?", "The revenue is $254,710.", "unsourced"),
+        ("region = 'North'", "And in the South?", "The South made $254,710.", "unsourced"),
+        ("region = 'North'", "What did the north make?", "It made $254,710.", "matched"),
+        ("region ILIKE '%nor%' OR region = 'North'", "Who leads?", "North made $254,710.", "matched"),
+        ("region <> 'South'", "What is the revenue?", "The revenue is $254,710.", "matched"),
+        ("revenue > 100000", "What is the revenue?", "The revenue is $254,710.", "unsourced"),
+        ("revenue > 100000", "What do sales over 100,000 come to?", "They come to $254,710.", "matched"),
+        ("revenue > 0", "What did the South make?", "South made $346,460.", "unsourced"),
+        ("revenue > 0", "What is the Revenue of Sales?", "The revenue from sales is $346,460.", "matched"),
+    ],
+)
+async def test_a_query_confirms_only_a_figure_for_the_rows_that_it_picked(
+    receipts, where, question, answer, verdict
+):
+    query = call("query_tables", sql=f"SELECT sum(revenue) FROM 'sales.csv' WHERE {where}")
+    assert verdicts(await receipts(query, answer, question)) == [verdict]
+
+
+async def test_the_receipt_names_the_condition_that_the_answer_left_out(receipts):
+    sql = "SELECT sum(revenue) FROM 'sales.csv' WHERE year BETWEEN 2022 AND 2023 AND region = 'North'"
+    (mark,) = (await receipts(call("query_tables", sql=sql), "The revenue is $254,710.")).marks
+    assert mark.label.endswith("counts only rows where region = 'North', which the answer does not say")
+
+
+async def test_groups_that_a_query_does_not_label_confirm_nothing(receipts):
+    sql = "SELECT sum(revenue) AS total FROM 'sales.csv' GROUP BY region"
+    assert verdicts(await receipts(call("query_tables", sql=sql), "South made $254,710.")) == ["unsourced"]
+
+
 @pytest.mark.parametrize("review", [True, False])
 @pytest.mark.parametrize("answer", ["x = {} and y = {}", "(x, y) = ({}, {})", "x is {} and y is {}."])
 async def test_swapped_unknowns_are_red_however_they_are_written(receipts, answer, review):

@@ -1,0 +1,57 @@
+"""Noticing that a query picked other rows than those that the answer speaks of.
+
+The figure is then in the query's result, but it is the answer to another question.
+"""
+
+import re
+
+from ...results.description import RowFilter
+from ..reading.answer_text import AnswerText
+from ..reading.claims import Claim
+from ..reading.numbers import find_figures
+from ..reading.pieces import Piece, leaves
+from ..reading.words import OPTIONAL_WORDS, PERIODS, words_in
+from .index import FactIndex
+from .operands import is_constant
+
+NAME_IN_SENTENCE_PATTERN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+MAX_MONTH = 12
+
+
+def unmentioned_filter(piece: Piece, answer: AnswerText, index: FactIndex) -> RowFilter | None:
+    """A condition of the query that neither the user, the answer nor the result's own rows speak of."""
+    if not piece.source.filters:
+        return None
+    messages = [each.text for each in index.pieces if not each.is_from_tool]
+    said = "\n".join([*messages, answer.text, *piece.source.columns, piece.text])
+    for condition in piece.source.filters:
+        mentions = [is_mentioned(value, said) for value in condition.values]
+        if False in mentions and True not in mentions:
+            return condition
+    return None
+
+
+def is_mentioned(value: str, text: str) -> bool | None:
+    """None for a value that people would put in other words, such as a date, a month's number or "Y"."""
+    figures = find_figures(value, False)
+    if len(figures) == 1 and figures[0].text == value:
+        figure = figures[0]
+        if figure.is_year or figure.number <= MAX_MONTH or is_constant(figure):
+            return None
+        return any(each.size == figure.size for each in find_figures(text, False))
+    words = words_in(value) - PERIODS
+    return not words.isdisjoint(words_in(text)) if words else None
+
+
+def unselected_name(claim: Claim, piece: Piece, question: str) -> str:
+    """A name that the question and the claim both have, although the query and its result do not."""
+    if piece.source.filters is None or not piece.call:
+        return ""
+    query = " ".join(text for _, text in leaves(piece.call.inputs))
+    known = words_in(f"{query} {piece.source.name} {' '.join(piece.source.columns)}") | piece.words
+    for name in NAME_IN_SENTENCE_PATTERN.findall(question):
+        words = words_in(name) - PERIODS - OPTIONAL_WORDS
+        is_in_query = words & known or name.casefold() in query.casefold()
+        if words & claim.statement.subject and not is_in_query:
+            return str(name)
+    return ""
