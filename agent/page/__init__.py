@@ -7,6 +7,7 @@ chat and the trace, and call the routes to start a run and to follow its log.
     server_state.py     what the server holds while it runs
     visitor.py          what one visitor may do: open a conversation, ask, approve
     errors.py           the error that tells the browser why a request was refused
+    other_sites.py      keeps other web sites away from a private page's API
     routes/             the HTTP routes, each of which acts through a `Visitor`
     storage/            stored conversations: opening, importing, searching and share links
     hosting/            sharing one server among visitors: quotas, running tasks and slow work

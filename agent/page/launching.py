@@ -25,6 +25,7 @@ from .browser_config import browser_config
 from .hosting.expiry import delete_expired_forever
 from .hosting.quotas import Quotas, Rules
 from .layout import build_page
+from .other_sites import RefuseOtherSites
 from .routes import make_api
 from .server_state import MAX_REQUEST_BYTES, ServerState
 from .theme import make_theme
@@ -149,6 +150,7 @@ def routes_and_middleware(server: ServerState) -> dict[str, Any]:
         # This stops DNS rebinding, where a web site points its own name at this machine in order to read
         # the owner's conversations.
         middleware.append(Middleware(TrustedHostMiddleware, allowed_hosts=LOOPBACK_HOSTS))
+        middleware.append(Middleware(RefuseOtherSites))
     routes = [*scripts.mounts(), Mount("/glassloop", make_api(server))]
     return {"routes": routes, "middleware": middleware}
 

@@ -48,6 +48,7 @@ def failure(scored: ScoredCase) -> Json:
         "expected_tools": scored.case.tools,
         "trace": str(scored.log_path),
         "right": scored.score.right,
+        "mistakes": scored.score.mistakes,
         "text": scored.score.text,
         "ending": scored.score.ending,
         "tools": scored.score.tools,
@@ -62,6 +63,7 @@ def format_report(report: Json) -> str:
         lines.append(f"{heading}: {failed['question']}")
         lines.append(f"  expected {' and '.join(failed['expected'])}, by {route(failed['expected_tools'])}")
         lines.append(f"  got {answer!r}, by {route(failed['tools'])}")
+        lines += [f"  with the mistake {mistake}" for mistake in failed["mistakes"]]
         lines.append(f"  glassloop show {failed['trace']}")
     lines += ["", report["model"], format_row(HEADINGS)]
     for kind, total in report["kinds"].items():

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, field_validator
 
 from .. import history
 from ..events import Event, Record, Reply, Started, Stopped, ToolResult
+from ..receipts import evidence
 
 # Such as -12.5, 1,234,567 or 12,34,567.
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?")
@@ -47,6 +48,7 @@ class Case(Record):
 
 class Score(Record):
     right: bool
+    mistakes: tuple[str, ...]  # the answer's red marks
     routed: bool | None  # whether it used the expected tools; None if the case expects none in particular
     calls: int
     valid_calls: int
@@ -67,8 +69,12 @@ def score(case: Case, events: Sequence[Event]) -> Score:
     used = tuple(dict.fromkeys(call.name for call in calls))
     # Each outage cost a step, which is not the model's fault.
     outages = sum(stop.outage for stop in history.of_type(Stopped, turn))
+    has_expected = bool(answer) and all(contains_answer(text, expected) for expected in case.answer)
+    marks = evidence(events, answer).marks if answer else ()
+    mistakes = tuple(f"{mark.text}: {mark.label}" for mark in marks if mark.is_wrong)
     return Score(
-        right=bool(answer) and all(contains_answer(text, expected) for expected in case.answer),
+        right=has_expected and not mistakes,
+        mistakes=mistakes,
         routed=None if case.tools is None else used == tuple(dict.fromkeys(case.tools)),
         calls=len(calls),
         valid_calls=sum(result.status == "ok" for result in history.of_type(ToolResult, turn)),

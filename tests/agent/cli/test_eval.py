@@ -63,6 +63,13 @@ def test_a_right_answer_by_the_wrong_route_is_listed_with_its_trace(evaluate, op
     assert out.splitlines()[-1].split()[:3] == ["all", "3/3", "1/2"]
 
 
+def test_the_expected_text_beside_a_red_mark_is_a_wrong_answer(evaluate, openai):
+    openai.script(call("web_search", query="weather"))
+    openai.always = say("It is 17 degrees, and 17 + 25 = 52.")
+    _, out, err = evaluate(cases=CASES[1:2])
+    assert "1/1 WRONG" in err and "with the mistake 52: Does not add up" in out
+
+
 def test_after_a_quota_stop_the_same_command_asks_only_what_is_left(evaluate, openai):
     openai.script(say("Paris."), SEARCH[0], openai.no_credit())
     code, out, err = evaluate()

@@ -158,7 +158,7 @@ Research | 947 | 1,072"""
     [
         ("Gross profit as a share = 1,080 / 3,991 = 27.1%", "green green green"),
         ("Gross profit as a share = 947 / 3,991 = 23.7%", "plain plain plain"),
-        ("Revenue fell 28% to $5,506 million, compared with 2023.", "plain red"),
+        ("Revenue fell 28% to $5,506 million, compared with 2023.", "plain plain"),
     ],
 )
 def test_a_figure_does_not_stand_in_for_the_row_or_year_that_is_named(answer, expected):

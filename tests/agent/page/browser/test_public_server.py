@@ -81,6 +81,14 @@ def test_a_private_page_answers_only_to_this_machines_names(serve, client):
     assert client(url, Host="localhost").get("conversations").status_code == 200
 
 
+@pytest.mark.parametrize(("site", "status"), [("same-site", 403), ("cross-site", 403), ("same-origin", 200)])
+def test_only_a_private_pages_own_scripts_reach_its_gradio_api(serve, gemini, site, status):
+    gemini.always = say("Hello.")
+    address = f"{serve()}gradio_api/call/ask"
+    response = httpx2.post(address, headers={"Sec-Fetch-Site": site}, json={"data": ["Hello?"]})
+    assert response.status_code == status
+
+
 def test_files_and_memory_are_each_visitors_own(serve, client, gemini):
     url = serve(public=True)
     owner, other = client(url), client(url, OTHER)
