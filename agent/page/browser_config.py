@@ -32,6 +32,7 @@ def browser_config(server: ServerState) -> Json:
         "notForSmall": [name for name in all_tools if name not in small_model_tools],
         "public": server.is_public,
         "keepDays": server.keep_days,
+        "onSpace": server.is_on_space,
         "maxListedConversations": MAX_LISTED,
         "tableEndings": TABLE_SUFFIXES,
         "maxUploadBytes": upload_limits(server) | {"log": server.max_import_bytes},

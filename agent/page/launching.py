@@ -105,7 +105,7 @@ def make_server_state(config: OwnerConfig, public: bool) -> ServerState:
         )
     limits = config.limits.model_copy(update={"tokens": config.limits.tokens or MAX_PUBLIC_RUN_TOKENS})
     quotas = Quotas(from_environment(Rules, {}))
-    return ServerState(replace(config, limits=limits), data_home(), quotas)
+    return ServerState(replace(config, limits=limits), data_home(), quotas, is_on_space())
 
 
 def prepare_for_space() -> None:

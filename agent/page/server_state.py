@@ -21,6 +21,7 @@ class ServerState:
     config: OwnerConfig
     home: Path  # the data folder
     quotas: Quotas | None = None  # only a public page has quotas
+    is_on_space: bool = False  # a Hugging Face Space empties its disk when it restarts
     open_logs: OpenLogs = field(default_factory=OpenLogs)
     running_tasks: RunningTasks = field(default_factory=RunningTasks)
     queues: VisitorQueues = field(default_factory=VisitorQueues)

@@ -32,7 +32,7 @@ export class Sidebar {
     const uploadPicker = page.attachments.picker;
     const importButton = button("Import", () => logPicker.click(), ".quiet");
     const uploadButton = button("Upload", () => uploadPicker.click(), ".quiet");
-    const { keepDays } = page.config;
+    const { keepDays, onSpace } = page.config;
     this.element = el(
       "nav.gl-sidebar",
       el("header", el("h2", "Conversations"), importButton),
@@ -43,6 +43,7 @@ export class Sidebar {
       el("header", el("h2", "Memory")),
       this.#facts.element,
       keepDays && el("p.gl-faint", `This server deletes what has not changed for ${keepDays} days.`),
+      onSpace && el("p.gl-faint", "A restart of this Space may delete it sooner, so export what you need."),
       uploadPicker,
       logPicker,
     );

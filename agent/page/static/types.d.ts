@@ -16,6 +16,7 @@ export interface ServerConfig {
   notForSmall: string[];
   public: boolean;
   keepDays: number | null;
+  onSpace: boolean;
   /** The most conversations that one listing returns. */
   maxListedConversations: number;
   tableEndings: string[];

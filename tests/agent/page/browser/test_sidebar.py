@@ -27,6 +27,12 @@ def test_memory_is_listed_and_can_be_deleted(tab, gemini):
     assert "Pune" not in json.dumps(gemini.requests[-1])
 
 
+def test_a_spaces_visitor_is_told_that_a_restart_may_delete_their_data(serve, visit, monkeypatch):
+    expect(visit(serve(public=True)).sidebar).not_to_contain_text("restart")
+    monkeypatch.setenv("SPACE_ID", "owner/glassloop")
+    expect(visit(serve(public=True)).sidebar).to_contain_text("A restart of this Space may delete")
+
+
 def test_past_conversations_can_be_searched_opened_and_deleted(tab, gemini, home):
     gemini.script(say("Paris."), say("Lima."))
     tab.ask("France?")
