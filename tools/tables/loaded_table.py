@@ -27,15 +27,36 @@ class PrintedCell(TypedDict):
     column: int
     value: float
     scale: int | None  # the power of ten that it is in, or None if that is not stated
+    unit: str  # in words, such as "millions" or "per share"
+    excerpt: int  # the index of the one that it is in
     start: int  # in the excerpt's text
     end: int
+
+
+class PrintedTotal(TypedDict):
+    """A row that is the sum or the difference of other rows."""
+
+    row: int
+    label: str
+    label_column: str
+    added: list[int]  # the rows that it includes, also through other totals
+    subtracted: list[int]
+
+
+class WholeTable(TypedDict):
+    """A table that runs over several pages or slides."""
+
+    name: str  # as a query writes it, such as "report.pdf/pages 3-5"
+    pages: list[int]
 
 
 class PrintedCells(TypedDict):
     """Where the figures of a document's table are printed."""
 
-    excerpt: Excerpt
+    excerpts: list[Excerpt]  # one for each page
     cells: list[PrintedCell]
+    totals: list[PrintedTotal]
+    part_of: NotRequired[WholeTable]  # only if the table has more rows on other pages
     percent_columns: list[str]  # the names of the columns in which 14% is 14
 
 
@@ -53,6 +74,13 @@ class LoadedTable(TypedDict):
     refusal: str  # why it could not be read. Then it has no columns and no Parquet file.
 
 
+class CellChange(TypedDict):
+    """An amount that is added to some of a table's cells."""
+
+    rows_by_column: dict[int, list[int]]
+    amount: float
+
+
 class TableView(TypedDict):
     """A name under which a query reads a table."""
 
@@ -60,6 +88,7 @@ class TableView(TypedDict):
     name: str
     table: LoadedTable
     replaced_values: NotRequired[dict[int, dict[int, float]]]  # by column and row; see querying/tracing.py
+    change: NotRequired[CellChange]  # see querying/aggregates.py
 
 
 class PreparedQuery(TypedDict):
@@ -67,12 +96,17 @@ class PreparedQuery(TypedDict):
     views: list[TableView]
     available: list[str]  # the names of the user's data files, for error messages
     percentages_as_printed: bool  # the caller knows that a document's 14% is 14, and a data file's 0.14
+    rows_as_selected: bool  # the caller wants no check of what its aggregates take in from a document
 
 
 def tables_of(query: PreparedQuery) -> list[LoadedTable]:
     """The tables that a query reads, each once."""
     tables_by_name = {view["table"]["name"]: view["table"] for view in query["views"]}
     return list(tables_by_name.values())
+
+
+def is_number_type(type_name: str) -> bool:
+    return type_name.startswith(("BIGINT", "HUGEINT", "DECIMAL", "DOUBLE"))
 
 
 def parquet_column(index: int) -> str:

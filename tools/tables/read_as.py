@@ -15,7 +15,7 @@ COLUMN_CHOICES = (*DATE_ORDERS, *DECIMAL_MARKS, *TIME_ZONES, "number", "date", "
 ITEM_PATTERN = re.compile(
     rf"""
     \s*
-    (?: (?P<setting>header|totals|tables|encoding|percentages) \s*=\s* (?P<value>[\w-]+)
+    (?: (?P<setting>header|totals|tables|encoding|percentages|rows) \s*=\s* (?P<value>[\w-]+)
       | (?: (?P<column>.+?) \s*=\s* )?? (?P<choice>{"|".join(COLUMN_CHOICES)})
     )
     \s* (?:[;,]|$)
@@ -24,8 +24,8 @@ ITEM_PATTERN = re.compile(
 )
 USAGE = (
     f'read_as takes "COLUMN=CHOICE; ...", with {", ".join(COLUMN_CHOICES)}; '
-    'or "header=LINE" (0 for none), "totals=keep|proven|drop", "tables=one", "encoding=NAME" '
-    'or "percentages=as_printed".'
+    'or "header=LINE" (0 for none), "totals=keep|proven|drop", "tables=one", "encoding=NAME", '
+    '"percentages=as_printed" or "rows=as_selected".'
 )
 
 
@@ -36,6 +36,7 @@ class ReadOptions:
     one_table: bool = False  # do not look for several tables in a sheet
     encoding: str | None = None
     percentages_as_printed: bool = False  # see PreparedQuery
+    rows_as_selected: bool = False  # see PreparedQuery
     column_choices: dict[str, str] = field(default_factory=dict)  # by "column" or "table.column", lower case
     general_choices: list[str] = field(default_factory=list)  # those given without a column
 
@@ -77,5 +78,7 @@ def apply_setting(options: ReadOptions, setting: str, value: str) -> None:
         options.encoding = value
     elif setting == "percentages" and value == "as_printed":
         options.percentages_as_printed = True
+    elif setting == "rows" and value == "as_selected":
+        options.rows_as_selected = True
     else:
         raise ValueError(USAGE)

@@ -229,8 +229,14 @@ class Tables:
 
         check_chosen_columns_exist(read_as, [view["table"] for view in views])
         available = self.catalog.file_names()[:MAX_FILE_NAMES_SENT]
-        as_printed = parse_read_as(read_as).percentages_as_printed
-        return PreparedQuery(sql=sql, views=views, available=available, percentages_as_printed=as_printed)
+        options = parse_read_as(read_as)
+        return PreparedQuery(
+            sql=sql,
+            views=views,
+            available=available,
+            percentages_as_printed=options.percentages_as_printed,
+            rows_as_selected=options.rows_as_selected,
+        )
 
     def _load(self, location: TableLocation, read_as: str, stop: threading.Event | None) -> list[LoadedTable]:
         """Load the sheet that a location names, or else the first, with a note that there are others."""

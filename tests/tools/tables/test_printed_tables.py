@@ -48,13 +48,14 @@ def test_a_statement_keeps_every_row_with_its_figures_as_numbers(report, tables)
 
 
 def test_every_result_states_the_scale_and_that_there_are_subtotals(report, ask, tables):
-    _, notes = ask(f'SELECT sum("2031") FROM {PAGE}')
+    _, notes = ask(f'SELECT "2031" FROM {PAGE}')
     described = " ".join(tables.describe_table("report.pdf/page 2")["tables"][0]["notes"])
-    analysed = " ".join(tables.analyse_table(f'SELECT "2031", "2030" FROM {PAGE}', "pearson")["notes"])
+    sql = f"""SELECT "2031", "2030" FROM {PAGE} WHERE unit = 'millions' AND item <> 'Total sales'"""
+    analysed = " ".join(tables.analyse_table(sql, "pearson")["notes"])
     for text in (notes, described, analysed):
         assert "Its figures are in millions" in text
         assert "'Earnings per share: Basic' per share" in text
-        assert "such as 'Total sales', so a SUM" in text
+        assert "totals of other rows: 'Total sales'" in text
 
 
 def test_a_join_on_labels_gives_each_row_once(report, ask):

@@ -46,9 +46,11 @@ class SumComparison(NamedTuple):
     @property
     def adds_up(self) -> bool:
         """Whether the figure is the sum, given that it and each row may have been rounded."""
+        if self.error > FLOAT_ERROR + MAX_ROUNDING_ERROR:
+            return False
         last_digit = 1 if self.figure.is_integer() else 10 ** int(self._decimal.as_tuple().exponent)
         rounding = last_digit / 2 * (self.nearest.row_count + 1) / abs(self.figure)
-        return self.error <= FLOAT_ERROR + min(rounding, MAX_ROUNDING_ERROR)
+        return self.error <= FLOAT_ERROR + rounding
 
     @property
     def is_close(self) -> bool:
@@ -58,8 +60,15 @@ class SumComparison(NamedTuple):
     @property
     def is_beyond_chance(self) -> bool:
         """A row of 30 or 500 may well equal the sum of others by chance. A row of 2254.75 does not."""
-        significant_digits = len(self._decimal.as_tuple().digits)
-        return self.error <= FLOAT_ERROR and self.nearest.row_count > 1 and significant_digits >= 3
+        return self.is_exact and self.nearest.row_count > 1 and self.significant_digits >= 3
+
+    @property
+    def is_exact(self) -> bool:
+        return self.error <= FLOAT_ERROR
+
+    @property
+    def significant_digits(self) -> int:
+        return len(self._decimal.as_tuple().digits)
 
     @property
     def _decimal(self) -> Decimal:

@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
-from ..loaded_table import LoadedTable, PrintedCell, PrintedCells
+from ..loaded_table import LoadedTable, PrintedCell, PrintedCells, PrintedTotal, is_number_type
 from ..loading.column_types import infer_types, make_columns
 from ..loading.columns import StagedColumn
 from ..loading.loader import TableLoader
@@ -12,6 +13,7 @@ from ..loading.rows import SourceRow
 from ..loading.staging import stage_rows, staged_column
 from ..sql import quote_name, quote_path, quote_text
 from ..wording import list_some
+from .figure_rows import read_figure_rows
 from .figures import (
     PrintedFigure,
     has_decimal_points,
@@ -23,6 +25,7 @@ from .figures import (
 from .finding import FoundTable
 from .labels import RowLabel, distinct_names, read_labels
 from .scales import PERCENT, UNKNOWN, Measure, measures_in_column, stated_scale
+from .totals import describe_totals
 
 LABEL_COLUMN = "item"
 SUBHEADING_COLUMN = "section"
@@ -64,19 +67,26 @@ class PrintedTableLoader:
                 self._read_figures(column)
         if any(label.subheading for label in self.labels):
             self._add_text_column(SUBHEADING_COLUMN, [label.subheading for label in self.labels])
-        self.loader.notes[:0] = [self._title_note(), *self._describe_units(), *self._totals_notes()]
+        self.loader.notes[:0] = [self._title_note(), *self._describe_units()]
 
         columns = self._typed_columns()
         table = self.loader.to_table(self.loader.save_staged(columns))
         title = self.caption or self.found.text_above
-        table["place"] = ": ".join(
-            filter(None, [self.found.excerpt["name"], title[-MAX_TITLE_CHARS:].strip()])
-        )
+        table["place"] = ": ".join(filter(None, [self.found.place, title[-MAX_TITLE_CHARS:].strip()]))
+        values = self.loader.database.sql(f"FROM read_parquet({quote_path(self.loader.parquet)})").fetchall()
+        cells = self._printed_cells(columns, values)
+        totals = self._totals(columns, values, cells)
         table["printed"] = PrintedCells(
-            excerpt=self.found.excerpt,
-            cells=self._printed_cells(columns),
+            excerpts=self.found.excerpts,
+            cells=cells,
+            totals=totals,
             percent_columns=self._percent_columns(columns),
         )
+        if labels := [quote_text(total["label"]) for total in totals if total["label"]]:
+            table["notes"].append(f"These rows are totals of other rows: {list_some(labels, 12)}.")
+        if whole := self.found.part_of:
+            table["printed"]["part_of"] = whole
+            table["notes"].insert(0, f"This is only a part of the table {quote_text(whole['name'])}.")
         return table
 
     def _read_labels(self) -> None:
@@ -157,7 +167,7 @@ class PrintedTableLoader:
 
     def _title_note(self) -> str:
         title = f' under "{self.caption[-MAX_TITLE_CHARS:].strip()}"' if self.caption else ""
-        return f"The table is printed in {self.found.excerpt['name']}{title}."
+        return f"The table is printed in {self.found.place}{title}."
 
     def _describe_units(self) -> list[str]:
         """Notes on what the figures are in. If that differs within a column, each row is given its unit."""
@@ -201,43 +211,35 @@ class PrintedTableLoader:
         others = [f"{list_some(rows, 4)} {describe_unit(unit)}" for unit, rows in rows_by_unit.items()]
         return f"But the rows differ, as the column {UNIT_COLUMN} says: {'; '.join(others)}."
 
-    def _totals_notes(self) -> list[str]:
-        if not self.figures:
-            return []
-        totals = []
-        if self.found.table.row_labels:
-            rows = zip(self.rows, self.labels, strict=True)
-            totals = [quote_text(row[0]) for row, label in rows if label.is_total]
-        if totals:
-            return [
-                f"It has totals or subtotals among its rows, such as {list_some(totals, 3)}, "
-                "so a SUM down a column counts figures twice."
-            ]
-        return ["Any totals or subtotals are among its rows, so look for them before you trust a SUM."]
+    def _totals(
+        self, columns: list[StagedColumn], values: list[tuple[Any, ...]], cells: list[PrintedCell]
+    ) -> list[PrintedTotal]:
+        printed = {staged_column(index) for index in range(len(self.printed_rows[0]))}
+        own_columns = [column for column in columns if column.cell in printed]  # added ones come last
+        printed_labels = [label.text for label in self.labels] if 0 in self.text_columns else []
+        return describe_totals(read_figure_rows(own_columns, values, cells, printed_labels))
 
     def _percent_columns(self, columns: list[StagedColumn]) -> list[str]:
         staged = {staged_column(figure.column) for figure in self.figures if figure.measure == PERCENT}
         return [column.name for column in columns if column.cell in staged]
 
-    def _printed_cells(self, columns: list[StagedColumn]) -> list[PrintedCell]:
+    def _printed_cells(self, columns: list[StagedColumn], values: list[tuple[Any, ...]]) -> list[PrintedCell]:
         """The figures of the columns that became numbers, each with its value and its place."""
-        numeric = {
-            column.cell: index
-            for index, column in enumerate(columns)
-            if column.type.startswith(("BIGINT", "DECIMAL", "DOUBLE"))
-        }
-        values = self.loader.database.sql(f"FROM read_parquet({quote_path(self.loader.parquet)})").fetchall()
+        numeric = {column.cell: index for index, column in enumerate(columns) if is_number_type(column.type)}
         cells = []
         for figure in self.figures:
             index = numeric.get(staged_column(figure.column))
             if index is None or values[figure.row][index] is None:
                 continue
-            start = self.found.cell_starts[figure.row][figure.column]
+            place = self.found.row_places[figure.row]
+            start = place.cell_starts[figure.column]
             cell = PrintedCell(
                 row=figure.row,
                 column=index,
                 value=float(values[figure.row][index]),
                 scale=figure.measure.scale,
+                unit=figure.measure.unit,
+                excerpt=place.excerpt,
                 start=start,
                 end=start + len(self.printed_rows[figure.row][figure.column]),
             )

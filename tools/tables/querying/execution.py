@@ -54,18 +54,21 @@ def locked_database(views: list[TableView], used_names: set[str]) -> Iterator[Da
     """A database that has these views, can open no other file, and whose settings cannot be changed."""
     # With one thread, rows come in the same order every time, and floating sums to the same last digit.
     with connect(threads=1, temp_directory="") as database:
-        allowed_paths = []
-        for view in views:
-            table = view["table"]
-            name = f"{view['schema']}.{quote_name(view['name'])}"
-            database.sql(f"CREATE SCHEMA IF NOT EXISTS {view['schema']}")
-            database.sql(f"CREATE OR REPLACE VIEW {name} AS {view_sql(view, used_names)}")
-            allowed_paths += [quote_text(table["parquet"]), quote_path(table["parquet"])]
+        create_views(database, views, used_names)
+        files = [view["table"]["parquet"] for view in views]
+        allowed_paths = [*map(quote_text, files), *map(quote_path, files)]
         database.sql(f"SET allowed_paths = [{', '.join(allowed_paths)}]")
         database.sql("SET ieee_floating_point_ops = false")  # so that 1 / 0 is an error, and not infinity
         database.sql("SET enable_external_access = false")
         database.sql("SET lock_configuration = true")
         yield database
+
+
+def create_views(database: Database, views: list[TableView], used_names: set[str]) -> None:
+    for view in views:
+        name = f"{view['schema']}.{quote_name(view['name'])}"
+        database.sql(f"CREATE SCHEMA IF NOT EXISTS {view['schema']}")
+        database.sql(f"CREATE OR REPLACE VIEW {name} AS {view_sql(view, used_names)}")
 
 
 def view_sql(view: TableView, used_names: set[str]) -> str:
@@ -79,6 +82,8 @@ def view_sql(view: TableView, used_names: set[str]) -> str:
                 repr(by_row[row]) if row in by_row else "NULL" for row in range(max(by_row) + 1)
             )
             value = f"('[{values}]'::DOUBLE[])[file_row_number + 1]"
+        if (change := view.get("change")) and (rows := change["rows_by_column"].get(index)):
+            value += f" + if(list_contains('{rows}'::BIGINT[], file_row_number), {change['amount']}, 0)"
         if column["doubt"] and column["name"].lower() in used_names:
             value = f"error({quote_text(column['doubt'])})::VARCHAR"
         columns.append(f"{value} AS {quote_name(column['name'])}")

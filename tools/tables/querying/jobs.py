@@ -10,6 +10,7 @@ from ...workers import Refusal
 from ..database import Database, fetch_row, fetch_value
 from ..loaded_table import LoadedColumn, LoadedTable, PreparedQuery, TableView
 from ..sql import quote_name
+from .aggregates import check_aggregates
 from .download_scales import add_scales
 from .execution import column_notes, execute, locked_database, query_notes
 from .exports import write_csv, write_xlsx
@@ -38,6 +39,7 @@ def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
         if row_count > row_limit:
             database.abort()
             row_count = fetch_value(database, f"SELECT count(*) FROM ({query['sql']}\n)")
+    check_aggregates(query)
 
     shown_rows = rows_to_show(rows, notes)
     if len(shown_rows) < row_count:
@@ -104,7 +106,9 @@ def rows_to_show(rows: list[ResultRow], notes: list[str]) -> list[list[Any]]:
 def analyse(query: PreparedQuery, method: str) -> Json:
     from ..analysing.analysis import analyse_query  # SciPy is slow to import
 
-    return analyse_query(query, method)
+    result = analyse_query(query, method)
+    check_aggregates(query, aggregates_result=True)
+    return result
 
 
 def export(query: PreparedQuery, format: str, file: str) -> None:
@@ -112,6 +116,7 @@ def export(query: PreparedQuery, format: str, file: str) -> None:
     with execute(query) as database:
         columns, rows = add_scales(query, column_names(database), stream_rows(database))
         write(Path(file), columns, rows)
+    check_aggregates(query)
 
 
 def column_names(database: Database) -> list[str]:

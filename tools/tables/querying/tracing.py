@@ -59,14 +59,14 @@ def trace_result(query: PreparedQuery, rows: list[ResultRow]) -> Json:
     cells_by_values = {(each.raised, each.lowered): each for each in probed}
 
     scales: list[list[int | None]] = [[None] * len(row) for row in rows]
-    excerpts: dict[str, Json] = {}
+    excerpts: dict[tuple[str, int], Json] = {}
     for row, column, value, raised, lowered in numbers_in(rows, raised_rows, lowered_rows):
         origin = cells_by_values.get((raised, lowered))
         if origin and origin.cell["value"] == value:
             scales[row][column] = origin.cell["scale"]
-            excerpt = {**origin.table["printed"]["excerpt"], "cells": []}
+            excerpt = {**origin.table["printed"]["excerpts"][origin.cell["excerpt"]], "cells": []}
             copy = {"row": row, "column": column, "start": origin.cell["start"], "end": origin.cell["end"]}
-            excerpts.setdefault(origin.table["name"], excerpt)["cells"].append(copy)
+            excerpts.setdefault((origin.table["name"], origin.cell["excerpt"]), excerpt)["cells"].append(copy)
         else:
             scales[row][column] = scale_of_computed(value, raised, lowered)
     return {"scales": scales, "excerpts": list(excerpts.values())}
