@@ -10,6 +10,7 @@ class LoadedColumn(TypedDict):
     doubt: str  # if it can be read in several ways, the refusal that a query which uses it gets
     unit: str  # such as "$" or "kg", if its numbers were written with one
     utc_offset: str  # such as "-05:00", if all its times were written with that one and are kept as written
+    ignores_case: bool  # it has labels such as North and north, which a query takes for one value
 
 
 class Excerpt(TypedDict):

@@ -106,7 +106,7 @@ async def test_a_value_that_stands_in_two_cells_leads_to_the_one_that_was_select
     "sql",
     [
         f"SELECT sum(\"2031\") FROM {NEW} WHERE item IN ('Product sales', 'Service sales')",
-        f'SELECT max("2031") FROM {NEW}',
+        f"""SELECT max("2031") FROM {NEW} WHERE item IN ('Total sales', 'Order backlog')""",
         f'SELECT "2031" FROM {NEW} ORDER BY 1 DESC LIMIT 1',
     ],
     ids=["a sum that equals a cell", "the largest of two equal cells", "the first of two equal cells"],

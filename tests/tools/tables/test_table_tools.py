@@ -117,6 +117,13 @@ def test_a_disguised_formula_stays_text_in_a_heading_and_in_a_cell(tables, text)
         assert (cell.data_type, cell.value.replace("_x0001_", "\x01")) == ("s", text)
 
 
+@pytest.mark.parametrize("value", ["'x;=1+1;'", "'x;\"=1+1'", "'x' || chr(10) || ' @SUM(1)'", "['x;=1+1']"])
+def test_text_is_no_formula_where_a_spreadsheet_splits_cells_at_semicolons(tables, value):
+    text = tables.download({"sql": f"SELECT 1 AS a, {value} AS b"}, "csv").decode("utf-8-sig")
+    cells = [cell for row in csv.reader(io.StringIO(text), delimiter=";") for cell in row]
+    assert len(cells) > 2 and not any(cell.strip('" ').startswith(("=", "@")) for cell in cells)
+
+
 def test_a_table_is_described_and_an_attached_one_in_brief(tables, save, folder):
     result = tables.describe_table("sales.csv")
     assert result["tables"][0]["columns"][2] == {

@@ -60,7 +60,7 @@ def analyse_query(query: PreparedQuery, method_name: str) -> Json:
         kinds = next((layout for layout in method.layouts if len(layout) == column_count), None)
         if not kinds:
             raise Refusal(f"{method_name} cannot take {column_count} column(s). {method.advice}")
-        sample = fetch_sample(database, query["sql"], kinds, method.advice)
+        sample = fetch_sample(database, query, kinds, method.advice)
 
     # Each method checks for what SciPy would warn of, and says it in a note or a refusal.
     with warnings.catch_warnings(action="ignore"):

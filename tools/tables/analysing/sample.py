@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...workers import Refusal
 from ..database import Database
+from ..loaded_table import PreparedQuery, tables_of
 
 Json = dict[str, Any]
 Array = NDArray[Any]
@@ -47,8 +48,10 @@ class Sample:
             raise Refusal(f"{self.names[index]} has the same value in every row, so it cannot be tested.")
 
 
-def fetch_sample(database: Database, sql: str, kinds: list[ColumnKind], advice: str) -> Sample:
+def fetch_sample(database: Database, query: PreparedQuery, kinds: list[ColumnKind], advice: str) -> Sample:
     """`database` has started the query. `advice` says which columns the method takes."""
+    sql = query["sql"]
+    ignores_case = any(column["ignores_case"] for table in tables_of(query) for column in table["columns"])
     names = [name for name, *_ in database.description]
     types = [column_type for _, column_type, *_ in database.description]
     selected = []
@@ -59,9 +62,17 @@ def fetch_sample(database: Database, sql: str, kinds: list[ColumnKind], advice: 
                 f"{name} must hold numbers, but holds {found}. {advice} "
                 "If it has numbers among words, TRY_CAST it AS DOUBLE, which leaves the words out."
             )
-        selected.append(f"#{number}::{'DOUBLE' if kind == 'number' else 'VARCHAR'} AS column_{number}")
+        value = f"#{number}::DOUBLE" if kind == "number" else f"#{number}::VARCHAR"
+        if kind == "label" and column_type.id == "varchar" and ignores_case:
+            value = f"first(#{number}) OVER (PARTITION BY #{number})"  # one spelling for North and north
+        selected.append(f"{value} AS column_{number}")
     database.abort()
-    columns = list(database.execute(f"SELECT {', '.join(selected)} FROM ({sql}\n)").fetchnumpy().values())
+    source = f"({sql}\n)"
+    if ignores_case:  # a window changes the order of the rows
+        source = f"(SELECT *, row_number() OVER () FROM {source}) ORDER BY #{len(names) + 1}"
+        selected.append(f"#{len(names) + 1}")
+    arrays = database.execute(f"SELECT {', '.join(selected)} FROM {source}").fetchnumpy()
+    columns = list(arrays.values())[: len(names)]
 
     is_missing = np.zeros(len(columns[0]), dtype=bool)
     for name, column, kind, column_type in zip(names, columns, kinds, types, strict=True):

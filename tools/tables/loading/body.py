@@ -7,11 +7,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from ...workers import Refusal
+from .blocks import BlockTracker
 from .cells import cell_kind
 from .headers import column_names, count_filled, find_header, header_at_line
-from .last_block import MAX_ROWS_APART, LastBlock, is_labelled_figure
 from .rows import SourceRow, cite_rows, filled_cells, first_filled_index
-from .total_labels import find_total_label
+from .total_labels import LIKELY_TOTAL_PATTERN, find_total_label
 from .totals import MAX_TOTAL_CANDIDATES, TotalCandidate
 
 HEAD_ROWS = 200  # the header is looked for among this many rows that are not empty
@@ -68,6 +68,7 @@ class TableBody:
             notes.append('No header was found. If there is one, pass read_as="header=LINE".')
 
         self.total_candidates: list[TotalCandidate] = []  # complete once `data_rows` has been read
+        self.blocks = BlockTracker()
 
         last_line_above = head[end - 1].line if end > 0 else 0
         self._rows = chain([row for row in first_rows if row.line > last_line_above], rows)
@@ -77,29 +78,34 @@ class TableBody:
         self._unusual_rows: defaultdict[str, list[SourceRow]] = defaultdict(list)  # by the start of a note
         self._empty_row_count = 0
         self._last_data_row: SourceRow | None = None
-        self._last_total_line = 0
-        self._last_block: LastBlock | None = None
+        self._candidate_above: TotalCandidate | None = None  # the row just before, if it may be a total
 
     def data_rows(self) -> Iterator[SourceRow]:
         """Every row that may be data, with one cell for each column. Totals are still among them."""
         pending: list[PendingRow] = []
-        filled_rows = self._skip_empty_rows()
-        for row, gap in filled_rows:
+        widest_gap = 0  # since the last row of data
+        for row, gap in self._skip_empty_rows():
             follows_gap = gap > 0
+            widest_gap = max(widest_gap, gap)
             total_label = find_total_label(row.cells)
             if self._is_repeated_header_or_rule(row.cells):
                 self._unusual_rows[REPEATED_HEADER].append(row)
+                widest_gap = 0  # the table goes on
             elif follows_gap and is_footnotes_heading(row.cells):
                 footnotes = [row, *(later for later in self._rows if any(later.cells))]
                 pending += [PendingRow(footnote, follows_gap=True) for footnote in footnotes]
             elif self._has_only_text(row.cells, total_label):
                 pending.append(PendingRow(row, follows_gap))
             else:
-                self._track_rows_apart(row, gap, total_label)
+                heading = filled_cells(pending[-1].row.cells)[0] if pending else ""
+                is_total = bool(total_label and LIKELY_TOTAL_PATTERN.search(total_label))
+                self.blocks.add(row, widest_gap, heading, is_total)
+                follows_break = bool(widest_gap or pending)
+                widest_gap = 0
                 if pending:
                     yield from self._keep_unless_remarks(pending)
                     pending.clear()
-                self._record_data_row(row, total_label)
+                self._record_data_row(row, total_label, follows_break)
                 yield self._fit_to_width(row)
 
         footer_start = self._find_footer(pending)
@@ -141,37 +147,15 @@ class TableBody:
                 self._unusual_rows[ONLY_A_LABEL].append(row)
                 yield self._fit_to_width(row)
 
-    def _track_rows_apart(self, row: SourceRow, gap: int, total_label: str) -> None:
-        """Keep the labelled figures, such as "VAT rate, 0.2", that end the file after an empty row.
-
-        In a table that has several gaps, they divide its sections, so there has to be another sign too.
-        """
-        above = self._last_data_row
-        if total_label:
-            self._last_total_line = row.line
-        if not gap and not self._last_block:
-            return
-        if not above or total_label or not is_labelled_figure(row.cells):
-            self._last_block = None
-        elif self._last_block and (not gap or self._last_block.has_own_form):
-            self._last_block.rows.append(row)
-            if len(self._last_block.rows) > MAX_ROWS_APART:
-                self._last_block = None
-        else:
-            is_only_gap = gap == self._empty_row_count
-            is_marked_off = gap > 1 or self._last_total_line > above.line
-            self._last_block = LastBlock([row], above, is_only_gap, is_marked_off)
-
-    @property
-    def rows_apart(self) -> list[SourceRow]:
-        """The last rows, if they may not belong to the table. Known once `data_rows` has been read."""
-        return self._last_block.rows if self._last_block and self._last_block.is_apart else []
-
-    def _record_data_row(self, row: SourceRow, total_label: str) -> None:
+    def _record_data_row(self, row: SourceRow, total_label: str, follows_break: bool) -> None:
+        if self._candidate_above and not follows_break and not total_label:
+            self._candidate_above.row_below = row
+        self._candidate_above = None
         if total_label and len(self.total_candidates) < MAX_TOTAL_CANDIDATES:
             usual_count = count_filled(self._last_data_row.cells) if self._last_data_row else 0
             has_gaps = count_filled(row.cells) < usual_count
-            self.total_candidates.append(TotalCandidate(row, total_label, has_gaps))
+            self._candidate_above = TotalCandidate(row, total_label, has_gaps, self._last_data_row)
+            self.total_candidates.append(self._candidate_above)
         else:
             self._last_data_row = row
 

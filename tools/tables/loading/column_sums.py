@@ -38,6 +38,8 @@ class SumComparison(NamedTuple):
 
     figure: float
     nearest: RowSum
+    is_sum_of_all_above: bool = False
+    counts_other_totals: bool = False
 
     @property
     def error(self) -> float:
@@ -80,12 +82,11 @@ class ColumnSums:
 
     def __init__(self, database: Database, column: int, decimal_mark: str) -> None:
         """The table `section_starts` must exist: see `mark_sections`."""
-        cell = staged_column(column)
-        text = f"if(starts_with({cell}, '{STORED_NUMBER}'), {cell}[2:], {number_sql(cell, decimal_mark)})"
+        figure_sql = staged_number_sql(staged_column(column), decimal_mark)
         sections = database.sql(f"""
             SELECT start, sum(value) FILTER (line = start),
                 sum(value) FILTER (line > start), count(value) FILTER (line > start)
-            FROM (SELECT line, try_cast({text} AS DOUBLE) AS value FROM staged)
+            FROM (SELECT line, {figure_sql} AS value FROM staged)
             ASOF JOIN section_starts ON line >= start GROUP BY start
         """).fetchall()
         self._own: dict[int, RowSum] = {}  # each candidate's own figure, by its line
@@ -109,7 +110,8 @@ class ColumnSums:
         if is_average:
             sums = [RowSum(each.value / each.row_count, each.row_count) for each in sums if each.row_count]
         nearest = min(sums, key=lambda each: abs(each.value - own.value), default=RowSum())
-        return SumComparison(own.value, nearest)
+        counts_other_totals = nearest == self._all_rows - own and nearest != self._all_sections
+        return SumComparison(own.value, nearest, nearest == self._above, counts_other_totals)
 
     def move_past(self, line: int, is_total: bool) -> None:
         """A candidate that is data counts towards the totals below it."""
@@ -118,6 +120,12 @@ class ColumnSums:
         else:
             self._above += self._own[line]
         self._above += self._section_below[line]
+
+
+def staged_number_sql(cell: str, decimal_mark: str) -> str:
+    """SQL for the number in a cell of `staged`, or NULL."""
+    text = f"if(starts_with({cell}, '{STORED_NUMBER}'), {cell}[2:], {number_sql(cell, decimal_mark)})"
+    return f"try_cast({text} AS DOUBLE)"
 
 
 def mark_sections(database: Database, candidate_lines: list[int]) -> None:

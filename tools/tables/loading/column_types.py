@@ -4,9 +4,7 @@ import re
 
 from ..database import Database
 from ..read_as import DATE_ORDERS, DECIMAL_MARKS, TIME_ZONES, ReadOptions
-from ..sql import quote_text
-from .cells import FULL_WIDTH_TO_ASCII
-from .columns import MAX_EXAMPLE_CHARS, MAX_SHAPES, StagedColumn, count_cells, list_examples
+from .columns import MAX_SHAPES, StagedColumn, count_cells, list_examples
 from .date_columns import read_dates
 from .dates import parse_date
 from .number_columns import NumberShapes, read_numbers
@@ -18,7 +16,6 @@ CLOCK_PATTERN = re.compile(r"\d+(:[0-5]\d){1,2}")  # 9:58 or 37:30:00
 MIXED_CODE_PATTERN = re.compile(r"[\w -]*\d[\w -]*")  # A12 or 12-B
 # 007, a telephone number, or more digits than any of DuckDB's numbers has.
 NUMERIC_CODE_PATTERN = re.compile(r"0\d+|\+\d{9,}|\d{39,}")
-MAX_VARIANTS_LISTED = 3
 
 
 def make_columns(
@@ -107,24 +104,3 @@ def read_numbers_or_codes(
 def has_times_of_several_lengths(column: StagedColumn) -> bool:
     times = [shape.example for shape in column.value_shapes if CLOCK_PATTERN.fullmatch(shape.example)]
     return len({len(time) for time in times}) > 1
-
-
-def note_spelling_variants(column: StagedColumn, value: str, source: str) -> None:
-    """Note a label with two spellings, since a filter on 'South' would pass over 'SOUTH' and 'South.'."""
-    full_width = quote_text("".join(map(chr, FULL_WIDTH_TO_ASCII)))
-    narrow = quote_text("".join(map(chr, FULL_WIDTH_TO_ASCII.values())))
-    is_ascii = "strlen(label) = length(label)"  # `translate` is slow, and most labels do not need it
-    narrow_label = f"if({is_ascii}, label, translate(label, {full_width}, {narrow}))"
-    variants = column.database.sql(f"""
-        SELECT min(label), max(label), count(*) OVER ()
-        FROM (SELECT DISTINCT {value} AS label FROM {source})
-        GROUP BY rtrim(replace(lower({narrow_label}), 'ß', 'ss'), '.')
-        HAVING count(*) > 1 ORDER BY 1 LIMIT {MAX_VARIANTS_LISTED}
-    """).fetchall()
-    if not variants:
-        return
-    pairs = [f"{one[:MAX_EXAMPLE_CHARS]!r} and {other[:MAX_EXAMPLE_CHARS]!r}" for one, other, _ in variants]
-    note = f"In {column.name}, {', '.join(pairs)} count as different values."
-    if unlisted := variants[0][2] - len(variants):
-        note += f" So do the spellings of {unlisted:,} more."
-    column.notes.append(f"{note} To count them as one, compare or group by lower(rtrim(COLUMN, '.')).")

@@ -46,6 +46,7 @@ class StagedColumn:
     doubt: str = ""  # why a query that names it is refused
     unit: str = ""  # see LoadedColumn
     utc_offset: str = ""  # see LoadedColumn
+    ignores_case: bool = False  # see LoadedColumn
     proven_convention: str = ""  # such as "day_first", if its cells allow no other
 
     @cached_property
@@ -84,6 +85,7 @@ class StagedColumn:
             doubt=self.doubt,
             unit=self.unit,
             utc_offset=self.utc_offset,
+            ignores_case=self.ignores_case,
         )
 
     def convert(self, type_name: str, conversions: Conversions) -> None:

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..database import Database
+from ..database import Database, fetch_value
 from ..loaded_table import LoadedColumn, LoadedTable, parquet_column
 from ..read_as import ReadOptions
 from ..sql import quote_name, quote_path, quote_text
 from .body import TableBody
-from .column_types import infer_types, make_columns, note_spelling_variants
+from .column_types import infer_types, make_columns
 from .columns import StagedColumn, staged_with_shapes, type_for_floats
 from .json_rows import RecordList, find_keys, read_json_rows
 from .rows import SourceRow
+from .spellings import find_spellings, usual_spelling_sql
 from .staging import delete_staged_lines, stage_rows
 from .totals import decide_totals
 
@@ -52,6 +53,7 @@ class TableLoader:
         columns = []
         for name, type_name, *_ in self.database.sql(f"DESCRIBE FROM {source}").fetchall():
             column = StagedColumn(self.database, name, quote_name(name), type=type_name, sql=quote_name(name))
+            column.choice = self.options.choice_for(self.name, name)
             if type_name == "DOUBLE":
                 column.type = type_for_floats(self.database, column.cell, source)
                 column.sql = f"{column.cell}::{column.type}"
@@ -75,7 +77,8 @@ class TableLoader:
         """Find the table among the rows, put its data into `staged`, and return its headers."""
         body = TableBody(rows, self.options.header_line, self.notes)
         stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
-        totals = decide_totals(self.database, body.total_candidates, body.rows_apart, self.options.totals)
+        blocks_apart = body.blocks.blocks_apart(self.database)
+        totals = decide_totals(self.database, body.total_candidates, blocks_apart, self.options.totals)
         delete_staged_lines(self.database, totals.lines_to_drop)
         self.notes += totals.notes
         self.doubt = totals.doubt
@@ -97,6 +100,19 @@ class TableLoader:
 
         saved = f"read_parquet({quote_path(self.parquet)})"
         for index, column in enumerate(columns):
-            if column.type == "VARCHAR":
-                note_spelling_variants(column, parquet_column(index), saved)
+            if column.type == "VARCHAR" and find_spellings(column, parquet_column(index), saved):
+                self._write_usual_spellings(parquet_column(index), saved)
         return [column.to_loaded_column() for column in columns]
+
+    def _write_usual_spellings(self, value: str, saved: str) -> None:
+        """A query can ignore case, but no other difference, so "New  York" is stored as "New York"."""
+        self.database.sql(f"CREATE OR REPLACE TABLE spellings AS FROM {usual_spelling_sql(value, saved)}")
+        if not fetch_value(self.database, "SELECT count(*) FROM spellings"):
+            return
+        rewritten = self.folder / "rewritten.parquet"
+        query = f"""
+            SELECT saved.* REPLACE (coalesce(usual, {value}) AS {value})
+            FROM {saved} AS saved LEFT JOIN spellings ON {value} = label ORDER BY saved.file_row_number
+        """
+        self.database.sql(f"COPY ({query}) TO {quote_text(rewritten)} ({PARQUET_OPTIONS})")
+        rewritten.replace(self.parquet)

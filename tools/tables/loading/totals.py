@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ..database import Database, fetch_row
+from .blocks import RowBlock
 from .cells import cell_kind
 from .column_sums import ColumnSums, SumComparison, mark_sections
 from .rows import SourceRow, cite_rows, filled_cells
@@ -34,7 +35,27 @@ class TotalCandidate:
     row: SourceRow
     label: str  # in lower case. It is empty for a last row that has only numbers.
     has_gaps: bool  # it has fewer filled cells than the data above it
+    row_above: SourceRow | None = None  # the nearest row of data
+    row_below: SourceRow | None = None  # the next row, if it is data and no gap or heading comes first
     verdict: RowVerdict = "data"
+    figures: list[SumComparison] = field(default_factory=list)
+
+    @property
+    def has_own_details(self) -> bool:
+        """Whether it is filled in like a record, with a word or a date that the rows beside it lack."""
+        if self.has_gaps or self.has_only_label_and_figures:
+            return False
+        neighbours = [row.cells for row in (self.row_above, self.row_below) if row]
+        for index, cell in enumerate(self.row.cells):
+            is_detail = cell_kind(cell) in ("text", "date") and not HINT_PATTERN.search(cell.lower())
+            if is_detail and not any(cell in cells[index : index + 1] for cells in neighbours):
+                return True
+        return False
+
+    @property
+    def is_amid_data(self) -> bool:
+        """Whether it stands between two rows of data, and fills as many cells as they do."""
+        return bool(self.row_above and self.row_below) and not self.has_gaps
 
     @property
     def has_only_label_and_figures(self) -> bool:
@@ -66,16 +87,30 @@ class TotalsDecision:
 
 
 def decide_totals(
-    database: Database, candidates: list[TotalCandidate], rows_apart: list[SourceRow], choice: str
+    database: Database, candidates: list[TotalCandidate], blocks_apart: list[RowBlock], choice: str
 ) -> TotalsDecision:
     """Decide which of the staged rows are left out. `choice` is the value of `totals` in `read_as`."""
     decision = decide_candidates(database, candidates, choice)
-    if rows_apart and choice == "drop":
-        decision.lines_to_drop += [row.line for row in rows_apart]
-        decision.notes.append(f"Left out below the table: line {cite_rows(rows_apart)}.")
-    elif rows_apart and not choice and not decision.doubt:
+    # A block is a part of the table if a total of the whole table includes it.
+    whole_totals = [
+        candidate.row.line
+        for candidate in candidates
+        if candidate.verdict == "total"
+        and any(figure.adds_up and figure.is_sum_of_all_above for figure in candidate.figures)
+    ]
+    blocks_apart = [block for block in blocks_apart if block.rows[0].line > max(whole_totals, default=0)]
+    if not blocks_apart:
+        return decision
+
+    first_rows = cite_rows([block.rows[0] for block in blocks_apart])
+    rows = f"{sum(block.row_count for block in blocks_apart):,} row(s), starting at line {first_rows},"
+    if choice == "drop":
+        for block in blocks_apart:
+            decision.lines_to_drop += range(block.first_line, block.last_line + 1)
+        decision.notes.append(f"A block of {rows} was left out, since it stands apart.")
+    elif not choice and not decision.doubt:
         decision.doubt = (
-            f"Line {cite_rows(rows_apart)} stands apart below the table, and may not be one of its rows. "
+            f"A block of {rows} stands apart below the table, and may not belong to it. "
             'To leave it out, pass read_as="totals=drop". If it is data, pass "totals=proven".'
         )
     return decision
@@ -132,7 +167,8 @@ def judge_each_row(database: Database, candidates: list[TotalCandidate]) -> None
     for candidate in candidates:
         line = candidate.row.line
         is_first_or_last = not first_data_line < line < last_data_line
-        candidate.verdict = judge_row(candidate, compare_figures(candidate, sums), is_first_or_last)
+        candidate.figures = compare_figures(candidate, sums)
+        candidate.verdict = judge_row(candidate, candidate.figures, is_first_or_last)
         for readings in sums.values():
             for reading in readings:
                 reading.move_past(line, is_total=candidate.verdict in ("total", "possible total"))
@@ -169,11 +205,14 @@ def judge_row(candidate: TotalCandidate, figures: list[SumComparison], is_first_
     all_add_up = bool(matches) and len(matches) == len(figures)
     is_beyond_chance = any(figure.is_beyond_chance for figure in matches)
     if all_add_up and (is_beyond_chance or (is_bare and has_plain_label)):
-        return "total"
+        may_be_record = candidate.has_own_details or candidate.is_amid_data
+        is_proven = is_beyond_chance and len(matches) > 1
+        return "possible total" if may_be_record and not is_proven else "total"
     if matches and is_bare and candidate.has_gaps:
         return "total"
     if has_plain_label and is_bare and (is_beyond_chance or len(matches) > 1):
-        return "total"  # the other figures are prices or the like, which are not summed
+        # The other figures are prices or the like, which are not summed.
+        return "possible total" if candidate.is_amid_data else "total"
 
     has_likely_label = bool(LIKELY_TOTAL_PATTERN.search(label))
     sums_several_rows = any(figure.nearest.row_count > 1 for figure in matches)
@@ -208,15 +247,30 @@ def judge_rows_together(candidates: list[TotalCandidate]) -> None:
             for candidate in data:
                 candidate.verdict = "unclear"
 
-    # One row may add up by chance, but hardly two.
+    # One row may add up by chance, but hardly two, or one of several that are labelled alike.
+    subtotals = [each for each in candidates if each.is_labelled_as_subtotal]
     adding_up = [candidate for candidate in candidates if candidate.verdict in ("total", "possible total")]
     for candidate in adding_up:
         if candidate.verdict == "possible total":
-            candidate.verdict = "total" if len(adding_up) > 1 else "unclear"
+            has_peers = len(by_label[candidate.label]) > 1 or (
+                candidate.is_labelled_as_subtotal and len(subtotals) > 1
+            )
+            is_one_of_series = has_peers and candidate.is_amid_data and candidate.has_only_label_and_figures
+            is_confirmed = (len(adding_up) > 1 or is_one_of_series) and not is_counted_in(
+                candidate, adding_up[-1]
+            )
+            candidate.verdict = "total" if is_confirmed else "unclear"
 
     # In a table that has subtotals, one that does not add up is more likely outdated than a name.
-    subtotals = [each for each in candidates if each.is_labelled_as_subtotal]
     if any(each.verdict == "total" for each in subtotals):
         for each in subtotals:
             if each.verdict == "data" and each.has_only_label_and_figures:
                 each.verdict = "unclear"
+
+
+def is_counted_in(candidate: TotalCandidate, last: TotalCandidate) -> bool:
+    """Whether the last total fails to confirm a row, since it adds up only with that row as data."""
+    if candidate is last:
+        return False
+    matches = [figure for figure in last.figures if figure.adds_up]
+    return bool(matches) and all(figure.counts_other_totals for figure in matches)

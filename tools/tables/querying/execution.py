@@ -84,6 +84,8 @@ def view_sql(view: TableView, used_names: set[str]) -> str:
             value = f"('[{values}]'::DOUBLE[])[file_row_number + 1]"
         if (change := view.get("change")) and (rows := change["rows_by_column"].get(index)):
             value += f" + if(list_contains('{rows}'::BIGINT[], file_row_number), {change['amount']}, 0)"
+        if column["ignores_case"]:
+            value += " COLLATE NOCASE"
         if column["doubt"] and column["name"].lower() in used_names:
             value = f"error({quote_text(column['doubt'])})::VARCHAR"
         columns.append(f"{value} AS {quote_name(column['name'])}")

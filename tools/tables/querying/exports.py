@@ -18,7 +18,9 @@ from .json_values import ResultRow, to_json_value
 MAX_CSV_CHARS = 100 * 10**6
 MAX_XLSX_CELLS = 1_000_000
 # A spreadsheet may pass over spaces and control characters, and in East Asia it takes the full-width signs.
-FORMULA_START_PATTERN = re.compile(r"[\s\x00-\x1f\ufeff]*[-=+@＝＋－＠]|[\t\r\n]")
+FORMULA_START = r"[\s\x00-\x1f\ufeff]*+[-=+@＝＋－＠]"
+# Where lists are separated by semicolons, it ignores the quotes, and starts a cell at a semicolon or a line.
+FORMULA_PLACE_PATTERN = re.compile(rf'^(?={FORMULA_START}|[\t\r\n])|(?<=[;\t\r\n])(?=[" ]*+[-=+@＝＋－＠])')
 EXCEL_INTEGER_LIMIT = 10**15  # Excel keeps 15 digits
 MIN_COLUMN_WIDTH = 18
 MAX_COLUMN_WIDTH = 40
@@ -36,11 +38,12 @@ def write_csv(file: Path, columns: list[str], rows: Iterable[ResultRow]) -> None
 
 
 def to_csv_cell(value: Any) -> Any:
-    if isinstance(value, str) and FORMULA_START_PATTERN.match(value):
-        return f"'{value}"  # or a spreadsheet would run it
     if isinstance(value, int | Decimal):
         return value
-    return to_scalar(value)
+    cell = to_scalar(value)
+    if isinstance(value, str | list | dict):
+        return FORMULA_PLACE_PATTERN.sub("'", cell)  # or a spreadsheet would run it
+    return cell
 
 
 def write_xlsx(file: Path, columns: list[str], rows: Iterable[ResultRow]) -> None:

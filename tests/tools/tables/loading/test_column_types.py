@@ -51,14 +51,40 @@ def test_a_version_that_is_read_as_a_decimal_gets_a_note(ask, save):
     assert len(ask("SELECT DISTINCT Version FROM apps", read_as="Version=text")[0]) == 3
 
 
-@pytest.mark.parametrize("spelling", ["SOUTH", "South.", "Ｓｏｕｔｈ"])
-def test_a_label_with_two_spellings_gets_a_note(ask, save, spelling):
+@pytest.mark.parametrize("spelling", ["SOUTH", "south", "South.", "Ｓｏｕｔｈ"])
+def test_a_filter_finds_every_spelling_of_a_label_unless_they_are_kept_apart(ask, save, spelling):
     save("sales.csv", f"{CLEAN}{spelling},2025-03-05,7\n")
-    rows, notes = ask("SELECT sum(Amount) FROM sales WHERE Region = 'South'")
-    assert rows == [[20.25]] and repr(spelling) in notes
+    sql = "SELECT sum(Amount) FROM sales WHERE Region = 'South'"
+    rows, notes = ask(sql)
+    assert rows == [[27.25]] and repr(spelling) in notes
+    assert ask(sql, read_as="Region=text")[0] == [[20.25]]
+
+
+def test_labels_that_differ_in_case_or_spacing_are_one_group_and_keep_their_case_and_order(ask, save):
+    save("t.csv", "City,N\nNew  York,1\nRome,2\nNew York,4\nNEW YORK,8\n,16\nNew York ,32\n")
+    assert ask("SELECT sum(N) FROM t GROUP BY City ORDER BY 1")[0] == [[2], [16], [45]]
+    assert [row[0] for row in ask("FROM t")[0]] == [
+        "New York",
+        "Rome",
+        "New York",
+        "NEW YORK",
+        None,
+        "New York",
+    ]
+
+
+def test_a_test_of_groups_takes_the_spellings_of_a_label_for_one_group(tables, save):
+    save("t.csv", "Area,N\nNorth,1\nnorth,2\nNorth,4\nSouth,8\nSOUTH,9\nSouth,13\n")
+    assert tables.analyse_table("FROM t", "t_test")["difference"] == pytest.approx(7 / 3 - 10)
+
+
+@pytest.mark.parametrize(("one", "other"), [("mW", "MW"), ("x7aQ2k", "x7Aq2k")])
+def test_codes_that_differ_in_case_stay_apart(ask, save, one, other):
+    save("t.csv", f"Code,N\n{one},1\n{other},2\n")
+    assert ask(f"SELECT sum(N) FROM t WHERE Code = '{one}'")[0] == [[1]]
 
 
 def test_a_second_spelling_is_noticed_anywhere_in_a_long_column(ask, save):
     shops = "".join(f"Shop {number % 5000},1\n" for number in range(150_000))
     save("t.csv", f"Region,N\nNorth,1\n{shops}north,1\n")
-    assert "'North' and 'north' count as different" in ask("SELECT count(DISTINCT Region) FROM t")[1]
+    assert ask("SELECT count(DISTINCT Region) FROM t")[0] == [[5001]]

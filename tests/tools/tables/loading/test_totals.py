@@ -20,6 +20,8 @@ TOTALS = {
         "Y,Sex,N / 2023,Total,9 / 2023,M,5 / 2023,F,4 / 2024,Total,8 / 2024,M,6 / 2024,F,2",
         17,
     ),
+    "with the currency of its rows": ("Item,Currency,N / A,EUR,312 / B,EUR,200 / Total,EUR,512", 512),
+    "of each group": ("Area,Shop,N / E,a,312 / E,b,200 / E,Total,512 / W,c,5 / W,d,6 / W,Total,11", 523),
     "below a product": ("Item,N / Milk,2 / Colgate Total,7 / Eggs,4 / Total,13", 13),
     "above a product": ("Item,N / Total,13 / Milk,2 / Colgate Total,7 / Eggs,4", 13),
     "below a firm": ("Firm,N / Shell,300 / Total,180 / BP,200 / Grand Total,680", 680),
@@ -52,6 +54,19 @@ UNCLEAR = {
         "Item,N / A,101 / B,22 / East Total,123 / C,5 / D,6 / West Total,40",
         134,
         174,
+    ),
+    "a firm that adds up among others": ("Firm,N / Shell,312 / BP,200 / Total,512 / Eni,90", 602, 1114),
+    "a firm that equals the one above": ("Firm,N / Shell,300 / Total,300 / Eni,90", 390, 690),
+    "a last firm that adds up": ("Firm,Seat,N / Shell,UK,312 / BP,UK,200 / Total,France,512", 512, 1024),
+    "a payment that adds up": (
+        "Day,Payee,N / 2025-01-03,BP,31 / 2025-01-09,Shell,94 / 2025-01-14,Total,125",
+        125,
+        250,
+    ),
+    "a firm that adds up and is in the total": (
+        "Firm,N / Shell,300 / BP,200 / Total,500 / Eni,90 / Grand Total,1090",
+        590,
+        1090,
     ),
     "above a true total": ("Firm,N / Shell,300 / BP,200 / Total,180 / Grand Total,680", 500, 680),
 }
@@ -126,6 +141,52 @@ def test_figures_that_stand_apart_below_a_table_are_not_summed_without_a_choice(
         ask("SELECT sum(N) FROM t")
     choices = re.findall(r"totals=\w+", str(refusal.value))
     assert [ask("SELECT sum(N) FROM t", read_as=choice)[0] for choice in choices] == [[[300]], [[324]]]
+
+
+SALES = "Day,Area,N / 2025-01-02,East,100 / 2025-01-03,West,50 / ,, / 2025-02-01,East,150"
+LIST = "Item,N / A,100 / B,50 / , / C,100 / D,50"
+BLOCKS_APART = {
+    "many settings": (LIST + " / , / " + " / ".join(f"Rate {name},2" for name in "abcdefghijklmno"), 330),
+    "a long list with fewer cells": (SALES + " / ,, / " + " / ".join(["Desk,,2"] * 20), 340),
+    "a summary with fewer cells": (f"{SALES} / ,, / ,East,250 / ,West,50", 600),
+    "a summary with all cells": (f"{SALES} / ,, / January,Both,150 / February,Both,150", 600),
+    "a summary of a list": ("Area,N / East,100 / West,50 / , / East,150 / , / East,250 / West,50", 600),
+    "a heading": (f"{LIST} / , / Assumptions, / Staff,20 / Desks,4", 324),
+    "after the total": (f"{LIST} / Total,300 / , / Staff,20 / Desks,4", 324),
+    "after a wider gap": (f"{LIST} / , / , / , / Staff,20 / Desks,4", 324),
+    "between two sections": (f"{SALES} / ,, / Staff,,20 / Desks,,4 / ,, / 2025-03-01,East,0", 324),
+}
+
+
+@pytest.mark.parametrize(("text", "as_data"), BLOCKS_APART.values(), ids=BLOCKS_APART)
+def test_a_block_unlike_the_table_is_questioned_whatever_its_length_and_place(ask, save_rows, text, as_data):
+    save_rows(text)
+    with pytest.raises(ValueError, match="stands apart below the table"):
+        ask("SELECT sum(N) FROM t")
+    assert ask("SELECT sum(N) FROM t", read_as="totals=drop")[0] == [[300]]
+    assert ask("SELECT sum(N) FROM t", read_as="totals=proven")[0] == [[as_data]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SALES,
+        f"{SALES} / ,, / Total,,300",
+        f"{LIST} / , / E,0",
+        "Month,N / January,100 / February,50 / , / March,150",
+        "Area,N / East,100 / West,50 / , / East,100 / North,50",
+        "Item,N / A,100 / , / " + " / ".join(["B,10"] * 20),
+        "Item,N / Home, / A,100 / B,50 / , / Travel, / C,100 / D,50",
+        "Item,N / A,100 / B,50 / Total,150 / , / C,100 / D,50 / Total,150",
+        "Item,N,Remark / A,100,late / B,50, / ,, / C,100, / D,50,",
+        "Item,Shop,N / A,x,100 / B,y,150 / ,, / Shipping,,50 / Total,,300",
+        "Item,Shop,N / A,x,100 / ,, / B,,150 / ,, / C,y,50",
+        "Item,Shop,N / A,x,100 / B,y,150 / ,, / Subtotal,,250 / VAT,,50 / Total,,300",
+    ],
+)
+def test_empty_rows_between_the_sections_of_a_table_are_skipped(ask, save_rows, text):
+    save_rows(text)
+    assert ask("SELECT sum(N) FROM t")[0] == [[300]]
 
 
 def test_a_last_section_that_the_total_includes_is_data(ask, save_rows):
