@@ -78,7 +78,8 @@ class LoadedTable(TypedDict):
 class CellChange(TypedDict):
     """An amount that is added to some of a table's cells."""
 
-    rows_by_column: dict[int, list[int]]
+    column: int
+    rows: list[int]
     amount: float
 
 

@@ -11,10 +11,11 @@ from .body import TableBody
 from .column_types import infer_types, make_columns
 from .columns import StagedColumn, staged_with_shapes, type_for_floats
 from .json_rows import RecordList, find_keys, read_json_rows
+from .record_totals import decide_record_totals, stage_parquet_if_labelled
 from .rows import SourceRow
 from .spellings import find_spellings, usual_spelling_sql
 from .staging import delete_staged_lines, stage_rows
-from .totals import decide_totals
+from .totals import TotalsDecision, decide_totals
 
 # Small dictionaries and no Bloom filters make the file much quicker to write.
 PARQUET_OPTIONS = "FORMAT parquet, dictionary_size_limit 2000, write_bloom_filter false"
@@ -41,6 +42,7 @@ class TableLoader:
         is_nested = find_keys(records)
         keys = list(is_nested)
         stage_rows(self.database, read_json_rows(records, keys), len(keys), self.folder)
+        self._set_aside(decide_record_totals(self.database, len(keys), self.options.totals))
         columns = self.typed_columns(keys)
         for column in columns:
             if is_nested.get(column.name):
@@ -58,6 +60,11 @@ class TableLoader:
                 column.type = type_for_floats(self.database, column.cell, source)
                 column.sql = f"{column.cell}::{column.type}"
             columns.append(column)
+        if stage_parquet_if_labelled(self.database, source, {column.cell: column.type for column in columns}):
+            totals = decide_record_totals(self.database, len(columns), self.options.totals)
+            self._set_aside(totals)
+            is_total = f"list_contains({totals.lines_to_drop}::BIGINT[], row_number() OVER ())"
+            source = f"(FROM {source} QUALIFY NOT {is_total})"
         return self.save(columns, source)
 
     def to_table(self, columns: list[LoadedColumn]) -> LoadedTable:
@@ -78,11 +85,15 @@ class TableLoader:
         body = TableBody(rows, self.options.header_line, self.notes)
         stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
         blocks_apart = body.blocks.blocks_apart(self.database)
-        totals = decide_totals(self.database, body.total_candidates, blocks_apart, self.options.totals)
+        self._set_aside(
+            decide_totals(self.database, body.total_candidates, blocks_apart, self.options.totals)
+        )
+        return body.names
+
+    def _set_aside(self, totals: TotalsDecision) -> None:
         delete_staged_lines(self.database, totals.lines_to_drop)
         self.notes += totals.notes
         self.doubt = totals.doubt
-        return body.names
 
     def typed_columns(self, headers: list[str], separator: str = "") -> list[StagedColumn]:
         columns = make_columns(self.database, headers, self.name, self.options, self.notes)

@@ -82,8 +82,9 @@ def view_sql(view: TableView, used_names: set[str]) -> str:
                 repr(by_row[row]) if row in by_row else "NULL" for row in range(max(by_row) + 1)
             )
             value = f"('[{values}]'::DOUBLE[])[file_row_number + 1]"
-        if (change := view.get("change")) and (rows := change["rows_by_column"].get(index)):
-            value += f" + if(list_contains('{rows}'::BIGINT[], file_row_number), {change['amount']}, 0)"
+        if (change := view.get("change")) and change["column"] == index:
+            is_changed = f"list_contains('{change['rows']}'::BIGINT[], file_row_number)"
+            value += f" + if({is_changed}, {change['amount']}, 0)"
         if column["ignores_case"]:
             value += " COLLATE NOCASE"
         if column["doubt"] and column["name"].lower() in used_names:

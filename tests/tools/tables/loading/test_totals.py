@@ -1,7 +1,9 @@
 """A total is set aside, a row that is only named like one is kept, and an unclear row needs a choice."""
 
+import json
 import re
 
+import duckdb
 import pytest
 
 # Rows are separated by " / ". The number is the right sum of N.
@@ -108,6 +110,16 @@ def test_an_unclear_row_is_refused_until_a_choice_is_made(tables, ask, save_rows
         [[as_data]],
     ]
     assert "may be a total" in tables.describe_table(name)["tables"][0]["notes"][0]
+
+
+@pytest.mark.parametrize("name", ["t.json", "t.parquet"])
+@pytest.mark.parametrize(("last", "firms"), [(512, ["Shell", "BP"]), (180, ["Shell", "BP", "Total"])])
+def test_a_record_is_set_aside_only_if_it_is_the_total_of_the_others(ask, save, folder, name, last, firms):
+    records = [{"Firm": "Shell", "N": 312}, {"Firm": "BP", "N": 200}, {"Firm": "Total", "N": last}]
+    file = save("t.json", json.dumps(records))
+    duckdb.sql(f"COPY (FROM '{file}') TO '{folder / 't.parquet'}'")
+    assert ask(f"SELECT list(Firm) FROM '{name}'")[0] == [[firms]]
+    assert ask(f"SELECT count(*) FROM '{name}'", read_as="totals=keep")[0] == [[3]]
 
 
 def test_a_total_is_found_below_more_names_than_are_checked(ask, save):

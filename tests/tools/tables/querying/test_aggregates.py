@@ -32,6 +32,8 @@ def memo(folder, ask):
         "SELECT sum(Fee) FROM T",
         "SELECT round(AVG(Fee) / 1000, 1) FROM T",
         "SELECT median(Fee) FROM T",
+        "SUMMARIZE T",
+        "SUMMARIZE SELECT Fee FROM T",
         "SELECT max(Fee) FROM T",
         "SELECT quantile_cont(Fee, 0.5) FROM T",
         "SELECT sum(DISTINCT Fee::INTEGER) FROM T",
@@ -120,6 +122,13 @@ def test_a_result_line_is_a_total_and_a_cost_may_be_added_back_to_it(memo):
     assert memo(STATEMENT, sql.format("'Cost of sales', 'Total expenses'")) == [[3421]]
 
 
+def test_a_total_among_years_is_left_out_by_reading_them_as_text(memo):
+    text = "Year,Fee / 2023,10 / 2024,20 / Total,30"
+    with pytest.raises(ValueError, match=r"NOT IN \('Total'\), with read_as=.Year=text"):
+        memo(text, "SELECT sum(Fee) FROM T")
+    assert memo(text, "SELECT sum(Fee) FROM T WHERE Year NOT IN ('Total')", read_as="Year=text") == [[30]]
+
+
 def test_a_query_can_insist_on_its_rows(memo):
     assert memo(FEES, "SELECT sum(Fee) FROM T", read_as="rows=as_selected") == [[5000]]
 
@@ -142,6 +151,15 @@ def test_figures_in_different_units_are_not_added(folder, ask, memo):
     assert memo(text, "SELECT sum(Sales * Margin / 100), avg(Margin) FROM T") == [[190, 15]]
     with pytest.raises(ValueError, match="different units"):
         memo(text, "SELECT sum(value) FROM (UNPIVOT T ON Sales, Margin)")
+
+
+def test_tables_in_different_scales_are_added_only_after_a_conversion(folder, ask):
+    save_word_table(folder / "a.docx", "In millions", [["", "Cost"], ["Rent", "2"]])
+    save_word_table(folder / "b.docx", "In thousands", [["", "Cost"], ["Rent", "500"]])
+    sql = "SELECT sum(Cost) FROM (SELECT Cost FROM 'a.docx' UNION ALL SELECT {} FROM 'b.docx')"
+    with pytest.raises(ValueError, match="'millions' and 'thousands'"):
+        ask(sql.format("Cost"))
+    assert ask(sql.format("Cost / 1000"))[0] == [[2.5]]
 
 
 def test_a_real_balance_sheet_is_summed_only_without_its_totals(shared_data):
