@@ -92,7 +92,7 @@ def count_cells(blocks: list[Block]) -> Counter[tuple[str, str, str]]:
 def measure(name: str, number: int, dpi: int, spoil: Callable[[Image.Image], Image.Image]) -> Counter[str]:
     document = pypdfium2.PdfDocument(Path(os.environ["GLASSLOOP_DATA"]) / "real" / f"{name}.pdf")
     picture = spoil(document[number - 1].render(scale=dpi / 72).to_pil().convert("L"))
-    expected = pdf.read_section(document, pdf.read_plain(document, len(document)), number)
+    expected = pdf.lay_out(document, pdf.read_plain(document, len(document)), number).section
     start = time.process_time()
     page = recognise(picture)
     seconds = time.process_time() - start

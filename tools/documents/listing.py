@@ -17,6 +17,8 @@ Json = dict[str, Any]
 MAX_MATCHES = 5
 CONTEXT_CHARS = 100
 INNER_SPACES_PATTERN = re.compile(r"(?<=[^ ])(\\ )+(?=.)")  # escaped spaces, other than at either end
+# What may stand for a space: a line's end, or the marks between one page and the next.
+SPACE = r"(?:\s|(?<=\n)\[(?:Page \d|Header:|Footer:).*\n)+"
 
 
 def describe_file(loader: DocumentLoader, file: Path, contains: str | None) -> Json:
@@ -45,7 +47,7 @@ def describe_file(loader: DocumentLoader, file: Path, contains: str | None) -> J
 
 
 def find_lines(wanted: str, document: Document) -> Json:
-    """The lines on which a text begins, in any case, and even if a line's end breaks it."""
+    """The lines on which a text begins, in any case, and even if the end of a line or a page breaks it."""
     lines = document.lines()
     text = normalize("NFC", "\n".join(line.text for line in lines))
     hits = first_hit_by_line(wanted, text)
@@ -60,7 +62,7 @@ def find_lines(wanted: str, document: Document) -> Json:
 
 
 def first_hit_by_line(wanted: str, text: str) -> dict[int, re.Match[str]]:
-    pattern = INNER_SPACES_PATTERN.sub(r"\\s+", re.escape(normalize("NFC", wanted)))
+    pattern = INNER_SPACES_PATTERN.sub(lambda _: SPACE, re.escape(normalize("NFC", wanted)))
     hits: dict[int, re.Match[str]] = {}
     line_number = 1
     counted_to = 0

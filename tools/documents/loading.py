@@ -33,7 +33,7 @@ class ParsedFile:
 
     draft: Document
     plain_pdf: pdf.PlainPdf | None = None
-    laid_out: dict[int, Section] = field(default_factory=dict)  # a PDF's pages, by number
+    laid_out: dict[int, pdf.LaidOutPage] = field(default_factory=dict)  # a PDF's pages, by number
     outline: list[OutlineEntry] | None = None  # a PDF's, once it has been asked for
 
 
@@ -69,12 +69,16 @@ class LazyDocument:
         chars = 0
         saved_count = len(laid_out)
         with refuse_if_damaged(), pdf.open_pdf(self.source.data) as file:
-            for number in numbers:
+
+            def get_page(number: int) -> pdf.LaidOutPage:
                 if number not in laid_out:
                     workers.report(f"Reading {self.source.name}, page {number} of {len(plain.pages)}")
-                    laid_out[number] = pdf.read_section(file, plain, number)
-                sections.append(laid_out[number])
-                chars += len(laid_out[number].text)
+                    laid_out[number] = pdf.lay_out(file, plain, number)
+                return laid_out[number]
+
+            for number in numbers:
+                sections.append(pdf.finish_section(number, get_page))
+                chars += len(sections[-1].text)
                 if max_chars is not None and chars > max_chars:
                     break
                 if len(laid_out) >= saved_count + PAGES_BETWEEN_SAVES:
@@ -106,7 +110,8 @@ class LazyDocument:
         }
         for number, page in pages.items():
             section = recognised_section(self.draft.sections[number - 1], page)
-            self.draft.sections[number - 1] = self.parsed.laid_out[number] = section
+            self.draft.sections[number - 1] = section
+            self.parsed.laid_out[number] = pdf.LaidOutPage(section)
         if pages:
             self.save()
 
@@ -149,8 +154,8 @@ def parse(source: SourceFile) -> ParsedFile:
                 sections.append(pdf.plain_section(file, plain, number))
             else:
                 workers.report(f"Reading {source.name}, page {number} of {len(plain.pages)}")
-                laid_out[number] = pdf.read_section(file, plain, number)
-                sections.append(laid_out[number])
+                laid_out[number] = pdf.lay_out(file, plain, number)
+                sections.append(laid_out[number].section)
         return ParsedFile(pdf.make_document(file, sections), plain, laid_out)
 
 

@@ -10,6 +10,8 @@ SCAN_MARK = "[No text: this is a picture, which only a model that sees can read.
 BLANK_MARK = "[No text: the page is blank.]"
 PICTURE_MARK = "[Picture, not read]"
 FORMULA_MARK = "[Formula of several levels, which may not be read rightly]"
+CONTINUED_MARK = "[Table continued from the page before. Its headings are repeated here.]"
+NO_HEADINGS_MARK = "[This table has no column headings here. They may be on an earlier page.]"
 
 SUPERSCRIPTS = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 SUBSCRIPTS = str.maketrans("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")

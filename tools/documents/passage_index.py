@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from unicodedata import normalize
 
@@ -49,10 +49,11 @@ class Matches:
     ranked: list[int]  # those with any of the words, best first
     complete: set[int]  # those with all the key words
     exact: set[int]  # those with the query's phrases, though their words may have other endings
+    broken: set[int] = field(default_factory=set)  # those that may have a part of one; see `broken_phrases`
 
     def without(self, rows: set[int]) -> "Matches":
         ranked = [row for row in self.ranked if row not in rows]
-        return Matches(self.passages, ranked, self.complete - rows, self.exact - rows)
+        return Matches(self.passages, ranked, self.complete - rows, self.exact - rows, self.broken - rows)
 
 
 class PassageIndex:

@@ -73,6 +73,11 @@ def read_excerpt(
         advice.append(
             f"{name_part(document, shown)} Never say that a thing is absent from what you have not read."
         )
+    if wanted and is_heading_in_pdf(document, wanted) and numbers[-1] < len(all_numbers):
+        advice.append(
+            f"A PDF's headings are guessed, so this part may go on after page {numbers[-1]}. Read on, unless "
+            "that page begins another subject."
+        )
     if next_line and next_line.is_marker and document.has_numbered_sections and not counts_lines:
         rest = numbers[sum(line.is_marker for line in shown) :]
         notes.append(f"This reading ends with {document.unit} {shown[-1].section.page}.")
@@ -123,6 +128,12 @@ def read_excerpt(
             "pictures": [{"page": page} for page in pictured],
         }
     return result | remark_fields(notes, advice) | {"text": text}
+
+
+def is_heading_in_pdf(document: Document, wanted: str) -> bool:
+    if document.kind != "PDF" or parse_page_ranges(wanted):
+        return False
+    return not any(has_name(section, wanted.strip()) for section in document.sections)
 
 
 def is_only_a_part(document: Document, shown: list[SectionLine]) -> bool:
@@ -218,7 +229,10 @@ def select_sections(name: str, loaded: LazyDocument, wanted: str) -> list[int]:
             raise Refusal(f"{name} has {how}")
         similar = "; ".join(similar_titles(loaded.outline(), wanted))
         hint = f" The nearest are: {similar}." if similar else ""
-        raise Refusal(f'{name} has no heading "{wanted[:80]}".{hint} It has {how}')
+        raise Refusal(
+            f'No heading "{wanted[:80]}" was recognised in {name}.{hint} Some headings are missed, so '
+            f"look for it with search_documents. The file has {how}"
+        )
     contents = f" It has: {format_contents(document)}." if document.contents else ""
     raise Refusal(f'{name} has no page, sheet or heading "{wanted[:80]}".{contents} Or use start_line.')
 

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from typing import Any
 from unicodedata import normalize
 
+from .broken_phrases import find_broken_phrases
 from .loading import LazyDocument
 from .passage_index import Matches, PassageIndex, Query, StandIns, literal_rows
 from .passages import Passage, is_within, split_into_passages, split_section, widen_to_tables
@@ -53,14 +54,14 @@ def search_passages(
 
     with closing(PassageIndex(stand_ins=stand_ins)) as index:
         index.add(passages)
-        matches = index.find(query)
+        matches = find_matches(index, query)
         best = choose_passages(matches, query)
         suspects = passages_hiding(index.missing_words(query), passages)
         pages = pdf_pages(best + suspects)
         for path, numbers in pages.items():
             for section in documents[path].sections(numbers):
                 index.add(list(split_section(path, documents[path].draft, section, 1)))
-        finished = index.find(query) if pages else matches
+        finished = find_matches(index, query) if pages else matches
         missing = index.missing_words(query)
         plain_rows = {row for row, each in enumerate(passages) if each.document.kind == "PDF"}
         chosen = choose_passages(finished.without(plain_rows), query)
@@ -73,14 +74,22 @@ def search_passages(
         examples = ", ".join(others[:MAX_LISTED_STAND_INS])
         findings.notes.append(f'"{word}" is nowhere, so words that begin with it count, such as: {examples}.')
     if query.quoted and not finished.exact:
-        findings.notes.append("No passage has the quoted words in that order.")
+        findings.notes.append("No passage has the quoted words in that order, with nothing between them.")
     if missing:
         findings.notes.append(missing_words_note(missing[:MAX_MISSING_WORDS], passages))
-    if len(matches.ranked) > len(chosen):
+    if len(matches.ranked) > len(chosen) or matches.broken:
         add_other_matches(findings, matches, query)
     if not finished.exact:
         findings.advice.append("If these miss, search again in other words that the page would use.")
     return findings
+
+
+def find_matches(index: PassageIndex, query: Query) -> Matches:
+    matches = index.find(query)
+    matches.broken = find_broken_phrases(index, query, matches)
+    # A part may be only such a word as "the", which does not rank.
+    matches.ranked += sorted(matches.broken.difference(matches.ranked))
+    return matches
 
 
 def passages_hiding(words: list[str], passages: list[Passage]) -> list[Passage]:
@@ -135,8 +144,12 @@ def choose_passages(matches: Matches, query: Query) -> list[Passage]:
 
 
 def order_rows(matches: Matches) -> list[int]:
-    """Exact matches come first. After that, each section's best passage comes before any one's second."""
-    rows = sorted(matches.ranked, key=lambda row: row not in matches.exact)
+    """Exact matches come first, then broken ones. Each section's best passage comes before any second."""
+
+    def looseness(row: int) -> tuple[bool, bool]:
+        return row not in matches.exact, row not in matches.broken
+
+    rows = sorted(matches.ranked, key=looseness)
     seen_sections = set()
     repeats = set()
     for row in rows[:MAX_CANDIDATES]:
@@ -144,7 +157,7 @@ def order_rows(matches: Matches) -> list[int]:
         if section_id in seen_sections:
             repeats.add(row)
         seen_sections.add(section_id)
-    best = sorted(rows[:MAX_CANDIDATES], key=lambda row: (row not in matches.exact, row in repeats))
+    best = sorted(rows[:MAX_CANDIDATES], key=lambda row: (looseness(row), row in repeats))
     return best + rows[MAX_CANDIDATES:]
 
 
@@ -152,10 +165,10 @@ def add_other_matches(findings: Findings, matches: Matches, query: Query) -> Non
     """Say how many passages match and where, so that those returned are not taken for all."""
     literal = literal_rows(matches, query)
     kinds = {"the exact phrase": literal, "another form of the phrase": matches.exact - literal}
-    if not (query.quoted and matches.exact) and matches.complete - matches.exact:
-        kinds["all the words, but apart"] = matches.complete - matches.exact
+    kinds["what may be a part of the phrase, broken by a page's end or by other text"] = matches.broken
+    kinds["all the words, but apart"] = matches.complete - matches.exact - matches.broken
     if not matches.exact and not matches.complete:
-        kinds["some of the words"] = set(matches.ranked)
+        kinds["some of the words"] = set(matches.ranked) - matches.broken
 
     counts = []
     for kind, rows in kinds.items():

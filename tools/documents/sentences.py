@@ -15,7 +15,8 @@ from .clause_numbers import (
     parse_clause_number,
     reference_name,
 )
-from .document import Document, Section, render_blocks
+from .document import Block, Document, Section, render_blocks
+from .marks import CONTINUED_MARK, NO_HEADINGS_MARK
 from .table import DocumentTable
 
 WORD_PATTERN = re.compile(r"[\u3000-\u9fff]|[^\s\u3000-\u9fff]+")  # a Chinese or Japanese character is one
@@ -155,12 +156,21 @@ def section_lines(section: Section, first_line: int) -> Iterator[WordLine]:
         first_row = len(texts) - len(rows)  # after the caption
         for index, text in enumerate(texts):
             start = PlacedWord("", section, number, offset)
-            if table and index >= first_row:
+            if is_added_at_page_break(block, index, len(texts)):
+                yield WordLine([])
+            elif table and index >= first_row:
                 yield row_line(table, rows, index - first_row, text, start)
             else:
                 yield text_line(text, start)
             offset += len(text) + 1
             number += 1
+
+
+def is_added_at_page_break(block: Block, index: int, line_count: int) -> bool:
+    """Whether a block's line is one that the PDF reader puts above the rows of a continued table."""
+    if isinstance(block, DocumentTable):
+        return block.continues_previous and index < line_count - len(block.cells)
+    return block.text in (CONTINUED_MARK, NO_HEADINGS_MARK)
 
 
 def text_line(text: str, start: PlacedWord) -> WordLine:
@@ -216,7 +226,7 @@ def find_headers_and_footers(document: Document) -> dict[tuple[int, int], str]:
     pages_with_text: Counter[str] = Counter()
     for section_index, section in enumerate(document.sections):
         lines = [line[slice(*content_span(line))] for line in section.text.split("\n")]
-        indexes = range(len(lines))
+        indexes = [index for index, line in enumerate(section_lines(section, 1)) if line.words]
         margin = [*indexes[:MARGIN_LINES], *indexes[-MARGIN_LINES:]]
         texts = {(section_index, index): without_page_number(lines[index], section) for index in margin}
         candidates.update(texts)

@@ -63,6 +63,13 @@ def test_a_heading_leads_to_the_pages_up_to_the_next_of_its_level(report):
         report.read_file("report.pdf", pages="Liquidity risk")
 
 
+def test_the_model_is_told_that_a_heading_may_be_missed_or_its_part_cut_short(report):
+    with pytest.raises(ValueError, match="Some headings are missed, so look for it with search_documents"):
+        report.read_file("report.pdf", pages="Dividends")
+    assert "may go on after page 12" in report.read_file("report.pdf", pages="Liquidity")["advice"]
+    assert "may go on" not in report.read_file("report.pdf", pages="9-12")["advice"]
+
+
 def test_start_line_reads_a_long_document_from_its_start(report):
     reading = report.read_file("report.pdf", start_line=1)
     assert "outline" not in reading and pages_of(reading) == list(range(1, 21))

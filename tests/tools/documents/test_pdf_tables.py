@@ -134,6 +134,21 @@ def test_a_first_row_of_words_is_not_joined_to_the_headings(table_lines):
     ]
 
 
+@pytest.mark.parametrize("headings", [[], ["Item", "2031", "2030"]])
+def test_a_first_label_that_wraps_beside_centred_figures_is_whole(drawn_lines, headings):
+    page = [
+        *(row(180, [120, 300, 400], headings, BOLD) if headings else []),
+        (40, 198, "Costs of the plan to close the mill and"),
+        *row(204, [300, 400], ["918", "790"]),
+        (40, 210, "the warehouse"),
+        *row(228, [40, 300, 400], ["Rent", "120", "110"]),
+    ]
+    *above, first, second = drawn_lines(page)
+    assert above == ([" | ".join(headings)] if headings else [])
+    assert first == "Costs of the plan to close the mill and the warehouse | 918 | 790"
+    assert second == "Rent | 120 | 110"
+
+
 def test_signs_that_stand_apart_from_their_figure_are_joined_to_it(drawn_lines):
     page = [
         *row(200, [240, 340], ["2031", "Change"], BOLD),

@@ -82,3 +82,41 @@ def test_a_word_that_is_nowhere_finds_the_words_that_begin_with_it(tmp_path, mak
 
     (tmp_path / "b.txt").write_text("Russia is large.")
     assert [each["path"] for each in Files(tmp_path).search_documents("Russia")["passages"]] == ["b.txt"]
+
+
+def write_pages(file, *pages):
+    """Each page is a list of lines as (y, text), in the order of drawing. It gets a header and a footer."""
+    canvas = Canvas(None, pagesize=(600, 800))
+    for number, page in enumerate(pages, 1):
+        for y, text in [(30, "The lease of Mill Lane"), *page, (770, f"Page {number}")]:
+            canvas.drawString(40, 800 - y, text)
+        canvas.showPage()
+    file.write_bytes(canvas.getpdfdata())
+
+
+PROSE = [(200 + 15 * number, "These ordinary words are enough to fill a line.") for number in range(4)]
+
+
+def test_a_phrase_is_found_over_the_end_of_a_page(tmp_path):
+    ending = [*PROSE, (700, "The lease ends upon a change")]
+    whole = [*PROSE, (300, "No change of control is planned.")]
+    write_pages(tmp_path / "a.pdf", whole, PROSE, ending, [(100, "of control of the tenant."), *PROSE])
+    found = Files(tmp_path).search_documents('"change of control"')
+    assert [each["page"] for each in found["passages"][:3]] in ([1, 3, 4], [1, 4, 3])
+    assert [each["pages"] for each in found["matches"]] == ["1", "3-4"]
+
+    [entry] = Files(tmp_path).search_files("a.pdf", contains="change of control")["files"]
+    assert [match["page"] for match in entry["matches"]] == [1, 3]
+
+
+def test_a_phrase_is_found_if_other_text_is_drawn_between_its_words(tmp_path):
+    broken = [(100, "The lease ends upon a change"), *PROSE, (115, "of control of the tenant.")]
+    write_pages(tmp_path / "a.pdf", *[[*PROSE, (300, "No change of control.")]] * 12, broken)
+    found = Files(tmp_path).search_documents('"change of control"')
+    assert [each["pages"] for each in found["matches"]] == ["1-12", "13"]
+
+
+def test_pages_with_the_words_apart_are_listed_for_a_quoted_phrase_too(tmp_path, make_pdf):
+    (tmp_path / "a.pdf").write_bytes(make_pdf(*["A change of control."] * 11, "A change in its control."))
+    matches = Files(tmp_path).search_documents('"change of control"')["matches"]
+    assert (matches[-1]["with"], matches[-1]["pages"]) == ("all the words, but apart", "12")

@@ -21,7 +21,7 @@ MAX_SIZE_ERROR = 0.25
 def lay_out(page: RecognisedPage) -> list[Block]:
     content = page_content(page)
     margins = find_margins(find_edges(content.phrases, content.box), {0: PlainEdges()})
-    return lay_out_page(content, margins)
+    return lay_out_page(content, margins).blocks
 
 
 def find_recognised_boxes(page: RecognisedPage, highlights: list[Highlight]) -> list[list[list[float]]]:

@@ -13,32 +13,36 @@ rest from those places, in passes:
 6. `hyphens` mends the words that a line's end broke.
 
 These passes run on one page at a time. What they need from other pages comes from `plain_pages`.
+Last, `continued_tables` gives a table the headings that it has on an earlier page, if its `table_ends` fit.
 `headings` finds the outline, without these passes.
 """
 
+from .continued_tables import LaidOutPage, finish_section
 from .headings import read_outline
 from .highlights import Highlight, find_boxes, render_page, search_key
 from .reader import (
     PlainPdf,
+    lay_out,
     make_document,
     open_pdf,
     plain_section,
     read,
     read_plain,
-    read_section,
 )
 
 __all__ = [
     "Highlight",
+    "LaidOutPage",
     "PlainPdf",
     "find_boxes",
+    "finish_section",
+    "lay_out",
     "make_document",
     "open_pdf",
     "plain_section",
     "read",
     "read_outline",
     "read_plain",
-    "read_section",
     "render_page",
     "search_key",
 ]

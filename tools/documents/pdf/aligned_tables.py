@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from ..document import Block, Paragraph
+from ..document import Paragraph
 from ..table import build_table, is_heading_row
 from .captions import NUMBERED_CAPTION_PATTERN
 from .drawings import Drawings
 from .false_tables import is_false_table
 from .figures import SCALE_PATTERN, YEAR_PATTERN, is_amount, is_figure
-from .geometry import bounding_box
+from .geometry import Box, bounding_box
+from .heading_groups import has_unheaded_figures
 from .lines import TextLine, is_wide_gap, word_count
+from .regions import PlacedBlock, PlacedTable
 from .right_to_left import in_reading_direction
 from .table_columns import UnclearLayout, find_columns, place_in_columns
 from .table_headings import read_headings
@@ -78,6 +80,8 @@ def find_table_end(lines: list[TextLine], start: int) -> int:
                 break
             rows.append(line)
             end = index + 1
+        elif index + 1 < len(lines) and is_wrapped_label(line, lines[index + 1]):
+            continue
         elif is_text_across_columns(line, rows) and not (is_in_headings and is_indented(line, labels_left)):
             break
         elif end == index and continues_row(line, above, rows):
@@ -89,6 +93,11 @@ def is_next_title(line: TextLine, rows: list[TextLine]) -> bool:
     """Whether a line is in larger type than the figures above it. Headings may be smaller than the body."""
     sizes = [row.size for row in rows if has_amount(row)]
     return len(line.phrases) == 1 and bool(sizes) and line.size > max(sizes) * MIN_TITLE_SIZE_RATIO
+
+
+def is_wrapped_label(line: TextLine, cells: TextLine) -> bool:
+    """Whether a line begins a label of two lines, on whose middle the row's figures are centred."""
+    return has_amount(cells) and line.bottom > cells.top + 1 and line.right < cells.left
 
 
 def is_indented(line: TextLine, left: float) -> bool:
@@ -195,6 +204,8 @@ def is_upper_heading(line: TextLine, table: list[TextLine], drawings: Drawings) 
         max_gap = max(max_gap, row_gap * MAX_HEADING_GAP_RATIO)
     if table[0].top - line.bottom > max_gap or line.size > table[0].size * 1.3:
         return False
+    if is_wrapped_label(line, table[0]):
+        return True
     if has_amount(table[0]) and line.left < table[0].phrases[0].right:
         return False
     if is_in_title_bar(line, table, drawings) or NUMBERED_CAPTION_PATTERN.match(line.text):
@@ -228,29 +239,39 @@ def is_in_title_bar(line: TextLine, table: list[TextLine], drawings: Drawings) -
     return any(bar.overlap_x(box) > box.width - 1 and bar.bottom < table[0].center_y for bar in bars)
 
 
-def read_aligned_table(lines: list[TextLine], drawings: Drawings) -> Block:
+def read_aligned_table(lines: list[TextLine], drawings: Drawings) -> PlacedBlock:
     """The lines as a table or, if their columns or rows are in doubt, as they are arranged on the page."""
     try:
         heading_count = count_heading_lines(lines, drawings)
         heading_lines, body = lines[:heading_count], lines[heading_count:]
-        columns = find_columns(body, heading_lines)
-        headings = read_headings(heading_lines, columns, drawings)
-        rows = join_rows([place_in_columns(line, columns) for line in body], columns, drawings)
+        columns, rows = read_body(body, heading_lines, drawings)
+        headings = read_headings(heading_lines, body, columns, drawings)
     except UnclearLayout:
         return arranged_text(lines)
     if not any(cell for row in rows for cell in row[1:]):  # headings with nothing under them
         return arranged_text(lines)
-    if is_false_table(lines, columns, rows, drawings):
+    if is_false_table(lines, columns, rows, drawings) or has_unheaded_figures(headings.texts, rows):
         return arranged_text(lines)
     is_mirrored = lines[0].phrases[0].words[0].is_mirrored
     headings.texts, *rows = in_reading_direction([headings.texts, *rows], is_mirrored)
-    if not any(headings.texts):
+    if any(headings.texts):
+        table = build_table([headings.texts, *rows], caption=headings.scale, heading_rows=1, separator="|")
+    else:
         filled_count = sum(bool(cell) for row in rows for cell in row)
         full_rows = [row for row in rows if sum(bool(cell) for cell in row) > 1]
         if len(full_rows) < 2 or filled_count < len(rows) * len(columns) * MIN_FILLED_SHARE:
             return arranged_text(lines)
-        return build_table(rows, caption=headings.scale, heading_rows=0, separator="|")
-    return build_table([headings.texts, *rows], caption=headings.scale, heading_rows=1, separator="|")
+        table = build_table(rows, caption=headings.scale, heading_rows=0, separator="|")
+    box = bounding_box(lines)
+    return PlacedTable(box.left, box.top, box.right, box.bottom, table, columns, lines, is_ruled=False)
+
+
+def read_body(
+    body: list[TextLine], heading_lines: list[TextLine], drawings: Drawings
+) -> tuple[list[Box], list[list[str]]]:
+    """The box of each column, and the cells of each row."""
+    columns = find_columns(body, heading_lines)
+    return columns, join_rows([place_in_columns(line, columns) for line in body], columns, drawings)
 
 
 def count_heading_lines(lines: list[TextLine], drawings: Drawings) -> int:
@@ -364,7 +385,7 @@ def is_entry(headings: list[TextLine], body: list[TextLine], drawings: Drawings)
     return texts[0].endswith(":") or is_label_bold or not is_heading_row(["", *texts[1:]])
 
 
-def arranged_text(lines: list[TextLine]) -> Paragraph:
+def arranged_text(lines: list[TextLine]) -> PlacedBlock:
     """The lines with spaces that keep each phrase at its place across the page."""
     box = bounding_box(lines)
     phrases = [phrase for line in lines for phrase in line.phrases]
@@ -378,4 +399,4 @@ def arranged_text(lines: list[TextLine]) -> Paragraph:
             indent = round((phrase.left - box.left) / char_width)
             text = (text + "  " if text else text).ljust(indent) + phrase.text
         texts.append(text)
-    return Paragraph("\n".join(texts))
+    return PlacedBlock(box.left, box.top, box.right, box.bottom, Paragraph("\n".join(texts)))

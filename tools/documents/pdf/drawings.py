@@ -24,7 +24,10 @@ MAX_SLANT = 0.5
 MIN_SQUARE_SIDE = 6
 MAX_SQUARE_SIDE = 22
 MIN_CURVE_SIDE = 25  # a smaller shape is an icon, or a letter of a logo
+MIN_FLAT_PLOT_WIDTH = 150  # a shorter line may be a sparkline in a table's cell
 WHITE = (255, 255, 255)
+
+Color = tuple[int, ...]  # red, green, blue and alpha
 
 
 class Segment(NamedTuple):
@@ -39,6 +42,7 @@ class Drawings:
     horizontal_rules: list[Box] = field(default_factory=list)
     vertical_rules: list[Box] = field(default_factory=list)
     shades: list[Box] = field(default_factory=list)  # filled areas, such as the stripes of a table
+    shade_colors: dict[Box, Color] = field(default_factory=dict)
     squares: list[Box] = field(default_factory=list)  # shapes of the size of a tick box
     curves: list[Box] = field(default_factory=list)  # such as the slices of a pie, or a plotted line
     pictures: list[Box] = field(default_factory=list)
@@ -116,15 +120,16 @@ def add_path(drawings: Drawings, path: Any, box: Box, placement: Any, orientatio
     is_one_rectangle = segment_count <= RECTANGLE_SEGMENTS
     if fill_mode.value and is_one_rectangle and not is_white(path):
         drawings.shades.append(box)
+        drawings.shade_colors[box] = read_color(path, pdfium.FPDFPageObj_GetFillColor)
     if segment_count > MAX_PATH_SEGMENTS or (is_one_rectangle and not is_stroked.value):
         return
     segments = list(path_segments(path, object_matrix(path, placement), orientation))
-    if not is_white(path):
+    if is_curve(box, segments):  # its level pieces are no rules, and do not strike out a label
+        drawings.curves.append(box)
+    elif not is_white(path):
         for segment in segments:
             if segment.is_rule:
                 add_rule(drawings, segment.box)
-    if is_curve(box, segments):
-        drawings.curves.append(box)
 
 
 def is_curve(box: Box, segments: list[Segment]) -> bool:
@@ -132,7 +137,10 @@ def is_curve(box: Box, segments: list[Segment]) -> bool:
     bent = [segment.box for segment in segments if not segment.is_rule]
     bent_length = sum(piece.width + piece.height for piece in bent)
     is_large = min(box.width, box.height) > MIN_CURVE_SIDE
-    return is_large and len(bent) > 1 and bent_length > max(box.width, box.height)
+    is_flat_plot = (
+        box.width > MIN_FLAT_PLOT_WIDTH and bent_length > box.width / 2 and box.height < MIN_CURVE_SIDE
+    )
+    return len(bent) > 1 and (is_flat_plot or (is_large and bent_length > max(box.width, box.height)))
 
 
 def is_white(shape: Any) -> bool:
@@ -141,10 +149,14 @@ def is_white(shape: Any) -> bool:
     if not pdfium.FPDFPath_GetDrawMode(shape, fill_mode, is_stroked):
         return False
     get_color = pdfium.FPDFPageObj_GetStrokeColor if is_stroked.value else pdfium.FPDFPageObj_GetFillColor
-    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
-    if not get_color(shape, red, green, blue, alpha):
-        return False
-    return alpha.value == 0 or (red.value, green.value, blue.value) == WHITE
+    color = read_color(shape, get_color)
+    return bool(color) and (color[3] == 0 or color[:3] == WHITE)
+
+
+def read_color(shape: Any, get_color: Any) -> Color:
+    """Empty if the shape has none."""
+    parts = [ctypes.c_uint() for _ in range(4)]
+    return tuple(part.value for part in parts) if get_color(shape, *parts) else ()
 
 
 def path_segments(path: Any, matrix: Any, orientation: Orientation) -> Iterator[Segment]:

@@ -39,6 +39,9 @@ class Box:
         """The width that both boxes share. If they share none, this is minus the gap between them."""
         return min(self.right, other.right) - max(self.left, other.left)
 
+    def overlap_y(self, other: "Box") -> float:
+        return min(self.bottom, other.bottom) - max(self.top, other.top)
+
     def holds_center_of(self, other: "Box") -> bool:
         return self.left <= other.center_x <= self.right and self.top <= other.center_y <= self.bottom
 

@@ -8,6 +8,7 @@ from ..document import Paragraph
 from ..marks import PICTURE_MARK, format_remark
 from .annotations import Annotations, PlacedText, field_word, read_annotations
 from .characters import TextLayer
+from .chart_areas import is_axis_tick
 from .drawings import Drawings, read_drawings
 from .formulas import read_formulas
 from .geometry import Box, Orientation
@@ -44,7 +45,8 @@ def read_content(page: pypdfium2.PdfPage) -> PageContent:
     words = read_words(layer)
     if sum(UNKNOWN_CHARACTER in word.text for word in words) > len(words) / 2:
         return PageContent(box, orientation, is_scan=True)  # its fonts do not say what their letters are
-    words = mark_struck_words(layer, words, drawings.horizontal_rules + annotations.strikes)
+    strikes = [rule for rule in drawings.horizontal_rules if not is_axis_tick(rule, drawings.vertical_rules)]
+    words = mark_struck_words(layer, words, strikes + annotations.strikes)
     words = read_formulas(layer, words, drawings.horizontal_rules)
     squares = [square for square in drawings.squares if not is_in_field(square, annotations)]
     ticks = [PlacedText(*tick) for tick in find_tick_boxes(page, orientation, squares, words).items()]

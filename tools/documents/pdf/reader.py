@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pypdfium2
 import pypdfium2.raw as pdfium
@@ -12,11 +12,13 @@ from ..document import Block, Document, Paragraph, Section
 from ..errors import UnreadableFile
 from ..marks import BLANK_MARK
 from ..table import DocumentTable
+from .continued_tables import LaidOutPage, finish_section
 from .hyphens import Vocabulary, collect_vocabulary
 from .margins import PlainEdges, find_edges, find_margins
 from .page_content import read_content
 from .page_layout import lay_out_page
 from .plain_pages import PlainPage, read_plain_page
+from .table_ends import TableEnds
 
 DAMAGED_MARK = "[No text: the page is damaged.]"
 XFA_NOTE = "This is an XFA form, whose entries cannot be read. Print it to a new PDF."
@@ -25,7 +27,7 @@ NEIGHBOUR_DISTANCES = (-2, -1, 0, 1, 2)  # a book's left and right pages have di
 
 @dataclass
 class PlainPdf:
-    """All that laying out a page needs from other pages. So its text is the same whatever was read before."""
+    """All that laying out a page needs from other pages."""
 
     pages: list[PlainPage]
     vocabulary: Vocabulary
@@ -35,6 +37,7 @@ class PlainPdf:
 class ReadPage:
     blocks: list[Block]
     printed_number: str = ""
+    ends: TableEnds = field(default_factory=TableEnds)
 
 
 @contextmanager
@@ -54,7 +57,8 @@ def read(data: bytes, max_pages: int) -> Document:
     """The whole document, with every page laid out."""
     with open_pdf(data) as pdf:
         plain = read_plain(pdf, max_pages)
-        return make_document(pdf, [read_section(pdf, plain, index + 1) for index in range(len(pdf))])
+        pages = {number: lay_out(pdf, plain, number) for number in range(1, len(pdf) + 1)}
+        return make_document(pdf, [finish_section(number, pages.__getitem__) for number in pages])
 
 
 def read_plain(pdf: pypdfium2.PdfDocument, max_pages: int, name: str = "a PDF") -> PlainPdf:
@@ -79,14 +83,17 @@ def make_document(pdf: pypdfium2.PdfDocument, sections: list[Section]) -> Docume
     return Document("PDF", sections, "page", note, table_of_contents(pdf))
 
 
-def read_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Section:
-    """Lay out the page with this number, which counts from 1."""
+def lay_out(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> LaidOutPage:
+    """Lay out the page with this number, which counts from 1. `finish_section` makes it ready to be shown."""
     index = number - 1
     nearby = {other - index: plain.pages[other].edges for other in nearby_indexes(pdf, index)}
     page = read_page(pdf, index, nearby)
     for block in page.blocks:
         resolve_hyphens(block, plain.vocabulary)
-    return make_section(page, number, pdf.get_page_label(index))
+    if page.ends.opening:
+        for row in page.ends.opening.rows:
+            row[:] = [plain.vocabulary.resolve(text) for text in row]
+    return LaidOutPage(make_section(page, number, pdf.get_page_label(index)), page.ends)
 
 
 def plain_section(pdf: pypdfium2.PdfDocument, plain: PlainPdf, number: int) -> Section:
@@ -106,7 +113,8 @@ def read_page(pdf: pypdfium2.PdfDocument, index: int, nearby: dict[int, PlainEdg
     with closing(page):
         content = read_content(page)
     margins = find_margins(find_edges(content.phrases, content.box), nearby)
-    return ReadPage(lay_out_page(content, margins), margins.page_number)
+    layout = lay_out_page(content, margins)
+    return ReadPage(layout.blocks, margins.page_number, layout.ends)
 
 
 def resolve_hyphens(block: Block, vocabulary: Vocabulary) -> None:

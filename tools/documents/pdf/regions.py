@@ -11,6 +11,7 @@ from itertools import pairwise
 from statistics import median
 
 from ..document import Block
+from ..table import DocumentTable
 from .figures import is_amount, is_figure
 from .geometry import Box, bounding_box
 from .lines import MIN_PROSE_WORDS, TextLine, find_lines, group_by_baseline, word_count
@@ -31,6 +32,20 @@ class PlacedBlock(Box):
     """Something that is already read and only needs its place: a ruled table, a comment or a picture."""
 
     block: Block
+
+
+@dataclass(slots=True, eq=False)
+class PlacedTable(PlacedBlock):
+    """A table, with what is needed to tell whether it goes on over a page's end."""
+
+    columns: list[Box]
+    lines: list[TextLine]
+    is_ruled: bool
+
+    @property
+    def table(self) -> DocumentTable:
+        assert isinstance(self.block, DocumentTable)
+        return self.block
 
 
 Item = Phrase | PlacedBlock

@@ -6,14 +6,24 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from ..table import DocumentTable, build_table, is_label, merged_cell_text
+from .aligned_tables import arranged_text
 from .drawings import Drawings
-from .figures import YEAR_PATTERN, is_amount
+from .figures import YEAR_PATTERN, is_amount, is_figure
 from .geometry import Box, bounding_box
+from .heading_groups import (
+    DATE_OPENING_PATTERN,
+    UpperHeading,
+    could_span_more,
+    find_groups,
+    has_unheaded_figures,
+    period_columns,
+)
 from .hyphens import join_lines
-from .lines import TextLine, find_lines
+from .lines import TextLine, find_lines, group_by_baseline
 from .phrases import Phrase
-from .regions import PlacedBlock
+from .regions import PlacedBlock, PlacedTable
 from .right_to_left import in_reading_direction
+from .table_columns import UnclearLayout
 from .table_headings import join_heading_parts
 
 TOLERANCE = 3.5  # rules that are closer than this meet, or are the two strokes of a double rule
@@ -53,7 +63,7 @@ def take_ruled_tables(
         inside = [phrase for phrase in phrases if box.holds_center_of(phrase)]
         table = read_grid(grid, box, inside) if inside and not is_chart_grid(box, chart_areas) else None
         if table:
-            tables.append(PlacedBlock(box.left, box.top, box.right, box.bottom, table))
+            tables.append(table)
             phrases = [phrase for phrase in phrases if not box.holds_center_of(phrase)]
     return tables, phrases
 
@@ -85,7 +95,7 @@ def touches(horizontal: Box, vertical: Box) -> bool:
     )
 
 
-def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> DocumentTable | None:
+def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> PlacedBlock | None:
     """The grid as a table, or None if its rules do not part all the rows and columns."""
     xs = distinct([box.left, box.right, *(rule.center_x for rule in grid.vertical)])
     ys = distinct([box.top, box.bottom, *(rule.center_y for rule in grid.horizontal)])
@@ -105,7 +115,13 @@ def read_grid(grid: RuleGrid, box: Box, phrases: list[Phrase]) -> DocumentTable 
     if len(row_indexes) < 2 or len(column_indexes) < 2 or not is_fully_ruled(filled):
         return None
     rows = [[cells[owners[row, column]] for column in column_indexes] for row in row_indexes]
-    return make_table(rows, phrases[0].words[0].is_mirrored)
+    try:
+        table = make_table(rows, phrases[0].words[0].is_mirrored)
+    except UnclearLayout:
+        return arranged_text(find_lines(phrases))
+    columns = [Box(xs[index], box.top, xs[index + 1], box.bottom) for index in column_indexes]
+    lines = group_by_baseline(phrases)
+    return PlacedTable(box.left, box.top, box.right, box.bottom, table, columns, lines, is_ruled=True)
 
 
 def distinct(positions: list[float]) -> list[float]:
@@ -171,11 +187,14 @@ def make_table(rows: list[list[RuledCell]], is_mirrored: bool) -> DocumentTable:
         caption, rows = rows[0][0].text, rows[1:]
     heading_count = count_heading_rows(rows)
     grid = []
-    if heading_count:
-        grid.append([full_heading(list(column)) for column in zip(*rows[:heading_count], strict=True)])
     for index in range(heading_count, len(rows)):
         above = rows[index - 1] if index > heading_count else []
         grid.append(row_texts(rows[index], above))
+    if heading_count:
+        headings = join_heading_rows(rows[:heading_count])
+        if has_unheaded_figures(headings, grid):
+            raise UnclearLayout
+        grid.insert(0, headings)
     grid = in_reading_direction(grid, is_mirrored)
     return build_table(grid, caption=caption, heading_rows=min(heading_count, 1), separator="|")
 
@@ -187,10 +206,21 @@ def count_heading_rows(rows: list[list[RuledCell]]) -> int:
     count = 1
     while count < min(len(rows) - 1, MAX_HEADING_ROWS):
         has_span = any(cell is following and cell.lines for cell, following in pairwise(rows[count - 1][1:]))
-        if not has_span or any(is_amount(cell.text) for cell in rows[count]):
+        if any(is_amount(cell.text) for cell in rows[count]):
+            break
+        if not has_span and not completes_headings(rows[count - 1], rows[count], rows[-1]):
             break
         count += 1
     return count
+
+
+def completes_headings(above: list[RuledCell], row: list[RuledCell], last_row: list[RuledCell]) -> bool:
+    """Whether a row has headings under the blank cells of the headings above it."""
+    if all(cell.lines for cell in above[1:]) or not any(cell.lines for cell in row[1:]):
+        return False
+    is_bold = is_bold_row(row) and not is_bold_row(last_row)
+    is_full = all(cell.lines for cell in row[1:])
+    return is_bold or (is_full and any(is_figure(cell.text) for cell in last_row[1:]))
 
 
 def has_headings(rows: list[list[RuledCell]]) -> bool:
@@ -212,9 +242,36 @@ def is_label_and_value(rows: list[list[RuledCell]]) -> bool:
     return label.text.endswith(":") or (is_label_bold and bool(value.lines) and not is_value_bold)
 
 
-def full_heading(cells: list[RuledCell]) -> str:
-    distinct_cells = [cells[0], *(cell for above, cell in pairwise(cells) if cell is not above)]
-    return join_heading_parts([cell.text for cell in distinct_cells])
+def join_heading_rows(rows: list[list[RuledCell]]) -> list[str]:
+    """One whole heading for each column. Go up, because what a heading spans depends on those under it."""
+    texts = [""] * len(rows[0])
+    for index in reversed(range(len(rows))):
+        upper = spread_headings(rows[index], texts)
+        for column, cell in enumerate(rows[index]):
+            if not index or cell is not rows[index - 1][column]:  # a cell that spans rows is added once
+                texts[column] = join_heading_parts([upper[column], texts[column]])
+    return texts
+
+
+def spread_headings(row: list[RuledCell], below: list[str]) -> list[str]:
+    """The texts of a row of headings, each repeated in the blank cells beside it that it applies to."""
+    texts = [cell.text for cell in row]
+    has_merged_cells = any(cell is following and cell.lines for cell, following in pairwise(row))
+    if has_merged_cells:  # then a heading that was meant for more columns would have been merged too
+        return texts
+    headings = [
+        UpperHeading(text, range(index, index + 1)) for index, text in enumerate(texts) if index and text
+    ]
+    groups = find_groups(headings, below)
+    if len(headings) == 1 and not groups and DATE_OPENING_PATTERN.search(headings[0].text):
+        years = period_columns(headings[0].columns, below)
+        groups = [years] if years else []
+    for heading, group in zip(headings, groups, strict=False):
+        texts[group.start : group.stop] = [heading.text] * len(group)
+    spans = [heading.columns for heading in headings]
+    if not groups and any(below[span.start] and could_span_more(span.start, spans, below) for span in spans):
+        raise UnclearLayout
+    return texts
 
 
 def row_texts(cells: list[RuledCell], cells_above: list[RuledCell]) -> list[str]:

@@ -1,24 +1,32 @@
 """Giving each column of a table its whole heading, from headings that are stacked or span columns."""
 
-import re
-from dataclasses import dataclass
-from itertools import combinations, product
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise, product
+from statistics import median
 
 from .drawings import Drawings
-from .figures import SCALE_PATTERN, YEAR_PATTERN
+from .figures import SCALE_PATTERN
 from .geometry import Box, bounding_box
+from .heading_groups import (
+    DATE_OPENING_PATTERN,
+    UpperHeading,
+    could_span_more,
+    find_groups,
+    names_year,
+    period_columns,
+)
 from .hyphens import join_lines
 from .lines import TextLine
 from .phrases import Phrase
 from .table_columns import UnclearLayout, columns_under, split_phrase
+from .table_rows import OPEN_ENDING_PATTERN, TIGHT_STEP_SHARE
 
 MAX_OFF_CENTER_EMS = 1.2
 MAX_MISALIGNMENT_EMS = 0.7
 MAX_RULE_DISTANCE_EMS = 1.2
-# What differs between the headings of periods, such as "May 29, 2022" and "June 1, 2021".
-DATE_PART_PATTERN = re.compile(
-    r"\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?", re.IGNORECASE
-)
+MAX_WRAPPED_STEP_EMS = 1.45
+CELL_PADDING_EMS = 1.3  # on both sides of a cell together, with one space
+CELL_GAP_EMS = (0.4, 2)  # from the text of one cell to the start of the next
 
 
 @dataclass
@@ -34,6 +42,8 @@ class HeadingStack:
     slots: list[Box]  # one for each column, widened to hold its own headings
     texts: list[str]  # one for each column
     last_line: dict[Phrase, range]  # the columns of each heading of the line that was added last
+    row_step: float  # the usual distance between the lines of the table's body
+    highest: dict[int, Phrase] = field(default_factory=dict)  # the top phrase so far, by column
 
     def add_line(self, spans: dict[Phrase, range]) -> None:
         for phrase, span in reversed(spans.items()):
@@ -41,12 +51,17 @@ class HeadingStack:
                 self.slots[span.start] = bounding_box([self.slots[span.start], phrase])
             for index in span:
                 self.texts[index] = join_heading_parts([phrase.text, self.texts[index]])
+                self.highest[index] = phrase
         self.last_line = spans
 
 
-def read_headings(lines: list[TextLine], columns: list[Box], drawings: Drawings) -> ColumnHeadings:
+def read_headings(
+    lines: list[TextLine], body: list[TextLine], columns: list[Box], drawings: Drawings
+) -> ColumnHeadings:
     """Go up from the lowest line, because what a heading spans depends on the headings under it."""
-    stack = HeadingStack([bounding_box([column]) for column in columns], [""] * len(columns), {})
+    steps = [below.baseline - above.baseline for above, below in pairwise(lines[-1:] + body)]
+    slots = [bounding_box([column]) for column in columns]
+    stack = HeadingStack(slots, [""] * len(columns), {}, median(steps or [0]))
     scales = []
     for line in reversed(lines):
         phrases = [piece for phrase in line.phrases for piece in split_phrase(phrase, stack.slots)]
@@ -74,16 +89,19 @@ def find_spans(phrases: list[Phrase], stack: HeadingStack, drawings: Drawings) -
     slots = stack.slots
     nearest = {phrase: nearest_columns(phrase, slots) for phrase in phrases}
     over_figures = [phrase for phrase in phrases if nearest[phrase].stop > 1]
-    groups = repeating_groups(over_figures, slots, stack.texts)
+    groups = group_columns(phrases, slots, stack.texts)
     spans: dict[Phrase, range] = {}
+    guessed = []  # the headings that have no more than their place to show their columns
     for phrase in phrases:
         own = nearest[phrase]
         span = shaded_columns(phrase, phrases, slots, drawings.shades)
-        if phrase in over_figures:
+        if phrase in over_figures or phrase in groups:
             span = span or underlined_columns(phrase, phrases, slots, drawings.horizontal_rules)
             span = span or groups.get(phrase)
-            if len(over_figures) == 1 and not phrase.text.startswith("("):
-                span = span or period_columns(own, stack.texts)
+            if len(over_figures) == 1:
+                span = span or lone_heading_columns(phrase, own, stack)
+            if not span:
+                guessed.append(phrase)
             span = span or stacked_columns(phrase, stack.last_line)
             taken = [*spans.values(), *(nearest[other] for other in phrases if other is not phrase)]
             span = span or centered_columns(phrase, own, taken, stack)
@@ -91,7 +109,22 @@ def find_spans(phrases: list[Phrase], stack: HeadingStack, drawings: Drawings) -
     for one, other in combinations(spans.values(), 2):
         if set(one) & set(other) and max(len(one), len(other)) > 1:
             raise UnclearLayout
+    if any(is_span_in_doubt(phrase, spans, stack) for phrase in guessed):
+        raise UnclearLayout
     return spans
+
+
+def is_span_in_doubt(phrase: Phrase, spans: dict[Phrase, range], stack: HeadingStack) -> bool:
+    """Whether a heading that was given one column may be meant for several, or for the next one."""
+    column = spans[phrase].start
+    if len(spans[phrase]) > 1 or not stack.texts[column] or is_wrapped(phrase, column, stack):
+        return False
+    if begins_cell(phrase, stack.slots) and stack.slots[column].right < phrase.left:
+        return True
+    # Headings for groups would differ, or they would not tell one group from the next.
+    if sum(other.text == phrase.text for other in spans) == len(spans) > 1:
+        return False
+    return could_span_more(column, list(spans.values()), stack.texts)
 
 
 def nearest_columns(phrase: Phrase, slots: list[Box]) -> range:
@@ -139,31 +172,28 @@ def shaded_columns(phrase: Phrase, line: list[Phrase], slots: list[Box], shades:
     return None
 
 
-def repeating_groups(phrases: list[Phrase], slots: list[Box], below: list[str]) -> dict[Phrase, range]:
-    """The columns of each heading, if different headings each stand over the same run of lower headings.
-
-    "2023" and "2022" over "Shares, Amount, Shares, Amount" is such a case, however they are aligned. So
-    are two years over four columns that have no headings of their own.
-    """
-    if len(phrases) < 2 or len({phrase.text for phrase in phrases}) < len(phrases):
-        return {}
-    for size in range((len(slots) - 1) // len(phrases), 1, -1):
-        for start in range(1, len(slots) - size * len(phrases) + 1):
-            groups = [range(start + size * n, start + size * (n + 1)) for n in range(len(phrases))]
-            runs = {tuple(below[index] for index in group) for group in groups}
-            is_over_own = all(
-                set(nearest_columns(phrase, slots)) <= set(group)
-                for phrase, group in zip(phrases, groups, strict=True)
-            )
-            has_lower_headings = all(below[start : start + size])
-            covers_all_columns = size * len(phrases) == len(slots) - 1
-            if len(runs) == 1 and is_over_own and (has_lower_headings or covers_all_columns):
-                return widen_last_group(dict(zip(phrases, groups, strict=True)), slots, below)
+def group_columns(phrases: list[Phrase], slots: list[Box], below: list[str]) -> dict[Phrase, range]:
+    """The columns of each heading of a line, if the lower headings fall into a group for each."""
+    after_labels = [phrase for phrase in phrases if nearest_columns(phrase, slots).stop > 1]
+    # The first heading may be nearer to the labels than to its own figures.
+    beside_labels = [phrase for phrase in phrases if phrase.left > slots[0].right or phrase in after_labels]
+    for members in (beside_labels, after_labels):
+        if groups := find_groups([place_heading(phrase, slots) for phrase in members], below):
+            return widen_last_group(dict(zip(members, groups, strict=True)), slots, below)
     return {}
+
+
+def place_heading(phrase: Phrase, slots: list[Box]) -> UpperHeading:
+    after = sum(slot.right <= phrase.left for slot in slots)
+    if 0 < after < len(slots) and phrase.right <= slots[after].left:
+        return UpperHeading(phrase.text, range(after - 1, after + 1), is_between=True)
+    return UpperHeading(phrase.text, nearest_columns(phrase, slots))
 
 
 def widen_last_group(groups: dict[Phrase, range], slots: list[Box], below: list[str]) -> dict[Phrase, range]:
     """Give the last heading the next column too, if it then stands in its group as the first heading does."""
+    if len(groups) < 2:
+        return groups
     first, *_, last = groups
     group = groups[last]
     if group.stop == len(slots) or not below[group.stop]:
@@ -187,18 +217,47 @@ def edge_offsets(box: Box, other: Box) -> tuple[float, float, float]:
     return box.left - other.left, box.center_x - other.center_x, box.right - other.right
 
 
-def period_columns(own: range, below: list[str]) -> range | None:
-    """The run of different periods, such as "2023, 2022, 2021", that a line's only heading stands over."""
-    shapes = [DATE_PART_PATTERN.sub("", text) if YEAR_PATTERN.search(text) else None for text in below]
-    shape = shapes[own.start]
-    if shape is None or any(shapes[index] != shape for index in own):
+def lone_heading_columns(phrase: Phrase, own: range, stack: HeadingStack) -> range | None:
+    """The years under a line's only heading. "Restated" over just one of them may be meant for that one."""
+    slots = stack.slots
+    fits_one_cell = len(own) == 1 and phrase.width < cell_width(own.start, slots)
+    is_over_one = fits_one_cell and (is_aligned(phrase, slots[own.start]) or begins_cell(phrase, slots))
+    if phrase.text.startswith("(") or (is_over_one and not DATE_OPENING_PATTERN.search(phrase.text)):
         return None
-    start, stop = own.start, own.stop
-    while start > 1 and shapes[start - 1] == shape:
-        start -= 1
-    while stop < len(shapes) and shapes[stop] == shape:
-        stop += 1
-    return range(start, stop) if len(set(below[start:stop])) == stop - start else None
+    return period_columns(own, stack.texts)
+
+
+def cell_width(column: int, slots: list[Box]) -> float:
+    """An estimate, from how far the column is from each of its neighbours."""
+    widths = [slots[column].right - slots[column - 1].right]
+    if column + 1 < len(slots):
+        widths.append(slots[column + 1].left - slots[column].left)
+    return min(widths)
+
+
+def begins_cell(phrase: Phrase, slots: list[Box]) -> bool:
+    """Whether a heading begins just after a column, as it does at the left of the next column's cell."""
+    low, high = CELL_GAP_EMS
+    return any(
+        low < (phrase.left - before.right) / phrase.size < high and phrase.right < after.right
+        for before, after in pairwise(slots)
+    )
+
+
+def is_wrapped(phrase: Phrase, column: int, stack: HeadingStack) -> bool:
+    """Whether a phrase is only an earlier line of the heading under it, and so is in that column's cell."""
+    lower = stack.highest[column]
+    if not is_aligned(phrase, lower):
+        return False
+    if lower.text[0].islower() or lower.text[0] == "(" or OPEN_ENDING_PATTERN.search(phrase.text):
+        return True
+    step = lower.baseline - phrase.baseline
+    if step < stack.row_step * TIGHT_STEP_SHARE:
+        return True
+    # The lines of a cell are as far apart as the rows are. So it counts whether the cell had room for more.
+    needed = phrase.width + lower.words[0].width + phrase.size * CELL_PADDING_EMS
+    is_full = needed > cell_width(column, stack.slots)
+    return is_full and step < phrase.size * MAX_WRAPPED_STEP_EMS and not names_year(phrase.text)
 
 
 def stacked_columns(phrase: Phrase, line_below: dict[Phrase, range]) -> range | None:
@@ -217,6 +276,8 @@ def centered_columns(phrase: Phrase, own: range, taken: list[range], stack: Head
     """The widest run of columns on which a heading is centred, among those that no other heading has."""
     slots = stack.slots
     if len(own) == 1 and (is_aligned(phrase, slots[own.start]) or not stack.texts[own.start]):
+        return None
+    if begins_cell(phrase, slots):
         return None
     first = max([1, *(span.stop for span in taken if span.stop <= own.start)])
     last = min([len(slots), *(span.start for span in taken if span.start >= own.stop)])
