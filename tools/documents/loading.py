@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pypdfium2
 from pydantic import TypeAdapter
 
 from .. import workers
@@ -21,6 +22,7 @@ from .errors import refuse_if_damaged
 from .formats import PDF, TEXT, SourceFile, read_document
 from .limits import ReadingLimits, read_within_limit
 from .ocr.stored_pages import StoredPages, recognised_section
+from .ocr.text_layers import has_recognised_layer
 from .outline import OutlineEntry, outline_from_blocks
 from .scans import waiting_pages
 
@@ -73,7 +75,7 @@ class LazyDocument:
             def get_page(number: int) -> pdf.LaidOutPage:
                 if number not in laid_out:
                     workers.report(f"Reading {self.source.name}, page {number} of {len(plain.pages)}")
-                    laid_out[number] = pdf.lay_out(file, plain, number)
+                    laid_out[number] = lay_out_pdf_page(file, plain, number)
                 return laid_out[number]
 
             for number in numbers:
@@ -154,9 +156,15 @@ def parse(source: SourceFile) -> ParsedFile:
                 sections.append(pdf.plain_section(file, plain, number))
             else:
                 workers.report(f"Reading {source.name}, page {number} of {len(plain.pages)}")
-                laid_out[number] = pdf.lay_out(file, plain, number)
+                laid_out[number] = lay_out_pdf_page(file, plain, number)
                 sections.append(laid_out[number].section)
         return ParsedFile(pdf.make_document(file, sections), plain, laid_out)
+
+
+def lay_out_pdf_page(file: pypdfium2.PdfDocument, plain: pdf.PlainPdf, number: int) -> pdf.LaidOutPage:
+    page = pdf.lay_out(file, plain, number)
+    page.section.is_recognised = not page.section.is_picture and has_recognised_layer(file, number)
+    return page
 
 
 def cache_key(source: SourceFile) -> str:

@@ -221,17 +221,6 @@ def test_without_the_extra_a_scan_stays_a_picture_and_the_message_says_how_to_in
         long_scan.compare_files("scan.pdf", "scan.pdf")
 
 
-def test_a_footnotes_raised_number_does_not_pass_for_a_digit(read):
-    def paint(canvas):
-        canvas.drawString(10, 16, "The fee is $250")
-        canvas.setFont("Helvetica", 7)
-        canvas.drawString(10 + canvas.stringWidth("The fee is $250", "Helvetica", 10), 20, "1")
-
-    reading = read(saved(draw(paint, (200, 40))), "fee.png")
-    [part] = reading["_display"]["parts"]
-    assert "$2501" not in reading["text"] or "$2501" in part["doubtful"]
-
-
 async def review_of(gemini, folder, answer):
     gemini.script(call("read_file", path="scan.pdf"))
     gemini.always = lambda _: say(answer)

@@ -43,7 +43,8 @@ def looks_misread(text: str, marks: list[Box], line: InkLine) -> bool:
 
 def disagrees_with_ink(text: str, marks: list[Box], line: InkLine) -> bool:
     ascent, baseline = line.ascent, line.baseline
-    # The model reads a footnote's raised number as one more digit, so that $250¹ becomes $2501.
+    marks = [mark for mark in marks if mark not in line.raised_marks] or marks
+    # A raised mark that was not read as one may have become one more digit, so that $250¹ is $2501.
     has_raised = any(mark.bottom < baseline - ascent * 0.3 and mark.height > ascent * 0.4 for mark in marks)
     if has_raised and not HIGH_SIGNS & set(text):
         return True
@@ -57,7 +58,7 @@ def disagrees_with_ink(text: str, marks: list[Box], line: InkLine) -> bool:
 
 def mark_doubts_from_page(words: list[RecognisedWord]) -> None:
     """Mark the figures that the rest of their page throws doubt on."""
-    figures = [word for word in words if has_digit(word.text)]
+    figures = [word for word in words if has_digit(word.text) and not word.is_struck]
 
     # A blurred comma looks like a point. A page that writes 1,234 is unlikely to write 1.234 too.
     by_separator: dict[str, list[RecognisedWord]] = {",": [], ".": []}

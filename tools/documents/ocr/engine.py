@@ -80,3 +80,8 @@ def read_line(line: Pixels, left: float = 0) -> list[ReadCharacter]:
 def narrow_form(character: str) -> str:
     """The model was trained on Chinese too, and may write its wide forms of brackets and commas."""
     return normalize("NFKC", character) if "\uff01" <= character <= "\uff5e" else character
+
+
+def is_ideograph(character: str) -> bool:
+    """Whether a character is Chinese, Japanese or Korean."""
+    return character >= "\u2e80" and character.isalpha()

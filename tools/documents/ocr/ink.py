@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from ..pdf.geometry import Box, bounding_box
-from .engine import Pixels
+from .engine import Pixels, ReadCharacter, read_line
 
 NEIGHBOURHOOD_PIXELS = 41
 MIN_CONTRAST = 40  # of 255, between ink and the paper around it
@@ -32,12 +32,14 @@ class InkLine:
     box: Box
     line_height: float  # the usual height of a line's box on its page
     marks: list[Box] = field(default_factory=list)  # each is a connected patch of ink, such as a letter
+    raised_marks: list[Box] = field(default_factory=list)  # those of the marks that were read as raised
 
     @property
     def tall_marks(self) -> list[Box]:
         """The letters and digits, without the punctuation."""
-        tallest = max(mark.height for mark in self.marks)
-        return [mark for mark in self.marks if mark.height > tallest * 0.45]
+        marks = [mark for mark in self.marks if mark not in self.raised_marks] or self.marks
+        tallest = max(mark.height for mark in marks)
+        return [mark for mark in marks if mark.height > tallest * 0.45]
 
     @property
     def baseline(self) -> float:
@@ -62,18 +64,32 @@ class InkLine:
             return False
         return is_flat(self.marks[0]) and self.marks[0].height < self.line_height * MAX_DASH_THICKNESS
 
+    def is_level_with(self, box: Box) -> bool:
+        return self.box.top < box.center_y < self.box.bottom
+
 
 def is_flat(mark: Box) -> bool:
     return mark.width > mark.height * 2
 
 
-def find_ink(picture: Pixels) -> Pixels:
+def find_ink(
+    picture: Pixels, threshold_share: float = 1, neighbourhood: int = NEIGHBOURHOOD_PIXELS
+) -> Pixels:
     """1 where a pixel is darker than the paper around it, which a shadow or a stripe may have darkened."""
     smooth = cv2.GaussianBlur(picture, (3, 3), 0)
-    paper = cv2.medianBlur(smooth, NEIGHBOURHOOD_PIXELS)
+    paper = cv2.medianBlur(smooth, neighbourhood)
     darkness = cv2.subtract(paper, smooth)
     threshold, _ = cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)
-    return np.asarray(darkness > max(threshold, MIN_CONTRAST), dtype=np.uint8)
+    return np.asarray(darkness > max(threshold, MIN_CONTRAST) * threshold_share, dtype=np.uint8)
+
+
+def darkness_in(picture: Pixels, box: Box) -> Pixels:
+    """How much darker each pixel of a box is than the paper in and around the box."""
+    left, top, right, bottom = int(box.left), int(box.top), int(box.right), int(box.bottom)
+    margin = (bottom - top) // 2
+    around = picture[max(top - margin, 0) : bottom + margin, max(left - margin, 0) : right + margin]
+    paper = float(np.quantile(around, 0.7))
+    return np.asarray((paper - picture[top:bottom, left:right].astype(np.float32)).clip(0))
 
 
 def find_patches(ink: Pixels) -> list[Box]:
@@ -129,6 +145,28 @@ def could_be_character(mark: Box, line_height: float) -> bool:
     if is_flat(mark) and mark.height < line_height * MAX_DASH_THICKNESS:
         return MIN_DASH_LENGTH < mark.width / line_height < 1.2
     return MIN_CHARACTER_HEIGHT < mark.height / line_height < 1 and mark.width < line_height * 4
+
+
+def read_characters(line: InkLine, picture: Pixels) -> list[ReadCharacter]:
+    box = bounding_box([line.box, *line.marks])
+    left, top = max(int(box.left) - 2, 0), max(int(box.top), 0)
+    crop = picture[top : max(int(box.bottom) + 1, 0), left : max(int(box.right) + 3, 0)]
+    if crop.size == 0:
+        return []
+    margin = crop.shape[0] // 4  # the model drops a character that touches the edge
+    paper = (float(np.median(crop)),)
+    padded = cv2.copyMakeBorder(crop, 0, 0, margin, margin, cv2.BORDER_CONSTANT, value=paper)
+    return read_line(padded, left - margin)
+
+
+def is_light_on_dark(line: InkLine, picture: Pixels) -> bool:
+    """The marks of such a line are only the gaps between its letters."""
+    box = line.box
+    area = picture[max(int(box.top), 0) : int(box.bottom) + 1, max(int(box.left), 0) : int(box.right) + 1]
+    if area.size == 0:
+        return False
+    darkest, usual, lightest = np.quantile(area, [0.02, 0.5, 0.98])
+    return bool(lightest - usual > (usual - darkest) * 2)
 
 
 def stroke_width(line: InkLine, picture: Pixels) -> float:

@@ -69,5 +69,7 @@ def level_row(row: list[RecognisedWord], usual_size: float) -> list[Word]:
     for word in sorted(row, key=lambda word: word.left):
         size = usual_size if abs(word.size / usual_size - 1) < MAX_SIZE_ERROR else word.size
         box = Box(word.left, baseline, word.right, baseline)
-        words.append(make_word(word.text, box, baseline, Font("", size, word.is_bold)))
+        placed = make_word(word.text, box, baseline, Font("", size, word.is_bold))
+        placed.style = "struck out" if word.is_struck else ""
+        words.append(placed)
     return words

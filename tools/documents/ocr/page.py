@@ -14,6 +14,7 @@ class RecognisedWord:
     size: float  # of its font
     is_bold: bool = False
     is_doubtful: bool = False  # it may have been misread
+    is_struck: bool = False
 
 
 @dataclass
