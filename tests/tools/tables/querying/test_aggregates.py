@@ -4,6 +4,7 @@ import re
 
 import pytest
 from pptx import Presentation
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from fakes.reports import INCOME, save_pdf_tables, save_word_table
 from glassloop.tools import Files, Tables
@@ -217,6 +218,25 @@ def test_the_parts_of_a_table_can_be_read_singly_or_joined_by_hand(costs, ask):
     assert ask(f"""SELECT sum("2031") FROM ({parts}) WHERE item <> 'Total'""")[0] == [[563]]
     with pytest.raises(ValueError, match="is a total"):
         ask(f"""SELECT sum("2031") FROM ({parts})""")
+
+
+@pytest.mark.parametrize("repeated_rows", [0, 1])
+@pytest.mark.parametrize("style", [[], [("GRID", (0, 0), (-1, -1), 0.5, "black")]])
+def test_a_long_invoice_is_one_table_with_or_without_repeated_headings(folder, ask, repeated_rows, style):
+    rows = [["Item", "Units", "Cost"], *([f"Part {n}", "2", f"{n}.50"] for n in range(100))]
+    table = Table([*rows, ["Total", "200", "5,000.00"]], [200, 80, 80], style=style, repeatRows=repeated_rows)
+    SimpleDocTemplate(str(folder / "r.pdf")).build([table])
+    with pytest.raises(ValueError, match=r"'r.pdf/pages 1-3'"):
+        ask("SELECT sum(Cost) FROM 'r.pdf/page 1'")
+    assert ask("SELECT sum(Cost) FROM 'r.pdf/pages 1-3' WHERE Item <> 'Total'")[0] == [[5000]]
+
+
+def test_tables_with_the_same_headings_and_their_own_titles_stay_apart(folder, ask):
+    header = ["", "2031", "2030"]
+    costs = [header, ["Wages", "410", "380"], ["Rent", "95", "90"], ["Power", "12", "14"]]
+    sales = [header, ["Shops", "31", "28"], ["Online", "7", "9"], ["Fairs", "5", "4"]]
+    save_pdf_tables(folder / "r.pdf", [("Costs", costs)], [("Sales", sales)])
+    assert ask("""SELECT sum("2031") FROM 'r.pdf/page 1'""")[0] == [[517]]
 
 
 def test_a_table_runs_on_over_slides_only_if_the_title_says_so(folder, ask):
