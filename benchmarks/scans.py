@@ -24,6 +24,7 @@ from glassloop.tools.documents.ocr.stored_pages import page_blocks
 from glassloop.tools.documents.table import DocumentTable
 
 FIGURE_PATTERN = re.compile(r"\(?\d(?:[\d,.]*\d)?\)?")
+STRIKE_OR_BOX_PATTERN = re.compile(r"\[struck out|\[Tick box|[☐☒]")  # these pages have none
 YEAR_PATTERN = re.compile(r"\b20\d\d\b")
 
 
@@ -109,6 +110,7 @@ def measure(name: str, number: int, dpi: int, spoil: Callable[[Image.Image], Ima
             "wrong and not doubtful": sum(count for text, count in misread.items() if text not in doubtful),
             "cells": count_cells(expected.blocks).total(),
             "in the right row and column": (count_cells(expected.blocks) & count_cells(blocks)).total(),
+            "false strikes and boxes": len(STRIKE_OR_BOX_PATTERN.findall("\n".join(render_blocks(blocks)))),
             "processor seconds": round(seconds),
         }
     )

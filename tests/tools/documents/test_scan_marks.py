@@ -168,11 +168,11 @@ async def marks_of(gemini, folder, name, answer):
     return next(event for event in run.log.events if event.type == "review").marks
 
 
-@pytest.mark.parametrize(("price", "verdict"), [("$90", "unsourced"), ("$75", "matched")])
-async def test_a_struck_price_confirms_nothing(gemini, tmp_path, with_ocr, price, verdict):
-    (tmp_path / "offer.jpg").write_bytes(scan([["The price is ", lined("$90"), " $75 now."]], dpi=300))
-    [mark] = await marks_of(gemini, tmp_path, "offer.jpg", f"The price is {price}.")
-    assert mark.verdict == verdict
+async def test_a_struck_price_confirms_nothing(gemini, tmp_path, with_ocr):
+    lines = [["The price is ", lined("$90"), " now."], ["The deposit is $75."]]
+    (tmp_path / "offer.jpg").write_bytes(scan(lines, dpi=300))
+    marks = await marks_of(gemini, tmp_path, "offer.jpg", "The price is $90. The deposit is $75.")
+    assert [mark.verdict for mark in marks] == ["unsourced", "matched"]
 
 
 @pytest.mark.parametrize("place", ["invisible", "under the picture", "on the picture"])

@@ -18,7 +18,9 @@ WELL_FORMED_PATTERN = re.compile(
 )
 LETTER_FOR_DIGIT_PATTERN = re.compile(r"\d[.,]?[OoIlSB][.,]?\d|\d[.,]?[OoIl]\b|\b[OoIlS][.,]?\d")
 THOUSANDS_PATTERN = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([.,])\d{3}(?!\d)")  # 1,234 or 1.234
-HIGH_SIGNS = set("%\"'’‘“”*°®™=")
+# The signs that stand above the baseline, each with its number of marks.
+HIGH_SIGN_MARKS = dict.fromkeys("%'’‘*°®=", 1) | dict.fromkeys('"“”™', 2)
+MAX_DEGREE_ASPECT = 1.2
 MIN_FIGURES_TO_JUDGE_PAGE = 8
 MAX_DOUBTFUL_SHARE = 0.25
 
@@ -45,8 +47,10 @@ def disagrees_with_ink(text: str, marks: list[Box], line: InkLine) -> bool:
     ascent, baseline = line.ascent, line.baseline
     marks = [mark for mark in marks if mark not in line.raised_marks] or marks
     # A raised mark that was not read as one may have become one more digit, so that $250¹ is $2501.
-    has_raised = any(mark.bottom < baseline - ascent * 0.3 and mark.height > ascent * 0.4 for mark in marks)
-    if has_raised and not HIGH_SIGNS & set(text):
+    raised = [mark for mark in marks if mark.bottom < baseline - ascent * 0.3 and mark.height > ascent * 0.4]
+    if len(raised) > sum(HIGH_SIGN_MARKS.get(character, 0) for character in text):
+        return True
+    if "°" in text and any(mark.height > mark.width * MAX_DEGREE_ASPECT for mark in raised):  # 10⁹ as 10°
         return True
     first = marks[0]
     has_minus = is_flat(first) and first.height < ascent * 0.3 and first.bottom < baseline - ascent * 0.2

@@ -77,6 +77,10 @@ def read_line(line: Pixels, left: float = 0) -> list[ReadCharacter]:
     return characters
 
 
+def spell(characters: list[ReadCharacter]) -> str:
+    return "".join(f" {each.text}" if each.follows_space else each.text for each in characters)
+
+
 def narrow_form(character: str) -> str:
     """The model was trained on Chinese too, and may write its wide forms of brackets and commas."""
     return normalize("NFKC", character) if "\uff01" <= character <= "\uff5e" else character

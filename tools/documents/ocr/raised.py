@@ -4,7 +4,7 @@ import re
 from unicodedata import normalize
 
 from ..pdf.geometry import Box, bounding_box
-from .engine import Pixels, ReadCharacter
+from .engine import Pixels, ReadCharacter, spell
 from .ink import InkLine, darkness_in
 
 RAISED_TEXT_PATTERN = re.compile(r"[(\d)]+|\(?[a-z]\)?|(?:\([a-z]\))+")
@@ -31,6 +31,8 @@ def take_raised(characters: list[ReadCharacter], line: InkLine, picture: Pixels)
     for group in group_marks(raised_marks(characters, line, picture), line.ascent):
         place = bounding_box(group)
         within = [each for each in characters if place.left - slack < each.x < place.right + slack]
+        while within and within[0].text in ".,":  # a mark that follows a full stop may overhang it
+            del within[0]
         texts = [normalize("NFKC", each.text) for each in within if each.text != ","]
         is_read = len(texts) == len(group) and RAISED_TEXT_PATTERN.fullmatch("".join(texts))
         if is_read and is_at_edge_of_word(within, characters):
@@ -44,8 +46,7 @@ def is_at_edge_of_word(group: list[ReadCharacter], characters: list[ReadCharacte
     start, end = characters.index(group[0]), characters.index(group[-1]) + 1
     if start == 0 or group[0].follows_space:
         return not group[0].text.isalpha()
-    after = "".join((" " if each.follows_space else "") + each.text for each in characters[end : end + 2])
-    return not WORD_GOES_ON_PATTERN.match(after)
+    return not WORD_GOES_ON_PATTERN.match(spell(characters[end : end + 2]))
 
 
 def raised_marks(characters: list[ReadCharacter], line: InkLine, picture: Pixels) -> list[Box]:

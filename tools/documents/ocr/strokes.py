@@ -48,15 +48,17 @@ class LinePicture:
         self.ink = self.darkness > MIN_LETTER_DARKNESS
 
     def crossing_strokes(self) -> list[Pixels]:
-        strokes = self.find_strokes(MIN_LENGTH)
-        # Every character has pieces as short as a stroke through one digit, but they do not stick out of it.
-        pieces = [
-            piece for piece in self.find_strokes(MIN_LENGTH_ON_ONE_CHARACTER) if is_short_and_flat(piece)
-        ]
-        if pieces:
-            has_letter = self.letter_columns(np.any(pieces, axis=0))
-            strokes += [piece for piece in pieces if sticks_out(piece, has_letter)]
+        pieces = self.find_strokes(MIN_LENGTH_ON_ONE_CHARACTER)
+        strokes = self.find_strokes(MIN_LENGTH) + [piece for piece in pieces if is_short_and_flat(piece)]
         return [stroke for stroke in strokes if self.crosses_letters(stroke)]
+
+    def sticks_out(self, stroke: Pixels, strokes: list[Pixels]) -> bool:
+        """Whether both ends of a stroke are clear of letters, as those of a character's own bar are not."""
+        has_letter = self.letter_columns(np.any(strokes, axis=0))
+        left, right = extent(stroke)
+        return (
+            not has_letter[max(left - 2, 0) : left + 1].any() and not has_letter[right - 1 : right + 2].any()
+        )
 
     def find_strokes(self, length: float) -> list[Pixels]:
         levels = (self.darkness.clip(0, 1) * 255).astype(np.uint8)
@@ -74,6 +76,10 @@ class LinePicture:
 
     def row_at(self, height: float) -> int:
         return max(round(self.baseline - height * ASCENT_PIXELS), 0)
+
+    def length_of(self, stroke: Pixels) -> float:
+        left, right = extent(stroke)
+        return (right - left) / ASCENT_PIXELS
 
     def height_of(self, stroke: Pixels) -> float:
         rows, _ = np.nonzero(stroke)
@@ -93,7 +99,10 @@ class LinePicture:
         ink = cv2.dilate(self.ink.astype(np.uint8), np.ones((1, 5), np.uint8)) > 0
         above = (ink & (rows < middles - ASCENT_PIXELS * MIN_CROSSING)).any(axis=0)
         below = (ink & (rows > middles + ASCENT_PIXELS * MIN_CROSSING)).any(axis=0)
-        return bool(min(above[columns].mean(), below[columns].mean()) > MIN_CROSSED_SHARE)
+        # Small letters hardly reach above a high strike, but no dash is as long as several words.
+        is_long = columns.sum() > MAX_STRAIGHT_LENGTH * ASCENT_PIXELS * 2
+        is_crossed_above = above[columns].mean() > (MIN_CROSSED_SHARE / 5 if is_long else MIN_CROSSED_SHARE)
+        return bool(is_crossed_above and below[columns].mean() > MIN_CROSSED_SHARE)
 
     def clarity(self, stroke: Pixels) -> float:
         """How evenly dark a stroke is, plus its contrast with what is beside it. Each is at most about 1."""
@@ -168,8 +177,3 @@ def is_short_and_flat(stroke: Pixels) -> bool:
     left, right = extent(stroke)
     is_flat = stroke.any(axis=1).sum() < (right - left) * 0.6
     return bool(is_flat and right - left < MIN_LENGTH * ASCENT_PIXELS * 1.2)
-
-
-def sticks_out(stroke: Pixels, has_letter: Pixels) -> bool:
-    left, right = extent(stroke)
-    return not has_letter[max(left - 2, 0) : left + 1].any() and not has_letter[right - 1 : right + 2].any()

@@ -32,7 +32,8 @@ MIN_CLEARANCE = 0.3
 MAX_SIZE_RATIO = 1.2  # between the boxes of one list
 MIN_LONE_BOX_PIXELS = 16  # a smaller ticked box looks like a blurred letter
 FAINT_INK_SHARE = 0.6  # of the usual threshold, since a box's outline is often thinner than the letters
-MIN_ENTRY_CONFIDENCE = 0.7
+MIN_ENTRY_CONFIDENCE = 0.55
+MIN_LONE_LETTER_CONFIDENCE = 0.95
 TICK_LETTERS = "xXvV"
 
 
@@ -185,7 +186,9 @@ def is_read_as_text(box: Box, lines: list[InkLine], picture: Pixels, only_in_wor
             if not pair[1].follows_space and all(each.text.isalpha() for each in pair):
                 in_words.update(pair)
         for each in characters:
-            is_text = is_entry(each) and (each in in_words or not only_in_word)
+            # A box that stands alone is sometimes read as a nought, or with little confidence as a letter.
+            is_sure_letter = each.text.isalpha() and each.confidence > MIN_LONE_LETTER_CONFIDENCE
+            is_text = is_entry(each) and (each in in_words or is_sure_letter or not only_in_word)
             if box.left < each.x < box.right and (is_text or (is_chinese and is_ideograph(each.text))):
                 return True
     return False
