@@ -7,6 +7,7 @@ import sympy as sp
 
 from ..workers import Refusal
 from .answers import Answer
+from .odd_roots import list_points_beside, list_points_between, make_roots_real_at
 from .reading.building import Builder, Expr
 from .reading.problem import Problem
 from .reading.tree import Node
@@ -46,6 +47,12 @@ def perform(problem: Problem, builder: Builder) -> Answer:
             return recurrences.solve(problem.items, problem.unknowns[0], symbols[0], point)
 
     operand = build_operand(problem, builder)
+    if lower is not None and upper is not None:
+        operand = make_roots_real_at(operand, list_points_between(symbols[0], lower, upper))
+    elif problem.operation in ("limit", "series"):
+        side = problem.side if problem.operation == "limit" else "+"
+        operand = make_roots_real_at(operand, list_points_beside(symbols[0], point, side))
+
     match problem.operation:
         case "differentiate":
             return differentiate(operand, symbols, problem.order)

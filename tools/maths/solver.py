@@ -9,6 +9,7 @@ import sympy as sp
 from ..workers import Refusal
 from . import functions, operations
 from .answers import Answer, CheckVerdict, is_finished, try_simplify
+from .odd_roots import make_roots_real_at
 from .printing import format_answer, format_conditions
 from .reading.arguments import read_problem
 from .reading.building import Builder, Expr
@@ -182,7 +183,7 @@ def substitute(answer: Answer, values: dict[str, Expr]) -> Answer:
     if not general.has(*point):
         return answer
 
-    value = general.subs(point, simultaneous=True)
+    value = make_roots_real_at(general, [point]).subs(point, simultaneous=True)
     # SymPy gives sign(0) a value, but the derivative of |x|, which is sign(x), has none at 0.
     is_at_jump = any(step.args[0].subs(point) == 0 for step in general.atoms(sp.sign, sp.Heaviside))
     if is_at_jump or not is_finished(value):

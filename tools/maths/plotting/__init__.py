@@ -14,6 +14,7 @@ import sympy as sp
 
 from ...workers import Refusal
 from ..checking.numbers import value_of
+from ..odd_roots import make_roots_real
 from ..reading.arguments import read_value, read_variables
 from ..reading.building import Builder, Expr
 from ..reading.parser import parse
@@ -138,7 +139,7 @@ def make_line(node: Node, x: Expr, start: float, end: float) -> PlotLine:
 
 
 def build_formula(node: Node) -> Expr:
-    value = Builder().build(node)
+    value = make_roots_real(Builder().build(node))
     if not isinstance(value, sp.Expr) or value.is_Matrix:
         raise Refusal(WHAT_TO_GIVE)
     return value
@@ -164,5 +165,5 @@ def read_bound(text: str) -> float:
     node = read_value(text, set())
     if node is None:
         return math.nan
-    value = Builder().build(node)
+    value = make_roots_real(Builder().build(node))
     return to_coordinate(value_of(value)) if value.is_number else math.nan

@@ -37,11 +37,22 @@ def find_cautions(item: Node, upper: Node | None = None) -> Iterator[Caution]:
             "Degrees were read as an angle and turned into radians. To keep degrees, leave them out.",
             blocks_verification=value.written_as != "degrees",
         )
+    yield from find_constant_cautions(item)
     for node in item.walk():
         if node.kind == "call":
             refuse_unclear_percentile(node)
             if caution := find_call_caution(node, item, upper):
                 yield caution
+
+
+def find_constant_cautions(item: Node) -> Iterator[Caution]:
+    """Say that i or e was read as a constant, as the writer may have meant an interest rate or an energy."""
+    constants = [node.text for node in item.walk() if node.kind == "constant"]
+    bases = [node.args[0] for node in item.walk() if node.kind == "power"]
+    if "I" in constants:
+        yield Caution("i and I are the imaginary unit. For a variable, use another letter.")
+    if constants.count("E") > bases.count(Node("constant", text="E")):  # e^x leaves no doubt
+        yield Caution("e and E are Euler's number. For a variable, use another letter.")
 
 
 def find_call_caution(call: Node, item: Node, upper: Node | None) -> Caution | None:

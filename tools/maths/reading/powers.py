@@ -40,7 +40,7 @@ def power(base: Any, exponent: Any) -> Any:
         if exponent.q > MAX_EXACT_ROOT_INDEX and base > 0 and base != 1:
             return sp.Pow(base, exponent, evaluate=False).evalf(WORKING_DIGITS)
     if base.is_number and base.is_negative and exponent.is_Rational and exponent.q % 2 == 1:
-        return (-1) ** exponent.p * (-base) ** exponent
+        return sp.S.NegativeOne**exponent.p * (-base) ** exponent
     return base**exponent
 
 

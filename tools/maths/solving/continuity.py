@@ -41,7 +41,8 @@ def restrict_to_intervals(answer: Answer, cause: Expr) -> Answer:
 
 def use_real_logarithms(antiderivative: Expr, f: Expr, x: Expr) -> Expr | None:
     """Write log|u| for log(u), which jumps by pi*I where u changes sign. Then remove any other jumps."""
-    real = antiderivative.replace(sp.log, lambda u: sp.log(sp.Abs(u, evaluate=False) if u.has(x) else u))
+    real = antiderivative.replace(sp.atanh, lambda u: sp.log((1 + u) / (1 - u)) / 2)
+    real = real.replace(sp.log, lambda u: sp.log(sp.Abs(u, evaluate=False) if u.has(x) else u))
     if real == antiderivative or not is_derivative(f, real, x, domain=f):
         return None
     return subtract_jumps(real, f, x)
@@ -70,6 +71,8 @@ def find_steps(antiderivative: Expr, cause: Expr, x: Expr) -> Expr:
         signs = {zero: (x - zero) / abs(x - zero) for zero in zeros}
         return sp.Add(*(measure_jump(antiderivative, x, zero) / 2 * sign for zero, sign in signs.items()))
 
+    while cause.subs(x, x + period / 2).expand() == cause.expand():  # SymPy's may not be the shortest.
+        period /= 2
     zeros = sorted({zero % period for zero in zeros}, key=lambda zero: zero / period)
     sizes = [measure_jump(antiderivative, x, zero) for zero in zeros]
     if len(zeros) == 2 and zeros[1] - zeros[0] == period / 2 and sizes[0] == sizes[1]:

@@ -17,6 +17,7 @@ from ..checking.identities import is_same
 from ..checking.numbers import Number, all_agree, is_real, value_of
 from ..checking.roots import is_zero_on_an_interval, satisfies
 from ..clock import attempt, expired_budgets
+from ..odd_roots import make_roots_real
 from ..printing import value_to_latex
 from ..reading.building import Builder, Expr
 from ..reading.tree import Node, as_equation
@@ -47,6 +48,8 @@ def solve(
         return congruences.solve(system, unknowns, conditions)
 
     equations = build_equations(equation_nodes, builder)
+    if len(unknowns) == 1 and sp.Tuple(*equations).free_symbols == {x}:
+        equations = [make_roots_real(equation) for equation in equations]
     if len(equations) == len(unknowns) == 1:
         (expr,) = equations
         if is_same(sp.S.Zero, expr) and attempt(1, lambda: sp.simplify(expr)) == 0:

@@ -13,6 +13,7 @@ from ..checking.inequalities import is_solution_set
 from ..checking.integrals import list_singular_parts
 from ..checking.numbers import function_of, value_of
 from ..checking.roots import find_real_roots
+from ..odd_roots import make_roots_real
 from ..printing import TextPrinter, value_to_latex
 from ..reading.building import Expr
 from .exact_forms import to_exact_if_simple
@@ -26,7 +27,7 @@ def solve(condition: Expr, unknowns: list[Expr], lower: Expr, upper: Expr) -> An
     x = unknowns[0]
     if len(unknowns) > 1 or condition.free_symbols - {x}:
         raise Refusal("An inequality can have one variable only. Give the other letters values.")
-    condition = condition.replace(is_odd_root, to_real_root)
+    condition = make_roots_real(condition)
     differences = [relation.lhs - relation.rhs for relation in condition.atoms(Relational)]
 
     domain = sp.Interval(lower, upper)
@@ -63,16 +64,6 @@ def solve_identity(difference: Expr, x: Expr, condition: Expr) -> Answer:
     return present_region(Answer(region, zero.verdict), x).with_notes(
         "It holds wherever both sides are defined."
     )
-
-
-def is_odd_root(expr: Expr) -> bool:
-    return bool(expr.is_Pow and expr.exp.is_Rational and expr.exp.q > 1 and expr.exp.q % 2 == 1)
-
-
-def to_real_root(power: Expr) -> Expr:
-    """Rewrite a power such as x^(2/3), which SymPy takes to be complex where x is negative."""
-    magnitude = abs(power.base) ** power.exp
-    return magnitude if power.exp.p % 2 == 0 else sp.sign(power.base) * magnitude
 
 
 def solve_with_sympy(condition: Expr, x: Expr, domain: Expr) -> Expr | None:

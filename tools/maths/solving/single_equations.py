@@ -83,6 +83,11 @@ def solve_polynomial(expr: Expr, x: Expr) -> tuple[list[Expr], list[str]]:
 
 def solve_with_sympy(expr: Expr, x: Expr) -> list[Expr]:
     """Return the roots that SymPy finds, with x taken to be real unless the equation is complex."""
+    if signs := expr.atoms(sp.sign):
+        # SymPy cannot solve with sign(u), as in a real cube root, so each sign is tried. The caller checks.
+        (u,) = min(signs, key=str).args
+        cases = [expr.xreplace({sp.sign(u): sign, abs(u): sign * u}) for sign in (sp.S.One, -sp.S.One)]
+        return [root for case in cases for root in solve_with_sympy(case, x)]
     real_symbols = [] if expr.has(sp.I) else [x]
     return attempt(2, lambda: call_assuming(sp.solve, expr, x, symbols=real_symbols, real=True)) or []
 
