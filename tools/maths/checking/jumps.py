@@ -39,7 +39,8 @@ def list_suspect_points(
 ) -> Iterator[tuple[Expr, Number]]:
     """Yield the points at which an expression may jump, each after the expression that is zero there."""
     grid = make_grid(lower, upper)
-    parts = list_singular_parts(expr, x)
+    # The u of any |u| is listed too. It has the same zeros, and a far simpler derivative.
+    parts = [part for part in list_singular_parts(expr, x) if not isinstance(part, sp.Abs)]
     parts += [call.args[0] for call in expr.atoms(sp.acot, sp.atan2) if call.has(x)]
     for part in sorted(parts, key=sp.default_sort_key):
         searches = [(part, function_of(part, x, values))]

@@ -57,7 +57,7 @@ def subtract_jumps(antiderivative: Expr, f: Expr, x: Expr) -> Expr | None:
             return None
         causes.append(cause)
         steps = call_assuming(find_steps, antiderivative, cause, x, symbols=parameters, positive=True)
-        if not is_finished(steps) or steps.has(sp.oo, -sp.oo):
+        if not is_finished(steps) or steps.has(sp.oo, -sp.oo) or (steps.has(sp.I) and not f.has(sp.I)):
             return None
         antiderivative -= steps
     return antiderivative if is_derivative(f, antiderivative, x, domain=f) else None
