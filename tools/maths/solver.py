@@ -61,7 +61,8 @@ def solve(
 
     fields = format_answer(answer)
     # The model reads the fields in this order, so the result and how the problem was read come first.
-    first_fields = {name: fields.pop(name) for name in ("result", "holds_for", "decimal") if name in fields}
+    first_names = [name for name in fields if name in ("result", "holds_for", "decimal")]
+    first_fields: dict[str, Any] = {name: fields.pop(name) for name in first_names}
     return {
         **first_fields,
         "read_as": format_problem(problem),
