@@ -11,14 +11,19 @@ from itertools import pairwise
 from .figures import YEAR_PATTERN, is_amount
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
+MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
+)
 # "Q1", "H2", "3Q" or "March"
 PART_OF_YEAR_PATTERN = re.compile(rf"[QH] ?[1-4]|[1-4][QH]|{MONTH}", re.IGNORECASE)
 FISCAL_YEAR_PATTERN = re.compile(r"\bFY ?\d\d\b")
 # What differs between the headings of periods, such as "May 29, 2022" and "June 1, 2021".
 DATE_PART_PATTERN = re.compile(rf"\d+|\b{MONTH}", re.IGNORECASE)
 # Such as "Year ended" or "As of May 31", which every year under it completes.
-DATE_OPENING_PATTERN = re.compile(rf"\b(?:end(?:ed|ing)|as (?:of|at)|fiscal|years?|{MONTH})\b", re.IGNORECASE)
+DATE_OPENING_PATTERN = re.compile(
+    rf"\b(?:end(?:ed|ing)|as (?:of|at)|fiscal|years?)\b|\b{MONTH}", re.IGNORECASE
+)
 
 
 @dataclass
@@ -118,15 +123,16 @@ def period_columns(own: range, below: list[str]) -> range | None:
 def could_span_more(column: int, spans: list[range], below: list[str]) -> bool:
     """Whether the heading over one column could as well apply to a neighbour that has none in its line."""
     neighbours = [index for index in (column - 1, column + 1) if 0 < index < len(below)]
+    free = [index for index in neighbours if below[index] and not any(index in span for span in spans)]
     # In "2023 £m, 2022 £m, Change", the years show each other to be one column wide.
-    if any(range(index, index + 1) in spans and below[index] == below[column] for index in neighbours):
+    shapes = [DATE_PART_PATTERN.sub("", text) for text in below]
+    is_pair = any(
+        range(index, index + 1) in spans and shapes[index] == shapes[column] for index in neighbours
+    )
+    if is_pair and not any(shapes[index] == shapes[column] for index in free):
         return False
-    for index in neighbours:
-        is_free = bool(below[index]) and not any(index in span for span in spans)
-        # "Percent" over the "Change" of "2023, 2022, Change" is not meant for a year.
-        if is_free and names_year(below[index]) == names_year(below[column]):
-            return True
-    return False
+    # "Percent" over the "Change" of "2023, 2022, Change" is not meant for a year.
+    return any(names_year(below[index]) == names_year(below[column]) for index in free)
 
 
 def has_unheaded_figures(headings: list[str], rows: list[list[str]]) -> bool:

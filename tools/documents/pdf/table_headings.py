@@ -249,7 +249,9 @@ def is_wrapped(phrase: Phrase, column: int, stack: HeadingStack) -> bool:
     lower = stack.highest[column]
     if not is_aligned(phrase, lower):
         return False
-    if lower.text[0].islower() or lower.text[0] == "(" or OPEN_ENDING_PATTERN.search(phrase.text):
+    # "May 31," may be completed by each of several years, so its comma shows nothing.
+    is_unfinished = OPEN_ENDING_PATTERN.search(phrase.text) and not phrase.text.endswith(",")
+    if lower.text[0].islower() or lower.text[0] == "(" or is_unfinished:
         return True
     step = lower.baseline - phrase.baseline
     if step < stack.row_step * TIGHT_STEP_SHARE:
