@@ -33,7 +33,9 @@ def find_squares(ink: Pixels, ascent: float) -> list[Box]:
     across = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
     down = cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
     frames = [
-        trim(box, ink) for box in find_patches(across | down) if has_shape(box, ascent, MAX_FRAME_ASPECT)
+        trim(box, ink)
+        for box in find_patches(cv2.bitwise_or(across, down))
+        if has_shape(box, ascent, MAX_FRAME_ASPECT)
     ]
     return [box for box in frames if has_shape(box, ascent, MAX_SQUARE_ASPECT)]
 

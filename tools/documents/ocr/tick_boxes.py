@@ -32,7 +32,7 @@ MIN_CLEARANCE = 0.3
 MAX_SIZE_RATIO = 1.2  # between the boxes of one list
 MIN_LONE_BOX_PIXELS = 16  # a smaller ticked box looks like a blurred letter
 FAINT_INK_SHARE = 0.6  # of the usual threshold, since a box's outline is often thinner than the letters
-MIN_ENTRY_CONFIDENCE = 0.55
+MIN_ENTRY_CONFIDENCE = 0.4
 MIN_LONE_LETTER_CONFIDENCE = 0.95
 TICK_LETTERS = "xXvV"
 
@@ -162,7 +162,7 @@ def is_character(outline: Outline, lines: list[InkLine], picture: Pixels, ink: P
         return clear_sides == 0 or is_read_as_text(box, lines, picture, only_in_word=clear_sides == 2)
     if clear_sides < 2 or (outline.filling != "empty" and not has_dot(darkness_in(picture, box))):
         return True
-    return outline.filling != "empty" and is_read_as_text(box, lines, picture)
+    return is_read_as_text(box, lines, picture, only_in_word=outline.filling == "empty")
 
 
 def count_clear_sides(outline: Outline, ink: Pixels) -> int:
@@ -181,7 +181,7 @@ def is_read_as_text(box: Box, lines: list[InkLine], picture: Pixels, only_in_wor
             continue
         characters = read_characters(line, picture)
         is_chinese = sum(is_ideograph(each.text) for each in characters) > max(len(characters) / 2, 2)
-        in_words = set()
+        in_words: set[ReadCharacter] = set()
         for pair in pairwise(characters):
             if not pair[1].follows_space and all(each.text.isalpha() for each in pair):
                 in_words.update(pair)
