@@ -27,13 +27,14 @@ from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
 from .legibility import unless_doubtful
 from .miscopies import miscopied_fact
+from .naming import naming_of
 from .operands import (
     is_constant,
     is_of_other_year,
     mending_fact,
     operands_of,
     replacements_for,
-    takes_place_of_named_row,
+    takes_place_of_named_cell,
 )
 from .repeats import repeats
 from .shared_facts import rival_claims
@@ -92,6 +93,9 @@ class FigureCheck:
         for _ in range(2):
             self.check_sums()
         self.find_mistakes()
+        for outcome, finding in self.results.values():
+            if finding.verdict == "slip":
+                self.doubt_unnamed_operands(outcome.working.figures)
         self.check_sums()  # again, so that each sum lists its operands with their final verdicts
 
         findings = {}
@@ -125,11 +129,25 @@ class FigureCheck:
                 cells[figure.start] = finding.fact
         for start, fact in cells.items():
             claim = self.claims[start]
-            is_misplaced = is_of_other_year(claim, fact, cells.values()) or takes_place_of_named_row(
+            is_misplaced = is_of_other_year(claim, fact, cells.values()) or takes_place_of_named_cell(
                 claim, fact, equation, self.index
             )
             if is_misplaced:
                 self.misplaced[start] = self.support.pop(start)
+
+    def doubt_unnamed_operands(self, operands: list[Figure]) -> None:
+        """A sum that does not hold may have a wrong operand, so digits alone no longer confirm one."""
+        for figure in operands:
+            claim, finding = self.claims.get(figure.start), self.support.get(figure.start)
+            if not claim or not claim.is_operand or not finding or not finding.fact or is_constant(figure):
+                continue
+            is_stated = any(
+                other.fact is finding.fact and not self.claims[start].is_operand
+                for start, other in self.support.items()
+            )
+            if not (is_stated or finding.fact.is_direct or naming_of(claim, finding.fact).is_whole):
+                doubt = "its sum does not hold, and the answer does not say what this figure is"
+                self.support[figure.start] = replace(finding, verdict="unsourced", doubt=doubt)
 
     def finding_for(self, figure: Figure) -> Finding:
         """A figure's verdict, by what the passes have found so far."""

@@ -7,6 +7,7 @@ from ..reading.claims import Claim
 from ..reading.equations import Equation
 from ..reading.facts import Fact
 from ..reading.numbers import Figure
+from ..reading.words import OPTIONAL_WORDS, identifiers_in
 from .findings import Finding
 from .index import FactIndex
 from .miscopies import could_be_miscopy
@@ -28,7 +29,7 @@ def operands_of(equation: Equation) -> list[Figure]:
 
 
 def is_constant(figure: Figure) -> bool:
-    return not figure.scale and figure.number in CONSTANTS
+    return not (figure.scale or figure.currency) and figure.number in CONSTANTS
 
 
 def is_of_other_year(claim: Claim, fact: Fact, cells: Collection[Fact]) -> bool:
@@ -40,19 +41,32 @@ def is_of_other_year(claim: Claim, fact: Fact, cells: Collection[Fact]) -> bool:
     return meant.isdisjoint(fact.about.years)
 
 
-def takes_place_of_named_row(claim: Claim, fact: Fact, equation: Equation, index: FactIndex) -> bool:
-    """Whether the words around a sum name a row that it leaves out, and do not name the operand's row."""
-    own = naming_of(claim, fact)
-    if own.is_adequate:
-        return False
+def takes_place_of_named_cell(claim: Claim, fact: Fact, equation: Equation, index: FactIndex) -> bool:
+    """Whether the words around a sum point to another row or column, from which the sum takes nothing."""
     numbers = {figure.number for figure in equation.working.figures + equation.result.figures}
-    column = [naming_of(claim, each) for each in index.by_piece[fact.piece] if each.is_in_column_of(fact)]
-    used = [naming for naming in column if naming.fact.figure.number in numbers]
-    for naming in column:
-        is_named = naming.in_label and naming.is_adequate
-        if is_named and not any(naming.in_label <= each.in_label for each in used):
-            return True
+    alike = [each for each in index.by_piece[fact.piece] if each.is_percentage == fact.is_percentage]
+    in_column = [
+        each for each in alike if each.is_in_column_of(fact) and each.about.group == fact.about.group
+    ]
+    in_row = [each for each in alike if each.is_in_row_of(fact) and each.about.years == fact.about.years]
+    for line in (in_column, in_row):
+        used = [words_naming(claim, each) for each in line if each is fact or each.figure.number in numbers]
+        for other in line:
+            words = words_naming(claim, other)
+            is_named = other.is_in_row_of(fact) or naming_of(claim, other).is_adequate
+            if is_named and words > words_naming(claim, fact) and not any(words <= each for each in used):
+                return True
     return False
+
+
+def words_naming(claim: Claim, fact: Fact) -> frozenset[str]:
+    """The words of the claim's own clause that are in a cell's row label or column heading."""
+    in_heading = (fact.about.column - OPTIONAL_WORDS) & claim.statement.subject
+    return (
+        naming_of(claim, fact).in_label
+        | in_heading
+        | (identifiers_in(fact.about.heading) & claim.identifiers)
+    )
 
 
 def mending_fact(equation: Equation, operand: Figure, candidates: list[Fact]) -> Fact | None:

@@ -106,6 +106,14 @@ def may_be_meant(claim: Claim, holder: Fact, named: Naming) -> bool:
         return True
     if not is_same_time(claim, holder):
         return own.is_adequate and not is_year_sure(claim)
+    # "The loss per share" is not the row "Net loss", but a row under "Net loss per share".
+    in_group = holder.about.group & claim.statement.subject
+    if in_group > named.in_label and not named.fact.about.group >= in_group:
+        return True
+    # "Overall sales" may be a row that is called just "Total", in a table of sales.
+    is_plain_total = holder.about.label == {"total"} and "total" in claim.statement.subject
+    if is_plain_total and "total" not in named.fact.about.label and named.in_label <= own.explained:
+        return True
     holders_periods = (holder.about.column & PERIODS) - {"fullyear"}
     if holders_periods - claim.words.keys():  # nothing speaks of its quarter
         return False

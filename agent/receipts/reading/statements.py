@@ -70,7 +70,8 @@ CLAUSE_END_PATTERN = re.compile(
     r"|\b(?:and|but|while|whereas|versus|vs|compared|against|(?<!-)up|(?<!-)down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
 )
 CAPITALISED_WORD_BEFORE_PATTERN = re.compile(r"\b[a-z]?[A-Z]\w* \Z")
-ARTICLE_PATTERN = re.compile(r"\b(?:and|or) an? \W*\Z")
+ARTICLE_PATTERN = re.compile(r"(?:\band|\bor|,) an? \W*\Z")
+CLOSING_BRACKET_PATTERN = re.compile(r"[^()]*\)")
 ARROW_PATTERN = re.compile(r"[^\d→]{0,12}(?:→|->)")
 CONJUNCTION_PATTERN = re.compile(
     r";|\b(?:while|whereas|because|although|though|but|so|that|bringing|leaving|pushing)\b|, as\b(?! of| at)",
@@ -79,11 +80,15 @@ CONJUNCTION_PATTERN = re.compile(
 HEDGES = r"about|around|roughly|approx\w*\.?|nearly|almost|over|under|some|circa|close to|least|most|than"
 HEDGE_PATTERN = re.compile(rf"(?:\b(?:{HEDGES}|above|below|estimated|up to)\b|[~≈<>]|\\approx|\\sim)\W*\Z")
 LAST_WORDS = rf"(?:\W+(?:{HEDGES}|just|more|less|an?|\w+ly|USD|US))*\W*\Z"
+BY_AN_AMOUNT = r"(?<!\bled )(?<!\bdriven )(?<!\bhelped )(?<!\bfollowed )(?<!\bbacked )by"
 CHANGE_BEFORE_PATTERN = re.compile(
-    rf"(?:\b(?:{FALLS}|{RISES}|by|added|gained)|\+(?!\W)){LAST_WORDS}", re.IGNORECASE
+    rf"(?:\b(?:{FALLS}|{RISES}|{BY_AN_AMOUNT}|added|gained)|\+(?!\W)){LAST_WORDS}", re.IGNORECASE
 )
 CHANGE_AFTER_PATTERN = re.compile(
-    rf"\W*(?:(?!was |were |is |are |of )\w+[ -]){{0,3}}?(?:{FALLS}|{RISES})\b", re.IGNORECASE
+    r"\W*(?:(?!was |were |is |are |of )\w+[ -]){0,3}?"
+    r"(?!\w+ed\b|rose|fell|grew)"  # in "sales of $5 million fell", the figure is what changed
+    rf"(?:{FALLS}|{RISES})\b(?! due)",
+    re.IGNORECASE,
 )
 NOT_A_CHANGE_PATTERN = re.compile(
     rf"\b(?:(?:made|makes?|making) up|(?:was|were) \w+ by){LAST_WORDS}", re.IGNORECASE
@@ -99,11 +104,15 @@ VERSUS_PATTERN = re.compile(rf"\b(?:versus|vs|against|compared (?:to|with)){LAST
 # "Up 7% from 2023" is about 2024, and so is the rest of a sentence that has "(2023: 45)".
 BASE_YEAR_PATTERN = re.compile(
     r"\b(?:from|versus|vs\.?|since|over|than|compared (?:to|with)) (?:in |fiscal |year |FY ?)*\d+\b"
+    r"(?!,? when\b)"  # but "up from 2023, when sales were 45" goes on about 2023
     r"|\((?:fiscal |FY ?)?\d{4}:[^()]*\)",
     re.IGNORECASE,
 )
 YEAR_BEFORE_PATTERN = re.compile(
     r"\b(?:(?:prior|previous|last)[- ](?:fiscal )?year|year[- ](?:earlier|ago|before))\b", re.IGNORECASE
+)
+OPENS_WITH_YEAR_BEFORE_PATTERN = re.compile(
+    r"\W*(?:A year (?:earlier|ago)|The (?:year before|previous year)),"
 )
 
 
@@ -168,7 +177,10 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         if not is_number_in_name(figure, before):
             position = figure.end + len(tail)
         # In "credits of 110 and a 23 hedging balance", the second figure's subject follows it.
-        begins_noun_phrase = bool(ARTICLE_PATTERN.search(before)) and has_topic(tail)
+        article = ARTICLE_PATTERN.search(before)
+        begins_noun_phrase = article is not None and has_topic(tail)
+        if article and begins_noun_phrase and index > 0:  # the earlier words belong to the figure before
+            before = before[article.start() :]
         if has_topic(before) or begins_noun_phrase or not subject_text:
             subject_text = before = last_clause(before)
         nearby = text[max(start, figure.start - MAX_CLAUSE_CHARS) : min(end, figure.end + MAX_CLAUSE_CHARS)]
@@ -180,6 +192,8 @@ def read_sentence(text: str, start: int, end: int, decimal_comma: bool) -> list[
         is_like_previous = figures[index - 1].percent == figure.percent and not statement.is_change
         names_a_time = bool(words_in(before) or statement.years)
         if (is_aside and is_like_previous and names_a_time) or ARROW_PATTERN.match(text, figure.end):
+            statement = replace(statement, is_comparison=True)
+        if OPENS_WITH_YEAR_BEFORE_PATTERN.match(sentence) and not statement.is_change and not statement.years:
             statement = replace(statement, is_comparison=True)
         statements.append(replace(statement, stands_alone=stands_alone))
     if names := names_of_series(figures, text, start):
@@ -219,6 +233,9 @@ def last_clause(text: str) -> str:
 def own_tail(text: str, figure: Figure, end: int, is_last: bool) -> str:
     """The words after a figure that belong to it, such as " of cash in 2023", and not to the next figure."""
     tail = text[figure.end : min(end, figure.end + MAX_CLAUSE_CHARS)]
+    # In "Cereal ($2.9 billion) passed meals", what follows the bracket is not about the figure.
+    if closing := CLOSING_BRACKET_PATTERN.match(tail):
+        tail = closing[0]
     for boundary in CLAUSE_END_PATTERN.finditer(tail):
         joins_names = is_last and boundary[0] == "and" and tail.lstrip("* ").startswith(("of ", "in "))
         if not joins_names:

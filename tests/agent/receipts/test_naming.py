@@ -163,3 +163,64 @@ Research | 947 | 1,072"""
 )
 def test_a_figure_does_not_stand_in_for_the_row_or_year_that_is_named(answer, expected):
     assert colours(answer, MARGINS) == expected
+
+
+OFFERS = "Item | Bank A | Bank B\nRepayments | €274,380 | €277,488\nFee | €1,800 | €3,600"
+EARNINGS = """(in millions, except per share)
+Item | 2024 | 2023
+Net loss | $(102) | $(364)
+Net loss per share
+Basic | $(0.13) | $(0.47)"""
+UNITS = """Sales by unit (in millions)
+Unit | 2024 | 2023
+Cereal | 2,998.1 | 2,868.9
+Meals | 2,988.5 | 3,030.2
+Total | 5,986.6 | 5,899.1
+
+International results (in millions)
+Item | 2024 | 2023
+Net sales | 3,315.7 | 3,656.8"""
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (OFFERS, "Bank A: €274,380 + €1,800 = €276,180", "green green green"),
+        (OFFERS, "Bank A: €274,380 + €3,600 = €277,980", "green plain plain"),
+        (MARGINS, "The ratio is 1,080 / 3,991 = 0.35.", "plain plain red"),
+        (MARGINS, "Gross profit over revenue is 1,080 / 3,991 = 0.35.", "green green red"),
+    ],
+)
+def test_an_operand_that_may_be_the_mistake_is_not_confirmed(source, answer, expected):
+    assert colours(answer, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (UNITS, "Cereal ($2,998.1 million) moved ahead of meals.", "green"),
+        (UNITS, "Cereal ($2,988.5 million) moved ahead of meals.", "red"),
+        (UNITS, "Sales were strong, led by $2,998.1 million of cereal.", "green"),
+        (MARGINS, "That is down from 2023, when revenue was $5,506 million.", "green"),
+        (
+            MARGINS,
+            "A year earlier, gross profit was $1,839 million on revenue of $5,506 million.",
+            "green green",
+        ),
+        (
+            MARGINS,
+            "It had $3,991 million of sales and other revenue, a $947 million research bill.",
+            "green green",
+        ),
+    ],
+)
+def test_a_figure_takes_only_the_words_and_the_year_that_belong_to_it(source, answer, expected):
+    assert colours(answer, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [(EARNINGS, "The loss per share was $0.13."), (UNITS, "Overall sales reached $5.99 billion.")],
+)
+def test_a_right_figure_is_not_blamed_for_a_row_with_a_shorter_name(source, answer):
+    assert colours(answer, source) != "red"
