@@ -61,9 +61,10 @@ def describe_verdict(finding: Finding, kind: Kind) -> str:
         return f"Not checked: {place} seems to have {found}, but may be misread"
     if finding.from_picture:
         return "Read from a picture, it seems, where it cannot be checked"
-    if finding.fact and finding.doubt:
-        found = shorten(finding.found, MAX_FOUND_CHARS)
-        return f"Not confirmed: {place_of(finding.fact)} has {found}, but {finding.doubt}"
+    if finding.piece and finding.doubt:
+        place = place_of(finding.fact) if finding.fact else name_of(finding.piece)
+        found = shorten(finding.found, MAX_FOUND_CHARS) if finding.fact else "these words"
+        return f"Not confirmed: {place} has {found}, but {finding.doubt}"
     if not finding.piece:
         return (
             "This page was not read" if kind == "page" else "Not confirmed by any result or by your messages"

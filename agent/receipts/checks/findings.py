@@ -25,7 +25,7 @@ class Finding:
     operands: tuple[Operand, ...] = ()
     rests_on: tuple[str, ...] = ()  # figures with no source that went into it
     from_picture: bool = False
-    doubt: str = ""  # why `fact` does not confirm the claim, although it has the same value
+    doubt: str = ""  # why the source does not confirm the claim, although it has the same value or words
 
     @property
     def is_sound(self) -> bool:

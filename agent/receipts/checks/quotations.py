@@ -8,11 +8,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
 from ..reading.answer_text import AnswerText
-from ..reading.pieces import Piece
+from ..reading.pieces import Piece, without_struck_out
 from ..reading.quotations import OMISSION_PATTERN, Quotation, find_quotations
 from .findings import AnswerSpan, Finding, Findings
 from .legibility import withheld
@@ -41,9 +42,11 @@ def check_quotation(quotation: Quotation, pieces: list[Piece], saw_picture: bool
     read.sort(key=lambda piece: piece.label not in quotation.cited)
     likely = [piece for piece in read if may_hold(piece, quotation.text)]
     for piece in likely:
-        if holds_exactly(piece, quotation.text):
+        if is_in_text(piece.text, quotation.text):
             longest_part = max(OMISSION_PATTERN.split(quotation.text), key=len)
             finding = Finding("matched", piece, found=longest_part.strip(" *_.,"))
+            if not is_in_text(without_struck_out(piece.text), quotation.text):
+                return replace(finding, verdict="unsourced", doubt="they are struck out")
             return withheld(finding) if piece.has_doubtful_number(quotation.text) else finding
     is_users_own = any(may_hold(piece, quotation.text) for piece in pieces if not piece.call)
     if likely or is_users_own or not read or not quotation.is_attributed:
@@ -88,7 +91,7 @@ def strict_tokens(text: str) -> str:
     return f" {' '.join(tokens)} "
 
 
-def holds_exactly(piece: Piece, quotation: str) -> bool:
+def is_in_text(text: str, quotation: str) -> bool:
     """Whether it is there in whole words and whole numbers, with their signs and currencies."""
     if re.search(r"\[[^\]]*\d", quotation):  # a figure that the writer put in
         return False
@@ -96,7 +99,7 @@ def holds_exactly(piece: Piece, quotation: str) -> bool:
     for part in OMISSION_PATTERN.split(quotation):
         if tokens := strict_tokens(part).split():
             patterns.append(f"(?<= ){''.join(map(token_pattern, tokens))}(?<= )")
-    return any(are_in_order(patterns, strict_tokens(text)) for text in versions_of(piece.text))
+    return any(are_in_order(patterns, strict_tokens(version)) for version in versions_of(text))
 
 
 def token_pattern(token: str) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from .facts import Fact, FactContext, Found
 from .numbers import BLANK, Figure, stated_scales, uses_decimal_comma
-from .pieces import Piece, leaves
+from .pieces import Piece, leaves, without_struck_out
 from .prose_facts import is_short_line, paragraphs, read_prose
 from .result_facts import describe_field, read_calculation, read_result_table
 from .statements import find_quantities, hide_non_quantities
@@ -97,9 +97,10 @@ def read_data(piece: Piece, decimal_comma: bool) -> Found:
 @lru_cache(maxsize=256)  # every later answer in a conversation is checked against the same pages
 def read_text(text: str, decimal_comma: bool, title: str) -> tuple[tuple[Figure, FactContext], ...]:
     text = join_stacked_cells(text)
-    tables, other_lines = split_tables(text)
+    standing = without_struck_out(text)
+    tables, other_lines = split_tables(standing)
     other_lines = [line for line in other_lines if not NOT_CONTENT_PATTERN.match(text, *line)]
-    readable = hide_non_quantities(NOT_CONTENT_PATTERN.sub(lambda line: BLANK * len(line[0]), text))
+    readable = hide_non_quantities(NOT_CONTENT_PATTERN.sub(lambda line: BLANK * len(line[0]), standing))
     scales = stated_scales(text)
     found: Found = []
     for index, table in enumerate(tables):

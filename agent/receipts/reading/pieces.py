@@ -21,6 +21,7 @@ from .words import ordered_words
 
 MIN_UNIQUE_CHARS = 40  # a text this long is unlikely to stand twice in one result
 NUMBER_PATTERN = re.compile(r"\d+(?:[.,]\d+)*")
+STRUCK_OUT_PATTERN = re.compile(r"\[struck out: (?:[^\[\]]|\[[^\[\]]*\])*\]")  # as a reader marks it
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,6 +238,12 @@ def leaves(data: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, .
             yield from leaves(item, keys)
     elif data is not None and not isinstance(data, bool):
         yield keys, str(data)
+
+
+def without_struck_out(text: str) -> str:
+    """A text without what is struck out, in which everything else keeps its offset."""
+    # The filler is invisible in a receipt. Spaces would be taken for the gap between two columns.
+    return STRUCK_OUT_PATTERN.sub(lambda struck: "\N{WORD JOINER}" * len(struck[0]), text)
 
 
 def squeeze(text: str) -> str:

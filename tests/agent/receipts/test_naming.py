@@ -224,3 +224,24 @@ def test_a_figure_takes_only_the_words_and_the_year_that_belong_to_it(source, an
 )
 def test_a_right_figure_is_not_blamed_for_a_row_with_a_shorter_name(source, answer):
     assert colours(answer, source) != "red"
+
+
+OFFER = "The price is [struck out: $90] $75. [struck out: Pets are welcome in every room.] Breakfast is free."
+PRICES = (
+    "Item | 2024 | 2023\nDesk | [struck out: 1,290] 1,150 | 1,080\n[struck out: Lamp] | [struck out: 475] |"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (OFFER, "The price is $75.", "green"),
+        (OFFER, "The price is $90.", "plain"),
+        (OFFER, 'It says "Pets are welcome in every room".', "plain"),
+        (PRICES, "A desk was 1,150 in 2024 and 1,080 in 2023.", "green green"),
+        (PRICES, "A desk was 1,290 in 2024.", "red"),
+        (PRICES, "A lamp was 475 in 2024.", "plain"),
+    ],
+)
+def test_what_is_struck_out_confirms_nothing(source, answer, expected):
+    assert colours(answer, source) == expected
