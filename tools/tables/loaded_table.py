@@ -10,7 +10,9 @@ class LoadedColumn(TypedDict):
     doubt: str  # if it can be read in several ways, the refusal that a query which uses it gets
     unit: str  # such as "$" or "kg", if its numbers were written with one
     utc_offset: str  # such as "-05:00", if all its times were written with that one and are kept as written
+    has_labels: bool  # it holds text in which the spelling does not matter, unlike in codes
     ignores_case: bool  # it has labels such as North and north, which a query takes for one value
+    is_spelled_plainly: NotRequired[bool]  # for one query; see querying/matching.py
 
 
 class Excerpt(TypedDict):
@@ -57,6 +59,8 @@ class PrintedCells(TypedDict):
     excerpts: list[Excerpt]  # one for each page
     cells: list[PrintedCell]
     totals: list[PrintedTotal]
+    subheadings: list[tuple[int, str]]  # the row and the label of each
+    has_distinct_labels: bool  # its first column names each row, as in a statement
     part_of: NotRequired[WholeTable]  # only if the table has more rows on other pages
     percent_columns: list[str]  # the names of the columns in which 14% is 14
 
@@ -79,7 +83,7 @@ class CellChange(TypedDict):
     """An amount that is added to some of a table's cells."""
 
     column: int
-    rows: list[int]
+    rows: list[int] | None  # None means all
     amount: float
 
 
@@ -90,7 +94,9 @@ class TableView(TypedDict):
     name: str
     table: LoadedTable
     replaced_values: NotRequired[dict[int, dict[int, float]]]  # by column and row; see querying/tracing.py
-    change: NotRequired[CellChange]  # see querying/aggregates.py
+    change: NotRequired[CellChange]  # see querying/probe.py
+    without_rows: NotRequired[list[int]]  # see querying/row_checks.py
+    row_limit: NotRequired[int]  # see querying/aggregates.py
 
 
 class PreparedQuery(TypedDict):
@@ -98,7 +104,7 @@ class PreparedQuery(TypedDict):
     views: list[TableView]
     available: list[str]  # the names of the user's data files, for error messages
     percentages_as_printed: bool  # the caller knows that a document's 14% is 14, and a data file's 0.14
-    rows_as_selected: bool  # the caller wants no check of what its aggregates take in from a document
+    rows_as_selected: bool  # the caller wants no check of what its aggregates take in
 
 
 def tables_of(query: PreparedQuery) -> list[LoadedTable]:

@@ -59,8 +59,8 @@ def test_every_result_states_the_scale_and_that_there_are_subtotals(report, ask,
 
 
 def test_a_join_on_labels_gives_each_row_once(report, ask):
-    rows, _ = ask(f"SELECT count(*) FROM {PAGE} a JOIN {PAGE} b USING (item)")
-    assert rows == [[9]]
+    rows, _ = ask(f"SELECT item FROM {PAGE} a JOIN {PAGE} b USING (item)")
+    assert len(rows) == 9
 
 
 def test_one_of_several_tables_on_a_page_must_be_named(folder, ask, tables):

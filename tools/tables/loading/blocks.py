@@ -137,7 +137,15 @@ class BlockTracker:
 def label_forms(rows: list[SourceRow]) -> set[str]:
     """The labels, with those of one series made equal, such as "Shop 1" and "Shop 2", or two months."""
     labels = [filled_cells(row.cells)[0].lower() for row in rows]
-    return {"month" if parse_date(f"1 {label} 2000") else re.sub(r"\d+", "0", label) for label in labels}
+    forms = set()
+    for label in labels:
+        form = re.sub(r"\d+", "0", label)
+        if parse_date(f"1 {label} 2000"):
+            form = "month"
+        elif "0" in form and " " not in form:  # a code, such as A-100 or B-200
+            form = re.sub(r"[a-z]", "a", form)
+        forms.add(form)
+    return forms
 
 
 def filled_columns(row: SourceRow) -> set[int]:

@@ -46,6 +46,7 @@ class StagedColumn:
     doubt: str = ""  # why a query that names it is refused
     unit: str = ""  # see LoadedColumn
     utc_offset: str = ""  # see LoadedColumn
+    has_labels: bool = False  # see LoadedColumn
     ignores_case: bool = False  # see LoadedColumn
     proven_convention: str = ""  # such as "day_first", if its cells allow no other
 
@@ -85,6 +86,7 @@ class StagedColumn:
             doubt=self.doubt,
             unit=self.unit,
             utc_offset=self.utc_offset,
+            has_labels=self.has_labels,
             ignores_case=self.ignores_case,
         )
 

@@ -11,11 +11,12 @@ from .body import TableBody
 from .column_types import infer_types, make_columns
 from .columns import StagedColumn, staged_with_shapes, type_for_floats
 from .json_rows import RecordList, find_keys, read_json_rows
+from .label_keys import CODE_HEADING_PATTERN
 from .record_totals import decide_record_totals, stage_parquet_if_labelled
 from .rows import SourceRow
 from .spellings import find_spellings, usual_spelling_sql
 from .staging import delete_staged_lines, stage_rows
-from .totals import TotalsDecision, decide_totals
+from .totals import TotalsDecision, decide_totals, question_hidden_subtotals
 
 # Small dictionaries and no Bloom filters make the file much quicker to write.
 PARQUET_OPTIONS = "FORMAT parquet, dictionary_size_limit 2000, write_bloom_filter false"
@@ -85,9 +86,9 @@ class TableLoader:
         body = TableBody(rows, self.options.header_line, self.notes)
         stage_rows(self.database, body.data_rows(), len(body.names), self.folder)
         blocks_apart = body.blocks.blocks_apart(self.database)
-        self._set_aside(
-            decide_totals(self.database, body.total_candidates, blocks_apart, self.options.totals)
-        )
+        totals = decide_totals(self.database, body.total_candidates, blocks_apart, self.options.totals)
+        question_hidden_subtotals(self.database, totals, self.options.totals)
+        self._set_aside(totals)
         return body.names
 
     def _set_aside(self, totals: TotalsDecision) -> None:
@@ -111,7 +112,10 @@ class TableLoader:
 
         saved = f"read_parquet({quote_path(self.parquet)})"
         for index, column in enumerate(columns):
-            if column.type == "VARCHAR" and find_spellings(column, parquet_column(index), saved):
+            is_exact = self.options.choice_for(self.name, column.name) == "text"
+            is_code = bool(CODE_HEADING_PATTERN.search(column.name))
+            column.has_labels = column.type == "VARCHAR" and not (is_exact or is_code)
+            if find_spellings(column, parquet_column(index), saved):
                 self._write_usual_spellings(parquet_column(index), saved)
         return [column.to_loaded_column() for column in columns]
 

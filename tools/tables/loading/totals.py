@@ -12,6 +12,7 @@ from ..database import Database, fetch_row
 from .blocks import RowBlock
 from .cells import cell_kind
 from .column_sums import ColumnSums, SumComparison, mark_sections
+from .hidden_subtotals import find_hidden_subtotals
 from .rows import SourceRow, cite_rows, filled_cells
 from .total_labels import (
     AVERAGE_PATTERN,
@@ -114,6 +115,20 @@ def decide_totals(
             'To leave it out, pass read_as="totals=drop". If it is data, pass "totals=proven".'
         )
     return decision
+
+
+def question_hidden_subtotals(database: Database, decision: TotalsDecision, choice: str) -> None:
+    if choice in ("keep", "proven") or decision.doubt:
+        return
+    rows = find_hidden_subtotals(database, decision.lines_to_drop)
+    if rows and choice == "drop":
+        decision.lines_to_drop += [row.line for row in rows]
+        decision.notes.append(f"Set aside as subtotals: line {cite_rows(rows)}.")
+    elif rows:
+        decision.doubt = (
+            f"Line {cite_rows(rows)} may be subtotals, since each is the sum of the rows next to it. "
+            'If they are, pass read_as="totals=drop". If they are data, pass "totals=proven".'
+        )
 
 
 def decide_candidates(database: Database, candidates: list[TotalCandidate], choice: str) -> TotalsDecision:

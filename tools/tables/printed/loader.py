@@ -80,6 +80,8 @@ class PrintedTableLoader:
             excerpts=self.found.excerpts,
             cells=cells,
             totals=totals,
+            subheadings=self._subheadings(),
+            has_distinct_labels=0 in self.text_columns,
             percent_columns=self._percent_columns(columns),
         )
         if labels := [quote_text(total["label"]) for total in totals if total["label"]]:
@@ -218,6 +220,11 @@ class PrintedTableLoader:
         own_columns = [column for column in columns if column.cell in printed]  # added ones come last
         printed_labels = [label.text for label in self.labels] if 0 in self.text_columns else []
         return describe_totals(read_figure_rows(own_columns, values, cells, printed_labels))
+
+    def _subheadings(self) -> list[tuple[int, str]]:
+        if 0 not in self.text_columns:  # among records, a row without figures is one more record
+            return []
+        return [(row, self.rows[row][0]) for row, label in enumerate(self.labels) if label.is_subheading]
 
     def _percent_columns(self, columns: list[StagedColumn]) -> list[str]:
         staged = {staged_column(figure.column) for figure in self.figures if figure.measure == PERCENT}

@@ -1,38 +1,24 @@
-"""Refuses an aggregate over a document's table that would count figures twice, mix units or miss pages.
-
-A query can choose its rows in countless ways, so its text does not tell which cells an aggregate takes in.
-Instead the query is run with every aggregate recording its inputs, and then again with some cells changed.
-The inputs that change are those that come from these cells.
-"""
+"""Refuses an aggregate that would count figures twice, mix units or miss pages."""
 
 import re
 from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
-import duckdb
-from duckdb.func import FunctionNullHandling
-
 from ...workers import Refusal
-from ..database import Database
-from ..loaded_table import CellChange, LoadedTable, PreparedQuery, is_number_type, tables_of
+from ..loaded_table import LoadedTable, PreparedQuery, is_number_type, tables_of
 from ..sql import lowercase_tokens, names_in, quote_name, quote_text
-from ..wording import list_some
-from .aggregate_calls import RECORD_FUNCTION, find_aggregate_calls, record_aggregate_inputs
-from .execution import create_views, locked_database, selects_all_columns
+from .aggregate_calls import find_aggregate_calls, record_aggregate_inputs
+from .execution import locked_database, selects_all_columns
+from .probe import WAY_TO_INSIST, InputProbe, signs_of_meetings
+from .row_checks import check_counts, check_ranking, check_tables_are_whole, where_without_totals
+from .total_columns import find_total_columns
 from .tracing import CONVERSION_PATTERN
 
-# The first that moves no row across one of the query's filters is used.
-CHANGES = (1, -1, 0.000001, -0.000001)
-MAX_LABELS_LISTED = 40
+SAMPLE_ROWS = 200
 SUMMARIZE_PATTERN = re.compile(
     r"\s*summarize\s+(?:(?P<query>(?:select|from|with)\b.*)|(?P<table>.*))", re.IGNORECASE | re.DOTALL
 )
-WAY_TO_INSIST = 'If the query is meant as it stands, pass read_as="rows=as_selected".'
-
-Group = tuple[int, int]  # the number of an aggregate in the query, and of one group of rows that it takes in
-Inputs = dict[Group, list[float | None]]
-Effect = dict[Group, dict[int, int]]  # for each input that depends on some cells, 1 if it rises with them
 
 
 class CellsOfUnit(NamedTuple):
@@ -44,9 +30,8 @@ class CellsOfUnit(NamedTuple):
 
 
 def check_aggregates(query: PreparedQuery, aggregates_result: bool = False) -> None:
-    """Call this once the query has run. With `aggregates_result`, as in an analysis, its rows count too."""
-    tables = [table for table in tables_of(query) if "printed" in table]
-    if not tables or query["rows_as_selected"]:
+    """Call this once the query has run. With `aggregates_result`, as for a pie chart, its rows count too."""
+    if query["rows_as_selected"]:
         return
     sql = query["sql"]
     if summarized := SUMMARIZE_PATTERN.fullmatch(sql):
@@ -54,98 +39,53 @@ def check_aggregates(query: PreparedQuery, aggregates_result: bool = False) -> N
     if aggregates_result or summarized:
         sql = f"SELECT max(COLUMNS(*)) FROM ({sql}\n)"
     has_aggregates = bool(find_aggregate_calls(sql))
+    if has_aggregates and "unpivot" in lowercase_tokens(sql):
+        check_total_columns(query, sql)
+
+    tables = [table for table in tables_of(query) if "printed" in table]
     if has_aggregates or counts_or_ranks(sql):
-        check_tables_are_whole(tables)
+        check_tables_are_whole(query, tables)
     has_totals = any(table["printed"]["totals"] for table in tables)
     units = {cell["unit"] for table in tables for cell in table["printed"]["cells"]}
-    if not has_aggregates or not (has_totals or len(units) > 1):
+    if has_aggregates and (has_totals or len(units) > 1):
+        with locked_database(query["views"], names_in(sql)) as database:
+            probe = InputProbe(database, query, record_aggregate_inputs(sql))
+            for table in tables:
+                check_totals(probe, table, used_number_columns(table, query["sql"]))
+            check_units(probe, tables, query["sql"])
+    for table in tables:
+        check_counts(query, table)
+        check_ranking(query, table)
+
+
+def check_total_columns(query: PreparedQuery, sql: str) -> None:
+    with locked_database(query["views"], used_names=set()) as database:
+        totals = [
+            (table, column, parts)
+            for table in tables_of(query)
+            for column, parts in find_total_columns(database, table).items()
+        ]
+    if not totals:
         return
-    with locked_database(query["views"], names_in(sql)) as database:
-        probe = InputProbe(database, query, sql)
-        for table in tables:
-            check_totals(probe, table, used_number_columns(table, query["sql"]))
-        check_units(probe, tables, query["sql"])
-
-
-class InputProbe:
-    """Finds out which inputs of a query's aggregates come from which cells."""
-
-    def __init__(self, database: Database, query: PreparedQuery, sql: str) -> None:
-        self.database = database
-        self.views = query["views"]
-        self.used_names = names_in(sql)
-        self.sql = record_aggregate_inputs(sql)
-        self.recorded: defaultdict[int, list[list[float | None]]] = defaultdict(list)
-        database.create_function(
-            RECORD_FUNCTION,
-            self._record,
-            ["INTEGER", "DOUBLE[]"],
-            "DOUBLE[]",
-            null_handling=FunctionNullHandling.SPECIAL,
-            side_effects=True,
-        )
-        # Rounding would hide a change.
-        database.sql("CREATE TEMP MACRO round(value) AS value, (value, digits) AS value")
-        original = self._run()
-        if original is None:
-            raise Refusal(
-                "It could not be checked whether this query adds totals to their own rows, or mixes units. "
-                f"Write it more simply. {WAY_TO_INSIST}"
-            )
-        self.original = original
-
-    def effect_of(self, table: LoadedTable, column: int, rows: list[int]) -> Effect:
-        """It is empty too if every change alters the rows, as when the query groups by these cells."""
-        for amount in CHANGES:
-            change = CellChange(column=column, rows=rows, amount=amount)
-            views = [view.copy() for view in self.views]
-            for view in views:
-                if view["table"]["name"] == table["name"]:
-                    view["change"] = change
-            create_views(self.database, views, self.used_names)
-            changed = self._run()
-            if changed is not None and sizes_of(changed) == sizes_of(self.original):
-                return compare_inputs(self.original, changed, amount)
-        return {}
-
-    def _run(self) -> Inputs | None:
-        self.recorded.clear()
-        try:
-            self.database.execute(self.sql).fetchall()
-        except duckdb.Error:
-            return None
-        return {
-            (call, number): values
-            for call, groups in self.recorded.items()
-            for number, values in enumerate(groups)
-        }
-
-    def _record(self, call: int, values: list[float | None] | None) -> list[float | None]:
-        self.recorded[call].append(values or [])
-        return values or []
-
-
-def sizes_of(inputs: Inputs) -> dict[Group, int]:
-    return {group: len(values) for group, values in inputs.items()}
-
-
-def compare_inputs(original: Inputs, changed: Inputs, amount: float) -> Effect:
-    effect: Effect = defaultdict(dict)
-    for group, values in original.items():
-        for position, (before, after) in enumerate(zip(values, changed[group], strict=True)):
-            if before is not None and after is not None and before != after:
-                effect[group][position] = 1 if (after - before) * amount > 0 else -1
-    return effect
-
-
-def signs_of_meetings(one: Effect, other: Effect) -> set[int]:
-    """Where an aggregate takes in both as separate inputs: 1 if it adds them, and -1 if it subtracts one."""
-    signs = set()
-    for group in one.keys() & other.keys():
-        own_signs = {sign for position, sign in one[group].items() if position not in other[group]}
-        other_signs = {sign for position, sign in other[group].items() if position not in one[group]}
-        signs |= {own_sign * other_sign for own_sign in own_signs for other_sign in other_signs}
-    return signs
+    # Recording every input of a large file is slow. Its first rows will do, unless the query uses none.
+    sample = query.copy()
+    sample["views"] = [{**view, "row_limit": SAMPLE_ROWS} for view in query["views"]]
+    for probed in (sample, query):
+        with locked_database(probed["views"], names_in(sql)) as database:
+            probe = InputProbe(database, probed, record_aggregate_inputs(sql))
+            if not any(value is not None for values in probe.original.values() for value in values):
+                continue
+            for table, column, parts in totals:
+                effect = probe.effect_of(table, column, None)
+                if effect and any(
+                    1 in signs_of_meetings(effect, probe.effect_of(table, part, None)) for part in parts
+                ):
+                    raise Refusal(
+                        f"In {table['name']}, the column {quote_name(table['columns'][column]['name'])} is "
+                        "a total of other columns, and the query aggregates it together with them. "
+                        f"Leave it out of the UNPIVOT. {WAY_TO_INSIST}"
+                    )
+            return
 
 
 def check_totals(probe: InputProbe, table: LoadedTable, columns: list[int]) -> None:
@@ -164,25 +104,11 @@ def check_totals(probe: InputProbe, table: LoadedTable, columns: list[int]) -> N
 
 
 def explain_double_count(table: LoadedTable, label: str) -> str:
-    labels_by_column = defaultdict(list)
-    for total in table["printed"]["totals"]:
-        labels_by_column[quote_name(total["label_column"])].append(total["label"])
-    conditions = []
-    for column, labels in labels_by_column.items():
-        quoted = [quote_text(each) for each in dict.fromkeys(labels) if each]
-        if quoted:
-            conditions.append(f"{column} NOT IN ({list_some(quoted, MAX_LABELS_LISTED)})")
-        else:
-            conditions.append(f"{column} IS NOT NULL")
-    way_out = f"WHERE {' AND '.join(conditions)}"
-    for each in table["columns"]:
-        if each["doubt"] and quote_name(each["name"]) in labels_by_column:  # as with "Total" among years
-            way_out += f', with read_as="{each["name"]}=text"'
     row = f"the row {quote_text(label)}" if label else "a row with no label"
     return (
         f"In {table['name']}, {row} is a total, and the query aggregates it together with rows that it "
         "already includes. Select the total itself, name the rows that you want, or leave the totals out: "
-        f"{way_out}. {WAY_TO_INSIST}"
+        f"{where_without_totals(table)}. {WAY_TO_INSIST}"
     )
 
 
@@ -219,21 +145,6 @@ def group_by_unit(table: LoadedTable, sql: str) -> list[CellsOfUnit]:
         if cell["column"] in columns:
             rows[cell["column"], cell["unit"], cell["scale"]].append(cell["row"])
     return [CellsOfUnit(table, column, own, unit, scale) for (column, unit, scale), own in rows.items()]
-
-
-def check_tables_are_whole(tables: list[LoadedTable]) -> None:
-    """A query may read a table's parts one by one, as with UNION ALL, as long as it reads them all."""
-    pages_read: defaultdict[str, set[int | str | None]] = defaultdict(set)
-    for table in tables:
-        if part := table["printed"].get("part_of"):
-            pages_read[part["name"]].update(excerpt["page"] for excerpt in table["printed"]["excerpts"])
-    for table in tables:
-        part = table["printed"].get("part_of")
-        if part and not pages_read[part["name"]].issuperset(part["pages"]):
-            raise Refusal(
-                f"{table['name']} is only a part of a table that runs on, so this would miss rows. "
-                f"Query the whole table, which is {quote_text(part['name'])}. {WAY_TO_INSIST}"
-            )
 
 
 def counts_or_ranks(sql: str) -> bool:

@@ -11,6 +11,7 @@ from ...workers import Refusal
 from ..database import Database, connect
 from ..limits import DATABASE_GIGABYTES, QUERYING_WORKER
 from ..loaded_table import LoadedColumn, LoadedTable, PreparedQuery, TableView, parquet_column, tables_of
+from ..loading.label_keys import plain_spelling_sql
 from ..sql import lowercase_tokens, names_in, quote_name, quote_path, quote_text, split_name
 from ..wording import list_available_tables, list_some
 
@@ -83,15 +84,25 @@ def view_sql(view: TableView, used_names: set[str]) -> str:
             )
             value = f"('[{values}]'::DOUBLE[])[file_row_number + 1]"
         if (change := view.get("change")) and change["column"] == index:
-            is_changed = f"list_contains('{change['rows']}'::BIGINT[], file_row_number)"
+            is_changed = "true" if change["rows"] is None else is_among_rows_sql(change["rows"])
             value += f" + if({is_changed}, {change['amount']}, 0)"
+        if column.get("is_spelled_plainly"):
+            value = plain_spelling_sql(value)
         if column["ignores_case"]:
             value += " COLLATE NOCASE"
         if column["doubt"] and column["name"].lower() in used_names:
             value = f"error({quote_text(column['doubt'])})::VARCHAR"
         columns.append(f"{value} AS {quote_name(column['name'])}")
     source = f"read_parquet({quote_path(table['parquet'])}, hive_partitioning=false)"
+    if "without_rows" in view:
+        source += f" WHERE NOT {is_among_rows_sql(view['without_rows'])}"
+    if "row_limit" in view:
+        source += f" LIMIT {view['row_limit']}"
     return f"SELECT {', '.join(columns)} FROM {source}"
+
+
+def is_among_rows_sql(rows: list[int]) -> str:
+    return f"list_contains('{rows}'::BIGINT[], file_row_number)"
 
 
 def start_query(database: Database, sql: str) -> Database:

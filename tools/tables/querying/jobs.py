@@ -15,6 +15,7 @@ from .download_scales import add_scales
 from .execution import column_notes, execute, locked_database, query_notes
 from .exports import write_csv, write_xlsx
 from .json_values import ResultRow, to_json_value, truncate
+from .matching import match_labels
 from .tracing import trace_result
 
 Json = dict[str, Any]
@@ -28,6 +29,7 @@ MAX_LISTED_VALUES = 19  # a text column with more distinct values is described b
 
 
 def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
+    query = match_labels(query)
     notes = query_notes(query)
     with execute(query) as database:
         columns = column_names(database)
@@ -39,7 +41,7 @@ def run_query(query: PreparedQuery, chart: str | None, title: str) -> Json:
         if row_count > row_limit:
             database.abort()
             row_count = fetch_value(database, f"SELECT count(*) FROM ({query['sql']}\n)")
-    check_aggregates(query)
+    check_aggregates(query, aggregates_result=chart in ("pie", "histogram"))
 
     shown_rows = rows_to_show(rows, notes)
     if len(shown_rows) < row_count:
@@ -106,12 +108,14 @@ def rows_to_show(rows: list[ResultRow], notes: list[str]) -> list[list[Any]]:
 def analyse(query: PreparedQuery, method: str) -> Json:
     from ..analysing.analysis import analyse_query  # SciPy is slow to import
 
+    query = match_labels(query)
     result = analyse_query(query, method)
     check_aggregates(query, aggregates_result=True)
     return result
 
 
 def export(query: PreparedQuery, format: str, file: str) -> None:
+    query = match_labels(query)
     write = write_csv if format == "csv" else write_xlsx
     with execute(query) as database:
         columns, rows = add_scales(query, column_names(database), stream_rows(database))

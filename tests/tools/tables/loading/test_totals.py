@@ -112,6 +112,39 @@ def test_an_unclear_row_is_refused_until_a_choice_is_made(tables, ask, save_rows
     assert "may be a total" in tables.describe_table(name)["tables"][0]["notes"][0]
 
 
+HALF_YEAR = "Month,N / Jan,110 / Feb,12 / Mar,15 / Q1,137 / Apr,111 / May,19 / Jun,13 / Q2,143"
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        (HALF_YEAR, 280),
+        (f"{HALF_YEAR} / Jul,20", 300),
+        (f"{HALF_YEAR} / H1,280", 280),
+        ("Row Labels,N / East,30 / Al,10 / Bo,20 / West,7 / Cy,7 / Grand Total,37", 37),
+    ],
+)
+def test_subtotals_by_another_name_are_questioned(ask, save_rows, text, total):
+    save_rows(text)
+    with pytest.raises(ValueError, match="may be subtotals"):
+        ask("SELECT sum(N) FROM t")
+    assert ask("SELECT sum(N) FROM t", read_as="totals=drop")[0] == [[total]]
+    assert ask("SELECT sum(N) FROM t", read_as="totals=proven")[0][0][0] > total
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("Item,N / A,100 / B,200 / C,300 / D,150 / E,250 / F,400", 1400),
+        ("Item,N / A,11 / B,22 / C,33 / D,15 / E,26 / F,41 / Total,148", 148),
+        ("Item,N / A,125 / B,125 / C,317 / D,317", 884),
+    ],
+)
+def test_rows_that_add_up_by_chance_are_data(ask, save_rows, text, total):
+    save_rows(text)
+    assert ask("SELECT sum(N) FROM t")[0] == [[total]]
+
+
 @pytest.mark.parametrize("name", ["t.json", "t.parquet"])
 @pytest.mark.parametrize(("last", "firms"), [(512, ["Shell", "BP"]), (180, ["Shell", "BP", "Total"])])
 def test_a_record_is_set_aside_only_if_it_is_the_total_of_the_others(ask, save, folder, name, last, firms):
@@ -186,6 +219,7 @@ def test_a_block_unlike_the_table_is_questioned_whatever_its_length_and_place(as
         f"{SALES} / ,, / Total,,300",
         f"{LIST} / , / E,0",
         "Month,N / January,100 / February,50 / , / March,150",
+        "Code,N / A-100,100 / A-101,50 / , / B-200,150",
         "Area,N / East,100 / West,50 / , / East,100 / North,50",
         "Item,N / A,100 / , / " + " / ".join(["B,10"] * 20),
         "Item,N / Home, / A,100 / B,50 / , / Travel, / C,100 / D,50",

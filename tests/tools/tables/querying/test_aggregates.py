@@ -41,7 +41,7 @@ def memo(folder, ask):
         "SELECT sum(COLUMNS('Fee')) FROM T",
         "SELECT sum(Fee) FROM T WHERE Fee BETWEEN 500 AND 2500",
         "SELECT sum(Fee) FILTER (WHERE Service <> 'Audit') FROM T",
-        "SELECT sum(Fee) FROM T WHERE Service <> 'total'",
+        "SELECT sum(Fee) FROM T WHERE Service NOT LIKE 'total'",
         "SELECT Service, Fee / sum(Fee) OVER () FROM T",
         "SELECT sum(Fee) OVER w FROM T WINDOW w AS (ORDER BY Fee)",
         "SELECT Service FROM T WHERE Fee > (SELECT avg(Fee) FROM T)",
@@ -74,6 +74,63 @@ def test_an_aggregate_of_a_total_and_its_rows_is_refused(memo, sql):
 )
 def test_a_query_that_keeps_a_total_apart_from_its_rows_works(memo, sql, value):
     assert memo(FEES, sql)[0][0] == value
+
+
+@pytest.mark.parametrize(
+    ("sql", "value"),
+    [
+        ("SELECT count(*) FROM T {}", 3),
+        ("SELECT count() FROM T {}", 3),
+        ("SELECT count(a.*) FROM T a {}", 3),
+        ("SELECT count(DISTINCT Service) FROM T {}", 3),
+        ("SELECT count(*) FILTER (Fee > 600) FROM T {}", 2),
+        ("SELECT count_if(Fee > 600) FROM T {}", 2),
+        ("SELECT count(*) OVER () FROM T {}", 3),
+        ("SELECT arg_max(Service, Fee) FROM T {}", "Audit"),
+        ("SELECT Fee FROM T {} ORDER BY Fee DESC LIMIT 1", 1200),
+        ("SELECT Fee FROM T {} ORDER BY Fee DESC LIMIT 1 OFFSET 1", 800),
+    ],
+)
+def test_a_count_or_a_ranking_that_takes_a_total_for_a_row_is_refused_with_a_way_out(memo, sql, value):
+    with pytest.raises(ValueError, match="ordinary rows") as refusal:
+        memo(FEES, sql.format(""))
+    condition = re.search(r"(WHERE .*)\. If", str(refusal.value))[1]
+    assert memo(FEES, sql.format(condition))[0] == [value]
+
+
+@pytest.mark.parametrize(
+    ("sql", "value"),
+    [
+        ("SELECT count(*) FROM T WHERE Fee < 1000", 2),
+        ("SELECT count(*) FROM T WHERE Service = 'Total'", 1),
+        ("SELECT count(*) FROM T GROUP BY Service", 1),
+        ("SELECT count(*) FROM T WHERE Fee < 0.4 * (SELECT Fee FROM T WHERE Service = 'Total')", 2),
+        ("SELECT Service FROM T ORDER BY Fee LIMIT 1", "Payroll"),
+        ("SELECT Service FROM T ORDER BY Fee DESC", "Total"),
+        ("SELECT Service FROM T ORDER BY Fee DESC LIMIT 100", "Total"),
+        ("SELECT Service FROM T LIMIT 5", "Audit"),
+        (
+            "SELECT Fee / (SELECT Fee FROM T WHERE Service = 'Total') FROM T WHERE Service <> 'total' "
+            "ORDER BY 1 DESC LIMIT 1",
+            0.48,
+        ),
+    ],
+)
+def test_a_count_or_a_ranking_that_no_total_distorts_works(memo, sql, value):
+    assert memo(FEES, sql)[0] == [value]
+
+
+def test_a_subheading_is_not_counted_as_a_row(memo):
+    text = ",2031 / Shops:, / North,12 / South,31"
+    with pytest.raises(ValueError, match=r"NOT IN \('Shops:'\)"):
+        memo(text, "SELECT count(*) FROM T")
+    assert memo(text, 'SELECT count("2031") FROM T') == [[2]]
+
+
+def test_a_total_is_no_slice_of_a_pie(memo):
+    with pytest.raises(ValueError, match="is a total"):
+        memo(FEES, "FROM T", chart="pie")
+    assert len(memo(FEES, "FROM T WHERE Service <> 'Total'", chart="pie")) == 3
 
 
 TABLES_WITH_TOTALS = {
@@ -195,6 +252,14 @@ def costs(folder):
 def test_an_aggregate_of_a_part_of_a_table_is_refused_with_the_name_of_the_whole(costs, ask, part, select):
     with pytest.raises(ValueError, match=r"only a part of a table.*'r.pdf/pages 2-4#2'"):
         ask(f"SELECT {select} FROM 'r.pdf/{part}'")
+
+
+def test_rows_that_are_named_can_be_summed_on_their_own_page(costs, ask):
+    sql = """SELECT sum("2031") FROM 'r.pdf/page 3' WHERE {}"""
+    assert ask(sql.format("item IN ('travel', 'Legal')"))[0] == [[38]]
+    for condition in ("item IN ('Legal', 'Rent')", "item <> 'Legal'", "item = 'Legal' OR item LIKE 'R%'"):
+        with pytest.raises(ValueError, match="only a part"):
+            ask(sql.format(condition))
 
 
 def test_a_range_of_pages_gives_one_table_whose_figures_keep_their_pages(costs, ask, tables):
