@@ -63,6 +63,7 @@ class FigureCheck:
         self.equations = sorted(equations, key=lambda each: each.result.start)
         operands = {figure.start for equation in self.equations for figure in operands_of(equation)}
         claims = [each for each in claims if each.figure.start in operands or not is_row_number(each, index)]
+        self.unmentioned_filters = {piece: unmentioned_filter(piece, answer, index) for piece in index.pieces}
         # These are all keyed by where the figure starts in the answer.
         self.claims = {
             each.figure.start: replace(each, is_operand=each.figure.start in operands) for each in claims
@@ -113,7 +114,7 @@ class FigureCheck:
         piece = finding.fact.piece
         if other := equally_named_fact(claim, finding.fact, self.index):
             return f"these words fit the {other.text} there just as well"
-        if condition := unmentioned_filter(piece, self.answer, self.index):
+        if condition := self.unmentioned_filters.get(piece):
             text = wording.shorten(condition.text, wording.MAX_SENTENCE_CHARS)
             return f"the query counts only rows where {text}, which the answer does not say"
         if not claim.is_operand and (name := unselected_name(claim, piece, self.answer.question)):

@@ -49,7 +49,7 @@ def takes_place_of_named_cell(claim: Claim, fact: Fact, equation: Equation, inde
         each for each in alike if each.is_in_column_of(fact) and each.about.group == fact.about.group
     ]
     in_row = [each for each in alike if each.is_in_row_of(fact) and each.about.years == fact.about.years]
-    for line in (in_column, in_row):
+    for line in (in_column[:MAX_REPLACEMENTS], in_row):
         used = [words_naming(claim, each) for each in line if each is fact or each.figure.number in numbers]
         for other in line:
             words = words_naming(claim, other)

@@ -11,6 +11,7 @@ from .index import FactIndex
 from .naming import is_comparable, naming_of
 from .values import is_same_sign, size_agreement
 
+MAX_RIVALS = 300
 MAX_SIZE_RATIO = 10  # a writer seldom takes a figure for one that is so much larger or smaller
 
 
@@ -18,7 +19,7 @@ def equally_named_fact(claim: Claim, fact: Fact, index: FactIndex) -> Fact | Non
     """A fact with another value, which nothing around the claim tells from the one that it agrees with."""
     if fact.is_direct or claim.is_operand:
         return None
-    for other in index.by_piece[fact.piece]:
+    for other in possible_rivals(claim, fact, index):
         if not looks_alike(fact, other) or size_agreement(claim, other):
             continue
         if not is_comparable(claim, other) or not is_same_sign(claim, other):
@@ -28,6 +29,13 @@ def equally_named_fact(claim: Claim, fact: Fact, index: FactIndex) -> Fact | Non
         if not are_stated_in_order(claim, fact, other):
             return other
     return None
+
+
+def possible_rivals(claim: Claim, fact: Fact, index: FactIndex) -> list[Fact]:
+    """A rival has each word of the fact's label that the claim has, so a long table needs no full search."""
+    words = naming_of(claim, fact).in_label & (fact.about.identifiers or fact.about.label)
+    lists = [index.by_piece[fact.piece], *(index.by_word[word] for word in sorted(words))]
+    return [other for other in min(lists, key=len) if other.piece is fact.piece][:MAX_RIVALS]
 
 
 def looks_alike(one: Fact, other: Fact) -> bool:
