@@ -95,7 +95,7 @@ def score(case, counts, folder, show_faults):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument(
-        "cases", nargs="*", type=Path, default=[Path(__file__).parent / "answers/cited.jsonl"]
+        "cases", nargs="*", type=Path, default=[Path(__file__).parent / "answers/held-out.jsonl"]
     )
     parser.add_argument("--faults", action="store_true", help="list each figure that missed its colour")
     options = parser.parse_args()

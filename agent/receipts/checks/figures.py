@@ -27,11 +27,11 @@ from .findings import UNSOURCED, AnswerSpan, Finding, Findings, finding_from
 from .index import FactIndex
 from .legibility import unless_doubtful
 from .miscopies import miscopied_fact
-from .naming import naming_of
 from .operands import (
     is_constant,
     is_of_other_year,
     mending_fact,
+    names_row_and_column,
     operands_of,
     replacements_for,
     takes_place_of_named_cell,
@@ -146,7 +146,7 @@ class FigureCheck:
                 other.fact is finding.fact and not self.claims[start].is_operand
                 for start, other in self.support.items()
             )
-            if not (is_stated or finding.fact.is_direct or naming_of(claim, finding.fact).is_whole):
+            if not (is_stated or finding.fact.is_direct or names_row_and_column(claim, finding.fact)):
                 doubt = "its sum does not hold, and the answer does not say what this figure is"
                 self.support[figure.start] = replace(finding, verdict="unsourced", doubt=doubt)
 

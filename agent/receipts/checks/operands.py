@@ -7,7 +7,7 @@ from ..reading.claims import Claim
 from ..reading.equations import Equation
 from ..reading.facts import Fact
 from ..reading.numbers import Figure
-from ..reading.words import OPTIONAL_WORDS, identifiers_in
+from ..reading.words import OPTIONAL_WORDS, PERIODS, identifiers_in
 from .findings import Finding
 from .index import FactIndex
 from .miscopies import could_be_miscopy
@@ -33,8 +33,9 @@ def is_constant(figure: Figure) -> bool:
 
 
 def is_of_other_year(claim: Claim, fact: Fact, cells: Collection[Fact]) -> bool:
-    """A cell of another year belongs in a sum only beside its own row, as in a change or a mean."""
-    if not fact.about.years or any(other is not fact and other.is_in_row_of(fact) for other in cells):
+    """A cell of another year belongs in a sum only beside the same measure, as in a change or a mean."""
+    in_row = [other for other in cells if other is not fact and other.is_in_row_of(fact)]
+    if not fact.about.years or any(other.about.column == fact.about.column for other in in_row):
         return False
     latest = max(year for cell in cells for year in cell.about.years)
     meant = claim.statement.years or ({latest} if claim.may_mean_latest else claim.implied_years)
@@ -67,6 +68,11 @@ def words_naming(claim: Claim, fact: Fact) -> frozenset[str]:
         | in_heading
         | (identifiers_in(fact.about.heading) & claim.identifiers)
     )
+
+
+def names_row_and_column(claim: Claim, fact: Fact) -> bool:
+    column = fact.about.column - OPTIONAL_WORDS - PERIODS
+    return naming_of(claim, fact).is_whole and column <= claim.words.keys()
 
 
 def mending_fact(equation: Equation, operand: Figure, candidates: list[Fact]) -> Fact | None:

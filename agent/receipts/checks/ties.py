@@ -32,7 +32,9 @@ def equally_named_fact(claim: Claim, fact: Fact, index: FactIndex) -> Fact | Non
 
 
 def possible_rivals(claim: Claim, fact: Fact, index: FactIndex) -> list[Fact]:
-    """A rival has each word of the fact's label that the claim has, so a long table needs no full search."""
+    """All of the fact's piece or, in a long table, the rows that share a word of its label."""
+    if len(index.by_piece[fact.piece]) <= MAX_RIVALS:
+        return index.by_piece[fact.piece]
     words = naming_of(claim, fact).in_label & (fact.about.identifiers or fact.about.label)
     lists = [index.by_piece[fact.piece], *(index.by_word[word] for word in sorted(words))]
     return [other for other in min(lists, key=len) if other.piece is fact.piece][:MAX_RIVALS]
@@ -55,7 +57,11 @@ def looks_alike(one: Fact, other: Fact) -> bool:
 def words_point_to(claim: Claim, fact: Fact, other: Fact) -> bool:
     """Whether any word around the claim speaks for `fact`, and not for `other`."""
     ours, theirs = naming_of(claim, fact), naming_of(claim, other)
-    if ours.beats(theirs) or ours.in_label - theirs.in_label:
+    if ours.beats(theirs):
+        return True
+    if theirs.in_label - ours.explained:  # some words point to each
+        return False
+    if ours.in_label - theirs.in_label:
         return True
     return bool((all_words(fact) - all_words(other)) & (claim.words.keys() | claim.identifiers))
 

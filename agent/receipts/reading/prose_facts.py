@@ -19,6 +19,7 @@ MAX_HEADING_CHARS = 80
 FULL_LINE_CHARS = 60  # a longer line was probably wrapped
 HALF_LINE_CHARS = 30  # a longer one may have been, if the next does not begin like a sentence
 MAX_RUN_IN_HEADING_WORDS = 5
+RANGE_PATTERN = re.compile(r"\bfrom\b.*\b(?:to|until|through)\b")
 LINE_GOES_ON_PATTERN = re.compile(r"[a-z$€£(\d]")
 
 
@@ -71,7 +72,7 @@ def read_prose(text: str, readable: str, start: int, end: int, decimal_comma: bo
     for span in sentence_spans(text, start, end):
         sentence = text[slice(*span)]
         statements = read_sentence(readable, *span, decimal_comma)
-        is_range = "from" in sentence and not mentions_change(sentence)
+        is_range = bool(RANGE_PATTERN.search(sentence)) and not mentions_change(sentence)
         compares = any(statement.is_comparison for statement in statements) and not is_range
         if years := years_in(sentence):
             paragraph_year = frozenset([max(years)])

@@ -67,7 +67,9 @@ SENTENCE_END_PATTERN = re.compile(
 )
 CLAUSE_END_PATTERN = re.compile(
     r"[,;:—|]|\((?![^()]{0,12}(?:19|20|FY)\d\d\))| [–-] "
-    r"|\b(?:and|but|while|whereas|versus|vs|compared|against|(?<!-)up|(?<!-)down|from|to|than|which|or|due|driven|with|including|plus|despite|thanks)\b"
+    r"|\b(?:and|but|while|whereas|versus|vs|compared|against|(?<!-)up|(?<!-)down|from|than|which|or|due)\b"
+    r"|\b(?:driven|with|including|plus|despite|thanks)\b"
+    r"|(?<!related )(?<!relating )(?<!attributable )(?<!went )\bto\b"
 )
 CAPITALISED_WORD_BEFORE_PATTERN = re.compile(r"\b[a-z]?[A-Z]\w* \Z")
 ARTICLE_PATTERN = re.compile(r"(?:\band|\bor|,) an? \W*\Z")

@@ -245,3 +245,24 @@ PRICES = (
 )
 def test_what_is_struck_out_confirms_nothing(source, answer, expected):
     assert colours(answer, source) == expected
+
+
+CAMPAIGN = """Channel | Spend 2025 | Spend 2024 | Orders 2025 | Orders 2024
+Newsletter | $8,400 | $6,800 | 700 | 425"""
+HEDGES = "Of the contracts, $355.4 million related to grain and $134.7 million related to energy."
+RECYCLING = "The recycling rate reached 46.8%, from 41.0%."
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "expected"),
+    [
+        (CAMPAIGN, "Newsletter: $8,400 / 700 = $12", "green green green"),
+        (CAMPAIGN, "Newsletter: $6,800 / 700 = $9.71", "plain green plain"),
+        (HEDGES, "Grain contracts were $355.4 million.", "green"),
+        (HEDGES, "Grain contracts were $134.7 million.", "plain"),
+        (RECYCLING, "The recycling rate rose to 46.8%.", "green"),
+        (RECYCLING, "The recycling rate rose to 41.0%.", "plain"),
+    ],
+)
+def test_a_neighbouring_figure_does_not_confirm_a_claim(source, answer, expected):
+    assert colours(answer, source) == expected
