@@ -39,7 +39,7 @@ def annotation_for(mark: Mark) -> Annotation:
     if mark.is_wrong:
         return Annotation("wrong", f"Wrong. {with_operands(mark)}", is_wrong=True)
     if mark.verdict == "unsourced":
-        has_explanation = mark.from_picture or mark.working
+        has_explanation = mark.from_picture or mark.working or mark.found
         return Annotation("unconfirmed", f"Unconfirmed. {with_operands(mark)}" if has_explanation else "")
     if mark.rests_on:
         source = f"{mark.citation}. It rests on {', '.join(mark.rests_on)}, with no source"

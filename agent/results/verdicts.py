@@ -121,7 +121,7 @@ class Evidence(FrozenModel):
         others = {
             "recomputed": verdicts["derived"],
             "read from a picture": sum(mark.from_picture for mark in self.marks),
-            "with no source": verdicts["unsourced"],
+            "unconfirmed": verdicts["unsourced"],
             "wrong": verdicts["near_miss"] + verdicts["slip"],
         }
         parts += [f"{count} {words}" for words, count in others.items() if count]

@@ -94,7 +94,9 @@ function makeClickable(element, marks, context) {
  */
 function openEvidence(marks, context, element) {
   const [mark] = marks;
-  const hasOneSource = marks.length === 1 && mark.call_id && !isOnlyCited(mark);
+  // A dotted figure first says why it is not confirmed. A doubtful one from a scan is best seen on its page.
+  const needsReason = isOnlyCited(mark) || (mark.verdict === "unsourced" && !mark.from_picture);
+  const hasOneSource = marks.length === 1 && mark.call_id && !needsReason;
   if (hasOneSource && !mark.working && mark.rests_on.length === 0) openSource(mark, context, element);
   else openPopover(element, findingsView(marks, context, element));
 }

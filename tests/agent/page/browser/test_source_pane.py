@@ -211,6 +211,14 @@ def test_a_red_figure_opens_its_source_and_a_dotted_one_offers_the_page_that_it_
     expect(tab.source).to_contain_text("73,456 · Not confirmed")
 
 
+def test_a_figure_that_fits_two_cells_says_so_before_it_opens_one(tab, gemini):
+    payslip = b"Item | Current | Year to date\nGross pay | 6,250 | 37,500"
+    ask_about(tab, gemini, "payslip.txt", payslip, say("Your gross pay is 37,500."))
+    receipt(tab, "37,500").click()
+    tab.page.locator(".gl-popover").get_by_role("button", name="fit the 6,250 there just as well").click()
+    expect(tab.source.locator("mark")).to_have_text("37,500")
+
+
 @pytest.mark.parametrize(("size", "is_enlarged"), [(5, True), (14, False)])
 def test_a_page_opens_enlarged_only_if_its_type_is_too_small_to_read(tab, gemini, size, is_enlarged):
     canvas = Canvas(None)
