@@ -10,11 +10,11 @@ from ..reading.answer_text import AnswerText
 from ..reading.claims import Claim
 from ..reading.numbers import find_figures
 from ..reading.pieces import Piece, leaves
-from ..reading.words import OPTIONAL_WORDS, PERIODS, words_in
+from ..reading.words import OPTIONAL_WORDS, PERIODS, words_in, years_in
 from .index import FactIndex
-from .operands import is_constant
 
 NAME_IN_SENTENCE_PATTERN = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+TIME_PATTERN = re.compile(r"\b(?:year|ytd|month|week|today|yesterday|days|recent|latest)", re.IGNORECASE)
 MAX_MONTH = 12
 
 
@@ -32,15 +32,20 @@ def unmentioned_filter(piece: Piece, answer: AnswerText, index: FactIndex) -> Ro
 
 
 def is_mentioned(value: str, text: str) -> bool | None:
-    """None for a value that people would put in other words, such as a date, a month's number or "Y"."""
+    """None for a value that people would not say, such as the 0 of "> 0" or the Y of "paid = 'Y'"."""
     figures = find_figures(value, False)
-    if len(figures) == 1 and figures[0].text == value:
-        figure = figures[0]
-        if figure.is_year or figure.number <= MAX_MONTH or is_constant(figure):
-            return None
-        return any(each.size == figure.size for each in find_figures(text, False))
-    words = words_in(value) - PERIODS
-    return not words.isdisjoint(words_in(text)) if words else None
+    is_number = len(figures) == 1 and figures[0].text == value
+    if is_number and figures[0].number <= 1:
+        return None
+    if is_number and any(each.size == figures[0].size for each in find_figures(text, False)):
+        return True
+    # A time can be put in many ways, so it is enough that the text speaks of one.
+    may_be_time = bool(years_in(value) or words_in(value) & PERIODS)
+    if may_be_time or (is_number and figures[0].number <= MAX_MONTH):
+        return bool(years_in(text) or words_in(text) & PERIODS or TIME_PATTERN.search(text))
+    if is_number:
+        return False
+    return not words_in(value).isdisjoint(words_in(text)) if words_in(value) else None
 
 
 def unselected_name(claim: Claim, piece: Piece, question: str) -> str:

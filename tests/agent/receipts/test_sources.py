@@ -105,6 +105,8 @@ async def test_a_querys_result_is_about_the_year_of_its_filter(receipts, where, 
         ("region = 'North'", "And in the South?", "The South made $254,710.", "unsourced"),
         ("region = 'North'", "What did the north make?", "It made $254,710.", "matched"),
         ("region ILIKE '%nor%' OR region = 'North'", "Who leads?", "North made $254,710.", "matched"),
+        ("year = 2023", "What is the revenue?", "The revenue is $225,960.", "unsourced"),
+        ("year = 2023", "What was last year's revenue?", "It was $225,960.", "matched"),
         ("region <> 'South'", "What is the revenue?", "The revenue is $254,710.", "matched"),
         ("revenue > 100000", "What is the revenue?", "The revenue is $254,710.", "unsourced"),
         ("revenue > 100000", "What do sales over 100,000 come to?", "They come to $254,710.", "matched"),
@@ -120,7 +122,7 @@ async def test_a_query_confirms_only_a_figure_for_the_rows_that_it_picked(
 
 
 async def test_the_receipt_names_the_condition_that_the_answer_left_out(receipts):
-    sql = "SELECT sum(revenue) FROM 'sales.csv' WHERE year BETWEEN 2022 AND 2023 AND region = 'North'"
+    sql = "SELECT sum(revenue) FROM 'sales.csv' WHERE revenue > 0 AND region = 'North'"
     (mark,) = (await receipts(call("query_tables", sql=sql), "The revenue is $254,710.")).marks
     assert mark.label.endswith("counts only rows where region = 'North', which the answer does not say")
 

@@ -7,13 +7,13 @@ into groups that each have one.
 import math
 from typing import NamedTuple
 
-from ..database import Database, fetch_value
+from ..database import Database
 from .cells import cell_kind
 from .column_sums import RowSum, SumComparison, staged_number_sql
 from .rows import SourceRow
 from .staging import staged_column
 
-MAX_ROWS = 2_000
+SAMPLE_ROWS = 10_000
 MAX_COLUMNS_COMPARED = 3
 # How many significant digits the subtotals must have between them, not to be put down to chance.
 DIGITS_IF_ALL_ROWS_ARE_GROUPED = 3
@@ -29,23 +29,29 @@ class Group(NamedTuple):
 
 def find_hidden_subtotals(database: Database, total_lines: list[int]) -> list[SourceRow]:
     """The staged rows that look like such subtotals. `total_lines` are those of the known totals."""
-    if fetch_value(database, "SELECT count(*) FROM staged") > MAX_ROWS:
-        return []
     is_total = f"list_contains({total_lines}::BIGINT[], line)"
-    data = f"FROM staged WHERE NOT {is_total} ORDER BY line"
-    rows = [SourceRow(line, [cell or "" for cell in cells]) for line, *cells in database.sql(data).fetchall()]
-    columns = summable_columns(rows[-1].cells) if rows else []
+    data = f"FROM staged WHERE NOT {is_total}"
+    last_rows = database.sql(f"{data} ORDER BY line DESC LIMIT 1").fetchall()
+    columns = summable_columns([cell or "" for cell in last_rows[0][1:]]) if last_rows else []
     if not columns:
         return []
     for decimal_mark in ".,":
         values = [f"coalesce({staged_number_sql(staged_column(each), decimal_mark)}, 0)" for each in columns]
-        figures = database.sql(f"SELECT {', '.join(values)} {data}").fetchall()
-        totals = database.sql(f"SELECT {', '.join(values)} FROM staged WHERE {is_total}").fetchall()
-        if any(is_sum(total, figures) for total in totals):
-            return []
-        for step in (1, -1):  # a subtotal stands below its rows, or above them
-            if indexes := find_subtotals(figures[::step], totals):
-                return sorted((rows[::step][index] for index in indexes), key=lambda row: row.line)
+        select = f"SELECT {', '.join(values)}"
+        totals = database.sql(f"{select} FROM staged WHERE {is_total}").fetchall()
+        for order in ("ASC", "DESC"):  # a subtotal stands below its rows, or above them
+            ordered = f"{data} ORDER BY line {order}"
+            # Most tables have no groups, which their first rows show without the cost of fetching them all.
+            sample = database.sql(f"{select} {ordered} LIMIT {SAMPLE_ROWS}").fetchall()
+            if not divide_into_groups(sample):
+                continue
+            figures = database.sql(f"{select} {ordered}").fetchall()
+            if any(is_sum(total, figures) for total in totals):
+                return []
+            if indexes := find_subtotals(figures, totals):
+                rows = database.sql(ordered).fetchall()
+                found = sorted(rows[index] for index in indexes)
+                return [SourceRow(line, [cell or "" for cell in cells]) for line, *cells in found]
     return []
 
 

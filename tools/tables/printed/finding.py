@@ -64,8 +64,10 @@ def find_tables(loaded: LazyDocument, file_name: str, part: str) -> list[FoundTa
             found[-1] = join_tables(found[-1], tables.pop(0))
         found += tables
     where = f"{file_name}, {part}" if part else file_name
-    if not found and len(typed) < len(sections):
-        raise Refusal(f"{where} is scanned, and a scanned table cannot be queried. Use read_file.")
+    # Leaving out one of the pages that were named would give only a part of their table.
+    if len(typed) < len(sections) and (part or not found):
+        scanned = "has a scanned page" if typed else "is scanned"
+        raise Refusal(f"{where} {scanned}, and a scanned table cannot be queried. Use read_file.")
     if not found:
         advice = "Use search_documents to find its place, or read_file to read the text."
         if document.unit == "page":

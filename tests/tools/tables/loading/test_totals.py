@@ -113,6 +113,7 @@ def test_an_unclear_row_is_refused_until_a_choice_is_made(tables, ask, save_rows
 
 
 HALF_YEAR = "Month,N / Jan,110 / Feb,12 / Mar,15 / Q1,137 / Apr,111 / May,19 / Jun,13 / Q2,143"
+MANY_GROUPS = "Item,N / " + " / ".join(["Pens,110 / Ink,27 / Order,137"] * 4_000)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +121,7 @@ HALF_YEAR = "Month,N / Jan,110 / Feb,12 / Mar,15 / Q1,137 / Apr,111 / May,19 / J
     [
         (HALF_YEAR, 280),
         (f"{HALF_YEAR} / Jul,20", 300),
+        pytest.param(MANY_GROUPS, 4_000 * 137, id="12,000 rows"),
         (f"{HALF_YEAR} / H1,280", 280),
         ("Row Labels,N / East,30 / Al,10 / Bo,20 / West,7 / Cy,7 / Grand Total,37", 37),
     ],

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+from PIL import Image
 from pptx import Presentation
-from reportlab.platypus import SimpleDocTemplate, Table
+from reportlab.platypus import Image as Picture
+from reportlab.platypus import PageBreak, SimpleDocTemplate, Table
 
 from fakes.reports import INCOME, save_pdf_tables, save_word_table
 from glassloop.tools import Files, Tables
@@ -283,6 +285,17 @@ def test_the_parts_of_a_table_can_be_read_singly_or_joined_by_hand(costs, ask):
     assert ask(f"""SELECT sum("2031") FROM ({parts}) WHERE item <> 'Total'""")[0] == [[563]]
     with pytest.raises(ValueError, match="is a total"):
         ask(f"""SELECT sum("2031") FROM ({parts})""")
+
+
+def test_a_range_with_a_scanned_page_is_refused_rather_than_read_in_part(folder, ask):
+    Image.effect_noise((400, 560), 80).save(folder / "scan.png")
+    table = Table([["Item", "Cost"], ["Desks", "410"], ["Lamps", "95"], ["Rugs", "37"]], [200, 80])
+    SimpleDocTemplate(str(folder / "r.pdf")).build(
+        [table, PageBreak(), Picture(folder / "scan.png", 430, 660)]
+    )
+    with pytest.raises(ValueError, match="has a scanned page"):
+        ask("SELECT sum(Cost) FROM 'r.pdf/pages 1-2'")
+    assert ask("SELECT sum(Cost) FROM 'r.pdf/page 1'")[0] == [[542]]
 
 
 @pytest.mark.parametrize("repeated_rows", [0, 1])
