@@ -232,6 +232,8 @@ export interface Mark {
   operands: Receipt[];
   /** The figures with no source that this one was calculated from. */
   rests_on: string[];
+  /** It was read from a picture, where it may have been misread. */
+  from_picture: boolean;
   place: Place | null;
   /** If the review holds a picture of the cited page: its key, and the areas to highlight on it. */
   image: string;
