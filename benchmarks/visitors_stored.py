@@ -75,7 +75,7 @@ def record_one_turn(app):
     """Run a question with one tool call, and return its log's header and events."""
     client = RouteClient(app.port, "the owner")
     arguments = {"operation": "evaluate", "expression": "2 * 1234"}
-    conversation, _ = run_instructions(client, tool="math_solver", arguments=arguments, answer="It is 2468.")
+    conversation, _ = run_instructions(client, calls=[("math_solver", arguments)], answer="It is 2468.")
     exported = client.send("GET", f"conversations/{conversation}/log")
     return [json.loads(line) for line in exported.splitlines()]
 
