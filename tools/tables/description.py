@@ -25,15 +25,15 @@ def describe_query_result(result: Json) -> Json:
     row_count = result.get("row_count", 0)
     table_names = result.get("tables")
     name = f"the query of {list_some(table_names)}" if table_names else "a query of no table"
-    traced = {
+    for_review = {
         key: value for key, value in result.get("_display", {}).items() if key in ("scales", "excerpts")
     }
     if sql := result.get("_display", {}).get("sql"):
-        traced["filters"] = find_filters(sql)
+        for_review["filters"] = find_filters(sql)
     return {
         "blocks": query_blocks(result),
         "sources": [
-            {"name": name, "columns": result["columns"], "rows": result["rows"], **traced},
+            {"name": name, "columns": result["columns"], "rows": result["rows"], **for_review},
             {"name": name, "text": {"row_count": row_count, "notes": notes}},
         ],
         "brief": "\n".join([*brief_rows(result), *notes]),

@@ -8,7 +8,7 @@ import re
 from ...results.description import RowFilter
 from ..reading.answer_text import AnswerText
 from ..reading.claims import Claim
-from ..reading.numbers import find_figures
+from ..reading.numbers import Figure, find_figures
 from ..reading.pieces import Piece, leaves
 from ..reading.words import OPTIONAL_WORDS, PERIODS, words_in, years_in
 from .index import FactIndex
@@ -25,27 +25,38 @@ def unmentioned_filter(piece: Piece, answer: AnswerText, index: FactIndex) -> Ro
     messages = [each.text for each in index.pieces if not each.is_from_tool]
     said = "\n".join([*messages, answer.text, *piece.source.columns, piece.text])
     for condition in piece.source.filters:
-        mentions = [is_mentioned(value, said) for value in condition.values]
-        if False in mentions and True not in mentions:
+        values = [value for value in condition.values if would_be_said(value)]
+        if values and not any(is_mentioned(value, said) for value in values):
             return condition
     return None
 
 
-def is_mentioned(value: str, text: str) -> bool | None:
-    """None for a value that people would not say, such as the 0 of "> 0" or the Y of "paid = 'Y'"."""
-    figures = find_figures(value, False)
-    is_number = len(figures) == 1 and figures[0].text == value
-    if is_number and figures[0].number <= 1:
-        return None
-    if is_number and any(each.size == figures[0].size for each in find_figures(text, False)):
+def would_be_said(value: str) -> bool:
+    """People do not say the 0 of "amount > 0", or the Y of "paid = 'Y'"."""
+    if number := as_number(value):
+        return number.number > 1
+    return bool(words_in(value) or years_in(value))
+
+
+def is_mentioned(value: str, text: str) -> bool:
+    number = as_number(value)
+    if number and any(figure.size == number.size for figure in find_figures(text, False)):
         return True
     # A time can be put in many ways, so it is enough that the text speaks of one.
-    may_be_time = bool(years_in(value) or words_in(value) & PERIODS)
-    if may_be_time or (is_number and figures[0].number <= MAX_MONTH):
-        return bool(years_in(text) or words_in(text) & PERIODS or TIME_PATTERN.search(text))
-    if is_number:
-        return False
-    return not words_in(value).isdisjoint(words_in(text)) if words_in(value) else None
+    may_be_month_number = number is not None and number.number <= MAX_MONTH
+    if may_be_month_number or names_year_or_period(value):
+        return names_year_or_period(text) or bool(TIME_PATTERN.search(text))
+    return not words_in(value).isdisjoint(words_in(text))
+
+
+def as_number(value: str) -> Figure | None:
+    """The figure that a value is, if it is nothing else."""
+    figures = find_figures(value, False)
+    return figures[0] if len(figures) == 1 and figures[0].text == value else None
+
+
+def names_year_or_period(text: str) -> bool:
+    return bool(years_in(text) or words_in(text) & PERIODS)
 
 
 def unselected_name(claim: Claim, piece: Piece, question: str) -> str:
